@@ -10,9 +10,10 @@ from time import process_time
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
+from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
 from dstui.learners.oblique import CRITERIA, ObliqueTreeClassifier, compile_kernels
-from dstui.tables.coding import Floats, Integers, code
+from dstui.tables.coding import code
 from dstui.tables.read import read_table
 
 MAX_RATIO = 20

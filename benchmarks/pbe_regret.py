@@ -20,6 +20,7 @@ from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
 
+from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns, Sample
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.discretise import discretise
@@ -28,7 +29,7 @@ from dstui.pbe.scorer import Scorer
 from dstui.pbe.search import Search
 from dstui.pbe.settings import RankSettings
 from dstui.progress import Monitor
-from dstui.tables.coding import Coded, Floats, Integers, code
+from dstui.tables.coding import Coded, code
 from dstui.tables.read import read_table
 
 GAMMAS = (0.9, 0.99, 0.999)

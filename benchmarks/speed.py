@@ -16,11 +16,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
 from dstui import DynamicSelectionClassifier, read_table
+from dstui.folds import deal_folds
 from dstui.learners.learner import Learner
 from dstui.learners.pools import POOLS
-from dstui.selection.building import Bench, build_history
-from dstui.selection.folds import deal_folds
-from dstui.selection.training import Training
+from dstui.selection.build.building import BuildContext, build_history
+from dstui.selection.build.training import Training
 from dstui.settings import BuildSettings
 from dstui.tables.table import Table
 from dstui.workers.local import LocalWorkers
@@ -49,7 +49,7 @@ def history(table: Table, args: argparse.Namespace) -> None:
     ]
 
     def cross_validate() -> None:
-        for folds in deal_folds(y, None, FOLDS, REPEATS, seed=0):
+        for folds in deal_folds(y, FOLDS, REPEATS, seed=0).of_row:
             for pipeline in pipelines:
                 cross_val_predict(pipeline, X, y, cv=PredefinedSplit(folds), n_jobs=JOBS)
 
@@ -57,10 +57,10 @@ def history(table: Table, args: argparse.Namespace) -> None:
         Parallel(JOBS)(delayed(_fit_and_answer)(pipeline, X, y) for pipeline in pipelines)
 
     with closing(LocalWorkers(JOBS)) as workers:
-        settings, bench = BuildSettings(FOLDS, REPEATS), Bench(workers)
+        settings, context = BuildSettings(FOLDS, REPEATS), BuildContext(workers)
         took = medians(
             args.rounds,
-            ours=lambda: build_history(training, learners, settings, bench),
+            ours=lambda: build_history(training, learners, settings, context),
             peer=cross_validate,
             final=final_fits,
         )

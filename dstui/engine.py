@@ -10,9 +10,10 @@ from typing import Any
 
 import pandas as pd
 
+from dstui.arrays import Integers
+from dstui.compare.nested import compare_rules
+from dstui.compare.results import Comparison
 from dstui.errors import unknown
-from dstui.experiments.comparison import Comparison
-from dstui.experiments.paired import compare_rules
 from dstui.learners.learner import Learner, pool_members
 from dstui.learners.pools import LearnerSpec
 from dstui.pbe.knowledge import Knowledge, read_knowledge
@@ -21,14 +22,14 @@ from dstui.pbe.results import Ranking
 from dstui.pbe.settings import RankSettings
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
+from dstui.runs.learner_columns import make_learners, subset_effect
 from dstui.runs.models import ModelCache
 from dstui.runs.run import Run
-from dstui.runs.subsets import make_learners, subset_effect
-from dstui.selection.building import Bench, build_history
+from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.history import History
-from dstui.settings import BuildSettings, ReadSettings
-from dstui.tables.coding import Integers
+from dstui.settings import BuildSettings
 from dstui.tables.read import read_table
+from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.workers.checkpoints import Checkpoints
 from dstui.workers.choice import start_workers
@@ -43,14 +44,14 @@ def ranker_for(dataset: Dataset | None, knowledge: Knowledge | None) -> Ranker:
     if dataset is None:
         return Ranker(None, None, knowledge=knowledge)
     training = dataset.training
-    return Ranker(training.table, training.y, knowledge=knowledge, groups=training.groups)
+    return Ranker(training.coded, training.y, knowledge=knowledge, groups=training.groups)
 
 
 def build(
     dataset: Dataset,
     plan: Plan,
     ranking: Ranking,
-    bench: Bench,
+    context: BuildContext,
     *,
     knowledge: Knowledge | None = None,
     members: Sequence[LearnerSpec | Learner] = (),
@@ -64,7 +65,7 @@ def build(
 
     members, settings = members or plan.learners, replace(plan.build, repeats=plan.repeats)
     learners = make_learners(members, dataset, plan, ranking)
-    watched = replace(bench, on_partial=show if on_partial else None)
+    watched = replace(context, on_partial=show if on_partial else None)
     built = build_history(dataset.training, learners, settings, watched)
     specs = tuple(learner.spec for learner in built.learners)
     models = ModelCache(specs, (built.learners, built.models), trust=True)
@@ -73,16 +74,18 @@ def build(
     if settings.subset:
         unconfined = replace(plan, build=replace(settings, subset=None))
         whole = make_learners(members, dataset, unconfined, ranking)
-        before = build_history(dataset.training, whole, settings, bench).history
+        before = build_history(dataset.training, whole, settings, context).history
         run.subset_effect = subset_effect(learners[0].spec.columns, before, built.history)
         run.build_warnings += [_NAMED_COLUMNS] * isinstance(settings.subset, tuple)
     return run
 
 
-def compare(dataset: Dataset, plan: Plan, bench: Bench, *, by_size: bool = False) -> Comparison:
+def compare(
+    dataset: Dataset, plan: Plan, context: BuildContext, *, by_size: bool = False
+) -> Comparison:
     learners = make_learners(plan.learners, dataset, plan, ranking=None)
     settings = replace(plan.build, repeats=plan.repeats)
-    return compare_rules(dataset.training, learners, settings, bench, by_size=by_size)
+    return compare_rules(dataset.training, learners, settings, context, by_size=by_size)
 
 
 def predict(run: Run, rows: Table, rule: str | None = None) -> tuple[pd.DataFrame, list[str]]:
@@ -144,5 +147,5 @@ def build_run(
     with closing(start_workers(n_jobs, scheduler)) as workers:
         ranking = ranker_for(dataset, stated).rank(plan.rank)
         # An estimator object has no name that could tell its fits from another's.
-        bench = Bench(workers, checkpoints=Checkpoints() if plan.pool else None)
-        return build(dataset, plan, ranking, bench, knowledge=stated, members=members)
+        context = BuildContext(workers, checkpoints=Checkpoints() if plan.pool else None)
+        return build(dataset, plan, ranking, context, knowledge=stated, members=members)

@@ -6,7 +6,8 @@ from typing import Any
 
 from dstui.learners.pools import POOLS, LearnerSpec, from_entry, to_entry
 from dstui.pbe.settings import RankSettings
-from dstui.settings import BuildSettings, ReadSettings
+from dstui.settings import BuildSettings
+from dstui.tables.settings import ReadSettings
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,13 @@ LAYERS = [
     {"engine"},
     {"reports"},
     {"runs"},
-    {"experiments", "plan"},
+    {"experiments", "compare", "insight", "plan"},
     {"selection", "pbe"},
     {"learners"},
     {"tables", "workers"},
-    {"settings", "progress", "files"},
-    {"errors", "limits", "examples"},
+    {"settings", "progress", "files", "folds"},
+    {"checks", "names", "log"},
+    {"errors", "limits", "examples", "arrays"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 HEAVY = {"sklearn", "pandas", "scipy", "numba", "numpy"}
@@ -58,7 +59,7 @@ FIRST_PAINT = """
 import asyncio
 from dstui.app.launch import Launch
 from dstui.app.shell import Shell
-import dstui.cli.main, dstui.cli.options
+import dstui.cli.main, dstui.cli.flags.building
 Shell._start = lambda self: None  # what follows the first paint
 async def paint():
     async with Shell(Launch()).run_test() as pilot:

@@ -11,7 +11,7 @@ from dstui.progress import Monitor, Progress
 from dstui.workers.base import Workers
 from dstui.workers.choice import start_workers
 
-READER = "dstui.runs.reading"
+READER = "dstui.tables.from_settings"
 ENGINE = "dstui.app.steps.late"
 
 _importing = Lock()

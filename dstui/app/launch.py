@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 
 from dstui.plan import Plan
-from dstui.settings import ReadSettings
+from dstui.tables.settings import ReadSettings
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dstui.app.session import Loaded, Results
 from dstui.errors import DstuiError
 from dstui.pbe.settings import RankSettings
-from dstui.settings import ReadSettings
+from dstui.tables.settings import ReadSettings
 
 if TYPE_CHECKING:
     from dstui.pbe.ranker import Ranker
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def load_table(settings: ReadSettings, grid: Grid | None = None) -> Loaded:
     from dstui.reports.table_sheets import columns_sheet
-    from dstui.runs.reading import grid_of, table_of
+    from dstui.tables.from_settings import grid_of, table_of
 
     loaded = Loaded(settings)
     try:

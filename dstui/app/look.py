@@ -5,7 +5,7 @@ from rich.text import Text
 from textual.color import Color
 from textual.filter import LineFilter
 
-from dstui.reports.literal import ASCII_GLYPHS, printable
+from dstui.reports.safe_text import ASCII_GLYPHS, printable
 
 
 def literal(text: object, style: str = "") -> Text:

@@ -19,13 +19,14 @@ from dstui.pbe.knowledge import Knowledge, read_knowledge
 from dstui.pbe.settings import RankSettings
 from dstui.plan import Plan
 from dstui.progress import Monitor
-from dstui.settings import RUN_SUFFIX, ReadSettings
+from dstui.settings import RUN_SUFFIX
+from dstui.tables.settings import ReadSettings
 
 if TYPE_CHECKING:
     from dstui.app.shell import Shell
     from dstui.pbe.results import Ranking
     from dstui.runs.run import Run
-    from dstui.selection.building import Bench
+    from dstui.selection.build.building import BuildContext
 
 
 class Runs:
@@ -37,11 +38,11 @@ class Runs:
         self.wanted_rank: RankSettings | None = None
         self.explore_when_ready = False
 
-    def bench(self, monitor: Monitor) -> Bench:
-        from dstui.selection.building import Bench
+    def context(self, monitor: Monitor) -> BuildContext:
+        from dstui.selection.build.building import BuildContext
         from dstui.workers.checkpoints import Checkpoints
 
-        return Bench(self._jobs.workers(), monitor, Checkpoints())
+        return BuildContext(self._jobs.workers(), monitor, Checkpoints())
 
     def build(self, ranking: Ranking | None = None) -> None:
         """`ranking` is the one whose subsets the plan means, if it is the one on screen."""
@@ -209,9 +210,9 @@ class Runs:
                 results = loading.results_of(run, ranker, source, view)
                 jobs.meanwhile(monitor, lambda: self._arrived(results))
 
-            bench = self.bench(monitor)
+            context = self.context(monitor)
             run = engine.build(
-                dataset, plan, ranking, bench, knowledge=knowledge, on_partial=partial
+                dataset, plan, ranking, context, knowledge=knowledge, on_partial=partial
             )
             return replace(loading.results_of(run, ranker, source, view), unsaved=True)
 

@@ -9,7 +9,7 @@ from dstui.errors import DstuiError, listed
 from dstui.learners.pools import POOLS
 from dstui.plan import Plan
 from dstui.reports.command_line import command_line
-from dstui.settings import ReadSettings
+from dstui.tables.settings import ReadSettings
 
 if TYPE_CHECKING:
     from dstui.pbe.knowledge import Knowledge

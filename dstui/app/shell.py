@@ -35,8 +35,8 @@ from dstui.app.widgets.pane import Lines
 from dstui.app.widgets.table import TablePane
 from dstui.examples import FIRST_EXAMPLE
 from dstui.reports.command_line import EDITED_POOL
-from dstui.reports.literal import printable
-from dstui.settings import ReadSettings
+from dstui.reports.safe_text import printable
+from dstui.tables.settings import ReadSettings
 from dstui.workers.choice import job_count
 
 _REDRAW_SECONDS = 0.4

@@ -6,10 +6,11 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from importlib import import_module
 
 from dstui.cli.parser import COMMANDS, app_parser, command_parser
 from dstui.errors import Cancelled, DstuiError, listed, unknown
-from dstui.reports.literal import printable
+from dstui.reports.safe_text import printable
 
 BAD_INPUT, CANCELLED = 2, 130
 
@@ -47,9 +48,9 @@ def _run_command(name: str, args: Namespace) -> None:
     fits = name in ("build", "compare") or getattr(args, "paper", None) == "merz"
     workers = start_workers(job_count(args.jobs), args.scheduler) if fits else InProcess()
     with closing(workers):
-        from dstui.cli import commands, output
+        from dstui.cli import output
 
-        result = getattr(commands, name)(args, workers)
+        result = import_module(f"dstui.cli.commands.{name}").execute(args, workers)
         idle = [f"{flag} has no effect on {name}." for flag in args.idle_flags]
         output.show(replace(result, warnings=result.warnings + idle), as_json=args.json)
 
@@ -69,6 +70,6 @@ def _open_app(words: list[str]) -> None:
             f"{listed(COMMANDS, 9)}, as in: dstui build {args.table or 'glass'}"
         )
     from dstui.app.launch import Launch, launch
-    from dstui.cli.options import plan
+    from dstui.cli.flags.building import plan
 
     launch(Launch(plan(args), args.view, args.trust, args.jobs, args.scheduler, args.ascii))

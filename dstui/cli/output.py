@@ -14,10 +14,10 @@ from rich.table import Table
 from rich.text import Text
 
 from dstui.progress import Monitor, Progress
+from dstui.reports.column_widths import fit
 from dstui.reports.html import Block
-from dstui.reports.layout import fit
-from dstui.reports.literal import ASCII_GLYPHS, ascii_words, printable
 from dstui.reports.plot import Plot, draw
+from dstui.reports.safe_text import ASCII_GLYPHS, ascii_words, printable
 from dstui.reports.sheet import Sheet, duration
 
 _PLOT_SIZE = 78, 18

@@ -4,18 +4,24 @@ from argparse import (
     SUPPRESS,
     Action,
     ArgumentParser,
-    ArgumentTypeError,
-    BooleanOptionalAction,
     Namespace,
     RawDescriptionHelpFormatter,
 )
 from collections.abc import Callable
 from typing import Any
 
+from dstui.cli.flags.building import (
+    add_building_flags,
+    add_group_flag,
+    add_rule_flag,
+    add_seed_flag,
+    add_trust_flag,
+    add_view_flag,
+    add_worker_flags,
+)
+from dstui.cli.flags.ranking import add_ranking_flags
+from dstui.cli.flags.reading import add_file_flags, add_reading_flags
 from dstui.examples import EXAMPLES
-from dstui.learners.pools import POOLS
-from dstui.pbe.settings import CURVES
-from dstui.settings import GRANULARITIES, RULES, VIEWS
 
 COMMANDS = {
     "inspect": ("show how a table is read", "sales.csv --target churned --drop id"),
@@ -51,7 +57,14 @@ def app_parser() -> ArgumentParser:
     parser.add_argument("table", nargs="?", metavar="TABLE or RUN", help=_TABLE)
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
-    for add in _reading, _building, _ranking, _view, _rule, _trust:
+    for add in (
+        add_reading_flags,
+        add_building_flags,
+        add_ranking_flags,
+        add_view_flag,
+        add_rule_flag,
+        add_trust_flag,
+    ):
         add(parser)
     return parser
 
@@ -77,13 +90,19 @@ def command_parser(name: str) -> ArgumentParser:
     if name == "compare":
         add("--by-size", action="store_true", help="also plot accuracy against training size")
     groups: dict[str, tuple[Callable[[Any], None], ...]] = {
-        "inspect": (_reading,),
-        "build": (_view, _rule, _reading, _building, _ranking),
-        "report": (_view, _trust),
-        "predict": (_rule, _trust, _file),
-        "compare": (_rule, _reading, _building, _ranking),
-        "rank": (_group, _seed, _reading, _ranking),
-        "reproduce": (_papers, _seed, _workers),
+        "inspect": (add_reading_flags,),
+        "build": (
+            add_view_flag,
+            add_rule_flag,
+            add_reading_flags,
+            add_building_flags,
+            add_ranking_flags,
+        ),
+        "report": (add_view_flag, add_trust_flag),
+        "predict": (add_rule_flag, add_trust_flag, add_file_flags),
+        "compare": (add_rule_flag, add_reading_flags, add_building_flags, add_ranking_flags),
+        "rank": (add_group_flag, add_seed_flag, add_reading_flags, add_ranking_flags),
+        "reproduce": (_papers, add_seed_flag, add_worker_flags),
     }
     for add_group in groups[name]:
         add_group(parser)
@@ -106,104 +125,8 @@ class _Version(Action):
         parser.exit()
 
 
-def _file(parser: Any) -> None:
-    add = parser.add_argument
-    add("--encoding", default="utf-8-sig", help="of a text file (default: UTF-8)")
-    add("--sheet", help="of a workbook")
-    add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
-
-
-def _reading(parser: Any) -> None:
-    group = parser.add_argument_group("reading a table (COLUMNS are separated by commas)")
-    group.add_argument("--target", default="auto", metavar="COLUMN", help="the class column")
-    _columns(group, "--drop", "leave these out")
-    _columns(group, "--nominal", "read these as categories")
-    _columns(group, "--numeric", "read these as numbers")
-    _file(group)
-
-
-def _building(parser: Any) -> None:
-    group = parser.add_argument_group("building the history")
-    add = group.add_argument
-    add("--pool", default="default", help=f"{', '.join(POOLS)} or FILE.toml")
-    add("--folds", type=int, default=3, metavar="N", help="default: 3")
-    add("--repeats", type=_auto_or(int, None), metavar="N", help="default: by the table's size")
-    _group(group)
-    _choice(group, "--regions", GRANULARITIES, "how DS and the paper view match rows")
-    add("--sam-member", action="store_true", help="add the majority vote to the pool")
-    _columns(group, "--subset", "use only the subset of this rank (a number), or these columns")
-    add("--subset-learners", type=int, default=0, metavar="N", help="add trees on the top subsets")
-    _seed(group)
-    _workers(group)
-
-
-def _ranking(parser: Any) -> None:
-    group = parser.add_argument_group("ranking subsets")
-    when = group.add_mutually_exclusive_group().add_argument
-    when("--gamma", type=float, default=0.99, help="the discount on each later example (0.99)")
-    when("--examples", type=float, metavar="N", help="the discount for about N examples")
-    when("--horizon", type=int, metavar="N", help="the first N examples count alike")
-    when("--predict-at", type=int, metavar="N", help="one prediction, after N examples")
-    add = group.add_argument
-    _choice(group, "--curve", CURVES, "the learning curve; step is the paper's")
-    add("--c", type=_auto_or(float, "auto"), help="examples for each cell of a subset, or auto")
-    add("--top", type=int, default=10, metavar="N", help="how many subsets to list (10)")
-    _columns(group, "--require", "every subset has these")
-    _columns(group, "--forbid", "no subset has these")
-    _columns(group, "--evaluate", "also value this subset of your own")
-    add("--knowledge", metavar="FILE.toml", help="an expert's uniformities")
-    add("--costs", metavar="FILE.toml", help="a cost for each column")
-    add("--budget", type=float, metavar="COST", help="the most that a subset may cost")
-
-
 def _papers(parser: Any) -> None:
     add = parser.add_argument
     add("paper", type=str.lower, choices=("merz", "desjardins"))
     add("--table", type=int, choices=range(1, 7), action="append", help="of Merz's (default: all)")
     add("--runs", type=int, metavar="N", help="default: 30 for Merz, 200 for desJardins")
-
-
-def _workers(parser: Any) -> None:
-    add = parser.add_argument
-    add("--jobs", type=int, metavar="N", help="worker processes (default: the cores, up to 8)")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-
-
-def _group(parser: Any) -> None:
-    parser.add_argument("--group", metavar="COLUMN", help="keep rows that share this in one fold")
-
-
-def _seed(parser: Any) -> None:
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-
-
-def _view(parser: Any) -> None:
-    _choice(parser, "--view", VIEWS, "the paper's is optimistic")
-
-
-def _rule(parser: Any) -> None:
-    parser.add_argument("--rule", type=str.lower, choices=RULES, help="default: the run's, or dw")
-
-
-def _trust(parser: Any) -> None:
-    parser.add_argument(
-        "--trust", action="store_true", help="let a run import the classes it names"
-    )
-
-
-def _columns(parser: Any, flag: str, meaning: str) -> None:
-    parser.add_argument(flag, action="append", default=[], metavar="COLUMNS", help=meaning)
-
-
-def _choice(parser: Any, flag: str, choices: tuple[str, ...], meaning: str) -> None:
-    parser.add_argument(flag, type=str.lower, choices=choices, default=choices[0], help=meaning)
-
-
-def _auto_or(number: Callable[[str], float], auto: str | None) -> Callable[[str], Any]:
-    def parsed(word: str) -> Any:
-        try:
-            return auto if word.lower() == "auto" else number(word)
-        except ValueError:
-            raise ArgumentTypeError(f"'{word}' is no number; give one, or auto") from None
-
-    return parsed

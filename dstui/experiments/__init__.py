@@ -1,1 +1,1 @@
-"""Held-out comparisons, and the papers' own experiments."""
+"""The papers' experiments."""

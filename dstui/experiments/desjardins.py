@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from dstui.arrays import Integers
+from dstui.checks import whole_number
 from dstui.pbe.curves import learning_curve
 from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import Crossover, Curve, subset_name
-from dstui.pbe.settings import RankSettings, whole
+from dstui.pbe.settings import RankSettings
 from dstui.progress import Monitor, Progress
-from dstui.tables.coding import Integers
 
 VALUES = {
     "location": ("north", "east", "south", "west"),
@@ -110,8 +111,8 @@ def knowledge() -> Knowledge:
 
 def reproduce(*, runs: int = 200, seed: int = 0, monitor: Monitor = UNWATCHED) -> Reproduction:
     """Each run draws 100 training and 40 test examples, and grows ID* with each bias."""
-    whole("runs", runs, 1, 100_000)
-    random = np.random.default_rng(whole("seed", seed, 0, math.inf))
+    whole_number("runs", runs, 1, 100_000)
+    random = np.random.default_rng(whole_number("seed", seed, 0, math.inf))
     correct = np.empty((len(PAPER), runs, len(CHECKPOINTS)))
     for run in range(runs):
         monitor.report(Progress("Grow ID* trees", run, runs))

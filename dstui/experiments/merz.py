@@ -7,18 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+from dstui.arrays import Floats
+from dstui.checks import whole_number
 from dstui.errors import DstuiError
 from dstui.examples import data_folder
 from dstui.learners.learner import Learner
 from dstui.learners.pools import POOLS
 from dstui.learners.prepare import Preparation
 from dstui.progress import Progress
-from dstui.selection.building import Bench, build_history, compile_trees
+from dstui.selection.build.building import BuildContext, build_history, compile_trees
+from dstui.selection.build.training import Training
 from dstui.selection.polling import poll_models
 from dstui.selection.rules import Rules
-from dstui.selection.training import Training
-from dstui.settings import MAX_SEED, BuildSettings, check_count
-from dstui.tables.coding import Floats
+from dstui.settings import MAX_SEED, BuildSettings
 from dstui.tables.read import read_table
 from dstui.workers.base import Failure
 
@@ -98,10 +99,10 @@ class _Trials:
         training = whole.rows(rest[: trial.size])
         learners = [Learner.made(spec, trial.size) for spec in pool.learners]
         settings = BuildSettings(folds=3, repeats=pool.n_repeats, seed=int(rng.integers(MAX_SEED)))
-        built = build_history(training, learners, settings, Bench())
+        built = build_history(training, learners, settings, BuildContext())
         if built.dropped:
             raise DstuiError(built.dropped[0])
-        inputs = whole.inputs(test, Preparation(training.table))
+        inputs = whole.inputs(test, Preparation(training.coded))
         accuracies = np.zeros((2, 3 + len(pool.learners) + 1))
         for row, history in enumerate([built.history, built.history.with_sam()]):
             rules = Rules(history, "patterns")
@@ -113,22 +114,22 @@ class _Trials:
         return accuracies
 
 
-def reproduce(numbers: Iterable[int], *, runs: int, seed: int, bench: Bench) -> list[Cell]:
+def reproduce(numbers: Iterable[int], *, runs: int, seed: int, context: BuildContext) -> list[Cell]:
     """Tables 5 and 6 share the histories of Tables 1 and 4, so they cost nothing more."""
-    check_count("runs", runs, 1, 10_000)
-    check_count("seed", seed, 0, MAX_SEED)
+    whole_number("runs", runs, 1, 10_000)
+    whole_number("seed", seed, 0, MAX_SEED)
     wanted = {number: TABLES[number] for number in numbers}
     columns = sorted({(t.example, size) for t in wanted.values() for size in t.figures})
     trials = [_Trial(*column, run) for run in range(runs) for column in columns]
     job = _Trials({example: _example(example) for example, _ in columns}, seed)
-    compile_trees(bench, STAGE, len(trials))
+    compile_trees(context, STAGE, len(trials))
     results: dict[_Trial, Floats] = {}
-    bench.monitor.report(Progress(STAGE, 0, len(trials)))
-    for trial, result in bench.workers.run(job, trials, bench.monitor):
+    context.monitor.report(Progress(STAGE, 0, len(trials)))
+    for trial, result in context.workers.run(job, trials, context.monitor):
         if isinstance(result, Failure):
             raise DstuiError(f"A run on {trial.example} failed: {result.reason}. Try again.")
         results[trial] = result
-        bench.monitor.report(Progress(STAGE, len(results), len(trials)))
+        context.monitor.report(Progress(STAGE, len(results), len(trials)))
     cells = []
     for number, table in wanted.items():
         for size, figures in table.figures.items():

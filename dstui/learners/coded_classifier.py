@@ -12,9 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from dstui.arrays import Floats, Integers
+from dstui.checks import whole_number
 from dstui.errors import DstuiError
-from dstui.learners.argument_checks import whole_number
-from dstui.tables.coding import Floats, Integers
 
 CHUNK_CELLS = 1_000_000
 MAX_MAGNITUDE = 1e100  # larger numbers are clipped, so that their squares stay finite

@@ -11,9 +11,10 @@ from typing import Any
 from sklearn.base import is_regressor
 from sklearn.pipeline import Pipeline
 
+from dstui.arrays import Integers
 from dstui.errors import DstuiError
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec, find_pool
-from dstui.tables.coding import Coded, Integers
+from dstui.tables.coding import Coded
 
 Chooser = Callable[[Coded, Integers], list[tuple[int, ...]]]
 """From training rows to column subsets, best first."""

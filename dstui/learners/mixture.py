@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from dstui.learners.argument_checks import seeded_generator, whole_number
+from dstui.arrays import Floats
+from dstui.checks import whole_number
 from dstui.learners.coded_classifier import CodedClassifier, chunks, indicators
-from dstui.tables.coding import Floats
+from dstui.learners.seeding import seeded_generator
 
 ROWS_PER_COMPONENT = 10
 MAX_STEPS = 50

@@ -11,10 +11,10 @@ from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 
+from dstui.arrays import Floats, Integers
 from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.learner import Learner
 from dstui.learners.prepare import Inputs, take
-from dstui.tables.coding import Floats, Integers
 
 # These answer the class that they find likeliest, so one call gives both.
 _ANSWER_BY_PROBABILITY = {entry.path.rpartition(".")[2] for entry in CATALOGUE.values()} - {"SVC"}

@@ -10,12 +10,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from dstui.arrays import Floats, Integers
+from dstui.checks import whole_number
 from dstui.errors import DstuiError, unknown
-from dstui.learners.argument_checks import seeded_generator, whole_number
 from dstui.learners.catalogue import CRITERIA
 from dstui.learners.oblique_nodes import Nodes, class_shares, grow, leaves_of, prune
+from dstui.learners.seeding import seeded_generator
 from dstui.limits import MAX_CLASSES
-from dstui.tables.coding import Floats, Integers, Schema, code
+from dstui.tables.coding import Schema, code
 from dstui.tables.inputs import checked_frame, checked_labels
 
 MAX_INDICATORS = 32  # for one text column

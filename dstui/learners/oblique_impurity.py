@@ -8,7 +8,7 @@ moving a row costs the same for any number of classes.
 import numpy as np
 from numba import njit
 
-from dstui.tables.coding import Floats, Integers
+from dstui.arrays import Floats, Integers
 
 # The positions in `oblique.CRITERIA`.
 TWOING, GINI, INFORMATION_GAIN, MAX_MINORITY, SUM_MINORITY, VARIANCE = range(6)

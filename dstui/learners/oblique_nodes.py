@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers, Mask
 from dstui.errors import DstuiError
-from dstui.tables.coding import Floats, Integers, Mask
 
 CHUNK_CELLS = 1_000_000
 

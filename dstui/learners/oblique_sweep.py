@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers
 from dstui.learners.oblique_impurity import (
     class_term,
     counted_impurity,
@@ -17,7 +18,6 @@ from dstui.learners.oblique_impurity import (
     running_impurity,
     side_sums,
 )
-from dstui.tables.coding import Floats, Integers
 
 BUCKETS_PER_ROW = 4
 FLAT_SLOPE = 1e-12

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dstui.tables.coding import Coded, Floats, Integers
+from dstui.arrays import Floats, Integers
+from dstui.tables.coding import Coded
 
 MAX_INDICATORS = 64
 """Only a nominal column's commonest values get an indicator; the rest share all zeros."""

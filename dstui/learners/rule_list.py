@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from dstui.learners.argument_checks import whole_number
+from dstui.arrays import Floats, Integers, Mask
+from dstui.checks import whole_number
 from dstui.learners.coded_classifier import CodedClassifier, cell_counts
-from dstui.tables.coding import Floats, Integers, Mask
 
 N_BINS = 16
 PRIOR_ROWS = 22  # the m of the m-estimate

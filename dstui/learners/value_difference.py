@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from dstui.learners.argument_checks import whole_number
+from dstui.arrays import Floats, Integers
+from dstui.checks import whole_number
 from dstui.learners.coded_classifier import CodedClassifier, cell_counts, chunks, indicators
-from dstui.tables.coding import Floats, Integers
 
 PRIOR_VOTES = 0.5
 SAME_DISTANCE = 1e-12

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from dstui.arrays import Floats
 from dstui.pbe.cells import MAX_DIMENSION, Columns, Sample
 from dstui.pbe.knowledge import Statement
 from dstui.pbe.preference import Preference
@@ -14,7 +15,6 @@ from dstui.pbe.value import (
     step_log_gain,
     uniformity,
 )
-from dstui.tables.coding import Floats
 
 
 class StepAppraisal:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dstui.tables.coding import Floats, Integers
+from dstui.arrays import Floats, Integers
 
 Columns = tuple[int, ...]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dstui.arrays import Integers
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.curves import fitted_constant
 from dstui.pbe.scorer import Scorer
@@ -9,7 +10,7 @@ from dstui.pbe.search import EXACT_WORK, Search
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Study
 from dstui.progress import Monitor
-from dstui.tables.coding import Coded, Integers
+from dstui.tables.coding import Coded
 
 QUICK_WORK = EXACT_WORK // 15
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from dstui.errors import DstuiError, counted, listed
+from dstui.names import position_of
 from dstui.pbe.cells import Columns
-from dstui.pbe.settings import RankSettings, position_of
+from dstui.pbe.settings import RankSettings
 
 
 class Constraints:

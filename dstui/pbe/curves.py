@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dstui.arrays import Integers
 from dstui.pbe.appraisal import StepAppraisal
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
@@ -16,7 +17,6 @@ from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Study
 from dstui.pbe.value import expected_accuracy, uniformity
 from dstui.progress import Monitor, Progress
-from dstui.tables.coding import Integers
 
 POINTS = 16
 MOST_EXAMPLES = 2_000

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers
 from dstui.progress import Monitor
-from dstui.tables.coding import Coded, Floats, Integers
+from dstui.tables.coding import Coded
 
 DEPTH = 2
 MAX_BINS = 2**DEPTH

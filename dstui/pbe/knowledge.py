@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dstui.checks import amount, is_number, whole_number
 from dstui.errors import DstuiError, unknown
 from dstui.files import read_toml
+from dstui.names import position_of
 from dstui.pbe.results import subset_name
-from dstui.pbe.settings import amount, checked_costs, is_number, position_of, whole
+from dstui.pbe.settings import checked_costs
 
 FORMAT = 1
 DEFAULT_WEIGHT = 100.0
@@ -59,14 +61,14 @@ class Knowledge:
                 "Correct it, or upgrade dstui."
             )
         _check_keys(stated, needed=("classes", "attributes", "subsets"), optional=("format", "c"))
-        classes = whole("classes", stated["classes"], 2)
+        classes = whole_number("classes", stated["classes"], 2)
         c = stated.get("c")
         if c is not None and not (is_number(c) and c > 0):
             raise DstuiError(f"c is {c!r}. Give a number above 0.")
         if not (isinstance(stated["attributes"], Mapping) and stated["attributes"]):
             raise DstuiError("No attribute is declared. Under [attributes], write name = values.")
         attributes = {
-            name: whole(f"The number of values of '{name}'", values, 1)
+            name: whole_number(f"The number of values of '{name}'", values, 1)
             for name, values in stated["attributes"].items()
         }
         entries = stated["subsets"] if isinstance(stated["subsets"], list) else []

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dstui.arrays import Floats
 from dstui.pbe.settings import RankSettings, examples_for
-from dstui.tables.coding import Floats
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dstui.arrays import Integers
 from dstui.errors import DstuiError, unknown
 from dstui.pbe.appraisal import StepAppraisal, appraise
 from dstui.pbe.cells import Columns
@@ -11,6 +12,7 @@ from dstui.pbe.constraints import Constraints
 from dstui.pbe.crossovers import value_curves
 from dstui.pbe.curves import checkpoints, fitted_constant, measured_curve, smooth_curve, step_curve
 from dstui.pbe.evidence import Evidence, add_replays
+from dstui.pbe.from_knowledge import StatedRanker, matched
 from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.listing import listing
 from dstui.pbe.preference import Preference
@@ -18,10 +20,9 @@ from dstui.pbe.results import Curve, Ranking
 from dstui.pbe.scorer import Scorer
 from dstui.pbe.search import Search
 from dstui.pbe.settings import RankSettings
-from dstui.pbe.stated import StatedRanker, matched
 from dstui.pbe.study import Study
 from dstui.progress import Monitor, Progress
-from dstui.tables.coding import Coded, Integers
+from dstui.tables.coding import Coded
 
 DEPTHS = ("known", "beam", "exact")
 REMEMBERED = 60

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.preference import Preference
 from dstui.pbe.study import Fold
-from dstui.tables.coding import Floats, Integers
 
 MOST_DRAWS = 128
 FEWEST_DRAWS = 24

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dstui.arrays import Floats
 from dstui.pbe.cells import Columns, Sample
 from dstui.pbe.preference import Preference
 from dstui.pbe.settings import RankSettings
@@ -17,7 +18,6 @@ from dstui.pbe.value import (
     uniformity,
 )
 from dstui.progress import Monitor
-from dstui.tables.coding import Floats
 
 BATCH = 2**16  # subsets × rows counted at once; small enough for the processor's cache
 OVERHEAD = 600  # what a subset costs besides its rows, in rows

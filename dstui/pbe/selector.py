@@ -14,11 +14,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from dstui.arrays import Mask
 from dstui.pbe.knowledge import read_costs, read_knowledge
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import subset_name
 from dstui.pbe.settings import RankSettings
-from dstui.tables.coding import Mask, code
+from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
 
 

@@ -1,11 +1,11 @@
 """What the user asks of a ranking. Light to import: the command line reads its defaults."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
-from numbers import Integral, Real
 from typing import Any
 
+from dstui.checks import amount, is_number, whole_number
 from dstui.errors import DstuiError, unknown
 
 CURVES = ("smooth", "step")
@@ -44,18 +44,18 @@ class RankSettings:
         # Plain Python values, so that equal settings compare, print and save alike.
         plain = {
             "gamma": float(self.gamma),
-            "horizon": None if self.horizon is None else whole("horizon", self.horizon, 1),
+            "horizon": None if self.horizon is None else whole_number("horizon", self.horizon, 1),
             "predict_at": (
-                None if self.predict_at is None else whole("predict_at", self.predict_at, 1)
+                None if self.predict_at is None else whole_number("predict_at", self.predict_at, 1)
             ),
             "c": _constant(self.c),
-            "top": whole("top", self.top, 1),
+            "top": whole_number("top", self.top, 1),
             "require": _names("require", self.require),
             "forbid": _names("forbid", self.forbid),
             "evaluate": tuple(_names("evaluate", own) for own in _items("evaluate", self.evaluate)),
             "costs": checked_costs(self.costs),
             "budget": None if self.budget is None else amount("budget", self.budget),
-            "seed": whole("seed", self.seed, 0, math.inf),
+            "seed": whole_number("seed", self.seed, 0, math.inf),
         }
         for name, value in plain.items():
             object.__setattr__(self, name, value)
@@ -86,34 +86,6 @@ def gamma_for(examples: float) -> float:
 def examples_for(gamma: float) -> float:
     """The inverse of `gamma_for`; infinite at γ = 1."""
     return math.inf if gamma >= 1 else 1 / (1 - gamma)
-
-
-def position_of(name: str, names: Sequence[str]) -> int:
-    """Where a name that the user typed stands: matched exactly, else ignoring case."""
-    if name in names:
-        return names.index(name)
-    alike = [i for i, known in enumerate(names) if known.casefold() == name.casefold()]
-    if len(alike) != 1:
-        raise unknown("column", name, names)
-    return alike[0]
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < 1e300  # type: ignore[operator]
-
-
-def whole(what: str, value: Any, least: int, most: float = 1e15) -> int:
-    if not (is_number(value) and isinstance(value, Integral) and int(value) >= least):
-        raise DstuiError(f"{what} is {value!r}. Give a whole number, {least} or more.")
-    if int(value) > most:
-        raise DstuiError(f"{what} is {value!r}. Give at most {most:,.0f}.")
-    return int(value)
-
-
-def amount(what: str, value: Any) -> float:
-    if not (is_number(value) and value >= 0):
-        raise DstuiError(f"{what} is {value!r}. Give a number, 0 or more.")
-    return float(value)
 
 
 def checked_costs(costs: Any) -> dict[str, float]:

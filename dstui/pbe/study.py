@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dstui.arrays import Integers
 from dstui.pbe.cells import Sample
 from dstui.pbe.discretise import discretise
 from dstui.progress import Monitor
-from dstui.tables.coding import Coded, Integers
+from dstui.tables.coding import Coded
 
 MAX_ROWS = 25_000
 MAX_CELLS = 8_000_000

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dstui.arrays import Floats
 from dstui.pbe.cells import MAX_DIMENSION, Sample, Tally
 from dstui.pbe.preference import Preference
-from dstui.tables.coding import Floats
 
 SETTLING = 0.2  # empirical: how fast further cell-mates turn one example's guess into the majority
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from dstui.pbe.settings import RankSettings
 from dstui.plan import Plan
-from dstui.settings import BuildSettings, ReadSettings
+from dstui.settings import BuildSettings
+from dstui.tables.settings import ReadSettings
 
 EDITED_POOL = "POOL.toml"
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dstui.errors import counted
 from dstui.pbe.results import Ranking, subset_name
-from dstui.reports.literal import spoken
+from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, points, points_span, tenths
 from dstui.reports.subsets import advice, time_preference
 from dstui.runs.run import Run, SubsetEffect

@@ -5,8 +5,8 @@ from html import escape
 from pathlib import Path
 
 from dstui.files import replacing
-from dstui.reports.literal import printable
 from dstui.reports.plot import Plot
+from dstui.reports.safe_text import printable
 from dstui.reports.sheet import Sheet
 
 Block = str | Sheet | Plot

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dstui.reports.literal import printable
+from dstui.reports.safe_text import printable
 
 MARKS = "*o+x#@"
 

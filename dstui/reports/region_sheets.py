@@ -5,11 +5,11 @@ from string import ascii_letters, ascii_uppercase
 
 import numpy as np
 
+from dstui.arrays import Integers, Mask
 from dstui.reports.sheet import Column, Sheet, figure, percent, span, tenths, text
 from dstui.runs.run import Run
 from dstui.selection.intervals import wilson
 from dstui.selection.regions import FEW_ROWS, Regions
-from dstui.tables.coding import Integers, Mask
 
 _MOST_CELLS = 25
 _BAR = 20
@@ -150,7 +150,7 @@ def contributions_sheet(run: Run) -> Sheet:
 def rows_sheet(run: Run, rows: Integers, title: str) -> Sheet:
     """Training rows, with their class, what the models said when held out, and their cells."""
     dataset, history = run.dataset, run.history
-    table, labels = dataset.training.table, dataset.training.classes
+    table, labels = dataset.training.coded, dataset.training.classes
     right = history.performance[rows].mean(axis=1) / history.n_repeats
     columns = [
         figure("Line", dataset.lines[rows], str),

@@ -4,15 +4,16 @@ from itertools import groupby
 
 import numpy as np
 
+from dstui.arrays import Mask
 from dstui.errors import counted, listed
-from dstui.reports.literal import spoken
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.region_sheets import class_letters
+from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, span
 from dstui.runs.run import Run
 from dstui.selection.describe import Condition, Description
 from dstui.selection.regions import FEW_ROWS, Regions
-from dstui.tables.coding import Mask, Schema
+from dstui.tables.coding import Schema
 
 _MOST_POINTS = 2_000
 
@@ -67,7 +68,7 @@ def rule_sentence(description: Description | None, schema: Schema) -> str:
 
 def telling_columns(run: Run, description: Description | None) -> tuple[int, int]:
     """The two columns that best show a region: its rule's, then those of the best subsets."""
-    schema = run.dataset.training.table.schema
+    schema = run.dataset.training.coded.schema
     ruled = [c.column for c in description.conditions] if description else []
     ranked = [schema.position(name) for s in run.ranking.leaders for name in s.attributes]
     columns = list(dict.fromkeys([*ruled, *ranked, *range(len(schema.names))]))
@@ -82,10 +83,10 @@ def scatter(run: Run, members: Mask, title: str, across: int, up: int) -> Plot:
     rng, letters = np.random.default_rng(0), class_letters(labels)
     axes, places = [], []
     for column in across, up:
-        values = training.table.schema.categories[column] or ()
-        axes.append(Axis(training.table.schema.names[column], names=values))
+        values = training.coded.schema.categories[column] or ()
+        axes.append(Axis(training.coded.schema.names[column], names=values))
         jitter = rng.uniform(-0.3, 0.3, len(members)) if values else 0
-        places.append(training.table.values[:, column] + jitter)
+        places.append(training.coded.values[:, column] + jitter)
     known = ~np.isnan(places).any(axis=0)
 
     def dots(name: str, rows: Mask, mark: str) -> Series:

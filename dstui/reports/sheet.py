@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from dstui.files import replacing
-from dstui.reports.literal import printable, spreadsheet_text
+from dstui.reports.safe_text import printable, spreadsheet_text
+
+Document = dict[str, Any]
+"""What a command prints with --json. Its keys are promised: add, but never rename."""
 
 
 def percent(share: float) -> str:

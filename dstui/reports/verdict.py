@@ -1,6 +1,6 @@
 """A comparison of the rules as tables, in words and as plots."""
 
-from dstui.experiments.comparison import Comparison, Referral
+from dstui.compare.results import Comparison, Referral
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.region_sheets import class_letters
 from dstui.reports.sheet import Sheet, figure, points, points_span, tenths, text

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import pandas as pd
 
+from dstui.arrays import Integers
+from dstui.names import resolve_names
+from dstui.selection.build.training import Training
 from dstui.selection.describe import Describer
-from dstui.selection.training import Training
-from dstui.tables.coding import Integers, code
+from dstui.tables.coding import code
 from dstui.tables.grid import Grid, Kind
-from dstui.tables.names import resolve_names
 from dstui.tables.table import SetAside, Table
 
 
@@ -45,11 +46,11 @@ class Dataset:
 
     @cached_property
     def describer(self) -> Describer:
-        return Describer(self.training.table)
+        return Describer(self.training.coded)
 
     def overlap_warnings(self, rows: Table) -> list[str]:
         """Scoring the training rows says little about new ones, and users should hear so."""
-        table = self.training.table
+        table = self.training.coded
         known, new = (
             pd.util.hash_pandas_object(pd.DataFrame(coded.values), index=False)
             for coded in (table, code(rows.X, table.schema))
@@ -64,8 +65,8 @@ class Dataset:
 
     def grid(self) -> Grid:
         """The table as text again, so that a reopened run's columns can be changed."""
-        training, schema = self.training, self.training.table.schema
-        frame = training.table.frame()
+        training, schema = self.training, self.training.coded.schema
+        frame = training.coded.frame()
         frame[self.target] = training.classes[training.y]
         kinds: dict[str, Kind] = {self.target: "nominal"}
         for name, nominal in zip(schema.names, schema.nominal, strict=True):

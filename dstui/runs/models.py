@@ -15,8 +15,8 @@ from dstui.learners.model import Model
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
 from dstui.pbe.chooser import SubsetChooser
 from dstui.plan import Plan
-from dstui.selection.fitting import FINAL, Fit, FitJob
-from dstui.selection.training import Training
+from dstui.selection.build.fitting import FINAL, Fit, FitJob
+from dstui.selection.build.training import Training
 from dstui.workers.base import Failure
 
 ALLOWED_TYPES = [

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from dstui.compare.results import Comparison
 from dstui.errors import DstuiError
-from dstui.experiments.comparison import Comparison
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from dstui.compare.results import Comparison
 from dstui.errors import DstuiError
-from dstui.experiments.comparison import Comparison
 from dstui.learners.pools import from_entry, to_entry
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
@@ -16,8 +16,8 @@ from dstui.runs.archive import Archive, Unreadable, read_archive, write_archive
 from dstui.runs.dataset import Dataset
 from dstui.runs.models import ModelCache
 from dstui.runs.run import Run, SubsetEffect
+from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
-from dstui.selection.training import Training
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import SetAside
 
@@ -33,8 +33,8 @@ def save_run(run: Run, path: str | Path) -> None:
             "target": dataset.target,
             "group": dataset.group,
             "classes": training.classes.tolist(),
-            "columns": training.table.schema.names,
-            "categories": training.table.schema.categories,
+            "columns": training.coded.schema.names,
+            "categories": training.coded.schema.categories,
             "set_aside": [asdict(column) for column in dataset.set_aside],
             "warnings": dataset.warnings,
         },
@@ -48,7 +48,7 @@ def save_run(run: Run, path: str | Path) -> None:
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
         "warnings": run.build_warnings,
     }
-    arrays: dict[str, Any] = {"table": training.table.values, "y": training.y}
+    arrays: dict[str, Any] = {"table": training.coded.values, "y": training.y}
     arrays |= {name: getattr(run.history, name) for name in _HISTORY_ARRAYS}
     arrays["lines"] = dataset.lines
     if training.groups is not None:
@@ -116,7 +116,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
 
 def _check(dataset: Dataset, history: History) -> None:
     """The parts must fit together, or a later step would fail far from the cause."""
-    m, n, c = len(dataset.training.table), len(history.names), len(dataset.training.classes)
+    m, n, c = len(dataset.training.coded), len(history.names), len(dataset.training.classes)
     shapes: list[tuple[Any, tuple[int, ...], int | None]] = [
         (history.y, (m,), c),
         (dataset.lines, (m,), None),

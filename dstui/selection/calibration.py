@@ -8,8 +8,8 @@ from scipy.special import log_softmax, softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from dstui.arrays import Floats, Integers
 from dstui.selection.history import History
-from dstui.tables.coding import Floats, Integers
 
 FLOOR = 0.01
 """Added before a logarithm, so that a model's "never" can be softened."""

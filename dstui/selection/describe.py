@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import hypergeom
 
-from dstui.tables.coding import Coded, Floats, Integers, Mask
+from dstui.arrays import Floats, Integers, Mask
+from dstui.tables.coding import Coded
 
 MAX_CONDITIONS = 3
 _BEAM = 4

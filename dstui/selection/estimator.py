@@ -12,17 +12,19 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from dstui.arrays import Floats
+from dstui.checks import one_of
 from dstui.errors import DstuiError, listed
+from dstui.folds import number_groups
 from dstui.learners.learner import Learner, pool_members
 from dstui.learners.model import Model
 from dstui.learners.prepare import Inputs, Preparation
-from dstui.selection.building import Bench, build_history
-from dstui.selection.folds import number_groups
+from dstui.selection.build.building import BuildContext, build_history
+from dstui.selection.build.training import Training
 from dstui.selection.polling import deciders, poll_models
 from dstui.selection.rules import Poll, Rules
-from dstui.selection.training import Training
-from dstui.settings import MAX_SEED, RULES, BuildSettings, check_choice
-from dstui.tables.coding import Floats, code
+from dstui.settings import MAX_SEED, RULES, BuildSettings
+from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
 from dstui.workers.choice import start_workers
 
@@ -84,7 +86,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         settings = self._settings(pool_repeats)
         learners = [Learner.made(member, len(frame)) for member in members]
         with closing(start_workers(None if self.n_jobs == 1 else self.n_jobs)) as workers:
-            built = build_history(training, learners, settings, Bench(workers))
+            built = build_history(training, learners, settings, BuildContext(workers))
         for note in built.warnings:
             warnings.warn(note, stacklevel=2)
         return self._adopt(training, Rules(built.history, self.regions), built.models)
@@ -172,8 +174,8 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
     def _adopt(self, training: Training, rules: Rules, models: list[Model]) -> Self:
         """Become the fitted classifier of a build, whether made here or read from a file."""
         history = rules.history
-        self._schema = training.table.schema
-        self._preparation = Preparation(training.table)
+        self._schema = training.coded.schema
+        self._preparation = Preparation(training.coded)
         self._models = models
         self._rules = rules
         if self.rule == "dw":
@@ -187,7 +189,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
 
     def _poll(self, X: Any) -> Poll:
         check_is_fitted(self, "classes_")
-        check_choice("rule", self.rule, RULES)
+        one_of("rule", self.rule, RULES)
         frame = checked_frame(self, X, reset=False)
         inputs = Inputs(code(frame, self._schema), self._preparation, _raw(X, frame))
         return poll_models(self._models, inputs, self._rules)

@@ -6,10 +6,10 @@ region is mostly lucky. Both flatter. This view does neither.
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers, Mask
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
 from dstui.selection.voting import tally
-from dstui.tables.coding import Floats, Integers, Mask
 
 PRIOR_ROWS = 10
 ROW_WORTH = 0.4

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers
 from dstui.selection.voting import majority
-from dstui.tables.coding import Floats, Integers
 
 SAM = "SAM"
 

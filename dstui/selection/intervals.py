@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv
 
-from dstui.tables.coding import Floats
+from dstui.arrays import Floats
 
 _Z = 1.959964
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers, Mask
 from dstui.errors import DstuiError
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
-from dstui.tables.coding import Floats, Integers, Mask
 
 
 @dataclass(frozen=True)

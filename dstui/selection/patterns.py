@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dstui.tables.coding import Integers, Mask
+from dstui.arrays import Integers, Mask
 
 _BLOCK_CELLS = 2_000_000
 

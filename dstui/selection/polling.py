@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dstui.arrays import Floats
 from dstui.learners.model import Model
 from dstui.learners.prepare import Inputs, take
 from dstui.selection.rules import Poll, Rules
-from dstui.tables.coding import Floats
 
 _BLOCK_ROWS = 20_000
 _SLIGHT = 0.1

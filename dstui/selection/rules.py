@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from dstui.arrays import Floats, Integers, Mask
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
 from dstui.selection.paper_view import PaperView
 from dstui.selection.voting import best, vote
 from dstui.selection.weighting import Weighting
-from dstui.tables.coding import Floats, Integers, Mask
 
 _WEIGHED_ROWS = 2_000
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dstui.tables.coding import Floats, Integers, Mask
+from dstui.arrays import Floats, Integers, Mask
 
 _TIE_BREAK = 1e-9
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import nnls
 
+from dstui.arrays import Floats, Integers
 from dstui.selection.calibration import Calibration, Stack
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
-from dstui.tables.coding import Floats, Integers
 from dstui.workers.threads import one_thread
 
 PRIOR_ROWS = 30

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from dstui.arrays import Integers
 from dstui.errors import counted, listed
-from dstui.tables.coding import Integers
 from dstui.tables.wording import flag, quoted
 
 RARE = 5

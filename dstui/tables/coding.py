@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
 
-from dstui.errors import DstuiError, unknown
-
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
-Mask = NDArray[np.bool_]
+from dstui.arrays import Floats, Integers, Mask
+from dstui.errors import DstuiError
+from dstui.names import position_of
 
 UNSEEN = -1
 
@@ -31,9 +27,7 @@ class Schema:
         return np.array([values is not None for values in self.categories], dtype=bool)
 
     def position(self, name: str) -> int:
-        if name not in self.names:
-            raise unknown("column", name, self.names)
-        return self.names.index(name)
+        return position_of(name, self.names)
 
 
 @dataclass(frozen=True)

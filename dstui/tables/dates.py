@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from dstui.tables.coding import Floats
+from dstui.arrays import Floats
 from dstui.tables.names import name_words
 
 MONTH = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dstui.tables.coding import Floats, Integers
+from dstui.arrays import Floats, Integers
 from dstui.tables.wording import quoted
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from dstui import limits
+from dstui.arrays import Integers
 from dstui.errors import DstuiError
-from dstui.tables.coding import Integers
 
 Header = bool | Literal["auto"]
 Kind = Literal["numeric", "nominal", "date"]

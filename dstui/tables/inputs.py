@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
+from dstui.arrays import Integers
 from dstui.errors import DstuiError, counted, listed
 from dstui.limits import MAX_CLASSES
-from dstui.tables.coding import Integers
 
 
 def checked_frame(estimator: BaseEstimator, X: Any, *, reset: bool) -> pd.DataFrame:

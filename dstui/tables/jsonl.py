@@ -9,8 +9,9 @@ import pandas as pd
 
 from dstui import limits
 from dstui.errors import DstuiError
+from dstui.names import find_name
 from dstui.tables.grid import Grid, Record, collect, no_rows
-from dstui.tables.names import distinct_names, find_name
+from dstui.tables.names import distinct_names
 from dstui.tables.text_file import TextFile
 from dstui.tables.wording import quoted
 

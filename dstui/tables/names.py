@@ -1,13 +1,10 @@
-"""Column names: making them distinct, and finding the one that a user means."""
+"""Column names: making them distinct, and the words in them."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from dstui.errors import unknown
+from dstui.names import tidy_name
 from dstui.tables.wording import all_quoted
-
-Names = str | Iterable[str]
 
 
 def positional_name(position: int) -> str:
@@ -16,10 +13,6 @@ def positional_name(position: int) -> str:
 
 def is_positional(name: str) -> bool:
     return re.fullmatch(r"column_\d+", name) is not None
-
-
-def tidy_name(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def distinct_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -46,32 +39,3 @@ def distinct_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
 def name_words(name: str) -> list[str]:
     """The words of a name: "PassengerId" and "passenger_id" give the same two."""
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
-def find_name(wanted: str, names: Sequence[str]) -> str | None:
-    """The exact name, or else the only one that differs just in case, spaces or punctuation."""
-    if wanted in names:
-        return wanted
-    for key in (_folded, _unpunctuated):
-        wanted_key = key(wanted)
-        if matches := [name for name in names if key(name) == wanted_key]:
-            return matches[0] if len(matches) == 1 else None
-    return None
-
-
-def resolve_names(wanted: Names, names: Sequence[str]) -> list[str]:
-    """The columns that a user named; a bare string is one name."""
-    found = []
-    for name in [wanted] if isinstance(wanted, str) else wanted:
-        if (match := find_name(str(name), names)) is None:
-            raise unknown("column", name, names)
-        found.append(match)
-    return found
-
-
-def _folded(name: str) -> str:
-    return tidy_name(name).casefold()
-
-
-def _unpunctuated(name: str) -> str:
-    return re.sub(r"(?<=\w)[ _-](?=\w)", "_", _folded(name))

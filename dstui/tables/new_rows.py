@@ -7,9 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from dstui.errors import DstuiError, counted, listed
+from dstui.names import find_name, resolve_names
 from dstui.tables.coding import Schema
 from dstui.tables.grid import Grid, Header
-from dstui.tables.names import find_name, is_positional, resolve_names
+from dstui.tables.names import is_positional
 from dstui.tables.numerals import read_numbers
 from dstui.tables.read import read_grid
 from dstui.tables.spellings import case_may_matter, read_values, spelling_key

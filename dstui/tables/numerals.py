@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dstui.arrays import Mask
 from dstui.errors import counted
-from dstui.tables.coding import Mask
 from dstui.tables.dressed_numbers import read_dressed
 from dstui.tables.wording import first_of, quoted
 

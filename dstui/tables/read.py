@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from dstui.arrays import Mask
 from dstui.errors import DstuiError, listed
 from dstui.examples import EXAMPLES, locate
+from dstui.names import Names, resolve_names
 from dstui.tables.arff import read_arff
 from dstui.tables.cautions import cautions
-from dstui.tables.coding import Mask
 from dstui.tables.columns import forced_column, guessed_column
 from dstui.tables.delimited import read_delimited
 from dstui.tables.grid import Grid, Header, Kind
 from dstui.tables.jsonl import read_jsonl
-from dstui.tables.names import Names, resolve_names
 from dstui.tables.parquet import read_parquet
 from dstui.tables.table import SetAside, Table
 from dstui.tables.target import guess_target, read_labels

@@ -13,9 +13,9 @@ from zipfile import ZipFile
 import numpy as np
 
 from dstui.errors import DstuiError, unknown
+from dstui.names import find_name
 from dstui.tables.grid import Grid, Header, Record, check_bytes, check_size, collect, no_rows
 from dstui.tables.layout import lay_out
-from dstui.tables.names import find_name
 from dstui.tables.numerals import usual_decimal_mark
 from dstui.tables.wording import all_quoted, quoted
 

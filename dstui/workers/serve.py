@@ -12,7 +12,7 @@ import cloudpickle
 
 from dstui.workers.base import Failure
 
-_WARM_IMPORTS = ("dstui.selection.fitting", "sklearn.ensemble", "sklearn.neural_network")
+_WARM_IMPORTS = ("dstui.selection.build.fitting", "sklearn.ensemble", "sklearn.neural_network")
 
 
 def _listen(source: BinaryIO, requests: "SimpleQueue[Any]") -> None:

@@ -8,7 +8,7 @@ from functools import wraps
 
 from dstui.app.launch import Launch
 from dstui.app.shell import Shell
-from dstui.cli.options import plan
+from dstui.cli.flags.building import plan
 from dstui.cli.parser import app_parser
 
 

@@ -86,7 +86,7 @@ async def test_columns_can_be_dropped_retyped_and_grouped():
         assert user.session.loaded.table.X["lot"].dtype != float
         await user.press("u", "down", "space")
         await user.press("enter", "enter")
-        assert user.session.run.dataset.training.table.schema.names == ("heat", "metal")
+        assert user.session.run.dataset.training.coded.schema.names == ("heat", "metal")
         await user.press("C")
         assert "--drop size --nominal lot --pool quick --group lot" in user.app.clipboard
         await user.press("escape", "1", "space", "4")

@@ -15,7 +15,7 @@ import pyte
 import pytest
 
 from dstui import build_run
-from dstui.reports.documents import run_document
+from dstui.reports.run_page import run_document
 from tests.made import pool_file, write_parts
 
 ROOT = Path(__file__).parents[2]

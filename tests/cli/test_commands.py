@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from dstui import open_run, read_table
-from dstui.cli import options
+from dstui.cli.flags import building
 from dstui.cli.main import main
 from dstui.cli.parser import command_parser
 from dstui.reports.command_line import command_line
@@ -164,7 +164,7 @@ def test_bad_input_exits_with_2_and_its_cause(dstui, line, message):
 )
 def test_the_shown_command_repeats_the_plan(flags):
     def planned(words):
-        return options.plan(command_parser("build").parse_args(words))
+        return building.plan(command_parser("build").parse_args(words))
 
     plan = planned(["my table.csv", *shlex.split(flags)])
     assert planned(shlex.split(command_line(plan))[2:]) == plan

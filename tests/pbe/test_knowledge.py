@@ -49,7 +49,7 @@ def test_knowledge_is_read_and_survives_json(write):
         (FILE.replace("0.82", "1") + BOTH, r"Subset 3 \(x3 \+ x0\): x0 determines the class"),
         (FILE + BOTH + BOTH, "Subset 4 .* stated twice"),
         (FILE.replace("weight", "wieght"), "Subset 2 .* Did you mean 'weight'"),
-        (FILE.replace("weight = 7", "weight = -7"), "Subset 2 .* weight is -7"),
+        (FILE.replace("weight = 7", "weight = -7"), "Subset 2 .* weight cannot be -7"),
         (FILE.replace('["x0"]', '["x00"]'), "Did you mean 'x0'"),
         (FILE.replace('["x0"]', '"x0"'), "Give a list"),
         (FILE.replace("classes = 2", ""), "'classes' is missing"),

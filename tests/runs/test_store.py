@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from dstui import DstuiError, build_run, open_run, read_table
 from dstui.learners.catalogue import CATALOGUE
-from dstui.reports.documents import run_document
+from dstui.reports.run_page import run_document
 from tests.made import Slow, parts, pool_file, write_parts
 
 VERSION_1 = Path(__file__).with_name("version-1.dstui")

@@ -13,7 +13,7 @@ from distributed import LocalCluster
 from dstui import DstuiError, build_run
 from dstui.errors import Cancelled
 from dstui.progress import Monitor
-from dstui.reports.documents import run_document
+from dstui.reports.run_page import run_document
 from dstui.workers.local import LocalWorkers
 from tests.made import pool_file, write_parts
 

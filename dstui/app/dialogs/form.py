@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 
 from dstui.app.look import literal
 from dstui.errors import DstuiError
-from dstui.reports.literal import printable
+from dstui.reports.safe_text import printable
 
 _LISTED_PATHS = 24
 

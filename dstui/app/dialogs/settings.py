@@ -10,9 +10,10 @@ from dstui.app.session import Session
 from dstui.errors import DstuiError
 from dstui.learners.parameters import Parameter, spelled
 from dstui.learners.pools import MAX_ROWS, LearnerSpec
+from dstui.names import position_of, split_names
 from dstui.pbe.knowledge import Knowledge, read_costs, read_knowledge
-from dstui.pbe.settings import RankSettings, examples_for, gamma_for, position_of
-from dstui.settings import GRANULARITIES, MAX_SEED, RULES, rank_or_names, split_names
+from dstui.pbe.settings import RankSettings, examples_for, gamma_for
+from dstui.settings import GRANULARITIES, MAX_SEED, RULES, rank_or_names
 
 _BUILD = {
     "folds": Parameter(3, "Parts that the rows are dealt into", low=2, high=100),

@@ -13,7 +13,7 @@ from dstui.app.steps.step import Step
 from dstui.app.widgets.plot import PlotPane
 from dstui.app.widgets.progress import ProgressPane
 from dstui.app.widgets.table import TablePane
-from dstui.experiments.comparison import Comparison
+from dstui.compare.results import Comparison
 from dstui.progress import Monitor
 from dstui.reports import verdict
 from dstui.reports.sheet import Sheet
@@ -119,8 +119,8 @@ class CompareStep(Step):
 
         def work(monitor: Monitor) -> Comparison:
             self.session.check_trust(run.plan)
-            bench = self.shell.runs.bench(monitor)
-            return engine.compare(run.dataset, run.plan, bench, by_size=by_size)
+            context = self.shell.runs.context(monitor)
+            return engine.compare(run.dataset, run.plan, context, by_size=by_size)
 
         def done(comparison: Comparison) -> None:
             run.comparison, results.unsaved = comparison, True

@@ -19,8 +19,10 @@ from dstui.app.widgets.table import TablePane
 from dstui.errors import counted
 from dstui.examples import EXAMPLE_KNOWLEDGE, EXAMPLES, locate
 from dstui.learners.parameters import Parameter
+from dstui.names import split_names
 from dstui.reports.sheet import Sheet, text
-from dstui.settings import RUN_SUFFIX, ReadSettings, split_names
+from dstui.settings import RUN_SUFFIX
+from dstui.tables.settings import ReadSettings
 
 OPEN, TOUR = "Open a file…", "Take the tour"
 

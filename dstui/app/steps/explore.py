@@ -122,7 +122,7 @@ class ExploreStep(SubsetsHalf):
     def action_scatter(self) -> None:
         run, regions, region = self.results.run, self._regions, self._table.row
         if run and regions and region is not None:
-            schema, description = run.dataset.training.table.schema, run.describe(regions, region)
+            schema, description = run.dataset.training.coded.schema, run.describe(regions, region)
             title = f"Region {region + 1} among the other rows, marked by true class"
             self.app.push_screen(
                 ScatterViewer(
@@ -175,7 +175,7 @@ class ExploreStep(SubsetsHalf):
                 self._describe(run, regions, region)
         words = [region_words.trust_sentence(run, regions, region)]
         if region in self._described:
-            schema = run.dataset.training.table.schema
+            schema = run.dataset.training.coded.schema
             words.append(region_words.rule_sentence(self._described[region], schema))
         return words
 

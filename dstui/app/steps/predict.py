@@ -17,7 +17,8 @@ from dstui.app.steps.step import Step
 from dstui.app.widgets.table import TablePane
 from dstui.errors import listed
 from dstui.progress import Monitor
-from dstui.reports import region_sheets, table_sheets
+from dstui.reports import region_sheets
+from dstui.reports.predictions import prediction_sentence, predictions_export, predictions_sheet
 from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
 from dstui.settings import RULES
@@ -80,13 +81,11 @@ class PredictStep(Step):
         if self._shown != (scored, threshold):
             self._shown = scored, threshold
             parts = scored.rows, scored.answers, threshold
-            sheet = table_sheets.predictions_sheet(*parts)
-            self._table.exported = partial(table_sheets.predictions_export, *parts)
+            sheet = predictions_sheet(*parts)
+            self._table.exported = partial(predictions_export, *parts)
         self._table.show(sheet, status="scoring…" if busy else f"rule {scored.rule.upper()}")
         row = self._table.row or 0
-        sentence = table_sheets.prediction_sentence(
-            scored.answers.iloc[row], scored.rows.lines[row]
-        )
+        sentence = prediction_sentence(scored.answers.iloc[row], scored.rows.lines[row])
         self.note.say(sentence, *(f"! {warning}" for warning in scored.warnings))
 
     def action_accept(self) -> None:
@@ -106,7 +105,7 @@ class PredictStep(Step):
             self.shell.jobs.start("support", work, done)
 
     def action_open(self) -> None:
-        schema, reading = self._run.dataset.training.table.schema, self._run.plan.reading
+        schema, reading = self._run.dataset.training.coded.schema, self._run.plan.reading
 
         def score(name: str) -> None:
             self._score(lambda: read_new_rows(name, schema, encoding=reading.encoding))
@@ -115,7 +114,7 @@ class PredictStep(Step):
         ask_what_to_open(self.shell, "Score the rows of a file", help, score)
 
     def action_type_row(self) -> None:
-        table = self._run.dataset.training.table
+        table = self._run.dataset.training.coded
         schema = table.schema
         if len(schema.names) > _MOST_TYPED_COLUMNS:
             self.shell.tell(f"{len(schema.names):,} columns are too many to type. Open a file.")

@@ -101,7 +101,7 @@ class SubsetsHalf(Step):
     def action_constraints(self) -> None:
         run, knowledge = self.results.run, self.results.knowledge
         stated = list(knowledge.attributes) if knowledge else []
-        columns = run.dataset.training.table.schema.names if run else stated
+        columns = run.dataset.training.coded.schema.names if run else stated
         self.app.push_screen(
             constraints_form(self.session, self._settings, columns, self._rank_with)
         )

@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from dstui.app.look import literal
-from dstui.reports.literal import ascii_words
+from dstui.reports.safe_text import ascii_words
 
 if TYPE_CHECKING:
     from dstui.app.shell import Shell

@@ -4,8 +4,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from dstui.reports.layout import Layout
-from dstui.reports.literal import printable
+from dstui.reports.column_widths import Layout
+from dstui.reports.safe_text import printable
 
 _ROOMY = 24
 

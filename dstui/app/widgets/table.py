@@ -17,7 +17,7 @@ from dstui.app.look import literal
 from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.row_order import Arrangement, Matcher
 from dstui.app.widgets.row_text import header_line, row_lines
-from dstui.reports.layout import Layout, fit
+from dstui.reports.column_widths import Layout, fit
 from dstui.reports.sheet import Sheet, write_csv
 
 _ARRANGED_AT_ONCE = 3_000

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dstui.arrays import Integers
 from dstui.errors import DstuiError
+from dstui.folds import number_groups
 from dstui.learners.prepare import Inputs, Preparation, take
-from dstui.selection.folds import number_groups
-from dstui.tables.coding import Coded, Integers, code
+from dstui.tables.coding import Coded, code
 from dstui.tables.table import Table
 
 
@@ -18,7 +19,7 @@ from dstui.tables.table import Table
 class Training:
     """`y` holds positions in `classes`. `raw` is X as the user gave it, for Pipelines."""
 
-    table: Coded
+    coded: Coded
     y: Integers
     classes: NDArray[Any]
     groups: Integers | None = None
@@ -39,11 +40,11 @@ class Training:
         return cls(code(X), y, np.asarray(classes, dtype=object), groups, X)
 
     def inputs(self, rows: Integers | slice, preparation: Preparation | None = None) -> Inputs:
-        coded = self.table.rows(rows)
+        coded = self.coded.rows(rows)
         raw = None if self.raw is None else take(self.raw, rows)
         return Inputs(coded, preparation or Preparation(coded), raw)
 
     def rows(self, rows: Integers) -> "Training":
         groups = None if self.groups is None else self.groups[rows]
         raw = None if self.raw is None else take(self.raw, rows)
-        return Training(self.table.rows(rows), self.y[rows], self.classes, groups, raw)
+        return Training(self.coded.rows(rows), self.y[rows], self.classes, groups, raw)

@@ -8,7 +8,7 @@ import numpy as np
 from dstui.errors import DstuiError, counted
 from dstui.learners.model import Model
 from dstui.progress import ModelProgress, Progress
-from dstui.selection.fitting import FINAL, Fit, FitJob, Fitted
+from dstui.selection.build.fitting import FINAL, Fit, FitJob, Fitted
 from dstui.selection.history import History
 from dstui.workers.base import Failure
 
@@ -16,7 +16,7 @@ STAGE = "Fit the models"
 _MAX_PROBABILITIES = 500_000_000
 
 
-class Ledger:
+class Collector:
     def __init__(self, job: FitJob) -> None:
         self._job = job
         self._n_folds = int(job.folds.max()) + 1
@@ -157,7 +157,7 @@ class Ledger:
             final = self._final[j].columns
             same = sum(set(columns) == set(final) for columns in folds)
             if rank and same < len(folds):
-                names = " + ".join(self._job.training.table.schema.names[i] for i in final)
+                names = " + ".join(self._job.training.coded.schema.names[i] for i in final)
                 notes.append(
                     f"Subset {rank} is {names} on all rows. Each fold chose its own, to keep "
                     f"accuracies honest, and {same} of {len(folds)} chose the same."

@@ -1,8 +1,9 @@
 """Reading a table as settings ask. It needs no scikit-learn, so a preview comes quickly."""
 
-from dstui.settings import ReadSettings, split_names
+from dstui.names import split_names
 from dstui.tables.grid import Grid
 from dstui.tables.read import read_grid, type_table
+from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 
 

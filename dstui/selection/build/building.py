@@ -8,23 +8,23 @@ from typing import Any
 import numpy as np
 
 from dstui.errors import DstuiError, listed
+from dstui.folds import deal_folds
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.oblique import ObliqueTreeClassifier, compile_kernels
 from dstui.learners.pools import check_size
 from dstui.progress import Monitor, Progress
-from dstui.selection.fitting import FitJob, Fitted
-from dstui.selection.folds import deal_folds
+from dstui.selection.build.collector import STAGE, Collector
+from dstui.selection.build.fitting import FitJob, Fitted
+from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
-from dstui.selection.ledger import STAGE, Ledger
-from dstui.selection.training import Training
 from dstui.settings import BuildSettings, repeats_for
 from dstui.workers.base import InProcess, Workers
 from dstui.workers.checkpoints import Checkpoints
 
 
 @dataclass(frozen=True)
-class Bench:
+class BuildContext:
     """Where a build runs and who hears of it. None of this changes its numbers."""
 
     workers: Workers = field(default_factory=InProcess)
@@ -46,7 +46,7 @@ class Built:
 
 
 def build_history(
-    training: Training, learners: list[Learner], settings: BuildSettings, bench: Bench
+    training: Training, learners: list[Learner], settings: BuildSettings, context: BuildContext
 ) -> Built:
     check_size(learners)
     names = [learner.name for learner in learners] + [SAM] * bool(settings.sam_member)
@@ -54,49 +54,51 @@ def build_history(
         raise DstuiError(f"Two learners are named {repeated[0]}. Rename one.")
     n_folds, seed = settings.folds, int(settings.seed)
     n_repeats = settings.repeats or repeats_for(len(training.y))
-    folds = deal_folds(training.y, training.groups, n_folds, n_repeats, seed)
+    folds = deal_folds(training.y, n_folds, n_repeats, seed, groups=training.groups).of_row
     if not any(learner.view == "raw" for learner in learners):
         training = replace(training, raw=None)  # workers need not be sent it
     job = FitJob(training, learners, folds, seed)
-    ledger, checkpoints, monitor = Ledger(job), bench.checkpoints, bench.monitor
+    collector, checkpoints, monitor = Collector(job), context.checkpoints, context.monitor
 
     def history() -> History:
-        return ledger.history().with_sam() if settings.sam_member else ledger.history()
+        return collector.history().with_sam() if settings.sam_member else collector.history()
 
     pending = []
-    for fit in ledger.fits():
+    for fit in collector.fits():
         monitor.check()
         if checkpoints and (stored := checkpoints.get(job.key(fit))):
-            ledger.enter(fit, stored, reused=True)
+            collector.enter(fit, stored, reused=True)
         else:
             pending.append(fit)
     if any(isinstance(learners[fit.learner].estimator, ObliqueTreeClassifier) for fit in pending):
-        compile_trees(bench, STAGE, len(pending))
-    monitor.report(ledger.progress())
+        compile_trees(context, STAGE, len(pending))
+    monitor.report(collector.progress())
     shown = None
-    results: Any = bench.workers.run(job, pending, monitor, ledger.wants)
+    results: Any = context.workers.run(job, pending, monitor, collector.wants)
     with closing(results):
         for fit, result in results:
-            ledger.enter(fit, result)
+            collector.enter(fit, result)
             if checkpoints and isinstance(result, Fitted):
                 checkpoints.put(job.key(fit), result)
             if monitor.listener:
-                monitor.report(ledger.progress())
-            if bench.on_partial and ledger.whole_repeats:
-                state = ledger.whole_repeats, ledger.has_final_fits
+                monitor.report(collector.progress())
+            if context.on_partial and collector.whole_repeats:
+                state = collector.whole_repeats, collector.has_final_fits
                 if state not in (shown, (n_repeats, True)):
                     shown = state
-                    bench.on_partial(history())
-    if not ledger.kept:
+                    context.on_partial(history())
+    if not collector.kept:
         raise DstuiError(
-            f"Every learner failed. {' '.join(ledger.dropped()[:3])} "
+            f"Every learner failed. {' '.join(collector.dropped()[:3])} "
             "Change their parameters, or choose another pool."
         )
-    warnings = _thin_classes(training, n_folds) + ledger.dropped() + ledger.warnings()
+    warnings = _thin_classes(training, n_folds) + collector.dropped() + collector.warnings()
     if checkpoints and checkpoints.problem:
         warnings.append(checkpoints.problem)
-    kept = [learners[j] for j in ledger.kept]
-    return Built(history(), kept, ledger.models(), warnings, ledger.dropped(), ledger.reused)
+    kept = [learners[j] for j in collector.kept]
+    return Built(
+        history(), kept, collector.models(), warnings, collector.dropped(), collector.reused
+    )
 
 
 def _thin_classes(training: Training, n_folds: int) -> list[str]:
@@ -114,10 +116,10 @@ def _thin_classes(training: Training, n_folds: int) -> list[str]:
     ]
 
 
-def compile_trees(bench: Bench, stage: str, total: int) -> None:
+def compile_trees(context: BuildContext, stage: str, total: int) -> None:
     """Compile in one worker, under its own name; the others then load the cached code."""
-    bench.monitor.report(Progress(stage, 0, total, "compiling the oblique tree"))
-    list(bench.workers.run(_compile, ["once"], bench.monitor))
+    context.monitor.report(Progress(stage, 0, total, "compiling the oblique tree"))
+    list(context.workers.run(_compile, ["once"], context.monitor))
 
 
 def _compile(task: str) -> None:

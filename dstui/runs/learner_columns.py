@@ -8,13 +8,13 @@ import numpy as np
 from dstui.errors import DstuiError, counted
 from dstui.learners.learner import Learner
 from dstui.learners.pools import LearnerSpec
+from dstui.names import resolve_names
 from dstui.pbe.chooser import SubsetChooser
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
 from dstui.runs.run import SubsetEffect
 from dstui.selection.history import History
-from dstui.tables.names import resolve_names
 
 
 def make_learners(
@@ -24,7 +24,7 @@ def make_learners(
 
     Without one, as in a comparison, even the final fits choose their own columns.
     """
-    settings, names = plan.build, dataset.training.table.schema.names
+    settings, names = plan.build, dataset.training.coded.schema.names
     added = [
         LearnerSpec(f"subset {rank} tree", "gini_tree", {"min_samples_leaf": 5}, subset=rank)
         for rank in range(1, settings.subset_learners + 1)

@@ -13,11 +13,11 @@ import numpy as np
 import sklearn
 from sklearn.exceptions import ConvergenceWarning
 
+from dstui.arrays import Floats, Integers
 from dstui.learners.learner import Chooser, Learner
 from dstui.learners.model import Model, fit_model
 from dstui.learners.prepare import Inputs
-from dstui.selection.training import Training
-from dstui.tables.coding import Floats, Integers
+from dstui.selection.build.training import Training
 from dstui.workers.base import Failure
 from dstui.workers.threads import one_thread
 
@@ -92,7 +92,7 @@ class FitJob:
         if spec.subset and learner.chooser and not (fit.repeat == FINAL and spec.columns):
             columns = split.ranked(learner.chooser)[: spec.subset][-1]
         else:
-            columns = tuple(self.training.table.schema.position(name) for name in spec.columns)
+            columns = tuple(self.training.coded.schema.position(name) for name in spec.columns)
         # By name, not position: a learner's fits stay the same when others join the pool.
         seed = crc32(repr((self.seed, fit.batch, learner.name)).encode()) >> 1
         model = fit_model(learner, split.train, split.y, classes, columns, seed)
@@ -124,7 +124,7 @@ class FitJob:
 
     @cached_property
     def _digests(self) -> dict[int, str]:
-        table = self.training.table
+        table = self.training.coded
         words = (table.schema, self.training.classes.tolist(), self.seed, _software())
         shared = sha256(repr(words).encode())
         shared.update(np.ascontiguousarray(table.values).data)

@@ -1,18 +1,10 @@
-"""Checks on the constructor arguments of our own learners."""
+"""Random numbers for our own learners."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from dstui.errors import DstuiError
-
-
-def whole_number(name: str, value: Any, least: int, most: int = 2**31 - 1) -> int:
-    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not is_whole or not least <= value <= most:
-        raise DstuiError(f"{name} is {value!r}. Give a whole number from {least} to {most:,}.")
-    return int(value)
+from dstui.checks import whole_number
 
 
 def seeded_generator(random_state: Any) -> np.random.Generator:

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
+from dstui.arrays import Floats, Integers
+from dstui.compare.results import Comparison, Referral, Score
 from dstui.errors import DstuiError
-from dstui.experiments.comparison import Comparison, Referral, Score
+from dstui.folds import deal_folds
 from dstui.learners.learner import Learner
 from dstui.learners.prepare import Preparation
 from dstui.progress import Monitor, Progress
-from dstui.selection.building import Bench, build_history
-from dstui.selection.folds import deal_folds
+from dstui.selection.build.building import BuildContext, build_history
+from dstui.selection.build.training import Training
 from dstui.selection.history import SAM
 from dstui.selection.polling import poll_models
 from dstui.selection.rules import Rules
-from dstui.selection.training import Training
 from dstui.settings import RULES, BuildSettings
-from dstui.tables.coding import Floats, Integers
 
 STAGE = "Compare the rules"
 _SIZE_SHARES = (1 / 8, 1 / 4, 1 / 2)
@@ -43,7 +43,7 @@ def compare_rules(
     whole: Training,
     learners: list[Learner],
     settings: BuildSettings,
-    bench: Bench,
+    context: BuildContext,
     *,
     by_size: bool = False,
 ) -> Comparison:
@@ -56,7 +56,7 @@ def compare_rules(
     smaller = [(np.sort(train[:size]), test) for size in sizes for train, test in shuffled]
     outcomes = []
     for i, (train, test) in enumerate(splits + smaller):
-        step = replace(bench, monitor=_within(bench.monitor, i, len(splits + smaller)))
+        step = replace(context, monitor=_within(context.monitor, i, len(splits + smaller)))
         outcomes.append(_tried(whole, train, test, learners, settings, step))
     comparison = _summary(outcomes[: len(splits)], n_parts, len(whole.classes), settings.rule)
     if not by_size:
@@ -92,12 +92,8 @@ def _splits(
             f"out. Use fewer --folds, or more {what}."
         )
     # Another seed than the history's, whose folds are dealt within each training part.
-    folds = deal_folds(whole.y, whole.groups, n_parts, passes, settings.seed + 1)
-    return n_parts, [
-        (np.flatnonzero(dealt != part), np.flatnonzero(dealt == part))
-        for dealt in folds
-        for part in range(n_parts)
-    ]
+    folds = deal_folds(whole.y, n_parts, passes, settings.seed + 1, groups=whole.groups)
+    return n_parts, list(folds.splits())
 
 
 def _within(monitor: Monitor, split: int, n_splits: int) -> Monitor:
@@ -116,12 +112,12 @@ def _tried(
     test: Integers,
     learners: list[Learner],
     settings: BuildSettings,
-    bench: Bench,
+    context: BuildContext,
 ) -> _Outcome:
     training = whole.rows(train)
-    built = build_history(training, learners, settings, bench)
+    built = build_history(training, learners, settings, context)
     rules, names = Rules(built.history, settings.regions), built.history.names
-    poll = poll_models(built.models, whole.inputs(test, Preparation(training.table)), rules)
+    poll = poll_models(built.models, whole.inputs(test, Preparation(training.coded)), rules)
     decisions = {rule: rules.decide(poll, rule) for rule in RULES}
     return _Outcome(
         truth=whole.y[test],

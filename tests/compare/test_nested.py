@@ -3,15 +3,16 @@ import pandas as pd
 import pytest
 
 from dstui import engine, read_table
+from dstui.compare.nested import corrected_interval
 from dstui.examples import EXAMPLE_POOL, locate
 from dstui.experiments import domains, merz
-from dstui.experiments.paired import corrected_interval
 from dstui.learners.pools import find_pool
 from dstui.plan import Plan
 from dstui.reports.verdict import verdict
 from dstui.runs.dataset import Dataset
-from dstui.selection.building import Bench
-from dstui.settings import BuildSettings, ReadSettings
+from dstui.selection.build.building import BuildContext
+from dstui.settings import BuildSettings
+from dstui.tables.settings import ReadSettings
 from tests.made import parts
 
 
@@ -19,7 +20,7 @@ def compared(frame, tmp_path, pool="quick", group=None, **options):
     frame.to_csv(tmp_path / "t.csv", index=False)
     plan = Plan(ReadSettings("t"), pool, find_pool(pool).learners, BuildSettings(repeats=1))
     return engine.compare(
-        Dataset.of(read_table(tmp_path / "t.csv"), group), plan, Bench(), **options
+        Dataset.of(read_table(tmp_path / "t.csv"), group), plan, BuildContext(), **options
     )
 
 
@@ -61,7 +62,7 @@ def test_the_bundled_domains_are_what_the_generators_make(name):
 
 
 def test_merzs_table_is_rerun_beside_the_papers_figures():
-    cells = merz.reproduce([2], runs=2, seed=0, bench=Bench())
+    cells = merz.reproduce([2], runs=2, seed=0, context=BuildContext())
     assert [(c.examples, c.method) for c in cells] == [
         (n, m) for n in (25, 50, 100) for m in merz.METHODS
     ]

@@ -2,14 +2,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dstui.selection.folds import deal_folds
+from dstui.folds import deal_folds
 
 labels = st.lists(st.integers(0, 3), min_size=12, max_size=60).map(np.array)
 
 
 @given(labels, st.integers(2, 5), st.integers(0, 99))
 def test_every_class_is_spread_evenly(y, n_folds, seed):
-    for folds in deal_folds(y, None, n_folds, 2, seed):
+    for folds in deal_folds(y, n_folds, 2, seed).of_row:
         for rows in (y >= 0, *(y == label for label in set(y))):
             assert np.ptp(np.bincount(folds[rows], minlength=n_folds)) <= 1
 
@@ -17,13 +17,13 @@ def test_every_class_is_spread_evenly(y, n_folds, seed):
 @given(labels, st.integers(2, 4), st.integers(0, 99))
 def test_groups_stay_whole_and_no_fold_is_empty(y, n_folds, seed):
     groups = np.arange(len(y)) // 3
-    for folds in deal_folds(y, groups, n_folds, 2, seed):
+    for folds in deal_folds(y, n_folds, 2, seed, groups=groups).of_row:
         assert set(folds) == set(range(n_folds))
         assert all(len(set(folds[groups == group])) == 1 for group in groups)
 
 
 def test_more_repeats_leave_the_first_ones_alone():
     y = np.arange(30) % 2
-    two, three = deal_folds(y, None, 3, 2, 0), deal_folds(y, None, 3, 3, 0)
+    two, three = deal_folds(y, 3, 2, 0).of_row, deal_folds(y, 3, 3, 0).of_row
     assert (three[:2] == two).all()
     assert (two[0] != two[1]).any()

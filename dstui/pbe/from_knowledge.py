@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dstui.errors import DstuiError, listed
+from dstui.names import position_of
 from dstui.pbe.appraisal import StepAppraisal
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
@@ -14,7 +15,7 @@ from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.listing import listing
 from dstui.pbe.preference import Preference
 from dstui.pbe.results import Curve, Ranking, subset_name
-from dstui.pbe.settings import RankSettings, position_of
+from dstui.pbe.settings import RankSettings
 
 
 class StatedRanker:

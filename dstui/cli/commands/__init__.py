@@ -1,0 +1,1 @@
+"""A module for each command. Its `execute` asks the engine, and returns what to show."""

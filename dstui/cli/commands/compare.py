@@ -1,0 +1,22 @@
+"""dstui compare: the rules on held-out rows."""
+
+from argparse import Namespace
+
+from dstui import engine
+from dstui.cli.commands.shared import build_context, dataset_from
+from dstui.cli.flags import building
+from dstui.cli.output import Result
+from dstui.reports.comparison_page import comparison_document, comparison_page
+from dstui.workers.base import Workers
+
+
+def execute(args: Namespace, workers: Workers) -> Result:
+    dataset = dataset_from(args)
+    plan = building.plan(args, dataset.training.coded.schema.names)
+    with build_context(workers) as context:
+        comparison = engine.compare(dataset, plan, context, by_size=args.by_size)
+    return Result(
+        comparison_document(comparison, dataset.labels),
+        comparison_page(comparison, dataset.labels, plots=True),
+        dataset.warnings + comparison.warnings,
+    )

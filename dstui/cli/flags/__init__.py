@@ -1,0 +1,1 @@
+"""Each group of flags, with the settings that it stands for. Light to import."""

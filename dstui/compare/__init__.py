@@ -1,0 +1,1 @@
+"""Comparing the rules on held-out rows."""
