@@ -17,7 +17,7 @@ def column_kind(table: Table, name: str) -> str:
         return "class"
     if name not in table.X:
         return "set aside"
-    return "numeric" if table.X[name].dtype == float else "nominal"
+    return table.schema.kinds[table.schema.names.index(name)]
 
 
 def columns_sheet(name: str, cells: pd.DataFrame, table: Table | None) -> Sheet:
@@ -32,6 +32,8 @@ def columns_sheet(name: str, cells: pd.DataFrame, table: Table | None) -> Sheet:
             return reasons[column]
         if table and kinds[column] == "numeric":
             return f"{table.X[column].min():.6g} to {table.X[column].max():.6g}"
+        if table and kinds[column] == "date":
+            return f"{table.X[column].min().date()} to {table.X[column].max().date()}"
         seen = table.X[column].dropna() if table and column in table.X else cells[column]
         distinct = seen[seen != ""].unique()
         more = len(distinct) - _EXAMPLES

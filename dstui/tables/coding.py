@@ -1,123 +1,101 @@
 """Columns as one matrix of numbers, the form that both methods compute on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from numbers import Real
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_bool_dtype, is_numeric_dtype
+from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.errors import DstuiError
-from dstui.names import position_of
+from dstui.tables.cells import TEXT, is_prose, text_of
+from dstui.tables.date_parts import to_dates, to_days
+from dstui.tables.schema import Schema, Style
+from dstui.tables.settings import Kind
+
+__all__ = ["UNSEEN", "Coded", "Schema", "code", "kind_of", "schema_of"]
 
 UNSEEN = -1
-
-
-@dataclass(frozen=True)
-class Schema:
-    """Column names, with the sorted values of each nominal column (None for a numeric one)."""
-
-    names: tuple[str, ...]
-    categories: tuple[tuple[str, ...] | None, ...]
-
-    @property
-    def nominal(self) -> Mask:
-        return np.array([values is not None for values in self.categories], dtype=bool)
-
-    def position(self, name: str) -> int:
-        return position_of(name, self.names)
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 
 
 @dataclass(frozen=True)
 class Coded:
-    """Rows × columns. A nominal cell is its value's position or UNSEEN; a gap is NaN."""
+    """Rows × columns, with NaN for a gap.
+
+    A nominal cell is its value's position or UNSEEN, a date is days since 1970, and a text is its
+    length. `texts` has the strings of each text column, by position, with "" for a gap.
+    """
 
     schema: Schema
     values: Floats
+    texts: Mapping[int, NDArray[np.object_]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def rows(self, which: Integers | Mask | slice) -> "Coded":
-        return Coded(self.schema, self.values[which])
+        texts = {i: strings[which] for i, strings in self.texts.items()}
+        return Coded(self.schema, self.values[which], texts)
 
     def columns(self, which: Sequence[int]) -> "Coded":
-        schema = Schema(
-            tuple(self.schema.names[i] for i in which),
-            tuple(self.schema.categories[i] for i in which),
-        )
-        return Coded(schema, self.values[:, list(which)])
+        texts = {new: self.texts[old] for new, old in enumerate(which) if old in self.texts}
+        return Coded(self.schema.columns(which), self.values[:, list(which)], texts)
 
     def frame(self) -> pd.DataFrame:
         """The inverse of `code`."""
-        columns = {}
-        for name, categories, column in zip(
-            self.schema.names, self.schema.categories, self.values.T, strict=True
-        ):
-            if categories is None:
-                columns[name] = pd.Series(column)
-            else:
-                codes = np.nan_to_num(column, nan=UNSEEN).astype(int)
-                columns[name] = pd.Series(pd.Categorical.from_codes(codes, categories), dtype="str")
-        return pd.DataFrame(columns)
+        return pd.DataFrame({name: self._decoded(i) for i, name in enumerate(self.schema.names)})
+
+    def _decoded(self, i: int) -> pd.Series:
+        column, categories = self.values[:, i], self.schema.categories[i]
+        if i in self.texts:
+            return pd.Series(self.texts[i], dtype=TEXT).mask(np.isnan(column))
+        if categories is not None:
+            codes = np.nan_to_num(column, nan=UNSEEN).astype(int)
+            return pd.Series(pd.array(categories, dtype=TEXT).take(codes, allow_fill=True))
+        return to_dates(column) if self.schema.kinds[i] == "date" else pd.Series(column)
 
 
 def code(frame: pd.DataFrame, schema: Schema | None = None) -> Coded:
-    """Code a frame by position, under a known schema or under one taken from its types."""
-    columns = [frame.iloc[:, i] for i in range(frame.shape[1])]
-    if schema is None:
-        schema = Schema(
-            tuple(str(name) for name in frame.columns),
-            tuple(None if _is_numeric(column) else _categories(column) for column in columns),
-        )
-    values = np.empty(frame.shape)
-    for i, (column, categories) in enumerate(zip(columns, schema.categories, strict=True)):
-        if categories is None:
-            values[:, i] = _numbers(column, schema.names[i])
+    """Code a frame by position. A user's new rows go through `new_rows.conform` instead."""
+    schema = schema or schema_of(frame)
+    values, texts = np.empty(frame.shape), {}
+    for i, (_, column) in enumerate(frame.items()):
+        if schema.kinds[i] == "nominal":
+            codes, seen = pd.factorize(text_of(column))
+            positions = pd.Index(schema.categories[i], dtype=object).get_indexer(seen)
+            values[:, i] = np.append(positions, np.nan)[codes]
+        elif schema.kinds[i] == "text":
+            strings = text_of(column).fillna("")
+            texts[i] = strings.to_numpy(dtype=object)
+            values[:, i] = strings.str.len().replace(0, np.nan)
+        elif schema.kinds[i] == "date":
+            values[:, i] = to_days(column)
         else:
-            codes, texts = _factorised(column)
-            values[:, i] = np.append(pd.Index(categories).get_indexer(texts), np.nan)[codes]
-    return Coded(schema, values)
+            numbers = column.to_numpy(dtype=float, na_value=np.nan)
+            values[:, i] = np.where(np.isinf(numbers), np.nan, numbers)
+    return Coded(schema, values, texts)
 
 
-def _is_numeric(column: pd.Series) -> bool:
-    if column.dtype == object:
-        return infer_dtype(column.dropna()) in {
-            "integer",
-            "floating",
-            "mixed-integer-float",
-            "decimal",
-        }
-    return is_numeric_dtype(column) and not is_bool_dtype(column)
+def schema_of(frame: pd.DataFrame, kinds: Sequence[Kind] = ()) -> Schema:
+    """Without `kinds`, they follow the frame's types; a frame of nothing but prose is text."""
+    columns = [column for _, column in frame.items()]
+    if not kinds:
+        kinds = [kind_of(column) for column in columns]
+        if set(kinds) == {"nominal"} and all(is_prose(text_of(column)) for column in columns):
+            kinds = ["text"] * len(columns)
+    categories: list[Any] = [
+        tuple(sorted(text_of(column).dropna().unique())) if kind == "nominal" else None
+        for column, kind in zip(columns, kinds, strict=True)
+    ]
+    names = tuple(str(name) for name in frame.columns)
+    return Schema(names, tuple(categories), tuple(kinds), (Style(),) * len(names))
 
 
-def _categories(column: pd.Series) -> tuple[str, ...]:
-    return tuple(sorted(set(_factorised(column)[1])))
-
-
-def _factorised(column: pd.Series) -> tuple[Integers, list[str]]:
-    if column.dtype == object:
-        column = column.map(_text, na_action="ignore")
-    codes, values = pd.factorize(column)
-    return codes, [_text(value) for value in values]
-
-
-def _text(value: object) -> str:
-    # A gap turns pandas' 3 into 3.0, which is still the same category.
-    if isinstance(value, Real) and not isinstance(value, int) and float(value).is_integer():
-        return str(int(float(value)))
-    return str(value)
-
-
-def _numbers(column: pd.Series, name: str) -> Floats:
-    numbers = pd.to_numeric(column, errors="coerce")
-    words = column[numbers.isna() & column.notna()]
-    if len(words):
-        raise DstuiError(
-            f"Column '{name}' is numeric, but holds '{words.iloc[0]}'. "
-            "Give a number, or leave the cell empty."
-        )
-    values = numbers.to_numpy(dtype=float, na_value=np.nan)
-    return np.where(np.isinf(values), np.nan, values)
+def kind_of(column: pd.Series) -> Kind:
+    held = infer_dtype(column.dropna() if column.dtype == object else column)
+    if held in {"datetime64", "datetime", "date"}:
+        return "date"
+    return "numeric" if held in _NUMBERS else "nominal"

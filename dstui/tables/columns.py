@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from dstui.errors import DstuiError, counted
-from dstui.tables.dates import are_dates, are_numbered_dates
+from dstui.tables.cells import is_prose
+from dstui.tables.date_parts import to_dates
+from dstui.tables.dates import AS_ISO, are_dates, are_numbered_dates, read_dates
 from dstui.tables.grid import Kind
 from dstui.tables.names import name_words
 from dstui.tables.numerals import QUIET_GAPS, Numbers, read_numbers
+from dstui.tables.schema import Style
 from dstui.tables.spellings import read_values, unify_spellings
 from dstui.tables.wording import first_of, flag, quoted
 
 EMPTY = "empty"
-DATES = "dates or times"
+DATES = "dates or times: --time tests on later rows, and --date makes it an input"
 ID_WORDS = {"id", "uid", "key", "serial", "row"}
 # In fewer rows, values are all different by chance.
 FEW_ROWS = 10
@@ -26,12 +29,15 @@ class Column:
     values: pd.Series
     warnings: list[str] = field(default_factory=list)
     unusable: str | None = None
+    style: Style = field(default_factory=Style)
 
 
 def forced_column(cells: pd.Series, kind: Kind, decimal_mark: str | None) -> Column:
     """A column of the kind that the user chose. It is never set aside."""
-    if kind == "nominal":
+    if kind in ("nominal", "text"):
         return Column(read_values(cells))
+    if kind == "date":
+        return date_column(cells)
     numbers = read_numbers(cells, decimal_mark)
     if len(numbers.words) and not numbers.values.count():
         raise DstuiError(
@@ -39,6 +45,21 @@ def forced_column(cells: pd.Series, kind: Kind, decimal_mark: str | None) -> Col
             f"as {first_of(numbers.words)}. Leave it out of --numeric."
         )
     return Column(numbers.finite(), numbers.warnings())
+
+
+def date_column(cells: pd.Series, day_first: bool | None = None) -> Column:
+    values = read_values(cells)
+    values = values.mask(values.str.lower().isin({*QUIET_GAPS, "nat"}))
+    days, day_first = read_dates(values, day_first)
+    warnings = []
+    if len(words := values[values.notna() & pd.isna(days)]):
+        fault = (
+            f"Column {quoted(cells.name)} has {counted(len(words), 'cell')} with no readable date"
+        )
+        if 2 * len(words) > values.count():
+            raise DstuiError(f"{fault}, such as {first_of(words)}. {AS_ISO}")
+        warnings.append(f"{fault}, counted as missing, such as {first_of(words)}. {AS_ISO}")
+    return Column(to_dates(days), warnings, style=Style(day_first=day_first))
 
 
 def guessed_column(cells: pd.Series, declared: Kind | None, decimal_mark: str | None) -> Column:
@@ -125,7 +146,8 @@ def _unusable_text(values: pd.Series) -> str | None:
     if values.nunique() == 1:
         return f"constant: always {quoted(values.dropna().iloc[0])}{_or_empty(values)}"
     if mostly_distinct(values):
-        return "unique text: nearly every row has its own value"
+        cure = "; --text makes its words an input" if is_prose(values) else ""
+        return f"unique text: nearly every row has its own value{cure}"
     return None
 
 

@@ -1,11 +1,16 @@
-"""Recognising dates and times, which are no input."""
+"""Recognising dates and times, and reading them."""
 
 import re
+import warnings
 
+import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats
+from dstui.errors import DstuiError
+from dstui.tables.date_parts import to_days
 from dstui.tables.names import name_words
+from dstui.tables.wording import first_of, quoted
 
 MONTH = (
     r"(jan|feb|f[eé]v|mar|mär|a[pvb]r|ma[yi]|jun|jul|jui|aug|ao[uû]|ago|sep|o[ck]t|nov|d[eéi][cz])"
@@ -29,6 +34,8 @@ TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([ap]\.?m\.?)? ?(z|[a-z]{3,4})? ?([-+]\d
 MOMENT = re.compile(
     rf"({WEEKDAY})?(({DATE})((t|,? |,? at ){TIME})?|{MONTH} +{DAY} {TIME} ?{YEAR})|{TIME}", re.I
 )
+DAY_AND_MONTH = r"^(?:[A-Za-z]+,? )?(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)\.?((?:[T ,].*)?)$"
+AS_ISO = "Write dates as year-month-day, as in 2024-01-31."
 DAY_WORDS = {"date", "datetime", "timestamp", "day", "dob", "created", "updated"}
 TIME_WORDS = DAY_WORDS | {"time", "at", "stamp"}
 # Spreadsheet days from 1968 to 2064, and Unix seconds and milliseconds from 1995 to 2049.
@@ -50,3 +57,60 @@ def are_numbered_dates(numbers: Floats, name: str) -> bool:
     words = set(name_words(name))
     spans = [*UNIX_TIMES, SERIAL_DAYS] if words & DAY_WORDS else UNIX_TIMES
     return bool(words & TIME_WORDS) and any(start <= low <= high <= end for start, end in spans)
+
+
+def read_dates(values: pd.Series, day_first: bool | None = None) -> tuple[Floats, bool | None]:
+    """Days since 1970 (NaN for what is no date), and whether the day stands before the month.
+
+    `day_first` decides only where the values leave that open.
+    """
+    distinct = values.dropna().drop_duplicates()
+    text, day_first = _year_first(distinct, day_first)
+    text = text.str.replace("[年月]", "-", regex=True).str.replace("日", "")
+    text = text.str.replace(r"^([A-Za-z]+)[- ](\d\d)$", r"1 \1 \2", regex=True)  # Mar-24
+    text = text.mask(text.str.fullmatch(TIME, case=False), "1970-01-01 " + text)
+    figures = text.str.fullmatch(r"[0-9]{5,7}(\.[0-9]+)?|[0-9]{9,13}(\.[0-9]+)?").to_numpy()
+    days = to_days(pd.to_datetime(text.mask(figures), format="ISO8601", errors="coerce", utc=True))
+    days[figures] = _counted_days(text[figures].to_numpy(dtype=float))
+    # Left to itself, the parser would make a date of "May" or "12".
+    spelled = [i for i in np.flatnonzero(np.isnan(days)) if MOMENT.fullmatch(text.iloc[i])]
+    with warnings.catch_warnings(action="ignore"):
+        dates = pd.to_datetime(text.iloc[spelled], format="mixed", errors="coerce", utc=True)
+    days[spelled] = to_days(dates)
+    return np.append(days, np.nan)[pd.Index(distinct).get_indexer(values)], day_first
+
+
+def _year_first(text: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:
+    """31/01/2024 and 01/31/24 as 2024-01-31."""
+    found = text.str.match(DAY_AND_MONTH).to_numpy()
+    if not found.any():
+        return text, day_first
+    dated = text[found]
+    left, mark, right, year, clock = (part for _, part in dated.str.extract(DAY_AND_MONTH).items())
+    first, second = left.astype(int), right.astype(int)
+    days_lead, months_lead = (first > 12) & (second <= 12), (second > 12) & (first <= 12)
+    if days_lead.any() and months_lead.any():
+        raise DstuiError(
+            f"Column {quoted(text.name)} has the day first in {first_of(dated[days_lead])}, but "
+            f"the month first in {first_of(dated[months_lead])}. {AS_ISO}"
+        )
+    if days_lead.any() or months_lead.any():
+        day_first = bool(days_lead.any())
+    elif (mark == ".").all() and day_first is None:
+        day_first = True
+    elif day_first is None and (first != second).any():
+        raise DstuiError(
+            f"In column {quoted(text.name)}, {first_of(dated[first != second])} could have the day "
+            f"or the month first, and no other date settles it. {AS_ISO}"
+        )
+    day, month = (left, right) if day_first else (right, left)
+    year = year.map(lambda y: y if len(y) == 4 else ("19" if y >= "69" else "20") + y)
+    iso = text.copy()
+    iso[found] = (year + "-" + month + "-" + day + clock).to_numpy()
+    return iso, day_first
+
+
+def _counted_days(numbers: Floats) -> Floats:
+    """A spreadsheet's days since 1900, or Unix seconds or milliseconds."""
+    spans = [numbers < 80_000, numbers < 1e8, numbers < 1e11]
+    return np.select(spans, [numbers - 25_569, np.nan, numbers / 86_400], numbers / 86_400_000)

@@ -3,7 +3,7 @@
 from dstui.names import split_names
 from dstui.tables.grid import Grid
 from dstui.tables.read import read_grid, type_table
-from dstui.tables.settings import ReadSettings
+from dstui.tables.settings import KINDS, ReadSettings
 from dstui.tables.table import Table
 
 
@@ -14,8 +14,8 @@ def grid_of(settings: ReadSettings) -> Grid:
 
 
 def table_of(grid: Grid, settings: ReadSettings) -> Table:
-    drop, nominal, numeric = (
-        split_names(names, grid.cells.columns)
-        for names in (settings.drop, settings.nominal, settings.numeric)
-    )
-    return type_table(grid, target=settings.target, drop=drop, nominal=nominal, numeric=numeric)
+    named = {
+        option: split_names(getattr(settings, option), grid.cells.columns)
+        for option in ("drop", *KINDS)
+    }
+    return type_table(grid, target=settings.target, **named)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,10 @@ import pandas as pd
 from dstui import limits
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
+from dstui.tables.settings import Header, Kind
 
-Header = bool | Literal["auto"]
-Kind = Literal["numeric", "nominal", "date"]
+__all__ = ["Grid", "Header", "Kind"]
+
 Record = tuple[int, Sequence[str]]
 
 CELLS_PER_BATCH = 500_000

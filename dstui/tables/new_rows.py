@@ -9,6 +9,8 @@ import pandas as pd
 from dstui.errors import DstuiError, counted, listed
 from dstui.names import find_name, resolve_names
 from dstui.tables.coding import Schema
+from dstui.tables.columns import date_column
+from dstui.tables.frames import grid_of_frame
 from dstui.tables.grid import Grid, Header
 from dstui.tables.names import is_positional
 from dstui.tables.numerals import read_numbers
@@ -46,9 +48,14 @@ def type_new_rows(grid: Grid, schema: Schema) -> Table:
     if not grid.has_header and len(sources) < grid.cells.shape[1]:
         warnings.append("With no header, columns are matched by their places in the model's file.")
     inputs = {}
-    for name, categories in zip(schema.names, schema.categories, strict=True):
-        cells = grid.column(sources[name])
-        if categories is None:
+    for i, (name, categories) in enumerate(zip(schema.names, schema.categories, strict=True)):
+        cells, style = grid.column(sources[name]), schema.styles[i]
+        if schema.kinds[i] == "date":
+            column = date_column(cells, style.day_first if style else None)
+            values, notes = column.values, column.warnings
+        elif schema.kinds[i] == "text":
+            values, notes = read_values(cells), []
+        elif categories is None:
             values, notes = _numeric(cells, grid.decimal_mark)
         else:
             values, notes = _nominal(cells, categories)
@@ -56,15 +63,26 @@ def type_new_rows(grid: Grid, schema: Schema) -> Table:
         warnings += notes
     used = set(sources.values())
     extra = [SetAside(name, "not an input of the model") for name in grid.cells if name not in used]
-    return Table(grid.name, pd.DataFrame(inputs), None, grid.cells, grid.lines, extra, warnings)
+    return Table(
+        grid.name, pd.DataFrame(inputs), None, grid.cells, grid.lines, extra, warnings, schema
+    )
+
+
+def conform(frame: pd.DataFrame, schema: Schema) -> Table:
+    """New values as the model's. Columns go by name if all of its are there, else by position."""
+    if not set(schema.names) <= set(map(str, frame.columns)) and frame.shape[1] == len(
+        schema.names
+    ):
+        frame = frame.set_axis(schema.names, axis=1)
+    return type_new_rows(grid_of_frame(frame), schema)
 
 
 def typed_row(values: Mapping[str, str], schema: Schema) -> Table:
     """One row from its typed cells. A column that is left out or empty is a missing value."""
     typed = dict(zip(resolve_names(values, schema.names), values.values(), strict=True))
     cells = pd.DataFrame({name: [typed.get(name, "")] for name in schema.names}, dtype="str")
-    for name, nominal in zip(schema.names, schema.nominal, strict=True):
-        if not nominal and len(read_numbers(cells[name], ".").words):
+    for name, kind in zip(schema.names, schema.kinds, strict=True):
+        if kind == "numeric" and len(read_numbers(cells[name], ".").words):
             raise DstuiError(
                 f"{quoted(name)} is numeric, and {quoted(typed[name])} is no number. "
                 "Type a number, or leave it empty."

@@ -1,6 +1,7 @@
 """From a file to a typed table, in two steps: the text of its cells, then their kinds."""
 
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,15 +12,18 @@ from dstui.examples import EXAMPLES, locate
 from dstui.names import Names, resolve_names
 from dstui.tables.arff import read_arff
 from dstui.tables.cautions import cautions
+from dstui.tables.cells import is_prose
+from dstui.tables.coding import kind_of, schema_of
 from dstui.tables.columns import forced_column, guessed_column
 from dstui.tables.delimited import read_delimited
+from dstui.tables.frames import grid_of_frame
 from dstui.tables.grid import Grid, Header, Kind
 from dstui.tables.jsonl import read_jsonl
 from dstui.tables.parquet import read_parquet
 from dstui.tables.table import SetAside, Table
 from dstui.tables.target import guess_target, read_labels
 from dstui.tables.text_file import TextFile
-from dstui.tables.wording import all_quoted, quoted
+from dstui.tables.wording import quoted
 from dstui.tables.xlsx import read_xlsx
 
 WORKBOOKS = {".xlsx", ".xlsm"}
@@ -39,6 +43,8 @@ def read_table(
     drop: Names = (),
     nominal: Names = (),
     numeric: Names = (),
+    date: Names = (),
+    text: Names = (),
     header: Header = "auto",
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
@@ -49,7 +55,17 @@ def read_table(
     and `numeric` force a column's kind, and bring back a column that would be set aside.
     """
     grid = read_grid(path, header=header, encoding=encoding, sheet=sheet)
-    return type_table(grid, target=target, drop=drop, nominal=nominal, numeric=numeric)
+    return type_table(
+        grid, target=target, drop=drop, nominal=nominal, numeric=numeric, date=date, text=text
+    )
+
+
+def table_of_frame(frame: pd.DataFrame, target: object = "auto") -> Table:
+    """A DataFrame, read as a file of its cells would be, but its datetime columns are inputs."""
+    grid = grid_of_frame(frame)
+    target = None if target is None else str(target)
+    dates = [name for name, kind in grid.kinds.items() if kind == "date" and name != target]
+    return type_table(grid, target=target, date=dates)
 
 
 def read_grid(
@@ -78,11 +94,15 @@ def type_table(
     drop: Names = (),
     nominal: Names = (),
     numeric: Names = (),
+    date: Names = (),
+    text: Names = (),
 ) -> Table:
     """Choose the class column, give the others a kind, and set aside those that are no input."""
     names = list(grid.cells.columns)
     dropped = set(resolve_names(drop, names))
-    forced = _forced_kinds(resolve_names(nominal, names), resolve_names(numeric, names))
+    forced = _forced_kinds(
+        {"nominal": nominal, "numeric": numeric, "date": date, "text": text}, names
+    )
     warnings = list(grid.warnings)
     labelled: slice | Mask = slice(None)
     y = None
@@ -93,30 +113,40 @@ def type_table(
         labelled = labels.notna().to_numpy() if labels.hasnans else labelled
         y = labels.iloc[labelled].reset_index(drop=True)
 
-    inputs, set_aside = {}, []
+    columns = {}
     for name in names:
-        if name in dropped:
-            set_aside.append(SetAside(name, "dropped"))
-        elif name != target:
-            text = grid.column(name).iloc[labelled]
+        if name != target and name not in dropped:
+            cells = grid.column(name).iloc[labelled]
             if name in forced:
-                column = forced_column(text, forced[name], grid.decimal_mark)
+                columns[name] = forced_column(cells, forced[name], grid.decimal_mark)
             else:
-                column = guessed_column(text, grid.kinds.get(name), grid.decimal_mark)
-            if column.unusable:
-                set_aside.append(SetAside(name, column.unusable))
-            else:
-                inputs[name] = column.values.array
-                warnings += column.warnings
+                columns[name] = guessed_column(cells, grid.kinds.get(name), grid.decimal_mark)
+    prose = [
+        n
+        for n, c in columns.items()
+        if n not in forced and kind_of(c.values) == "nominal" and is_prose(c.values)
+    ]
+    if all(column.unusable or name in prose for name, column in columns.items()):
+        for name in prose:
+            forced[name] = "text"
+            columns[name] = forced_column(grid.column(name).iloc[labelled], "text", None)
+    reasons = dict.fromkeys(dropped, "dropped") | {
+        n: c.unusable for n, c in columns.items() if c.unusable
+    }
+    set_aside = [SetAside(name, reasons[name]) for name in names if name in reasons]
+    inputs = {name: column for name, column in columns.items() if not column.unusable}
     if not inputs:
         raise _no_inputs(set_aside)
 
-    X = pd.DataFrame(inputs)
+    X = pd.DataFrame({name: column.values.array for name, column in inputs.items()})
+    warnings += [warning for column in inputs.values() for warning in column.warnings]
+    schema = schema_of(X, [forced.get(name) or kind_of(X[name]) for name in X])
+    schema = replace(schema, styles=tuple(column.style for column in inputs.values()))
     lines = grid.lines.iloc[labelled].reset_index(drop=True)
     if y is not None:
         warnings += cautions(X, y, lines)
     cells = grid.cells.iloc[labelled].reset_index(drop=True)
-    return Table(grid.name, X, y, cells, lines, set_aside, warnings)
+    return Table(grid.name, X, y, cells, lines, set_aside, warnings, schema)
 
 
 def _existing(path: str | Path) -> Path:
@@ -155,10 +185,15 @@ def _read_format(file: Path, header: Header, encoding: str, sheet: str | None) -
     return read_delimited(text, name, header)
 
 
-def _forced_kinds(nominal: list[str], numeric: list[str]) -> dict[str, Kind]:
-    if both := [name for name in nominal if name in numeric]:
-        raise DstuiError(f"Both --nominal and --numeric name {all_quoted(both)}. Choose one.")
-    return {name: "nominal" if name in nominal else "numeric" for name in nominal + numeric}
+def _forced_kinds(asked: dict[Kind, Names], names: list[str]) -> dict[str, Kind]:
+    forced: dict[str, Kind] = {}
+    for kind, wanted in asked.items():
+        for name in resolve_names(wanted, names):
+            if forced.setdefault(name, kind) != kind:
+                raise DstuiError(
+                    f"Both --{forced[name]} and --{kind} name {quoted(name)}. Choose one."
+                )
+    return forced
 
 
 def _chosen_target(grid: Grid, target: str, dropped: set[str]) -> tuple[str, list[str]]:

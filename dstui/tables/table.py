@@ -1,8 +1,11 @@
 """A table as dstui understood it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
+
+from dstui.tables.coding import Coded, Schema, code
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class SetAside:
 class Table:
     """`X`, `y` and `cells` have the same rows, in the file's order, indexed from 0.
 
-    In `X` a numeric column is float64 and a nominal one is str, both with NaN for a gap. `y` is
+    In `X` a numeric column is float64, a date datetime64, and any other str. `y` is
     named after the class column. `cells` has every column of the file as typed, and `lines`
     says where each row stands in the file, as an editor or a spreadsheet counts.
     """
@@ -29,3 +32,8 @@ class Table:
     lines: pd.Series
     set_aside: list[SetAside]
     warnings: list[str]
+    schema: Schema
+
+    @cached_property
+    def coded(self) -> Coded:
+        return code(self.X, self.schema)

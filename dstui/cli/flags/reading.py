@@ -23,6 +23,8 @@ def add_reading_flags(parser: Any) -> None:
     add_columns(group, "--drop", "leave these out")
     add_columns(group, "--nominal", "read these as categories")
     add_columns(group, "--numeric", "read these as numbers")
+    add_columns(group, "--date", "use these dates as inputs: their trend and calendar parts")
+    add_columns(group, "--text", "use the words of these as inputs")
     add_file_flags(group)
 
 
@@ -36,6 +38,8 @@ def settings(args: Namespace) -> ReadSettings:
         header(args),
         args.encoding,
         args.sheet,
+        tuple(args.date),
+        tuple(args.text),
     )
 
 
