@@ -3,6 +3,8 @@
 python benchmarks/oblique_speed.py data/glass.csv
 """
 
+# Short form: IRIS --rows 100 --samples 3
+
 import argparse
 import sys
 from time import process_time

@@ -3,6 +3,8 @@
 .venv/bin/python benchmarks/scale.py
 """
 
+# Short form: --rows 100 --pool quick
+
 import argparse
 import json
 import os

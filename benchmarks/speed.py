@@ -3,6 +3,8 @@
 .venv/bin/python benchmarks/speed.py TABLE
 """
 
+# Short form: IRIS --rounds 1 --rows 1000 --pool quick
+
 import argparse
 import time
 import warnings

@@ -1,10 +1,12 @@
-"""Every example in the README and the docs runs, in a short form where it is long."""
+"""Every example in the README, the docs and the docstrings runs, shortened where it is long."""
 
 import asyncio
+import doctest
 import re
 import shlex
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -28,10 +30,7 @@ SHORT_COMMANDS = {"build": QUICK, "compare": QUICK, "reproduce": ["--runs", "1"]
 SHORT_BENCHMARKS = {
     "accuracy.py": [IRIS, "--splits", "1", "--jobs", "1", "--pool", "quick"],
     "regions.py": [IRIS, "--splits", "1", "--seeds", "1", "--jobs", "1", "--pool", "quick"],
-    "speed.py": [IRIS, "--rounds", "1", "--rows", "1000", "--pool", "quick"],
-    "scale.py": ["--rows", "100", "--pool", "quick"],
     "terminal.py": ["--regions", "200", "--pool", "quick", "--only", "keys"],
-    "oblique_speed.py": [str(locate("glass"))],
     "pbe_regret.py": [IRIS, "--tuned", IRIS, "--halvings", "2"],
 }
 
@@ -44,6 +43,14 @@ def blocks(language):
             re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
         )
     ]
+
+
+def short_form(script):
+    """A benchmark's `# Short form:` line, in which IRIS stands for that table."""
+    line = re.search(r"^# Short form:(.*)", script.read_text(), re.M)
+    if line is None:
+        return SHORT_BENCHMARKS[script.name]
+    return [IRIS if word == "IRIS" else word for word in shlex.split(line[1])]
 
 
 async def open_app(words):
@@ -83,7 +90,7 @@ def test_shell_examples(block, here, monkeypatch):
         elif words[:2] == ["-m", "venv"]:
             command = [sys.executable, *words, "--without-pip"]
         else:
-            command = [sys.executable, ROOT / words[0], *SHORT_BENCHMARKS[Path(words[0]).name]]
+            command = [sys.executable, ROOT / words[0], *short_form(ROOT / words[0])]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
 
@@ -92,6 +99,20 @@ def test_shell_examples(block, here, monkeypatch):
 def test_python_examples(block, here, capsys):
     exec(block, {})
     assert capsys.readouterr().out
+
+
+def modules_with_examples():
+    sources = sorted((ROOT / "dstui").rglob("*.py"))
+    found = [path.relative_to(ROOT) for path in sources if ">>> " in path.read_text()]
+    return [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in found]
+
+
+@pytest.mark.parametrize("module", modules_with_examples())
+def test_docstring_examples(module, here):
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    failed, attempted = doctest.testmod(import_module(module), optionflags=flags, verbose=False)
+    assert attempted
+    assert not failed
 
 
 @pytest.mark.parametrize("block", blocks("toml"))
