@@ -39,10 +39,10 @@ def by_granularity(source: str, pool: str, seed: int) -> dict[str, object]:
         X, y = table.X, table.y.to_numpy()
         train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [len(y) * 3 // 4])
     model = DynamicSelectionClassifier(pool, rule="ds", regions="auto", random_state=seed)
-    poll = model.fit(X.iloc[train], y[train])._poll(X.iloc[test])
+    poll = model.fit(X.iloc[train], y[train])._asked(X.iloc[test])
     scores: dict[str, object] = {"on": "figure3" if source == "figure3" else "the tables"}
     for granularity in GRANULARITIES:
-        classes = Rules(model._rules.history, granularity).decide(poll, "ds").classes
+        classes = Rules(model._pool.rules.history, granularity).decide(poll, "ds").classes
         scores[granularity] = 100 * np.mean(model.classes_[classes] == y[test])
     return scores
 
@@ -53,7 +53,7 @@ def coverage(name: str, pool: str, seed: int) -> list[bool]:
     rows = (300, 800)[seed % 2]
     X, y = generated(name, rows + NEW_ROWS, seed)
     model = DynamicSelectionClassifier(pool, rule="ds", random_state=seed).fit(X[:rows], y[:rows])
-    regions, answers = find_regions(model._rules, "held-out"), model._poll(X[rows:]).answers
+    regions, answers = find_regions(model._pool.rules, "held-out"), model._asked(X[rows:]).answers
     held = []
     for i, (low, high) in enumerate(np.round(regions.interval, 2).T):
         inside = (answers == regions.patterns[i]).all(axis=1)

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dstui.engine import build_run
+    from dstui.api import build_run
+    from dstui.classifier.estimator import DynamicSelectionClassifier
     from dstui.errors import DstuiError
     from dstui.learners.oblique import ObliqueTreeClassifier
     from dstui.pbe.selector import BiasSelector
-    from dstui.runs.store import open_run
-    from dstui.selection.estimator import DynamicSelectionClassifier
+    from dstui.runs.run import open_run
     from dstui.tables.read import read_table
 
 __all__ = [
@@ -26,10 +26,10 @@ __all__ = [
 _HOMES = {
     "BiasSelector": "dstui.pbe.selector",
     "DstuiError": "dstui.errors",
-    "DynamicSelectionClassifier": "dstui.selection.estimator",
+    "DynamicSelectionClassifier": "dstui.classifier.estimator",
     "ObliqueTreeClassifier": "dstui.learners.oblique",
-    "build_run": "dstui.engine",
-    "open_run": "dstui.runs.store",
+    "build_run": "dstui.api",
+    "open_run": "dstui.runs.run",
     "read_table": "dstui.tables.read",
 }
 

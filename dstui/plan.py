@@ -1,10 +1,11 @@
 """Everything that decides a run's numbers, as plain data."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from dstui.learners.pools import POOLS, LearnerSpec, from_entry, to_entry
+from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.settings import RankSettings
 from dstui.settings import BuildSettings
 from dstui.tables.settings import ReadSettings
@@ -15,6 +16,7 @@ class Plan:
     """`pool` is the name or file that `learners` came from, or "" once they have been edited.
 
     `knowledge` and `costs` name the files behind the ranking, for showing the command line.
+    `expert` is what the knowledge file stated.
     """
 
     reading: ReadSettings
@@ -24,6 +26,7 @@ class Plan:
     rank: RankSettings = field(default_factory=RankSettings)
     knowledge: str | None = None
     costs: str | None = None
+    expert: Knowledge | None = None
 
     @property
     def repeats(self) -> int | None:
@@ -31,7 +34,10 @@ class Plan:
         return self.build.repeats or (POOLS[self.pool].n_repeats if self.pool in POOLS else None)
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "learners": [to_entry(spec) for spec in self.learners]}
+        """Without the expert's knowledge, which has a format of its own."""
+        saved = asdict(replace(self, expert=None))
+        del saved["expert"]
+        return {**saved, "learners": [to_entry(spec) for spec in self.learners]}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Plan":

@@ -1,14 +1,18 @@
 """What the user asks of a build. Light to import: the first screen reads its defaults."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from dstui.checks import one_of, whole_number
+from dstui.miss_costs import MissCosts
 
 RULES = ("dw", "ds", "sam", "cvm")
 VIEWS = ("held-out", "paper")
 GRANULARITIES = ("patterns", "leaves", "auto")
 MAX_SEED = 2**32 - 1
 RUN_SUFFIX = ".dstui"
+EDITION = 2
+"""Raised when a release changes how models are fitted or combined. A run keeps its own."""
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,8 @@ class BuildSettings:
     """`repeats=None` follows the pool and the table's size.
 
     `subset` confines every learner to PBE's subset of that rank, or to the named columns.
-    `subset_learners` adds a tree for each of so many leading subsets.
+    `subset_learners` adds a tree for each of so many leading subsets. `predictions` names models
+    whose answers are in the table, and `positive` the class that a lone probability is for.
     """
 
     folds: int = 3
@@ -28,6 +33,10 @@ class BuildSettings:
     subset: int | tuple[str, ...] | None = None
     subset_learners: int = 0
     seed: int = 0
+    time: str | None = None
+    predictions: tuple[str, ...] = ()
+    positive: str | None = None
+    miss_costs: MissCosts = None
 
     def __post_init__(self) -> None:
         whole_number("folds", self.folds, 2, 100)
@@ -49,3 +58,14 @@ def repeats_for(n_rows: int) -> int:
 def rank_or_names(names: tuple[str, ...]) -> int | tuple[str, ...] | None:
     """A typed subset: its rank, or its columns."""
     return int(names[0]) if len(names) == 1 and names[0].isdecimal() else names or None
+
+
+def seed_from(random_state: Any) -> int:
+    """A seed from scikit-learn's kind of `random_state`: a number, a RandomState or None."""
+    import numpy as np
+
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(MAX_SEED, dtype=np.int64))
+    if random_state is None:  # NumPy's own generator, which np.random.seed governs
+        return int(np.random.randint(MAX_SEED, dtype=np.int64))
+    return whole_number("random_state", random_state, 0, MAX_SEED)

@@ -1,7 +1,8 @@
 import numpy as np
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from dstui import DstuiError
 from dstui.folds import deal_folds
 
 labels = st.lists(st.integers(0, 3), min_size=12, max_size=60).map(np.array)
@@ -27,3 +28,22 @@ def test_more_repeats_leave_the_first_ones_alone():
     two, three = deal_folds(y, 3, 2, 0).of_row, deal_folds(y, 3, 3, 0).of_row
     assert (three[:2] == two).all()
     assert (two[0] != two[1]).any()
+
+
+@given(st.lists(st.integers(0, 30), min_size=8, max_size=60), st.integers(2, 4), st.booleans())
+def test_time_folds_learn_from_the_past_and_keep_moments_whole(moments, n_folds, grouped):
+    times = np.array(moments, dtype=float)
+    assume(len(set(moments)) > n_folds)
+    groups = np.where(np.arange(len(times)) % 3, np.arange(len(times)), 0) if grouped else None
+    try:
+        folds = deal_folds(np.zeros(len(times), int), n_folds, 3, 0, groups=groups, times=times)
+    except DstuiError:
+        assume(not grouped)
+        raise
+    splits = list(folds.splits())
+    assert len(splits) == n_folds
+    for seen, held_out in splits:
+        assert times[seen].max() < times[held_out].min()
+        assert groups is None or not set(groups[seen]) & set(groups[held_out])
+        assert np.isin(times, times[held_out]).sum() == len(held_out)
+    assert sorted(np.concatenate([held_out for _, held_out in splits])) == [*folds.held_out_rows]

@@ -13,16 +13,18 @@ import dstui
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"__init__", "__main__"},
-    {"cli"},
+    {"cli", "api"},
     {"app"},
     {"engine"},
     {"reports"},
     {"runs"},
+    {"classifier"},
     {"experiments", "compare", "insight", "plan"},
     {"selection", "pbe"},
     {"learners"},
     {"tables", "workers"},
-    {"settings", "progress", "files", "folds"},
+    {"settings"},
+    {"progress", "files", "folds", "miss_costs"},
     {"checks", "names", "log"},
     {"errors", "limits", "examples", "arrays"},
 ]

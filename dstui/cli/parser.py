@@ -12,7 +12,7 @@ from typing import Any
 
 from dstui.cli.flags.building import (
     add_building_flags,
-    add_group_flag,
+    add_row_flags,
     add_rule_flag,
     add_seed_flag,
     add_trust_flag,
@@ -101,7 +101,7 @@ def command_parser(name: str) -> ArgumentParser:
         "report": (add_view_flag, add_trust_flag),
         "predict": (add_rule_flag, add_trust_flag, add_file_flags),
         "compare": (add_rule_flag, add_reading_flags, add_building_flags, add_ranking_flags),
-        "rank": (add_group_flag, add_seed_flag, add_reading_flags, add_ranking_flags),
+        "rank": (add_row_flags, add_seed_flag, add_reading_flags, add_ranking_flags),
         "reproduce": (_papers, add_seed_flag, add_worker_flags),
     }
     for add_group in groups[name]:

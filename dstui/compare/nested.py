@@ -9,9 +9,7 @@ from scipy import stats
 from dstui.arrays import Floats, Integers
 from dstui.compare.results import Comparison, Referral, Score
 from dstui.errors import DstuiError
-from dstui.folds import deal_folds
 from dstui.learners.learner import Learner
-from dstui.learners.prepare import Preparation
 from dstui.progress import Monitor, Progress
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
@@ -92,7 +90,7 @@ def _splits(
             f"out. Use fewer --folds, or more {what}."
         )
     # Another seed than the history's, whose folds are dealt within each training part.
-    folds = deal_folds(whole.y, n_parts, passes, settings.seed + 1, groups=whole.groups)
+    folds = whole.deal(n_parts, passes, settings.seed + 1)
     return n_parts, list(folds.splits())
 
 
@@ -117,12 +115,13 @@ def _tried(
     training = whole.rows(train)
     built = build_history(training, learners, settings, context)
     rules, names = Rules(built.history, settings.regions), built.history.names
-    poll = poll_models(built.models, whole.inputs(test, Preparation(training.coded)), rules)
+    given = None if whole.given is None else whole.given[test]
+    poll = poll_models(built.models, whole.inputs(test, built.preparation), rules, given)
     decisions = {rule: rules.decide(poll, rule) for rule in RULES}
     return _Outcome(
         truth=whole.y[test],
         by_rule={rule: decision.classes for rule, decision in decisions.items()},
-        by_model=dict(zip(names[: len(built.models)], poll.answers.T, strict=False)),
+        by_model=dict(zip([name for name in names if name != SAM], poll.answers.T, strict=False)),
         confidence=rules.confidence(poll, settings.rule, decisions[settings.rule]),
         cvm_model=names[built.history.totals.argmax()].replace(SAM, "the majority vote"),
         commonest=int(np.bincount(training.y).argmax()),

@@ -1,7 +1,7 @@
 """Imputing, scaling and encoding, learned from a fit's training rows alone."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -57,7 +57,26 @@ class Preparation:
             _learn_nominal(column, limit) if is_nominal else _learn_numeric(column)
             for column, is_nominal in zip(training.values.T, nominal, strict=True)
         ]
-        self._edges = np.cumsum([0] + [step.width for step in self._steps])
+
+    def to_dict(self) -> dict[str, Any]:
+        steps = [
+            step.values.tolist() if isinstance(step, _Nominal) else asdict(step)
+            for step in self._steps
+        ]
+        return {"steps": steps}
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> "Preparation":
+        preparation = cls.__new__(cls)
+        preparation._steps = [
+            _Nominal(np.array(step, dtype=float)) if isinstance(step, list) else _Numeric(**step)
+            for step in saved["steps"]
+        ]
+        return preparation
+
+    @cached_property
+    def _edges(self) -> Integers:
+        return np.cumsum([0] + [step.width for step in self._steps])
 
     def apply(self, table: Coded) -> Floats:
         prepared = np.empty((len(table), self._edges[-1]))

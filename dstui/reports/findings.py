@@ -10,7 +10,8 @@ from dstui.pbe.results import Ranking, subset_name
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, points, points_span, tenths
 from dstui.reports.subsets import advice, time_preference
-from dstui.runs.run import Run, SubsetEffect
+from dstui.runs.run import Run
+from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.regions import FEW_ROWS
 
 _NEARLY_ALWAYS = 0.97

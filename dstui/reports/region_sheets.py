@@ -128,11 +128,11 @@ def local_models_sheet(run: Run, regions: Regions, region: int) -> Sheet:
 
 def models_sheet(run: Run) -> Sheet:
     history = run.history
-    low, high = wilson(history.accuracy, len(history.y))
+    low, high = wilson(history.weighted_accuracy, history.evidence.units)
     columns = [
         figure("#", range(1, len(history.names) + 1)),
         text("Model", history.names),
-        figure("Held-out accuracy", history.accuracy, tenths),
+        figure("Held-out accuracy", history.weighted_accuracy, tenths),
         figure("Range", list(zip(low, high, strict=True)), span),
     ]
     return Sheet("Models, in the order of a pattern's cells", len(history.names), columns)
@@ -150,10 +150,10 @@ def contributions_sheet(run: Run) -> Sheet:
 def rows_sheet(run: Run, rows: Integers, title: str) -> Sheet:
     """Training rows, with their class, what the models said when held out, and their cells."""
     dataset, history = run.dataset, run.history
-    table, labels = dataset.training.coded, dataset.training.classes
+    table, labels = run.insight.coded, dataset.training.classes
     right = history.performance[rows].mean(axis=1) / history.n_repeats
     columns = [
-        figure("Line", dataset.lines[rows], str),
+        figure("Line", dataset.lines[history.table_rows[rows]], str),
         text(dataset.target, labels[history.y[rows]]),
         text("Vote", labels[history.votes[0, rows]]),
         figure("Right", right, percent),

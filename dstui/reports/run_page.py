@@ -13,6 +13,7 @@ from dstui.reports.html import Block
 from dstui.reports.ranking_page import ranking_page
 from dstui.reports.sheet import Document
 from dstui.runs.run import Run
+from dstui.selection.measures import model_measures
 
 _SPOKEN_REGIONS = 3
 _PATTERN_KEY = (
@@ -68,11 +69,13 @@ def run_document(run: Run, view: str) -> Document:
         "interval": list(zip(*(end.tolist() for end in regions.interval), strict=True)),
     }
     return {
-        "rows": len(history.y),
+        "rows": len(run.dataset.lines),
+        "scored_rows": len(history.y),
+        "classes": run.dataset.labels,
         "view": view,
         "models": [
-            {"name": name, "accuracy": accuracy}
-            for name, accuracy in zip(history.names, history.accuracy.tolist(), strict=True)
+            {"name": name, **asdict(measures)}
+            for name, measures in zip(history.names, model_measures(history), strict=True)
         ],
         "regions": [
             dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)

@@ -14,7 +14,7 @@ from dstui.errors import DstuiError
 from dstui.files import replacing
 
 FORMAT = "dstui-run"
-VERSION = 1
+VERSION = 2
 MAX_RUN_BYTES = 8 * 1024**3
 _DOCUMENT = "run.json"
 

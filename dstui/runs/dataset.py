@@ -1,22 +1,32 @@
 """A table as a run holds it."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
+from dstui.errors import DstuiError
+from dstui.folds import number_groups
+from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import resolve_names
+from dstui.pbe.ranker import Ranker
+from dstui.plan import Plan
 from dstui.selection.build.training import Training
-from dstui.selection.describe import Describer
-from dstui.tables.coding import code
+from dstui.selection.imported import ImportedModel, read_imported
+from dstui.settings import BuildSettings
+from dstui.tables.coding import Schema
 from dstui.tables.grid import Grid, Kind
 from dstui.tables.table import SetAside, Table
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The inputs and labels, with each row's line in its file. Set-aside cells are not kept."""
+    """The inputs and labels, with each row's line in its file.
+
+    `identifiers` has the cells that help to find a row again: the columns that were set aside,
+    the group and the time. Columns that the user dropped are not kept.
+    """
 
     name: str
     target: str
@@ -25,43 +35,78 @@ class Dataset:
     lines: Integers
     set_aside: list[SetAside]
     warnings: list[str]
+    identifiers: pd.DataFrame
+    time: str | None = None
+    _rankers: dict[str, Ranker] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, table: Table, group: str | None = None) -> "Dataset":
-        if group is not None:
-            [group] = resolve_names(group, list(table.cells.columns))
-        training = Training.of(table, group)
+    def of(cls, table: Table, settings: BuildSettings) -> "Dataset":
+        """The group, the time and the imported models' answers are no inputs."""
+        labels, names = Training.of(replace(table, X=table.X.iloc[:, :0])).labels, [*table.cells]
         assert table.y is not None
-        lines = table.lines.to_numpy()
         target = str(table.y.name)
-        unasked = [c for c in table.set_aside if c.reason != "dropped" and c.name != group]
+        group, time = (
+            None if name is None else resolve_names(name, names)[0]
+            for name in (settings.group, settings.time)
+        )
+        imported = tuple(
+            ImportedModel.find(name, table.cells, labels, settings.positive)
+            for name in settings.predictions
+        )
+        roles = {column: "--predictions" for model in imported for column in model.columns}
+        roles |= {name: flag for name, flag in [(group, "--group"), (time, "--time")] if name}
+        X = table.X.drop(columns=list(roles), errors="ignore")
+        for name, flag in roles.items():
+            if name == target or X.empty:
+                raise DstuiError(f"'{name}' is needed to learn from. Give {flag} another column.")
+        training = replace(
+            Training.of(replace(table, X=X)),
+            groups=None if group is None else _groups(table.cells[group]),
+            times=None if time is None else _moments(table, time),
+            imported=imported,
+            given=read_imported(imported, table.cells, labels),
+        )
+        unasked = [c for c in table.set_aside if c.reason != "dropped" and c.name not in roles]
         warnings = [f"Column '{column.name}' is set aside: {column.reason}." for column in unasked]
+        varied = [c.name for c in unasked if table.cells[c.name].nunique() > 1]
         return cls(
-            table.name, target, group, training, lines, table.set_aside, table.warnings + warnings
+            table.name,
+            target,
+            group,
+            training,
+            table.lines.to_numpy(),
+            table.set_aside,
+            table.warnings + warnings,
+            table.cells[[name for name in names if name in (*varied, group, time)]],
+            time,
         )
 
     @property
     def labels(self) -> list[str]:
-        return [str(label) for label in self.training.classes]
+        return self.training.labels
 
-    @cached_property
-    def describer(self) -> Describer:
-        return Describer(self.training.coded)
+    @property
+    def new_rows_schema(self) -> Schema:
+        """The columns that rows to score must have: the inputs, then imported models' answers."""
+        schema = self.training.coded.schema
+        names, categories = list(schema.names), list(schema.categories)
+        for model in self.training.imported:
+            names += model.columns
+            categories += [tuple(self.labels) if model.gives_labels else None] * len(model.columns)
+        return Schema(tuple(names), tuple(categories))
 
-    def overlap_warnings(self, rows: Table) -> list[str]:
-        """Scoring the training rows says little about new ones, and users should hear so."""
-        table = self.training.coded
-        known, new = (
-            pd.util.hash_pandas_object(pd.DataFrame(coded.values), index=False)
-            for coded in (table, code(rows.X, table.schema))
-        )
-        seen = int(new.isin(known).sum())
-        if 2 * seen <= len(new) or known.duplicated().mean() > 0.1:  # few columns repeat anyway
-            return []
-        return [
-            f"The models were fitted on {seen:,} of these {len(new):,} rows, or on identical ones, "
-            "so their confidence there is optimistic."
-        ]
+    def class_costs(self, miss_costs: MissCosts) -> Floats | None:
+        return class_costs(miss_costs, self.training.classes.tolist(), self.training.y)
+
+    def ranker(self, plan: Plan) -> Ranker:
+        """Kept, since it remembers the subsets that it has found."""
+        training, costs = self.training, self.class_costs(plan.build.miss_costs)
+        key = repr((plan.expert, None if costs is None else costs.tolist()))
+        if key not in self._rankers:
+            self._rankers[key] = Ranker(
+                training.coded, training.y, knowledge=plan.expert, groups=training.groups
+            )
+        return self._rankers[key]
 
     def grid(self) -> Grid:
         """The table as text again, so that a reopened run's columns can be changed."""
@@ -71,7 +116,17 @@ class Dataset:
         kinds: dict[str, Kind] = {self.target: "nominal"}
         for name, nominal in zip(schema.names, schema.nominal, strict=True):
             kinds[name] = "nominal" if nominal else "numeric"
-        if self.group is not None:
+        if self.group is not None and self.group not in self.identifiers:
             frame[self.group] = training.groups
+        frame = pd.concat([self.identifiers, frame], axis=1)
         cells = frame.astype("str").mask(frame.isna(), "")
         return Grid(self.name, cells, pd.Series(self.lines), kinds=kinds)
+
+
+def _groups(cells: pd.Series) -> Integers:
+    names = cells.str.strip().str.casefold()
+    return number_groups(names.mask(names.isin(["", "?"])))
+
+
+def _moments(table: Table, column: str) -> Floats:
+    return np.asarray(pd.to_datetime(table.cells[column]).astype("int64"), dtype=float)

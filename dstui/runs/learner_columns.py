@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from dstui.errors import DstuiError, counted
 from dstui.learners.learner import Learner
 from dstui.learners.pools import LearnerSpec
@@ -13,8 +11,6 @@ from dstui.pbe.chooser import SubsetChooser
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
-from dstui.runs.run import SubsetEffect
-from dstui.selection.history import History
 
 
 def make_learners(
@@ -30,7 +26,7 @@ def make_learners(
         for rank in range(1, settings.subset_learners + 1)
         if ranking is None or rank <= len(ranking.leaders)
     ]
-    chooser, learners = SubsetChooser(plan.rank), []
+    chooser, learners = chooser_for(dataset, plan), []
     for i, member in enumerate([*members, *added]):
         learner = Learner.made(member, len(dataset.training.y), chooser)
         spec = learner.spec
@@ -45,13 +41,9 @@ def make_learners(
     return learners
 
 
-def subset_effect(columns: Sequence[str], everything: History, subset: History) -> SubsetEffect:
-    """Paired by row. The vote is used because picking a best model would flatter both sides."""
-    before, after = ((h.votes == h.y).mean(axis=0) for h in (everything, subset))
-    change = after - before
-    half = 1.96 * change.std(ddof=1) / np.sqrt(len(change))
-    interval = [float(change.mean() - half), float(change.mean() + half)]
-    return SubsetEffect(list(columns), float(before.mean()), float(after.mean()), interval)
+def chooser_for(dataset: Dataset, plan: Plan) -> SubsetChooser:
+    """A fold chooses its subsets with all that the ranking of the whole table is given."""
+    return SubsetChooser(plan.rank)
 
 
 def _ranked(ranking: Ranking, rank: int) -> tuple[str, ...]:

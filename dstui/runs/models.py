@@ -13,11 +13,15 @@ from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
-from dstui.pbe.chooser import SubsetChooser
+from dstui.learners.prepare import Inputs, Preparation
 from dstui.plan import Plan
+from dstui.runs.dataset import Dataset
+from dstui.runs.learner_columns import chooser_for
 from dstui.selection.build.fitting import FINAL, Fit, FitJob
-from dstui.selection.build.training import Training
+from dstui.settings import EDITION
 from dstui.workers.base import Failure
+
+_TRIAL_ROWS = 20
 
 ALLOWED_TYPES = [
     "numpy.dtype",
@@ -29,16 +33,32 @@ ALLOWED_TYPES = [
 """Beyond what skops trusts by itself: scikit-learn's estimators, arrays and plain values."""
 
 
+@dataclass(frozen=True, eq=False)
+class FittedModels:
+    learners: list[Learner]
+    preparation: Preparation
+    models: list[Model]
+
+
 @dataclass(eq=False)
 class ModelCache:
-    """`blobs` are skops files by name, as written by `version` of scikit-learn."""
+    """`blobs` are skops files by name, as written by `version` of scikit-learn.
+
+    `preparation` is as it was stored. The first `edition` stored none, and learns its own again.
+    """
 
     specs: tuple[LearnerSpec, ...]
-    fitted: tuple[list[Learner], list[Model]] | None = None
+    fitted: FittedModels | None = None
     blobs: dict[str, bytes] = field(default_factory=dict)
+    preparation: dict[str, Any] | None = None
     version: str = sklearn.__version__
+    edition: int = EDITION
     trust: bool = False
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, fitted: FittedModels) -> "ModelCache":
+        return cls(tuple(learner.spec for learner in fitted.learners), fitted, trust=True)
 
     def check_trust(self) -> None:
         foreign = [f"'{spec.name}' ({spec.kind})" for spec in self.specs if spec.entry is None]
@@ -49,23 +69,37 @@ class ModelCache:
                 "(trust=True in Python)."
             )
 
-    def load(self, training: Training, plan: Plan) -> tuple[list[Learner], list[Model]]:
+    def load(self, dataset: Dataset, plan: Plan) -> FittedModels:
         if self.fitted is None:
             self.check_trust()
-            learners = [self._learner(j, len(training.y), plan) for j in range(len(self.specs))]
-            job = FitJob(training, learners, np.empty((0, 0), dtype=int), plan.build.seed)
-            cached = [self._cached(j, training) for j in range(len(learners))]
+            training, preparation = dataset.training, self._preparation(dataset)
+            learners = [self._learner(j, dataset, plan) for j in range(len(self.specs))]
+            job = FitJob(training, learners, None, plan.build.seed, preparation)
+            trial = training.inputs(slice(_TRIAL_ROWS), preparation)
+            cached = [self._cached(j, trial, len(training.classes)) for j in range(len(learners))]
             models = [model or _refitted(job, j) for j, model in enumerate(cached)]
             if stale := [spec.name for spec, m in zip(self.specs, cached, strict=True) if not m]:
                 self._say_refitted(stale)
                 self.blobs, self.version = {}, sklearn.__version__
-            self.fitted = learners, models
+            self.fitted = FittedModels(learners, preparation, models)
         return self.fitted
+
+    def preparation_dict(self, dataset: Dataset) -> dict[str, Any]:
+        return self._preparation(dataset).to_dict()
+
+    def _preparation(self, dataset: Dataset) -> Preparation:
+        if self.fitted:
+            return self.fitted.preparation
+        if self.preparation is None:
+            return Preparation(dataset.training.coded)
+        return Preparation.from_dict(self.preparation)
 
     def dump(self) -> dict[str, bytes]:
         if self.fitted and not self.blobs:
             blobs = {}
-            for j, (learner, model) in enumerate(zip(*self.fitted, strict=True)):
+            for j, (learner, model) in enumerate(
+                zip(self.fitted.learners, self.fitted.models, strict=True)
+            ):
                 if self.specs[j].kind == PYTHON_OBJECT:
                     if (unfitted := _dumped(learner.estimator)) is None:
                         raise DstuiError(
@@ -79,8 +113,8 @@ class ModelCache:
             self.blobs = blobs
         return self.blobs
 
-    def _learner(self, j: int, n_rows: int, plan: Plan) -> Learner:
-        spec, chooser = self.specs[j], SubsetChooser(plan.rank)
+    def _learner(self, j: int, dataset: Dataset, plan: Plan) -> Learner:
+        spec, n_rows, chooser = self.specs[j], len(dataset.lines), chooser_for(dataset, plan)
         if spec.kind != PYTHON_OBJECT:
             return Learner.made(spec, n_rows, chooser)
         try:
@@ -92,14 +126,14 @@ class ModelCache:
             ) from error
         return Learner.made(Learner(spec, estimator), n_rows, chooser)
 
-    def _cached(self, j: int, training: Training) -> Model | None:
+    def _cached(self, j: int, trial: Inputs, n_classes: int) -> Model | None:
         if self.version != sklearn.__version__:
             return None
         try:
             blob, foreign = self.blobs[f"model-{j}"], self.specs[j].entry is None
             estimator, view, columns, positions, targets = _loaded(blob, anything=foreign)
             model = Model(estimator, view, columns, np.array(targets), positions)
-            model.ask(training.inputs(slice(2_000)), len(training.classes))
+            model.ask(trial, n_classes)
         except Exception:
             return None
         return model

@@ -1,99 +1,120 @@
 """The record of one build."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from dstui.classifier.pool import FittedPool
 from dstui.compare.results import Comparison
 from dstui.errors import DstuiError
+from dstui.insight.insight import Insight
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
 from dstui.runs.models import ModelCache
-from dstui.selection.describe import Description
-from dstui.selection.estimator import DynamicSelectionClassifier
+from dstui.runs.store import Stored, read_run, write_run
+from dstui.runs.subset_effect import SubsetEffect
+from dstui.selection.describe import Describer, Description
 from dstui.selection.history import History
-from dstui.selection.regions import FEW_ROWS, Regions, find_regions
+from dstui.selection.regions import FEW_ROWS, Regions
 from dstui.selection.rules import Rules
 
+if TYPE_CHECKING:
+    from dstui.classifier.estimator import DynamicSelectionClassifier
 
-@dataclass(frozen=True)
-class SubsetEffect:
-    """The held-out majority vote on all columns and on a subset, with the change's interval."""
-
-    columns: list[str]
-    before: float
-    after: float
-    interval: list[float]
+_COUNTS_ROWS = (
+    "This run is from an older dstui, whose confidence in a prediction counts the rows of a group "
+    "as independent. It predicts as it did; build it again for a confidence that counts groups."
+)
 
 
 @dataclass(eq=False)
 class Run:
-    """A build's table, settings and results. `classifier` and `save` are public.
+    """A build's table, settings and results, as `build_run` and `open_run` return them.
 
-    `models` is None while the build goes on and the history is partial. Under `threshold`, the
-    confidence that the user chose from the comparison, a row goes to a person.
+    Attributes
+    ----------
+    classifier : DynamicSelectionClassifier
+        The fitted classifier. A reopened run loads or refits its models on first use.
+    warnings : list of str
+        All that went wrong or needs care, from reading the table on.
     """
 
     dataset: Dataset
     plan: Plan
-    history: History
+    rules: Rules
     ranking: Ranking
     models: ModelCache | None = None
-    knowledge: Knowledge | None = None
+    """None while the build goes on and the history is partial."""
     comparison: Comparison | None = None
     threshold: float | None = None
+    """The confidence under which a row goes to a person."""
     subset_effect: SubsetEffect | None = None
     build_warnings: list[str] = field(default_factory=list)
     reused: int = 0
-    _views: dict[tuple[str, str], Regions] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        rows, models = self.history.performance.shape
+        rows, models = len(self.dataset.lines), len(self.history.names)
         return f"<Run of {self.dataset.name}: {rows:,} rows, {models} models>"
 
     @property
+    def history(self) -> History:
+        return self.rules.history
+
+    @property
+    def knowledge(self) -> Knowledge | None:
+        return self.plan.expert
+
+    @property
     def warnings(self) -> list[str]:
-        refits = self.models.notes if self.models else []
-        return [*self.dataset.warnings, *self.build_warnings, *self.ranking.warnings, *refits]
+        found = [*self.dataset.warnings, *self.build_warnings, *self.ranking.warnings]
+        if self.rules.edition == 1 and self.history.groups is not None:
+            found.append(_COUNTS_ROWS)
+        return found + (self.models.notes if self.models else [])
 
     @cached_property
-    def rules(self) -> Rules:
-        return Rules(self.history, self.plan.build.regions)
+    def insight(self) -> Insight:
+        return Insight(self.dataset.training, self.rules, self.plan.build.seed)
+
+    @cached_property
+    def pool(self) -> FittedPool:
+        fitted = self.finished().load(self.dataset, self.plan)
+        return FittedPool(self.insight, fitted.preparation, fitted.models)
 
     @cached_property
     def classifier(self) -> DynamicSelectionClassifier:
-        """The fitted classifier. A reopened run loads or refits its models on first use."""
-        settings, training = self.plan.build, self.dataset.training
-        learners, models = self.finished().load(training, self.plan)
-        classifier = DynamicSelectionClassifier(
-            learners,
-            rule=settings.rule,
-            regions=settings.regions,
-            n_folds=settings.folds,
-            n_repeats=self.history.n_repeats,
-            sam_member=settings.sam_member,
-            random_state=settings.seed,
-        )
-        classifier.feature_names_in_ = training.raw.columns.to_numpy(dtype=object)
-        classifier.n_features_in_ = len(classifier.feature_names_in_)
-        return classifier._adopt(training, self.rules, models)
+        from dstui.classifier.estimator import wrap_pool  # scikit-learn is slow to import
+
+        learners = self.finished().load(self.dataset, self.plan).learners
+        return wrap_pool(self.pool, learners, self.plan.build)
 
     def regions(self, view: str, granularity: str | None = None) -> Regions:
-        key = view, (view == "paper" and granularity) or self.plan.build.regions
-        if key not in self._views:
-            own = key[1] == self.rules.granularity
-            self._views[key] = find_regions(
-                self.rules if own else Rules(self.history, key[1]), view
-            )
-        return self._views[key]
+        return self.insight.regions(view, granularity)
+
+    @cached_property
+    def _describer(self) -> Describer:
+        return Describer(self.insight.coded)
 
     def describe(self, regions: Regions, region: int) -> Description | None:
         """A short rule for the region, or None if it has too few rows for one to mean much."""
         if regions.sizes[region] < FEW_ROWS:
             return None
-        return self.dataset.describer.describe(regions.of_row == region)
+        return self._describer.describe(regions.of_row == region)
+
+    def rerank(self, plan: Plan, ranking: Ranking) -> None:
+        """Take a newer ranking of the same table, with the settings that it came from."""
+        self.ranking = ranking
+        self.plan = replace(
+            self.plan,
+            rank=ranking.settings,
+            expert=plan.expert,
+            knowledge=plan.knowledge,
+            costs=plan.costs,
+        )
 
     def threshold_for(self, rule: str | None) -> float | None:
         """The threshold was chosen for the confidence of the run's own rule."""
@@ -105,7 +126,40 @@ class Run:
         return self.models
 
     def save(self, path: str | Path) -> None:
-        """Write one .dstui file. If that fails, an earlier file at the path is left as it was."""
-        from dstui.runs.store import save_run  # store makes Runs, so it imports this module
+        """Write the run as one file.
 
-        save_run(self, path)
+        Parameters
+        ----------
+        path : str or Path
+            By custom it ends in ``.dstui``. If writing fails, an earlier file is left as it was.
+        """
+        self.finished()
+        write_run(Stored(*(getattr(self, name) for name in Stored._fields)), path)
+
+
+def open_run(path: str | Path, *, trust: bool = False) -> Run:
+    """Open a saved run.
+
+    Parameters
+    ----------
+    path : str or Path
+        A file that ``Run.save``, ``dstui build -o`` or the app wrote, with any release of dstui.
+    trust : bool, default=False
+        Whether the run may import learners from outside the catalogue. Without it, nothing that
+        the file names is imported or run.
+
+    Returns
+    -------
+    Run
+        It has ``classifier``, ``warnings`` and ``save(path)``.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from dstui import build_run, open_run
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "iris.dstui")
+    >>> build_run("iris", learners="quick", n_repeats=1).save(path)
+    >>> open_run(path)
+    <Run of iris: 150 rows, 4 models>
+    """
+    return Run(**read_run(path, trust=trust)._asdict())

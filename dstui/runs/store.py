@@ -1,10 +1,12 @@
 """Saving a run and opening it again. docs/formats.md describes the file."""
 
-from dataclasses import asdict
+import json
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from dstui.compare.results import Comparison
 from dstui.errors import DstuiError
@@ -14,50 +16,76 @@ from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.runs.archive import Archive, Unreadable, read_archive, write_archive
 from dstui.runs.dataset import Dataset
+from dstui.runs.migration import migrated
 from dstui.runs.models import ModelCache
-from dstui.runs.run import Run, SubsetEffect
+from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
+from dstui.selection.imported import ImportedModel
+from dstui.selection.rules import Rules
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import SetAside
 
 _HISTORY_ARRAYS = ("answers", "probabilities", "responses", "leaves")
 
 
-def save_run(run: Run, path: str | Path) -> None:
-    dataset, training, models = run.dataset, run.dataset.training, run.finished()
-    blobs = models.dump()
+class Stored(NamedTuple):
+    """The parts of a run that its file holds."""
+
+    dataset: Dataset
+    plan: Plan
+    rules: Rules
+    ranking: Ranking
+    models: ModelCache
+    comparison: Comparison | None
+    threshold: float | None
+    subset_effect: SubsetEffect | None
+    build_warnings: list[str]
+
+
+def write_run(run: Stored, path: str | Path) -> None:
+    dataset, training, models = run.dataset, run.dataset.training, run.models
+    history, blobs = run.rules.own_history, models.dump()
     document = {
         "table": {
             "name": dataset.name,
             "target": dataset.target,
             "group": dataset.group,
+            "time": dataset.time,
             "classes": training.classes.tolist(),
-            "columns": training.coded.schema.names,
-            "categories": training.coded.schema.categories,
+            "schema": asdict(training.coded.schema),
+            "imported": [model.to_dict() for model in training.imported],
             "set_aside": [asdict(column) for column in dataset.set_aside],
             "warnings": dataset.warnings,
         },
+        "edition": run.rules.edition,
         "plan": run.plan.to_dict(),
         "models": [to_entry(spec) for spec in models.specs],
+        "preparation": models.preparation_dict(dataset),
         "scikit_learn": models.version,
         "ranking": run.ranking.to_dict(),
-        "knowledge": run.knowledge and run.knowledge.to_dict(),
+        "knowledge": run.plan.expert and run.plan.expert.to_dict(),
         "comparison": run.comparison and asdict(run.comparison),
         "threshold": run.threshold,
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
         "warnings": run.build_warnings,
     }
-    arrays: dict[str, Any] = {"table": training.coded.values, "y": training.y}
-    arrays |= {name: getattr(run.history, name) for name in _HISTORY_ARRAYS}
-    arrays["lines"] = dataset.lines
-    if training.groups is not None:
-        arrays["groups"] = training.groups
-    write_archive(Archive(document, arrays, blobs), path)
+    arrays = {
+        "table": training.coded.values,
+        "y": training.y,
+        "lines": dataset.lines,
+        "groups": training.groups,
+        "times": training.times,
+        "given": training.given,
+        "identifiers": _as_bytes(dataset.identifiers.to_dict("list")),
+        "rows": history.rows,
+        **{name: getattr(history, name) for name in _HISTORY_ARRAYS},
+    }
+    present = {name: array for name, array in arrays.items() if array is not None}
+    write_archive(Archive(document, present, blobs), path)
 
 
-def open_run(path: str | Path, *, trust: bool = False) -> Run:
-    """Open a saved run. Without `trust`, nothing that the file names is imported or run."""
+def read_run(path: str | Path, *, trust: bool) -> Stored:
     file = Path(path).expanduser()
     try:
         file.open("rb").close()
@@ -67,7 +95,7 @@ def open_run(path: str | Path, *, trust: bool = False) -> Run:
             "dstui build TABLE -o NAME.dstui."
         ) from error
     try:
-        return _restored(read_archive(file), trust)
+        return _restored(migrated(read_archive(file)), trust)
     except Unreadable:
         raise
     except Exception as error:
@@ -77,49 +105,97 @@ def open_run(path: str | Path, *, trust: bool = False) -> Run:
         ) from error
 
 
-def _restored(archive: Archive, trust: bool) -> Run:
+def _restored(archive: Archive, trust: bool) -> Stored:
     document, arrays = archive.document, archive.arrays
-    plan, dataset = Plan.from_dict(document["plan"]), _dataset(document["table"], arrays)
+    expert = document["knowledge"] and Knowledge.from_dict(document["knowledge"])
+    plan = replace(Plan.from_dict(document["plan"]), expert=expert)
+    dataset, edition = _dataset(document["table"], arrays), int(document["edition"])
     specs = tuple(from_entry(entry) for entry in document["models"])
-    names = tuple(spec.name for spec in specs) + (SAM,) * plan.build.sam_member
-    parts = {name: arrays[name] for name in _HISTORY_ARRAYS}
-    history = History(names, dataset.training.y, sam_member=plan.build.sam_member, **parts)
+    names = [spec.name for spec in specs] + [model.name for model in dataset.training.imported]
+    if plan.build.sam_member:
+        names.append(SAM)
+    history = _history(tuple(names), dataset.training, arrays, plan.build.sam_member)
     _check(dataset, history)
-    return Run(
+    rules = Rules(history, plan.build.regions, edition)
+    return Stored(
         dataset,
         plan,
-        history,
+        rules.under(dataset.class_costs(plan.build.miss_costs)),
         Ranking.from_dict(document["ranking"]),
-        ModelCache(specs, None, archive.blobs, str(document["scikit_learn"]), trust),
-        knowledge=document["knowledge"] and Knowledge.from_dict(document["knowledge"]),
-        comparison=document["comparison"] and Comparison.from_dict(document["comparison"]),
-        threshold=document["threshold"] and float(document["threshold"]),
-        subset_effect=document["subset_effect"] and SubsetEffect(**document["subset_effect"]),
-        build_warnings=[str(note) for note in document["warnings"]],
+        ModelCache(
+            specs,
+            blobs=archive.blobs,
+            preparation=document["preparation"],
+            version=str(document["scikit_learn"]),
+            edition=edition,
+            trust=trust,
+        ),
+        document["comparison"] and Comparison.from_dict(document["comparison"]),
+        document["threshold"] and float(document["threshold"]),
+        document["subset_effect"] and SubsetEffect(**document["subset_effect"]),
+        [str(note) for note in document["warnings"]],
     )
 
 
 def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
-    categories = (None if values is None else tuple(values) for values in table["categories"])
-    coded = Coded(Schema(tuple(table["columns"]), tuple(categories)), arrays["table"])
-    classes = np.array(table["classes"], dtype=object)
+    saved = table["schema"]
+    categories = (None if values is None else tuple(values) for values in saved["categories"])
+    coded = Coded(Schema(tuple(saved["names"]), tuple(categories)), arrays["table"])
+    training = Training(
+        coded,
+        arrays["y"],
+        np.array(table["classes"], dtype=object),
+        arrays.get("groups"),
+        coded.frame(),
+        arrays.get("times"),
+        tuple(ImportedModel.from_dict(model) for model in table["imported"]),
+        arrays.get("given"),
+    )
+    identifiers = _from_bytes(arrays["identifiers"]) if "identifiers" in arrays else {}
     return Dataset(
         str(table["name"]),
         str(table["target"]),
         table["group"],
-        Training(coded, arrays["y"], classes, arrays.get("groups"), coded.frame()),
+        training,
         arrays["lines"],
         [SetAside(**column) for column in table["set_aside"]],
         [str(note) for note in table["warnings"]],
+        pd.DataFrame(identifiers, index=range(len(coded))),
+        table["time"],
     )
+
+
+def _history(
+    names: tuple[str, ...], training: Training, arrays: dict[str, Any], sam_member: bool
+) -> History:
+    rows = arrays.get("rows", slice(None))
+    return History(
+        names,
+        training.y[rows],
+        sam_member=sam_member,
+        groups=None if training.groups is None else training.groups[rows],
+        rows=arrays.get("rows"),
+        **{name: arrays[name] for name in _HISTORY_ARRAYS},
+    )
+
+
+def _as_bytes(texts: Any) -> np.ndarray:
+    """NumPy can store text of any length only with pickle."""
+    return np.frombuffer(json.dumps(texts).encode(), dtype=np.uint8)
+
+
+def _from_bytes(array: np.ndarray) -> Any:
+    return json.loads(array.tobytes())
 
 
 def _check(dataset: Dataset, history: History) -> None:
     """The parts must fit together, or a later step would fail far from the cause."""
-    m, n, c = len(dataset.training.coded), len(history.names), len(dataset.training.classes)
+    training = dataset.training
+    rows, m = len(training.coded), len(history.y)
+    n, c = len(history.names), len(training.classes)
     shapes: list[tuple[Any, tuple[int, ...], int | None]] = [
-        (history.y, (m,), c),
-        (dataset.lines, (m,), None),
+        (training.y, (rows,), c),
+        (dataset.lines, (rows,), None),
         (history.answers, (history.n_repeats, m, n), c),
         (history.responses, (m, n), c),
         (history.leaves, (m, n), None),

@@ -66,7 +66,8 @@ def _entries(history: History) -> tuple[Floats, Integers, float]:
     total = m * history.n_repeats
     size = min(total, _MAX_ENTRIES, _MAX_CELLS // (n * history.n_classes))
     kept = np.sort(np.random.default_rng(0).choice(total, size, replace=False))
-    return history.probabilities.reshape(total, n, -1)[kept], history.y[kept % m], min(1, m / size)
+    weight = min(1, m / size) * history.row_worth
+    return history.probabilities.reshape(total, n, -1)[kept], history.y[kept % m], weight
 
 
 def _features(probabilities: Floats) -> Floats:

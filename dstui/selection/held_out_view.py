@@ -4,9 +4,12 @@ The paper's R comes from models that have seen the rows, and the best of many mo
 region is mostly lucky. Both flatter. This view does neither.
 """
 
+from typing import Any
+
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.selection.evidence import Evidence
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
 from dstui.selection.voting import tally
@@ -24,22 +27,35 @@ class HeldOutView:
         self._n_classes = history.n_classes
         self.patterns = Patterns(history.answers[0])
         cells = self.patterns.of_row * self._n_classes + history.y
-        self._counts = np.bincount(cells, minlength=len(self.patterns) * self._n_classes).reshape(
-            -1, self._n_classes
-        )
+        self._counts: Any = np.bincount(
+            cells, minlength=len(self.patterns) * self._n_classes
+        ).reshape(-1, self._n_classes)
+        if history.groups is not None:
+            plain = Evidence(np.ones(len(history.y)), history.groups)
+            units = plain.units_in(self.patterns.of_row, len(self.patterns))
+            self._counts = self._counts * (units / self.patterns.sizes)[:, None]
+        self._costs = history.costs
         self._right_by_backing = _right_by_backing(history)
 
     def class_shares(self, answers: Integers) -> Floats:
         """The expected share of each class among rows with these answers: rows × classes."""
-        prior = self._right_by_backing[tally(answers, self._n_classes)]
+        backing = tally(answers, self._n_classes)
+        prior = self._right_by_backing[np.arange(self._n_classes), backing]
         prior /= prior.sum(axis=1, keepdims=True)
         found = self.patterns.find(answers)
         counts = np.where(found[:, None] < 0, 0, self._counts[found])
         return (counts + PRIOR_ROWS * prior) / (counts.sum(axis=1, keepdims=True) + PRIOR_ROWS)
 
+    def stakes(self, answers: Integers) -> Floats:
+        """Each class's share of the cost at stake. Without costs, these are the class shares."""
+        shares = self.class_shares(answers)
+        if self._costs is None:
+            return shares
+        return np.asarray(shares * self._costs / (shares @ self._costs)[:, None])
+
     def local_accuracy(self, answers: Integers) -> Floats:
         """A model's accuracy is the share of the class that it answers: rows × models."""
-        return np.take_along_axis(self.class_shares(answers), answers, axis=1)
+        return np.take_along_axis(self.stakes(answers), answers, axis=1)
 
     def support(self, answers: Integers) -> tuple[Integers, Mask]:
         """The distinct rows in each row's region, or in the closest ones, and if it is exact."""
@@ -47,15 +63,22 @@ class HeldOutView:
 
 
 def _right_by_backing(history: History) -> Floats:
-    """How often a class that k of the n models back is the right one, for k from 0 to n."""
-    n = len(history.names)
-    backed, right = np.zeros(n + 1), np.zeros(n + 1)
+    """How often a class that k of the n models back is the right one: classes × k from 0 to n.
+
+    All classes share one curve, unless costs make the models back some classes more readily.
+    """
+    n, n_classes = len(history.names), history.n_classes
+    backed, right = np.zeros((2, n_classes, n + 1))
     for answers in history.answers:
-        backing = tally(answers, history.n_classes)
-        backed += np.bincount(backing.ravel(), minlength=n + 1)
-        right += np.bincount(backing[np.arange(len(answers)), history.y], minlength=n + 1)
+        cells = tally(answers, n_classes) + np.arange(n_classes) * (n + 1)
+        backed += np.bincount(cells.ravel(), minlength=backed.size).reshape(backed.shape)
+        truths = cells[np.arange(len(cells)), history.y]
+        right += np.bincount(truths, minlength=right.size).reshape(right.shape)
     guess = (np.arange(n + 1) + 0.3) / (n + 0.6)
-    # Dividing by the repeats counts distinct rows.
-    return (right / history.n_repeats + _BACKING_PSEUDO_ROWS * guess) / (
-        backed / history.n_repeats + _BACKING_PSEUDO_ROWS
-    )
+    if history.costs is None:
+        backed[:], right[:] = backed.sum(axis=0), right.sum(axis=0)
+    else:
+        odds = guess / (1 - guess) * (history.costs.min() / history.costs)[:, None]
+        guess = odds / (1 + odds)
+    worth = history.row_worth / history.n_repeats
+    return (right * worth + _BACKING_PSEUDO_ROWS * guess) / (backed * worth + _BACKING_PSEUDO_ROWS)

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from dstui.arrays import Floats, Integers
+from dstui.selection.evidence import Evidence
 from dstui.selection.voting import majority
 
 SAM = "SAM"
@@ -18,6 +20,9 @@ class History:
     `probabilities` (repeats × m × n × classes) and `answers` (repeats × m × n) were given while
     the row was held out. `responses` is the paper's matrix R, from the models fitted on all rows,
     and `leaves` is the same by leaf; both are None while a build has not got that far.
+
+    `rows` says which of the table's rows these are, if some were never held out. `costs` has the
+    cost of getting each class wrong, if the answers were chosen to keep that low.
     """
 
     names: tuple[str, ...]
@@ -27,6 +32,9 @@ class History:
     responses: Integers | None = None
     leaves: Integers | None = None
     sam_member: bool = False
+    groups: Integers | None = None
+    rows: Integers | None = None
+    costs: Floats | None = None
 
     @property
     def n_repeats(self) -> int:
@@ -36,18 +44,44 @@ class History:
     def n_classes(self) -> int:
         return self.probabilities.shape[-1]
 
+    @property
+    def table_rows(self) -> Integers:
+        return np.arange(len(self.y)) if self.rows is None else self.rows
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        weights = np.ones(len(self.y)) if self.costs is None else self.costs[self.y]
+        return Evidence(weights, self.groups)
+
+    @cached_property
+    def row_worth(self) -> float:
+        """What a row counts for against a prior: 1, or less where rows come in groups."""
+        return Evidence(np.ones(len(self.y)), self.groups).units / len(self.y)
+
     @cached_property
     def performance(self) -> Integers:
         """The paper's matrix P: the repeats in which each model got each row right."""
-        return np.asarray((self.answers == self.y[:, None]).sum(axis=0))
+        return np.asarray((self.answers == self.y[:, None]).sum(axis=0, dtype=np.int32))
+
+    @property
+    def credit(self) -> Any:
+        """P, with each row weighted by the cost of getting it wrong."""
+        if self.costs is None:
+            return self.performance
+        return self.performance * self.evidence.weights[:, None]
 
     @cached_property
-    def totals(self) -> Integers:
-        return self.performance.sum(axis=0)
+    def totals(self) -> Any:
+        return self.credit.sum(axis=0)
 
     @property
     def accuracy(self) -> Floats:
-        return self.totals / (len(self.y) * self.n_repeats)
+        return np.asarray(self.performance.sum(axis=0) / (len(self.y) * self.n_repeats))
+
+    @property
+    def weighted_accuracy(self) -> Floats:
+        """The share of the possible cost that each model avoids. Without costs, its accuracy."""
+        return np.asarray(self.totals / (self.evidence.weights.sum() * self.n_repeats))
 
     @property
     def always_wrong(self) -> Integers:
@@ -66,34 +100,52 @@ class History:
         if self.sam_member:
             return self.answers[:, :, -1]
         # A row's own record is left out of the tie-break, so that its vote is truly held out.
-        others = self.totals - self.performance
+        others = self.totals - self.credit
         return np.array([majority(answers, others, self.n_classes) for answers in self.answers])
+
+    def part(self, rows: Integers) -> "History":
+        """The history of some of these rows."""
+        return replace(
+            self,
+            y=self.y[rows],
+            answers=self.answers[:, rows],
+            probabilities=self.probabilities[:, rows],
+            responses=None if self.responses is None else self.responses[rows],
+            leaves=None if self.leaves is None else self.leaves[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            rows=self.table_rows[rows],
+        )
+
+    def with_models(self, names: tuple[str, ...], probabilities: Floats) -> "History":
+        """Add models that gave one set of probabilities, m × models × classes, in every repeat."""
+        answers = probabilities.argmax(axis=-1).astype(self.answers.dtype)
+        return self._with_columns(
+            names,
+            np.broadcast_to(answers, (self.n_repeats, *answers.shape)),
+            np.broadcast_to(probabilities, (self.n_repeats, *probabilities.shape)),
+            answers,
+        )
 
     def with_sam(self) -> "History":
         """Add the majority vote as one more model (Section 7)."""
-        answers, probabilities = _joined(self.answers, self.probabilities, self.votes)
+        votes = self.votes[..., None].astype(self.answers.dtype)
+        certain = np.eye(self.n_classes, dtype=self.probabilities.dtype)[votes]
+        final = None
+        if self.responses is not None:
+            final = majority(self.responses, self.totals, self.n_classes)
+        return replace(self._with_columns((SAM,), votes, certain, final), sam_member=True)
+
+    def _with_columns(
+        self, names: tuple[str, ...], answers: Integers, shares: Floats, final: Integers | None
+    ) -> "History":
         joined = replace(
             self,
-            names=(*self.names, SAM),
-            answers=answers,
-            probabilities=probabilities,
-            sam_member=True,
+            names=(*self.names, *names),
+            answers=np.concatenate([self.answers, answers], axis=-1),
+            probabilities=np.concatenate([self.probabilities, shares], axis=-2),
         )
-        if self.responses is None or self.leaves is None:
+        if self.responses is None or self.leaves is None or final is None:
             return joined
-        final = majority(self.responses, self.totals, self.n_classes)
         return replace(
             joined, responses=np.c_[self.responses, final], leaves=np.c_[self.leaves, final]
         )
-
-    def add_sam_to(self, answers: Integers, probabilities: Floats) -> tuple[Integers, Floats]:
-        """Complete the fitted models' answers to new rows with SAM's."""
-        return _joined(answers, probabilities, majority(answers, self.totals[:-1], self.n_classes))
-
-
-def _joined(answers: Integers, probabilities: Floats, votes: Integers) -> tuple[Integers, Floats]:
-    certain = np.eye(probabilities.shape[-1], dtype=probabilities.dtype)[votes]
-    return (
-        np.concatenate([answers, votes[..., None].astype(answers.dtype)], axis=-1),
-        np.concatenate([probabilities, certain[..., None, :]], axis=-2),
-    )

@@ -13,7 +13,10 @@ _BLOCK_ROWS = 20_000
 _SLIGHT = 0.1
 
 
-def poll_models(models: Sequence[Model], inputs: Inputs, rules: Rules) -> Poll:
+def poll_models(
+    models: Sequence[Model], inputs: Inputs, rules: Rules, imported: Floats | None = None
+) -> Poll:
+    """`imported` has the probabilities of models whose answers came with the rows."""
     history = rules.history
     shape = len(inputs.coded), len(models)
     answers, leaves = np.empty(shape, dtype=np.int16), np.zeros(shape, dtype=np.int64)
@@ -26,10 +29,11 @@ def poll_models(models: Sequence[Model], inputs: Inputs, rules: Rules) -> Poll:
             answers[rows, j], probabilities[rows, j] = model.ask(block, history.n_classes)
             if rules.granularity != "patterns":
                 leaves[rows, j] = model.leaves(block, answers[rows, j])
-    if not history.sam_member:
-        return Poll(answers, probabilities, leaves)
-    joined = history.add_sam_to(answers, probabilities)
-    return Poll(*joined, np.c_[leaves, joined[0][:, -1]])
+    if imported is not None:
+        given = imported.argmax(axis=-1).astype(answers.dtype)
+        answers, leaves = np.c_[answers, given], np.c_[leaves, given]
+        probabilities = np.concatenate([probabilities, imported], axis=1)
+    return rules.poll(answers, probabilities, leaves)
 
 
 def deciders(weights: Floats, names: Sequence[str]) -> list[list[str]]:

@@ -20,14 +20,15 @@ class Regions:
     """One entry a region, largest first; they partition the rows, and `of_row` says how.
 
     `local_accuracy`, `record` and `chosen` are regions × models. `record` is the paper's figure
-    on the region's rows, which orders models that tie. `evidence` is the weight in rows behind
-    an accuracy.
+    on the region's rows, which orders models that tie. `units` is how many independent rows
+    the region is worth, and `evidence` the weight in rows behind an accuracy.
     """
 
     view: str
     of_row: Integers
     patterns: Integers
     sizes: Integers
+    units: Floats
     majority: Integers
     choice: Integers
     accuracy: Floats
@@ -76,18 +77,21 @@ def find_regions(rules: Rules, view: str) -> Regions:
     order = np.argsort(-groups.sizes, kind="stable")
     firsts, sizes = groups.firsts[order], groups.sizes[order]
     patterns = answers[firsts]
+    units = history.evidence.units_in(groups.of_row, len(groups))[order]
     voters = slice(-1 if history.sam_member else None)
     most = majority(patterns[:, voters], history.totals[voters], history.n_classes)
     if view == "paper":
+        evidence: Floats
         local = record = rules.paper.local_accuracy(located)[firsts]
-        chosen, evidence = best(located.correct[firsts]), located.support[firsts].astype(float)
+        chosen, evidence = best(located.correct[firsts]), located.support[firsts] * units / sizes
         choice = vote(patterns, chosen, history.totals, history.n_classes).argmax(axis=1)
         accuracy = local.max(axis=1)
     else:
-        shares = rules.held_out.class_shares(patterns)
+        shares = rules.held_out.stakes(patterns)
         local = np.take_along_axis(shares, patterns, axis=1)
-        record = groups.total(history.performance)[order] / (sizes[:, None] * history.n_repeats)
-        accuracy, evidence = shares.max(axis=1), (sizes + PRIOR_ROWS) * ROW_WORTH
+        weights = groups.total(history.evidence.weights)[order]
+        record = groups.total(history.credit)[order] / (weights[:, None] * history.n_repeats)
+        accuracy, evidence = shares.max(axis=1), (units + PRIOR_ROWS) * ROW_WORTH
         # A dead heat overrules nothing.
         choice = np.where(shares[np.arange(len(most)), most] == accuracy, most, shares.argmax(1))
         chosen = patterns == choice[:, None]
@@ -96,6 +100,7 @@ def find_regions(rules: Rules, view: str) -> Regions:
         of_row=np.argsort(order)[groups.of_row],
         patterns=patterns,
         sizes=sizes,
+        units=units,
         majority=most,
         choice=choice,
         accuracy=accuracy,

@@ -1,27 +1,35 @@
 """The four rules that turn a pool's answers into one class."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.selection.few_groups import GroupDoubt
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
+from dstui.selection.least_cost import Calibrated
 from dstui.selection.paper_view import PaperView
-from dstui.selection.voting import best, vote
+from dstui.selection.voting import best, majority, vote
 from dstui.selection.weighting import Weighting
+from dstui.settings import EDITION, RULES
 
 _WEIGHED_ROWS = 2_000
 
 
 @dataclass(frozen=True)
 class Poll:
-    """What every model said of some rows (Figure 2, step 1)."""
+    """What every model said of some rows (Figure 2, step 1).
+
+    `answers` follow the costs of mistakes; `own_answers` are the models' own, which do not.
+    """
 
     answers: Integers
     probabilities: Floats
     leaves: Integers
+    own_answers: Integers
 
 
 @dataclass(frozen=True)
@@ -30,16 +38,64 @@ class Decision:
 
     probabilities: Floats
     weights: Floats
+    classes: Integers
 
-    @property
-    def classes(self) -> Integers:
-        return self.probabilities.argmax(axis=1)
+
+class _Learned:
+    """What is learned from the models' own answers, once, whatever the costs."""
+
+    def __init__(self, history: History, edition: int) -> None:
+        # The first edition's predictions counted rows, not groups.
+        self.history = history if edition > 1 else replace(history, groups=None)
+        self.edition = edition
+        self.calibrated = Calibrated(history)
+
+    @cached_property
+    def weighting(self) -> Weighting:
+        return Weighting(self.history)
+
+    @cached_property
+    def doubt(self) -> GroupDoubt | None:
+        return None if self.history.groups is None else GroupDoubt(self.history)
 
 
 class Rules:
-    def __init__(self, history: History, granularity: str) -> None:
-        self.history = history
+    """`own_history` has the models' own answers, and `history` those that follow the costs.
+
+    Wherever a rule is asked for, a model's name stands for that model alone.
+    """
+
+    def __init__(self, history: History, granularity: str, edition: int = EDITION) -> None:
+        self.history = self.own_history = history
         self.granularity = granularity
+        self._learned = _Learned(history, edition)
+
+    def under(self, costs: Floats | None) -> "Rules":
+        """The same rules under other costs of mistakes. Nothing is learned again."""
+        rules = Rules.__new__(Rules)
+        rules.own_history, rules.granularity = self.own_history, self.granularity
+        rules._learned = self._learned
+        rules.history = self.own_history if costs is None else self.calibrated.history_under(costs)
+        return rules
+
+    def by(self, granularity: str) -> "Rules":
+        """The same rules, with DS matching rows another way."""
+        rules = copy(self)
+        rules.granularity = granularity
+        vars(rules).pop("paper", None)
+        return rules
+
+    @property
+    def edition(self) -> int:
+        return self._learned.edition
+
+    @property
+    def calibrated(self) -> Calibrated:
+        return self._learned.calibrated
+
+    @property
+    def weighting(self) -> Weighting:
+        return self._learned.weighting
 
     @cached_property
     def held_out(self) -> HeldOutView:
@@ -47,32 +103,57 @@ class Rules:
 
     @cached_property
     def paper(self) -> PaperView:
-        return PaperView(self.history, self.granularity)
-
-    @cached_property
-    def weighting(self) -> Weighting:
-        return Weighting(self.history)
+        return PaperView(self.history, self.granularity, self._learned.history.row_worth)
 
     @cached_property
     def mean_weights(self) -> Floats:
         """Each model's say in DW, averaged over the history's rows, or a spread of them."""
-        rows = slice(None, None, len(self.history.y) // _WEIGHED_ROWS + 1)
-        answers, probabilities = self.history.answers[0, rows], self.history.probabilities[0, rows]
-        return self.weighting.blend(answers, probabilities)[1].mean(axis=0)
+        history = self.own_history
+        rows = slice(None, None, len(history.y) // _WEIGHED_ROWS + 1)
+        _, weights = self.weighting.blend(history.answers[0, rows], history.probabilities[0, rows])
+        return weights.mean(axis=0)
+
+    def poll(self, answers: Integers, probabilities: Floats, leaves: Integers) -> Poll:
+        """Complete what the models said with SAM's vote, and apply the costs."""
+        own = self.own_history
+        if own.sam_member:
+            votes = majority(answers, own.totals[:-1], own.n_classes)[:, None]
+            certain = np.eye(own.n_classes, dtype=probabilities.dtype)[votes]
+            answers, leaves = np.c_[answers, votes].astype(answers.dtype), np.c_[leaves, votes]
+            probabilities = np.concatenate([probabilities, certain], axis=1)
+        if self.history.costs is None:
+            return Poll(answers, probabilities, leaves, answers)
+        costed, leaves = self.calibrated.answers_under(self.history, probabilities, leaves)
+        return Poll(costed, probabilities, leaves, answers)
 
     def decide(self, poll: Poll, rule: str) -> Decision:
+        history = self.history
         if rule == "dw":
-            return Decision(*self.weighting.blend(poll.answers, poll.probabilities))
+            shares, weights = self.weighting.blend(poll.own_answers, poll.probabilities)
+            shares = self._doubted(shares)
+            at_stake = shares if history.costs is None else shares * history.costs
+            return Decision(shares, weights, at_stake.argmax(axis=1))
         voters = np.broadcast_to(self._voters(poll, rule), poll.answers.shape)
-        shares = vote(poll.answers, voters, self.history.totals, self.history.n_classes)
-        return Decision(shares, voters / voters.sum(axis=1, keepdims=True))
+        shares = vote(poll.answers, voters, history.totals, history.n_classes)
+        classes = shares.argmax(axis=1)
+        if rule not in RULES:
+            calibrated = self.calibrated.of_new_rows(poll.probabilities)
+            shares = self._doubted(calibrated[:, history.names.index(rule)])
+        return Decision(shares, voters / voters.sum(axis=1, keepdims=True), classes)
+
+    def chances(self, poll: Poll, rule: str, decision: Decision) -> Floats:
+        """The chance of each class: rows × classes. Vote shares would overstate it."""
+        if rule == "dw" or rule not in RULES:
+            return decision.probabilities
+        view = self.held_out
+        if self.history.groups is not self._learned.history.groups:
+            view = HeldOutView(replace(self.history, groups=None))
+        return self._doubted(view.class_shares(poll.answers))
 
     def confidence(self, poll: Poll, rule: str, decision: Decision) -> Floats:
-        """The chance that each decision is right. Vote shares would overstate it."""
-        shares = (
-            decision.probabilities if rule == "dw" else self.held_out.class_shares(poll.answers)
-        )
-        return shares[np.arange(len(shares)), decision.classes]
+        """The chance that each decision is right."""
+        chances = self.chances(poll, rule, decision)
+        return chances[np.arange(len(chances)), decision.classes]
 
     def support(self, poll: Poll, rule: str) -> tuple[Integers, Mask]:
         """The distinct rows in each row's region, and whether its pattern was seen exactly."""
@@ -82,16 +163,23 @@ class Rules:
         return located.support, located.exact
 
     def supporting_rows(self, poll: Poll, rule: str) -> Integers:
-        """The rows that `support` counts, for a poll of one row."""
+        """The rows of the history that `support` counts, for a poll of one row."""
         if rule == "ds":
             return self.paper.supporting_rows(poll.answers[0], poll.leaves[0])
         return self.held_out.patterns.closest_rows(poll.answers[0])
 
+    def _doubted(self, shares: Floats) -> Floats:
+        doubt = self._learned.doubt
+        return doubt.apply(shares) if doubt else shares
+
     def _voters(self, poll: Poll, rule: str) -> Mask:
+        names = self.history.names
         if rule == "ds":
             return best(self.paper.locate(poll.answers, poll.leaves).correct)
         if rule == "cvm":
             return best(self.history.totals)
-        everyone = np.ones(len(self.history.names), dtype=bool)
+        if rule != "sam":
+            return np.arange(len(names)) == names.index(rule)
+        everyone = np.ones(len(names), dtype=bool)
         everyone[-1] = not self.history.sam_member  # SAM does not vote in itself
         return everyone

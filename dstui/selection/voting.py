@@ -1,5 +1,7 @@
 """Votes among models."""
 
+from typing import Any
+
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
@@ -7,13 +9,14 @@ from dstui.arrays import Floats, Integers, Mask
 _TIE_BREAK = 1e-9
 
 
-def tally(answers: Integers, n_classes: int, weights: Integers | Mask | int = 1) -> Integers:
+def tally(answers: Integers, n_classes: int, weights: Any = 1) -> Any:
     """The weight behind each class: rows × classes, from answers that are rows × models."""
     cells = np.arange(len(answers))[:, None] * n_classes + answers
     summed = np.bincount(
         cells.ravel(), np.broadcast_to(weights, answers.shape).ravel(), len(answers) * n_classes
     )
-    return summed.astype(np.int64).reshape(len(answers), n_classes)
+    kind = float if np.asarray(weights).dtype.kind == "f" else np.int64
+    return summed.astype(kind).reshape(len(answers), n_classes)
 
 
 def vote(answers: Integers, voters: Mask, totals: Integers, n_classes: int) -> Floats:
@@ -36,5 +39,5 @@ def majority(answers: Integers, totals: Integers, n_classes: int) -> Integers:
 
 
 def best(counts: Integers) -> Mask:
-    """The models tied for the highest count. Integers, so that a tie is exact."""
+    """The models tied for the highest count."""
     return np.asarray(counts == counts.max(axis=-1, keepdims=True))

@@ -45,9 +45,9 @@ class LocalBlend:
         for a in range(n):
             sums.append(self._patterns.total(np.einsum("ic,ibc->ib", errors[:, a], errors[:, a:])))
         sums.extend(self._patterns.total(errors[:, a]) for a in range(n))
-        self._sums = np.hstack(sums) / history.n_repeats
+        self._sums = np.hstack(sums) * history.row_worth / history.n_repeats
         self._split = 1 + len(self._pairs[0])
-        self._mean_products = self._sums[:, 1 : self._split].sum(axis=0) / len(history.y)
+        self._mean_products = self._sums[:, 1 : self._split].sum(axis=0) / self._sums[:, 0].sum()
         self._closeness = np.exp(-np.arange(n + 1.0))
 
     def blend(self, answers: Integers, probabilities: Floats) -> tuple[Floats, Floats]:

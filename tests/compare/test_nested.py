@@ -20,7 +20,10 @@ def compared(frame, tmp_path, pool="quick", group=None, **options):
     frame.to_csv(tmp_path / "t.csv", index=False)
     plan = Plan(ReadSettings("t"), pool, find_pool(pool).learners, BuildSettings(repeats=1))
     return engine.compare(
-        Dataset.of(read_table(tmp_path / "t.csv"), group), plan, BuildContext(), **options
+        Dataset.of(read_table(tmp_path / "t.csv"), BuildSettings(group=group)),
+        plan,
+        BuildContext(),
+        **options,
     )
 
 

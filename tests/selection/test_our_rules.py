@@ -118,7 +118,7 @@ def test_held_out_intervals_cover_the_accuracy_on_new_rows():
     new, covered = figure3(20_000, seed=99), []
     for seed in range(12):
         model = fitted(figure3, 400, seed, learners="quick")
-        regions, answers = find_regions(model._rules, "held-out"), model.poll(new)
+        regions, answers = find_regions(model._pool.rules, "held-out"), model.poll(new)
         for pattern, choice, low, high in zip(
             regions.patterns, regions.choice, *regions.interval, strict=True
         ):
@@ -136,7 +136,7 @@ def test_leaves_beat_patterns_on_figure_3_and_auto_keeps_up():
     for seed in range(12):
         model = fitted(figure3, 600, seed, learners=EXAMPLE_POOL, rule="ds", regions="auto")
         for granularity, found in scores.items():
-            decision = Rules(model._rules.history, granularity).decide(model._poll(new), "ds")
+            decision = Rules(model._pool.rules.history, granularity).decide(model._asked(new), "ds")
             found.append((model.classes_[decision.classes] == new["class"]).mean())
     means = {granularity: np.mean(found) for granularity, found in scores.items()}
     assert means["leaves"] > means["patterns"] + 0.02

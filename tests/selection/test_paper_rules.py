@@ -42,7 +42,7 @@ def test_the_three_rules_match_the_paper(case):
     history, probabilities = case
     answers, P = probabilities.argmax(axis=-1), slow_performance(history)
     assert history.performance.tolist() == P
-    rules, poll = Rules(history, "patterns"), Poll(answers, probabilities, answers)
+    rules, poll = Rules(history, "patterns"), Poll(answers, probabilities, answers, answers)
     found = {rule: rules.decide(poll, rule).classes for rule in ("ds", "sam", "cvm")}
     support, exact = rules.support(poll, "ds")
     for i, row in enumerate(answers):
@@ -52,7 +52,7 @@ def test_the_three_rules_match_the_paper(case):
         assert found["cvm"][i] == slow_vote(row, slow_best(P, range(len(P))), P)
         assert support[i] == len(region)
         assert exact[i] == (row.tolist() in history.responses.tolist())
-        one = Poll(answers[[i]], probabilities[[i]], answers[[i]])
+        one = Poll(answers[[i]], probabilities[[i]], answers[[i]], answers[[i]])
         assert rules.supporting_rows(one, "ds").tolist() == region
 
 
@@ -61,7 +61,7 @@ def test_leaf_regions_match_by_leaf_and_vote_by_label(case):
     history, probabilities = case
     answers, P = probabilities.argmax(axis=-1), slow_performance(history)
     leaves = answers * 2 + np.arange(8)[:, None] % 2
-    poll = Poll(answers, probabilities, leaves)
+    poll = Poll(answers, probabilities, leaves, answers)
     found = {
         g: Rules(history, g).decide(poll, "ds").classes for g in ("patterns", "leaves", "auto")
     }
@@ -110,6 +110,6 @@ def test_ds_follows_the_lone_model_that_has_been_right():
     answers = np.array([[pattern] * 3 + [[0, 1, 0]] * 5])
     y = np.array([0] * 3 + [1] * 5)
     history = History(("v", "h", "d"), y, answers, np.eye(2)[answers], answers[0], answers[0])
-    poll = Poll(np.array([pattern]), np.eye(2)[[pattern]], np.array([pattern]))
+    poll = Poll(np.array([pattern]), np.eye(2)[[pattern]], *[np.array([pattern])] * 2)
     decided = [Rules(history, "patterns").decide(poll, r).classes[0] for r in ("ds", "sam", "cvm")]
     assert decided == [0, 1, 1]

@@ -4,11 +4,10 @@ from argparse import Namespace
 
 from dstui import engine
 from dstui.cli.commands.report import run_result
-from dstui.cli.commands.shared import build_context, check_output, dataset_from
+from dstui.cli.commands.shared import build_context, check_output, dataset_and_plan
 from dstui.cli.flags import building
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted
-from dstui.pbe.knowledge import read_knowledge
 from dstui.settings import RUN_SUFFIX
 from dstui.workers.base import Workers
 
@@ -16,12 +15,9 @@ from dstui.workers.base import Workers
 def execute(args: Namespace, workers: Workers) -> Result:
     output = args.output and args.output + RUN_SUFFIX * (not args.output.endswith(RUN_SUFFIX))
     check_output(output, args.table)
-    dataset = dataset_from(args)
-    plan = building.plan(args, dataset.training.coded.schema.names)
-    knowledge = read_knowledge(args.knowledge) if args.knowledge else None
+    dataset, plan = dataset_and_plan(args, building.plan)
     with build_context(workers) as context:
-        ranking = engine.ranker_for(dataset, knowledge).rank(plan.rank, monitor=context.monitor)
-        run = engine.build(dataset, plan, ranking, context, knowledge=knowledge)
+        run = engine.build(dataset, plan, context)
     if run.reused:
         say(f"Resumed: {counted(run.reused, 'finished fit')} came from the cache.")
     if output:

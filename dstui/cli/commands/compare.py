@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from dstui import engine
-from dstui.cli.commands.shared import build_context, dataset_from
+from dstui.cli.commands.shared import build_context, dataset_and_plan
 from dstui.cli.flags import building
 from dstui.cli.output import Result
 from dstui.reports.comparison_page import comparison_document, comparison_page
@@ -11,8 +11,7 @@ from dstui.workers.base import Workers
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
-    dataset = dataset_from(args)
-    plan = building.plan(args, dataset.training.coded.schema.names)
+    dataset, plan = dataset_and_plan(args, building.plan)
     with build_context(workers) as context:
         comparison = engine.compare(dataset, plan, context, by_size=args.by_size)
     return Result(

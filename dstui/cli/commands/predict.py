@@ -3,14 +3,14 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from dstui import engine
 from dstui.cli.commands.shared import check_output
 from dstui.cli.flags import reading
 from dstui.cli.output import Result, say
 from dstui.errors import counted
 from dstui.reports.predictions import predictions_export, predictions_sheet
 from dstui.reports.sheet import write_csv
-from dstui.runs.store import open_run
+from dstui.runs.run import open_run
+from dstui.runs.scoring import score
 from dstui.tables.new_rows import read_new_rows
 from dstui.workers.base import Workers
 
@@ -22,12 +22,13 @@ def execute(args: Namespace, workers: Workers) -> Result:
     run = open_run(args.run, trust=args.trust)
     rows = read_new_rows(
         args.table,
-        run.dataset.training.coded.schema,
+        run.dataset.new_rows_schema,
         header=reading.header(args),
         encoding=args.encoding,
         sheet=args.sheet,
     )
-    answers, warnings = engine.predict(run, rows, args.rule)
+    scored = score(run, rows, args.rule)
+    answers, warnings = scored.answers, scored.warnings
     threshold = run.threshold_for(args.rule)
     sheet = predictions_sheet(rows, answers, threshold)
     if args.output:

@@ -3,11 +3,10 @@
 from argparse import Namespace
 
 from dstui import engine
-from dstui.cli.commands.shared import dataset_from
-from dstui.cli.flags import ranking as ranking_flags
+from dstui.cli.commands.shared import dataset_and_plan
+from dstui.cli.flags.building import ranking_plan
 from dstui.cli.output import Result, watching
 from dstui.errors import DstuiError
-from dstui.pbe.knowledge import read_knowledge
 from dstui.reports.ranking_page import ranking_document, ranking_page
 from dstui.workers.base import Workers
 
@@ -15,11 +14,11 @@ from dstui.workers.base import Workers
 def execute(args: Namespace, workers: Workers) -> Result:
     if not args.table and not args.knowledge:
         raise DstuiError("There is nothing to rank. Give a table, or --knowledge FILE.toml.")
-    knowledge = read_knowledge(args.knowledge) if args.knowledge else None
-    dataset = dataset_from(args) if args.table else None
-    settings = ranking_flags.settings(args, dataset.training.coded.schema.names if dataset else ())
+    dataset, plan = (
+        dataset_and_plan(args, ranking_plan) if args.table else (None, ranking_plan(args))
+    )
     with watching() as monitor:
-        ranking = engine.ranker_for(dataset, knowledge).rank(settings, monitor=monitor)
+        ranking = engine.rank(dataset, plan, monitor)
     return Result(
         ranking_document(ranking),
         ranking_page(ranking, plots=True),

@@ -8,8 +8,7 @@ from dstui.cli.output import Result, say
 from dstui.errors import DstuiError
 from dstui.reports.html import write_html
 from dstui.reports.run_page import run_document, run_page
-from dstui.runs.run import Run
-from dstui.runs.store import open_run
+from dstui.runs.run import Run, open_run
 from dstui.workers.base import Workers
 
 _PRINTED_REGIONS = 20

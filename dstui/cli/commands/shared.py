@@ -1,14 +1,16 @@
 """What several commands need."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from dstui import engine
 from dstui.cli.commands.inspect import table_from
 from dstui.cli.output import watching
 from dstui.errors import DstuiError
 from dstui.examples import locate
+from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
 from dstui.selection.build.building import BuildContext
 from dstui.workers.base import Workers
@@ -21,8 +23,11 @@ def build_context(workers: Workers) -> Iterator[BuildContext]:
         yield BuildContext(workers, monitor, Checkpoints())
 
 
-def dataset_from(args: Namespace) -> Dataset:
-    return Dataset.of(table_from(args), args.group)
+def dataset_and_plan(args: Namespace, plan_from: Callable[..., Plan]) -> tuple[Dataset, Plan]:
+    """The table comes first, since a column's name in a flag may hold a comma."""
+    table = table_from(args)
+    plan = plan_from(args, table.cells.columns)
+    return engine.dataset_of(table, plan.build), plan
 
 
 def check_output(output: str | None, *inputs: str) -> None:

@@ -4,12 +4,15 @@ from argparse import (
     Namespace,
 )
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from dstui.cli.flags import ranking, reading
 from dstui.cli.flags.kinds import add_choice, add_columns, auto_or
 from dstui.learners.pools import POOLS, find_pool
+from dstui.miss_costs import typed_costs
 from dstui.names import split_names
+from dstui.pbe.knowledge import read_knowledge
 from dstui.plan import Plan
 from dstui.settings import GRANULARITIES, RULES, VIEWS, BuildSettings, rank_or_names
 
@@ -17,10 +20,10 @@ from dstui.settings import GRANULARITIES, RULES, VIEWS, BuildSettings, rank_or_n
 def add_building_flags(parser: Any) -> None:
     group = parser.add_argument_group("building the history")
     add = group.add_argument
-    add("--pool", default="default", help=f"{', '.join(POOLS)} or FILE.toml")
+    add("--pool", help=f"{', '.join(POOLS)} or FILE.toml")
     add("--folds", type=int, default=3, metavar="N", help="default: 3")
     add("--repeats", type=auto_or(int, None), metavar="N", help="default: by the table's size")
-    add_group_flag(group)
+    add_row_flags(group)
     add_choice(group, "--regions", GRANULARITIES, "how DS and the paper view match rows")
     add("--sam-member", action="store_true", help="add the majority vote to the pool")
     add_columns(group, "--subset", "use only the subset of this rank (a number), or these columns")
@@ -35,8 +38,20 @@ def add_worker_flags(parser: Any) -> None:
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
-def add_group_flag(parser: Any) -> None:
-    parser.add_argument("--group", metavar="COLUMN", help="keep rows that share this in one fold")
+def add_row_flags(parser: Any) -> None:
+    """What the rows and their columns stand for. A ranking follows these too."""
+    add = parser.add_argument
+    add("--group", metavar="COLUMN", help="rows that share this are held out together")
+    add("--time", metavar="COLUMN", help="learn from earlier rows, and score on later ones")
+    add(
+        "--miss-cost",
+        action="append",
+        default=[],
+        metavar="LABEL=N",
+        help="getting this class wrong costs N, and any other 1; or balanced",
+    )
+    add_columns(parser, "--predictions", "models whose held-out answers are in the table")
+    add("--positive", metavar="LABEL", help="the class that a column of probabilities is for")
 
 
 def add_seed_flag(parser: Any) -> None:
@@ -57,18 +72,42 @@ def add_trust_flag(parser: Any) -> None:
     )
 
 
+def row_settings(args: Namespace, columns: Collection[str] = ()) -> BuildSettings:
+    return BuildSettings(
+        group=args.group,
+        seed=args.seed,
+        time=args.time,
+        predictions=split_names(args.predictions, columns),
+        positive=args.positive,
+        miss_costs=typed_costs(args.miss_cost),
+    )
+
+
+def ranking_plan(args: Namespace, columns: Collection[str] = ()) -> Plan:
+    return Plan(
+        reading.settings(args),
+        build=row_settings(args, columns),
+        rank=ranking.settings(args, columns),
+        knowledge=args.knowledge,
+        costs=args.costs,
+        expert=read_knowledge(args.knowledge) if args.knowledge else None,
+    )
+
+
 def plan(args: Namespace, columns: Collection[str] = ()) -> Plan:
-    build = BuildSettings(
+    ranked = ranking_plan(args, columns)
+    build = replace(
+        ranked.build,
         folds=args.folds,
         repeats=args.repeats,
-        group=args.group,
         regions=args.regions,
         rule=args.rule or "dw",
         sam_member=args.sam_member,
         subset=rank_or_names(split_names(args.subset, columns)),
         subset_learners=args.subset_learners,
-        seed=args.seed,
     )
-    pool = args.pool.lower() if args.pool.lower() in POOLS else args.pool
-    learners, rank = find_pool(pool).learners, ranking.settings(args, columns)
-    return Plan(reading.settings(args), pool, learners, build, rank, args.knowledge, args.costs)
+    if build.predictions and args.pool is None:
+        return replace(ranked, pool="", learners=(), build=build)
+    pool = "default" if args.pool is None else args.pool
+    pool = pool.lower() if pool.lower() in POOLS else pool
+    return replace(ranked, pool=pool, learners=find_pool(pool).learners, build=build)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from dstui.errors import DstuiError, listed
-from dstui.folds import deal_folds
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.oblique import ObliqueTreeClassifier, compile_kernels
 from dstui.learners.pools import check_size
+from dstui.learners.prepare import Preparation
 from dstui.progress import Monitor, Progress
 from dstui.selection.build.collector import STAGE, Collector
 from dstui.selection.build.fitting import FitJob, Fitted
@@ -39,29 +39,35 @@ class Built:
 
     history: History
     learners: list[Learner]
+    preparation: Preparation
     models: list[Model]
-    warnings: list[str]
-    dropped: list[str]
-    reused: int
+    warnings: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    reused: int = 0
 
 
 def build_history(
     training: Training, learners: list[Learner], settings: BuildSettings, context: BuildContext
 ) -> Built:
-    check_size(learners)
-    names = [learner.name for learner in learners] + [SAM] * bool(settings.sam_member)
+    names = [learner.name for learner in learners] + [model.name for model in training.imported]
+    check_size(names)
+    if settings.sam_member:
+        names.append(SAM)
     if repeated := [name for name in names if names.count(name) > 1]:
         raise DstuiError(f"Two learners are named {repeated[0]}. Rename one.")
+    preparation = Preparation(training.coded)
+    if not learners:
+        return Built(_completed(_no_models(training), training, settings), [], preparation, [])
     n_folds, seed = settings.folds, int(settings.seed)
-    n_repeats = settings.repeats or repeats_for(len(training.y))
-    folds = deal_folds(training.y, n_folds, n_repeats, seed, groups=training.groups).of_row
-    if not any(learner.view == "raw" for learner in learners):
-        training = replace(training, raw=None)  # workers need not be sent it
-    job = FitJob(training, learners, folds, seed)
-    collector, checkpoints, monitor = Collector(job), context.checkpoints, context.monitor
+    folds = training.deal(n_folds, settings.repeats or repeats_for(len(training.y)), seed)
+    # Workers are sent only what their fits need.
+    takes_raw = any(learner.view == "raw" for learner in learners)
+    sent = replace(training, raw=training.raw if takes_raw else None, given=None)
+    job = FitJob(sent, learners, folds, seed, preparation)
+    collector, checkpoints, monitor = Collector(job, folds), context.checkpoints, context.monitor
 
     def history() -> History:
-        return collector.history().with_sam() if settings.sam_member else collector.history()
+        return _completed(collector.history(), training, settings)
 
     pending = []
     for fit in collector.fits():
@@ -84,7 +90,7 @@ def build_history(
                 monitor.report(collector.progress())
             if context.on_partial and collector.whole_repeats:
                 state = collector.whole_repeats, collector.has_final_fits
-                if state not in (shown, (n_repeats, True)):
+                if state not in (shown, (folds.n_repeats, True)):
                     shown = state
                     context.on_partial(history())
     if not collector.kept:
@@ -97,8 +103,28 @@ def build_history(
         warnings.append(checkpoints.problem)
     kept = [learners[j] for j in collector.kept]
     return Built(
-        history(), kept, collector.models(), warnings, collector.dropped(), collector.reused
+        history(),
+        kept,
+        preparation,
+        collector.models(),
+        warnings,
+        collector.dropped(),
+        collector.reused,
     )
+
+
+def _no_models(training: Training) -> History:
+    none = np.empty((1, len(training.y), 0), dtype=np.int16)
+    shares = np.empty((*none.shape, len(training.classes)), dtype=np.float32)
+    return History((), training.y, none, shares, none[0], none[0], groups=training.groups)
+
+
+def _completed(history: History, training: Training, settings: BuildSettings) -> History:
+    """With the models that are not fitted: the imported ones, and the majority vote."""
+    if training.given is not None:
+        names = tuple(model.name for model in training.imported)
+        history = history.with_models(names, training.given[history.table_rows])
+    return history.with_sam() if settings.sam_member else history
 
 
 def _thin_classes(training: Training, n_folds: int) -> list[str]:

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from dstui.errors import DstuiError, counted
+from dstui.folds import Folds
 from dstui.learners.model import Model
 from dstui.progress import ModelProgress, Progress
 from dstui.selection.build.fitting import FINAL, Fit, FitJob, Fitted
@@ -17,10 +18,10 @@ _MAX_PROBABILITIES = 500_000_000
 
 
 class Collector:
-    def __init__(self, job: FitJob) -> None:
-        self._job = job
-        self._n_folds = int(job.folds.max()) + 1
-        n_repeats, m = job.folds.shape
+    def __init__(self, job: FitJob, folds: Folds) -> None:
+        self._job, self._folds = job, folds
+        self._n_folds = folds.n_folds
+        n_repeats, m = folds.of_row.shape
         n, n_classes = len(job.learners), len(job.training.classes)
         if n_repeats * m * n * n_classes > _MAX_PROBABILITIES:
             raise DstuiError(
@@ -63,7 +64,7 @@ class Collector:
         if fit.repeat == FINAL:
             self._final[j] = result
             return
-        rows = self._job.folds[fit.repeat] == fit.fold
+        rows = self._folds.of_row[fit.repeat] == fit.fold
         self._answers[fit.repeat, rows, j] = result.answers
         self._probabilities[fit.repeat, rows, j] = result.probabilities
         self._right[j] += (result.answers == self._job.training.y[rows]).sum()
@@ -89,14 +90,16 @@ class Collector:
         if self.has_final_fits:
             responses = np.column_stack([self._final[j].answers for j in kept])
             leaves = np.column_stack([np.asarray(self._final[j].leaves) for j in kept])
-        return History(
+        history = History(
             tuple(self._job.learners[j].name for j in kept),
             self._job.training.y,
             self._answers[:repeats].take(kept, axis=2),
             self._probabilities[:repeats].take(kept, axis=2),
             responses,
             leaves,
+            groups=self._job.training.groups,
         )
+        return history.part(self._folds.held_out_rows) if self._folds.in_time else history
 
     def models(self) -> list[Model]:
         return [model for j in self.kept if (model := self._final[j].model)]

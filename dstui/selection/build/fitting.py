@@ -14,9 +14,10 @@ import sklearn
 from sklearn.exceptions import ConvergenceWarning
 
 from dstui.arrays import Floats, Integers
+from dstui.folds import Folds
 from dstui.learners.learner import Chooser, Learner
 from dstui.learners.model import Model, fit_model
-from dstui.learners.prepare import Inputs
+from dstui.learners.prepare import Inputs, Preparation
 from dstui.selection.build.training import Training
 from dstui.workers.base import Failure
 from dstui.workers.threads import one_thread
@@ -68,8 +69,10 @@ class FitJob:
 
     training: Training
     learners: list[Learner]
-    folds: Integers
+    folds: Folds | None
     seed: int
+    preparation: Preparation | None = None
+    """For the final fits. Without it, they learn one."""
     _split: _Split | None = None
 
     def __call__(self, fit: Fit) -> Fitted | Failure:
@@ -108,13 +111,14 @@ class FitJob:
         if split is None or split.batch != fit.batch:
             split = self._split = None  # frees its memory first
             if fit.repeat == FINAL:
-                everything = self.training.inputs(slice(None))
+                everything = self.training.inputs(slice(None), self.preparation)
                 split = _Split(fit.batch, everything, self.training.y, everything)
             else:
-                held_out = self.folds[fit.repeat] == fit.fold
-                train = self.training.inputs(np.flatnonzero(~held_out))
-                test = self.training.inputs(np.flatnonzero(held_out), train.preparation)
-                split = _Split(fit.batch, train, self.training.y[~held_out], test)
+                assert self.folds is not None
+                seen, held_out = self.folds.split(fit.repeat, fit.fold)
+                train = self.training.inputs(seen)
+                test = self.training.inputs(held_out, train.preparation)
+                split = _Split(fit.batch, train, self.training.y[seen], test)
             self._split = split
         return split
 
@@ -130,8 +134,11 @@ class FitJob:
         shared.update(np.ascontiguousarray(table.values).data)
         shared.update(self.training.y.tobytes())
         digests = {FINAL: shared.hexdigest()}
-        for repeat, folds in enumerate(self.folds):
-            digests[repeat] = sha256(shared.digest() + folds.tobytes()).hexdigest()
+        assert self.folds is not None
+        if self.folds.in_time:  # a fold then leaves out the groups that it is scored on
+            shared.update(b"time" if self.folds.groups is None else self.folds.groups.tobytes())
+        for repeat, of_row in enumerate(self.folds.of_row):
+            digests[repeat] = sha256(shared.digest() + of_row.tobytes()).hexdigest()
         return digests
 
 

@@ -1,0 +1,160 @@
+"""`dstui build` as a Python function."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dstui import engine
+from dstui.errors import DstuiError, unknown
+from dstui.learners.learner import Learner, pool_members
+from dstui.miss_costs import MissCosts
+from dstui.pbe.knowledge import read_costs, read_knowledge
+from dstui.pbe.settings import RankSettings
+from dstui.plan import Plan
+from dstui.runs.run import Run
+from dstui.selection.build.building import BuildContext
+from dstui.settings import BuildSettings, seed_from
+from dstui.tables.read import read_table
+from dstui.tables.settings import ReadSettings
+from dstui.tables.table import Table
+from dstui.workers.checkpoints import Checkpoints
+from dstui.workers.choice import start_workers
+
+
+class _DefaultPool(str):
+    """Equal to "default", and still told apart from a pool that the caller named."""
+
+
+_DEFAULT_POOL = _DefaultPool("default")
+
+
+def build_run(
+    table: Table | pd.DataFrame | str | Path,
+    *,
+    target: str | None = None,
+    learners: Any = _DEFAULT_POOL,
+    rule: str = "dw",
+    regions: str = "patterns",
+    n_folds: int = 3,
+    n_repeats: int | str = "auto",
+    group: str | None = None,
+    time: str | None = None,
+    predictions: str | Sequence[str] = (),
+    positive: str | None = None,
+    miss_costs: MissCosts = None,
+    sam_member: bool = False,
+    subset: int | str | Sequence[str] | None = None,
+    subset_learners: int = 0,
+    knowledge: str | Path | None = None,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    random_state: int | np.random.RandomState | None = 0,
+    **ranking_options: Any,
+) -> Run:
+    """Build the history of a table and rank its subsets, as ``dstui build`` does.
+
+    Parameters
+    ----------
+    table : Table, DataFrame, str or Path
+        What `read_table` returned, a DataFrame, a file, or an example's name.
+    target : str, optional
+        The class column of a DataFrame or a file. By default it is guessed.
+    learners : str, Path or list of (str, estimator), default="default"
+        A pool's name, a pool file, or named estimators. With `predictions`, nothing is fitted
+        unless this is given.
+    rule, regions, n_folds, n_repeats, miss_costs, sam_member, n_jobs
+        As for `DynamicSelectionClassifier`.
+    group : str, optional
+        Rows that share a value of this column are held out together, and count as one.
+    time : str, optional
+        A column of dates or numbers. Every fold learns from earlier rows than it is scored on.
+    predictions : str or list of str, optional
+        Models whose held-out answers are in the table: a column of labels, a column of
+        probabilities, or a column ``NAME_LABEL`` for each class.
+    positive : str, optional
+        The class that a lone column of probabilities is for.
+    subset : int, str or list of str, optional
+        Confine every learner to the subset of this rank, or to these columns.
+    subset_learners : int, default=0
+        Add a tree on each of so many leading subsets.
+    knowledge : str or Path, optional
+        A file of an expert's uniformities.
+    scheduler : str, optional
+        The address of a Dask cluster to fit on.
+    random_state : int, RandomState or None, default=0
+        Seeds the folds and the learners. None is 0.
+    **ranking_options
+        Those of `BiasSelector`, such as `gamma`, `forbid` or `costs`.
+
+    Returns
+    -------
+    Run
+        It has ``classifier``, ``warnings`` and ``save(path)``.
+
+    Examples
+    --------
+    >>> from dstui import build_run
+    >>> run = build_run("penguins", learners="quick", n_repeats=1)
+    >>> run.classifier.learner_names_
+    ['Gini tree', 'k-NN', 'naive Bayes', 'logistic']
+    """
+    known = [item.name for item in fields(RankSettings) if item.name != "seed"]
+    for name in ranking_options.keys() - known:
+        raise unknown("option", name, [*(build_run.__kwdefaults__ or ()), *known])
+    imported = _names(predictions)
+    unfitted = imported and isinstance(learners, _DefaultPool)
+    members, pool_repeats = ((), None) if unfitted else pool_members(learners)
+    repeats: Any = pool_repeats if n_repeats == "auto" else n_repeats
+    seed = 0 if random_state is None else seed_from(random_state)
+    costs_file = ranking_options.get("costs")
+    if isinstance(costs_file, str | Path):
+        ranking_options["costs"] = read_costs(costs_file)
+    settings = BuildSettings(
+        folds=n_folds,
+        repeats=repeats,
+        group=group,
+        regions=regions,
+        rule=rule,
+        sam_member=bool(sam_member),
+        subset=_names(subset) if isinstance(subset, Sequence) else subset,
+        subset_learners=subset_learners,
+        seed=seed,
+        time=time,
+        predictions=imported,
+        positive=None if positive is None else str(positive),
+        miss_costs=miss_costs,
+    )
+    rank = RankSettings(seed=seed, **ranking_options)
+    read = _table_of(table, target)
+    plan = Plan(
+        ReadSettings(str(table) if isinstance(table, str | Path) else read.name, target or "auto"),
+        pool=str(learners) if isinstance(learners, str | Path) and not unfitted else "",
+        learners=tuple(m.spec if isinstance(m, Learner) else m for m in members),
+        build=settings,
+        rank=rank,
+        knowledge=None if knowledge is None else str(knowledge),
+        costs=str(costs_file) if isinstance(costs_file, str | Path) else None,
+        expert=None if knowledge is None else read_knowledge(knowledge),
+    )
+    dataset = engine.dataset_of(read, settings)
+    with closing(start_workers(n_jobs, scheduler)) as workers:
+        # An estimator object has no name that could tell its fits from another's.
+        context = BuildContext(workers, checkpoints=Checkpoints() if plan.pool else None)
+        return engine.build(dataset, plan, context, members=members)
+
+
+def _table_of(table: Table | pd.DataFrame | str | Path, target: str | None) -> Table:
+    if isinstance(table, Table):
+        if target is not None:
+            raise DstuiError("The table has its class column already. Give read_table the target.")
+        return table
+    return read_table(table, target=target or "auto")
+
+
+def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)

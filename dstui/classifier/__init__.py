@@ -1,0 +1,1 @@
+"""A fitted pool, and the scikit-learn classifier that wraps it."""

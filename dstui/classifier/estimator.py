@@ -1,0 +1,302 @@
+"""Dynamic selection as a scikit-learn classifier."""
+
+import warnings
+from contextlib import closing
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
+
+from dstui.arrays import Floats, Integers
+from dstui.classifier.pool import FittedPool
+from dstui.errors import DstuiError, listed
+from dstui.folds import number_groups
+from dstui.insight.insight import Insight
+from dstui.learners.learner import Learner, pool_members
+from dstui.miss_costs import MissCosts, class_costs
+from dstui.selection.build.building import BuildContext, build_history
+from dstui.selection.build.training import Training
+from dstui.selection.rules import Poll, Rules
+from dstui.settings import RULES, BuildSettings, seed_from
+from dstui.tables.coding import code
+from dstui.tables.inputs import checked_frame, checked_labels
+from dstui.workers.choice import start_workers
+
+
+class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
+    """Relies on each model where it has been right (Merz, Dynamic Learning Bias Selection).
+
+    Parameters
+    ----------
+    learners : str, Path or list of (str, estimator), default="default"
+        A pool's name, a pool file, or named estimators. A bare estimator gets imputed, scaled
+        and encoded columns; a Pipeline or a FrozenEstimator gets the raw ones.
+    rule : {"dw", "ds", "sam", "cvm"}, default="dw"
+        DS, SAM and CVM are the paper's. DW is our version of the weighting that it proposes.
+        Once fitted, a model's name selects that model alone.
+    regions : {"patterns", "leaves", "auto"}, default="patterns"
+        How DS matches a row with the history.
+    n_folds : int, default=3
+        The parts that the rows are dealt into, each held out in turn.
+    n_repeats : int or "auto", default="auto"
+        How often each row is held out. "auto" follows the pool and the table's size.
+    sam_member : bool, default=False
+        Whether the majority vote joins the pool as one more model.
+    miss_costs : dict, "balanced" or None, default=None
+        What getting a row of each class wrong costs; a class that is left out costs 1. `predict`
+        is then the class of least expected cost, and DW's probabilities do not change.
+    n_jobs : int or None, default=None
+        Worker processes; None or 1 fits in this process. It never changes the numbers.
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, and every learner that has no seed of its own.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    learner_names_ : list of str
+        The models, in order. A learner that failed is left out, with a warning.
+    n_repeats_ : int
+        How often each row was held out.
+    responses_ : ndarray of shape (n_rows, n_models)
+        The paper's matrix R: each fitted model's label for each training row.
+    performance_ : ndarray of shape (n_rows, n_models)
+        The paper's matrix P: in how many repeats each model got each held-out row right.
+
+    Examples
+    --------
+    >>> from dstui import DynamicSelectionClassifier, read_table
+    >>> table = read_table("penguins")
+    >>> model = DynamicSelectionClassifier("quick", random_state=0).fit(table.X, table.y)
+    >>> model.predict(table.X.head(2)).tolist()
+    ['Adelie', 'Adelie']
+    >>> list(model.explain(table.X))[:5]
+    ['prediction', 'confidence', 'support', 'models', 'match']
+    """
+
+    def __init__(
+        self,
+        learners: Any = "default",
+        *,
+        rule: str = "dw",
+        regions: str = "patterns",
+        n_folds: int = 3,
+        n_repeats: int | str = "auto",
+        sam_member: bool = False,
+        miss_costs: MissCosts = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.learners = learners
+        self.rule = rule
+        self.regions = regions
+        self.n_folds = n_folds
+        self.n_repeats = n_repeats
+        self.sam_member = sam_member
+        self.miss_costs = miss_costs
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Build the history, and fit every learner on all rows.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            Numbers and text, with gaps or without.
+        y : array-like of shape (n_rows,)
+            The class labels.
+        groups : array-like of shape (n_rows,), optional
+            Rows with the same value are held out together, and count as one.
+
+        Returns
+        -------
+        self
+        """
+        frame = checked_frame(self, X, reset=True)
+        classes, positions = checked_labels(frame, y)
+        if groups is not None:
+            check_consistent_length(frame, groups)
+            groups = number_groups(pd.Series(np.ravel(groups)))
+        raw = frame if isinstance(X, pd.DataFrame) else frame.to_numpy()
+        training = Training(code(frame), positions, classes, groups, raw)
+        costs = class_costs(self.miss_costs, classes.tolist(), positions)
+        members, pool_repeats = pool_members(self.learners)
+        if taken := dict(self._pairs()).keys() & super().get_params(deep=False).keys():
+            raise DstuiError(f"A learner is named {listed(taken)}, like a parameter. Rename it.")
+        settings = self._settings(pool_repeats)
+        learners = [Learner.made(member, len(frame)) for member in members]
+        with closing(start_workers(None if self.n_jobs == 1 else self.n_jobs)) as workers:
+            built = build_history(training, learners, settings, BuildContext(workers))
+        for note in built.warnings:
+            warnings.warn(note, stacklevel=2)
+        rules = Rules(built.history, self.regions).under(costs)
+        if self.rule == "dw":
+            rules.weighting  # noqa: B018 - learned now, so that the first prediction is not slow
+        insight = Insight(training, rules, settings.seed)
+        self._pool = FittedPool(insight, built.preparation, built.models)
+        return self
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return np.asarray(self._pool.classes)
+
+    @property
+    def learner_names_(self) -> list[str]:
+        return list(self._pool.rules.history.names)
+
+    @property
+    def n_repeats_(self) -> int:
+        return self._pool.rules.history.n_repeats
+
+    @property
+    def responses_(self) -> NDArray[Any]:
+        return self.classes_[self._pool.rules.history.responses]
+
+    @property
+    def performance_(self) -> Integers:
+        return self._pool.rules.history.performance.astype(np.int64)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The likeliest class of each row or, with `miss_costs`, that of least expected cost.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            Named columns are matched by name, here and in the other methods.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+        """
+        poll = self._asked(X)
+        return self.classes_[self._pool.decide(poll, self.rule).classes]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """DW's probabilities, or for the other rules the deciding models' vote shares.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+        """
+        poll = self._asked(X)
+        return self._pool.decide(poll, self.rule).probabilities
+
+    def poll(self, X: Any) -> NDArray[Any]:
+        """Each model's label for each row.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_models)
+        """
+        answers = self._asked(X).answers
+        return self.classes_[answers]
+
+    def local_accuracy(self, X: Any) -> Floats:
+        """Each model's expected accuracy on each row, weighted by `miss_costs` if there are any.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_models)
+        """
+        answers = self._asked(X).answers
+        return self._pool.rules.held_out.local_accuracy(answers)
+
+    def predict_by_rule(self, X: Any) -> pd.DataFrame:
+        """Every rule's labels, from asking the models once.
+
+        Returns
+        -------
+        DataFrame
+            The columns ``dw``, ``ds``, ``sam`` and ``cvm``.
+        """
+        poll = self._asked(X)
+        labels = {rule: self.classes_[self._pool.decide(poll, rule).classes] for rule in RULES}
+        return _indexed_like(X, pd.DataFrame(labels))
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each row's prediction, with the reasons for it.
+
+        Returns
+        -------
+        DataFrame
+            ``prediction``; ``confidence``, the chance that it is right; ``support``, the training
+            rows that got the same answers; the ``models`` that decided; and ``match``, which is
+            "nearest" if no training row got those very answers, and else "exact".
+        """
+        poll = self._asked(X)
+        decision = self._pool.decide(poll, self.rule)
+        return _indexed_like(X, self._pool.explain(poll, self.rule, decision))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters. With `deep`, also each named learner's, as ``name__parameter``."""
+        params: dict[str, Any] = super().get_params(deep=False)
+        for name, estimator in self._pairs() if deep else ():
+            params[name] = estimator
+            for key, value in getattr(estimator, "get_params", dict)().items():
+                params[f"{name}__{key}"] = value
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. A learner's name replaces that learner."""
+        self.learners = params.pop("learners", self.learners)
+        if params.keys() & dict(self._pairs()):
+            self.learners = [(name, params.pop(name, old)) for name, old in self._pairs()]
+        super().set_params(**params)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_pool")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _pairs(self) -> list[tuple[str, Any]]:
+        items = self.learners if isinstance(self.learners, list | tuple) else ()
+        return [(p[0], p[1]) for p in items if isinstance(p, list | tuple) and len(p) == 2]
+
+    def _settings(self, pool_repeats: int | None) -> BuildSettings:
+        repeats: Any = pool_repeats if self.n_repeats == "auto" else self.n_repeats
+        return BuildSettings(
+            self.n_folds,
+            repeats,
+            regions=self.regions,
+            rule=self.rule,
+            sam_member=self.sam_member,
+            seed=seed_from(self.random_state),
+        )
+
+    def _asked(self, X: Any) -> Poll:
+        check_is_fitted(self)
+        frame = checked_frame(self, X, reset=False)
+        return self._pool.poll(frame, as_array=not isinstance(X, pd.DataFrame))
+
+
+def wrap_pool(
+    pool: FittedPool, learners: list[Learner], settings: BuildSettings
+) -> DynamicSelectionClassifier:
+    """The classifier that would have fitted this pool."""
+    classifier = DynamicSelectionClassifier(
+        learners,
+        rule=settings.rule,
+        regions=settings.regions,
+        n_folds=settings.folds,
+        n_repeats=pool.rules.history.n_repeats,
+        sam_member=settings.sam_member,
+        miss_costs=settings.miss_costs,
+        random_state=settings.seed,
+    )
+    classifier.feature_names_in_ = np.array(pool.columns, dtype=object)
+    classifier.n_features_in_ = len(pool.columns)
+    classifier._pool = pool
+    return classifier
+
+
+def _indexed_like(X: Any, frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame

@@ -1,0 +1,1 @@
+"""What a history says about the rows: broad regions, segments, and conditions on columns."""

@@ -1,0 +1,42 @@
+"""Scoring new rows with a run."""
+
+import warnings
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dstui.arrays import Floats, Integers
+from dstui.runs.overlap import overlap_warnings, row_hashes
+from dstui.runs.run import Run
+from dstui.tables.coding import code
+from dstui.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """`answers` has the columns of the estimator's `explain`; `chances` is rows × classes."""
+
+    answers: pd.DataFrame
+    chances: Floats
+    warnings: list[str]
+
+
+def score(run: Run, rows: Table, rule: str | None = None) -> Scored:
+    """`rule` is one of the four or a model's name, and by default the run's own."""
+    with warnings.catch_warnings(action="ignore"):  # a refit is among those returned
+        pool = run.pool
+    rule = rule or run.plan.build.rule
+    poll = pool.poll(rows.X)
+    decision = pool.decide(poll, rule)
+    known, new = run.dataset.training.coded, code(rows.X[list(pool.schema.names)], pool.schema)
+    overlap = overlap_warnings(row_hashes(known), row_hashes(new))
+    return Scored(
+        pool.explain(poll, rule, decision),
+        pool.rules.chances(poll, rule, decision),
+        rows.warnings + overlap + run.finished().notes,
+    )
+
+
+def supporting_rows(run: Run, rows: Table, row: int, rule: str) -> Integers:
+    """The rows of the history behind one prediction."""
+    return run.pool.supporting_rows(run.pool.poll(rows.X.iloc[[row]]), rule)

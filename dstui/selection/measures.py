@@ -1,0 +1,79 @@
+"""The usual measures of a classifier, from its answers and probabilities on held-out rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dstui.arrays import Floats, Integers
+from dstui.selection.history import History
+
+_LEAST_CHANCE = float(np.finfo(np.float32).eps)
+
+
+@dataclass(frozen=True)
+class Measures:
+    """`cost` is the mean per row. `auc` averages each class against the rest.
+
+    `recall` and `precision` have an entry for each class, None where no row counts towards it.
+    """
+
+    accuracy: float
+    balanced_accuracy: float
+    cost: float
+    log_loss: float
+    auc: float | None
+    recall: list[float | None]
+    precision: list[float | None]
+
+
+def measure(y: Integers, answers: Integers, chances: Floats, costs: Floats | None) -> Measures:
+    """`chances` is rows × classes."""
+    counts = confusion(y, answers, chances.shape[1])
+    right, rows = np.diag(counts), counts.sum(axis=1)
+    missed = rows - right
+    areas = [
+        area_under_roc(y == c, chances[:, c]) for c in np.flatnonzero(rows) if rows[c] < len(y)
+    ]
+    of_truth = chances[np.arange(len(y)), y].astype(float)
+    return Measures(
+        accuracy=float(right.sum() / len(y)),
+        balanced_accuracy=float((right[rows > 0] / rows[rows > 0]).mean()),
+        cost=float((missed if costs is None else missed * costs).sum() / len(y)),
+        log_loss=float(-np.log(of_truth.clip(_LEAST_CHANCE, 1)).mean()),
+        auc=float(np.mean(areas)) if areas else None,
+        recall=_shares(right, rows),
+        precision=_shares(right, counts.sum(axis=0)),
+    )
+
+
+def model_measures(history: History) -> list[Measures]:
+    """Each model's, over all the repeats."""
+    y = np.tile(history.y, history.n_repeats)
+    return [
+        measure(
+            y,
+            history.answers[:, :, j].ravel(),
+            history.probabilities[:, :, j].reshape(len(y), -1),
+            history.costs,
+        )
+        for j in range(len(history.names))
+    ]
+
+
+def confusion(y: Integers, answers: Integers, n_classes: int) -> Integers:
+    """True classes × answers."""
+    cells = y.astype(np.int64) * n_classes + answers
+    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
+
+
+def area_under_roc(positive: np.ndarray, scores: Floats) -> float:
+    """The chance that a positive row outscores another row; a tie counts half."""
+    others = np.sort(scores[~positive])
+    ours = scores[positive]
+    below = np.searchsorted(others, ours, "left") + np.searchsorted(others, ours, "right")
+    return float(below.mean() / 2 / len(others))
+
+
+def _shares(parts: Integers, wholes: Integers) -> list[float | None]:
+    pairs = zip(parts.tolist(), wholes.tolist(), strict=True)
+    return [part / whole if whole else None for part, whole in pairs]
