@@ -19,7 +19,7 @@ from dstui.plan import Plan
 from dstui.runs.run import Run
 from dstui.selection.build.building import BuildContext
 from dstui.settings import BuildSettings, seed_from
-from dstui.tables.read import read_table
+from dstui.tables.read import read_table, table_of_frame
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.workers.checkpoints import Checkpoints
@@ -153,6 +153,8 @@ def _table_of(table: Table | pd.DataFrame | str | Path, target: str | None) -> T
         if target is not None:
             raise DstuiError("The table has its class column already. Give read_table the target.")
         return table
+    if isinstance(table, pd.DataFrame):
+        return table_of_frame(table, target=target or "auto")
     return read_table(table, target=target or "auto")
 
 

@@ -24,6 +24,7 @@ from dstui.selection.rules import Poll, Rules
 from dstui.settings import RULES, BuildSettings, seed_from
 from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
+from dstui.tables.new_rows import conform
 from dstui.workers.choice import start_workers
 
 
@@ -122,8 +123,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         if groups is not None:
             check_consistent_length(frame, groups)
             groups = number_groups(pd.Series(np.ravel(groups)))
-        raw = frame if isinstance(X, pd.DataFrame) else frame.to_numpy()
-        training = Training(code(frame), positions, classes, groups, raw)
+        training = Training(code(frame), positions, classes, groups, _raw(X, frame))
         costs = class_costs(self.miss_costs, classes.tolist(), positions)
         members, pool_repeats = pool_members(self.learners)
         if taken := dict(self._pairs()).keys() & super().get_params(deep=False).keys():
@@ -139,6 +139,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             rules.weighting  # noqa: B018 - learned now, so that the first prediction is not slow
         insight = Insight(training, rules, settings.seed)
         self._pool = FittedPool(insight, built.preparation, built.models)
+        self._fitted_on_raw = True
         return self
 
     @property
@@ -275,7 +276,10 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
     def _asked(self, X: Any) -> Poll:
         check_is_fitted(self)
         frame = checked_frame(self, X, reset=False)
-        return self._pool.poll(frame, as_array=not isinstance(X, pd.DataFrame))
+        rows = conform(frame, self._pool.schema)
+        for note in rows.warnings:
+            warnings.warn(note, stacklevel=3)
+        return self._pool.poll(rows, _raw(X, frame) if self._fitted_on_raw else None)
 
 
 def wrap_pool(
@@ -292,10 +296,14 @@ def wrap_pool(
         miss_costs=settings.miss_costs,
         random_state=settings.seed,
     )
-    classifier.feature_names_in_ = np.array(pool.columns, dtype=object)
-    classifier.n_features_in_ = len(pool.columns)
-    classifier._pool = pool
+    classifier.feature_names_in_ = np.array(pool.schema.names, dtype=object)
+    classifier.n_features_in_ = len(pool.schema.names)
+    classifier._pool, classifier._fitted_on_raw = pool, False
     return classifier
+
+
+def _raw(X: Any, frame: pd.DataFrame) -> Any:
+    return frame if isinstance(X, pd.DataFrame) else frame.to_numpy()
 
 
 def _indexed_like(X: Any, frame: pd.DataFrame) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from dstui.selection.imported import read_imported
 from dstui.selection.polling import deciders, poll_models
 from dstui.selection.rules import Decision, Poll, Rules
 from dstui.settings import RULES
-from dstui.tables.coding import Schema, code
+from dstui.tables.coding import Coded, Schema
+from dstui.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,26 +31,27 @@ class FittedPool:
 
     @property
     def schema(self) -> Schema:
-        return self.insight.training.coded.schema
+        """What rows to score must have."""
+        return self.insight.training.new_rows_schema
 
     @property
     def classes(self) -> Any:
         return self.insight.training.classes
 
-    @property
-    def columns(self) -> list[str]:
-        """What new rows must have: the inputs, then any imported models' answers."""
-        imported = self.insight.training.imported
-        return [*self.schema.names, *(name for model in imported for name in model.columns)]
-
-    def poll(self, frame: pd.DataFrame, *, as_array: bool = False) -> Poll:
-        """`frame` has `columns`, in order. `as_array` is how a Pipeline was given them."""
+    def poll(self, rows: Table, raw: Any = None) -> Poll:
+        """`rows` conform to `schema`. Models that take raw columns get `raw`, or else the rows'."""
         training = self.insight.training
-        inputs = frame.iloc[:, : len(self.schema.names)]
-        raw = inputs.to_numpy() if as_array else inputs
-        prepared = Inputs(code(inputs, self.schema), self.preparation, raw)
-        given = read_imported(training.imported, frame, training.labels)
-        return poll_models(self.models, prepared, self.rules, given)
+        raw = rows.X[list(training.coded.schema.names)] if raw is None else raw
+        given = read_imported(training.imported, rows.X, training.labels)
+        inputs = Inputs(self.inputs_of(rows), self.preparation, raw)
+        return poll_models(self.models, inputs, self.rules, given)
+
+    def inputs_of(self, rows: Table) -> Coded:
+        """The rows without the answers of imported models."""
+        training = self.insight.training
+        if not training.imported:
+            return rows.coded
+        return rows.coded.columns(range(len(training.coded.schema.names)))
 
     def decide(self, poll: Poll, rule: str) -> Decision:
         """`rule` is one of the four, or a model's name."""

@@ -1,8 +1,8 @@
 """A table as a run holds it."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
@@ -15,8 +15,9 @@ from dstui.plan import Plan
 from dstui.selection.build.training import Training
 from dstui.selection.imported import ImportedModel, read_imported
 from dstui.settings import BuildSettings
-from dstui.tables.coding import Schema
-from dstui.tables.grid import Grid, Kind
+from dstui.tables.cells import text_of
+from dstui.tables.grid import Grid
+from dstui.tables.moments import read_moments
 from dstui.tables.table import SetAside, Table
 
 
@@ -42,7 +43,7 @@ class Dataset:
     @classmethod
     def of(cls, table: Table, settings: BuildSettings) -> "Dataset":
         """The group, the time and the imported models' answers are no inputs."""
-        labels, names = Training.of(replace(table, X=table.X.iloc[:, :0])).labels, [*table.cells]
+        whole, names = Training.of(table), list(table.cells.columns)
         assert table.y is not None
         target = str(table.y.name)
         group, time = (
@@ -50,21 +51,21 @@ class Dataset:
             for name in (settings.group, settings.time)
         )
         imported = tuple(
-            ImportedModel.find(name, table.cells, labels, settings.positive)
+            ImportedModel.find(name, table.cells, whole.labels, settings.positive)
             for name in settings.predictions
         )
         roles = {column: "--predictions" for model in imported for column in model.columns}
         roles |= {name: flag for name, flag in [(group, "--group"), (time, "--time")] if name}
-        X = table.X.drop(columns=list(roles), errors="ignore")
+        inputs = whole.without(roles)
         for name, flag in roles.items():
-            if name == target or X.empty:
+            if name == target or not inputs.coded.schema.names:
                 raise DstuiError(f"'{name}' is needed to learn from. Give {flag} another column.")
         training = replace(
-            Training.of(replace(table, X=X)),
+            inputs,
             groups=None if group is None else _groups(table.cells[group]),
-            times=None if time is None else _moments(table, time),
+            times=None if time is None else read_moments(table, time).values,
             imported=imported,
-            given=read_imported(imported, table.cells, labels),
+            given=read_imported(imported, table.cells, whole.labels),
         )
         unasked = [c for c in table.set_aside if c.reason != "dropped" and c.name not in roles]
         warnings = [f"Column '{column.name}' is set aside: {column.reason}." for column in unasked]
@@ -85,16 +86,6 @@ class Dataset:
     def labels(self) -> list[str]:
         return self.training.labels
 
-    @property
-    def new_rows_schema(self) -> Schema:
-        """The columns that rows to score must have: the inputs, then imported models' answers."""
-        schema = self.training.coded.schema
-        names, categories = list(schema.names), list(schema.categories)
-        for model in self.training.imported:
-            names += model.columns
-            categories += [tuple(self.labels) if model.gives_labels else None] * len(model.columns)
-        return Schema(tuple(names), tuple(categories))
-
     def class_costs(self, miss_costs: MissCosts) -> Floats | None:
         return class_costs(miss_costs, self.training.classes.tolist(), self.training.y)
 
@@ -113,20 +104,15 @@ class Dataset:
         training, schema = self.training, self.training.coded.schema
         frame = training.coded.frame()
         frame[self.target] = training.classes[training.y]
-        kinds: dict[str, Kind] = {self.target: "nominal"}
-        for name, nominal in zip(schema.names, schema.nominal, strict=True):
-            kinds[name] = "nominal" if nominal else "numeric"
         if self.group is not None and self.group not in self.identifiers:
             frame[self.group] = training.groups
         frame = pd.concat([self.identifiers, frame], axis=1)
-        cells = frame.astype("str").mask(frame.isna(), "")
+        cells = frame.apply(text_of).fillna("")
+        kinds: dict[str, Any] = dict(zip(schema.names, schema.kinds, strict=True))
+        kinds[self.target] = "nominal"
         return Grid(self.name, cells, pd.Series(self.lines), kinds=kinds)
 
 
 def _groups(cells: pd.Series) -> Integers:
     names = cells.str.strip().str.casefold()
     return number_groups(names.mask(names.isin(["", "?"])))
-
-
-def _moments(table: Table, column: str) -> Floats:
-    return np.asarray(pd.to_datetime(table.cells[column]).astype("int64"), dtype=float)

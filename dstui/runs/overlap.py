@@ -10,7 +10,8 @@ _DOUBT = 0.05
 
 
 def row_hashes(coded: Coded) -> Integers:
-    return pd.util.hash_pandas_object(pd.DataFrame(coded.values), index=False).to_numpy()
+    cells = pd.DataFrame(coded.values).assign(**{str(i): text for i, text in coded.texts.items()})
+    return pd.util.hash_pandas_object(cells, index=False).to_numpy()
 
 
 def overlap_warnings(known: Integers, new: Integers) -> list[str]:

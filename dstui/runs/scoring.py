@@ -1,14 +1,13 @@
 """Scoring new rows with a run."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
 from dstui.runs.overlap import overlap_warnings, row_hashes
 from dstui.runs.run import Run
-from dstui.tables.coding import code
 from dstui.tables.table import Table
 
 
@@ -26,9 +25,9 @@ def score(run: Run, rows: Table, rule: str | None = None) -> Scored:
     with warnings.catch_warnings(action="ignore"):  # a refit is among those returned
         pool = run.pool
     rule = rule or run.plan.build.rule
-    poll = pool.poll(rows.X)
+    poll = pool.poll(rows)
     decision = pool.decide(poll, rule)
-    known, new = run.dataset.training.coded, code(rows.X[list(pool.schema.names)], pool.schema)
+    known, new = run.dataset.training.coded, pool.inputs_of(rows)
     overlap = overlap_warnings(row_hashes(known), row_hashes(new))
     return Scored(
         pool.explain(poll, rule, decision),
@@ -39,4 +38,4 @@ def score(run: Run, rows: Table, rule: str | None = None) -> Scored:
 
 def supporting_rows(run: Run, rows: Table, row: int, rule: str) -> Integers:
     """The rows of the history behind one prediction."""
-    return run.pool.supporting_rows(run.pool.poll(rows.X.iloc[[row]]), rule)
+    return run.pool.supporting_rows(run.pool.poll(replace(rows, X=rows.X.iloc[[row]])), rule)

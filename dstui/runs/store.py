@@ -23,6 +23,7 @@ from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
 from dstui.selection.imported import ImportedModel
 from dstui.selection.rules import Rules
+from dstui.tables.cells import TEXT
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import SetAside
 
@@ -53,7 +54,7 @@ def write_run(run: Stored, path: str | Path) -> None:
             "group": dataset.group,
             "time": dataset.time,
             "classes": training.classes.tolist(),
-            "schema": asdict(training.coded.schema),
+            "schema": training.coded.schema.to_dict(),
             "imported": [model.to_dict() for model in training.imported],
             "set_aside": [asdict(column) for column in dataset.set_aside],
             "warnings": dataset.warnings,
@@ -72,6 +73,7 @@ def write_run(run: Stored, path: str | Path) -> None:
     }
     arrays = {
         "table": training.coded.values,
+        "texts": _as_bytes({i: text.tolist() for i, text in training.coded.texts.items()}),
         "y": training.y,
         "lines": dataset.lines,
         "groups": training.groups,
@@ -138,9 +140,8 @@ def _restored(archive: Archive, trust: bool) -> Stored:
 
 
 def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
-    saved = table["schema"]
-    categories = (None if values is None else tuple(values) for values in saved["categories"])
-    coded = Coded(Schema(tuple(saved["names"]), tuple(categories)), arrays["table"])
+    texts = {int(i): np.array(text, dtype=object) for i, text in _texts(arrays, "texts").items()}
+    coded = Coded(Schema.from_dict(table["schema"]), arrays["table"], texts)
     training = Training(
         coded,
         arrays["y"],
@@ -151,7 +152,6 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         tuple(ImportedModel.from_dict(model) for model in table["imported"]),
         arrays.get("given"),
     )
-    identifiers = _from_bytes(arrays["identifiers"]) if "identifiers" in arrays else {}
     return Dataset(
         str(table["name"]),
         str(table["target"]),
@@ -160,7 +160,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         arrays["lines"],
         [SetAside(**column) for column in table["set_aside"]],
         [str(note) for note in table["warnings"]],
-        pd.DataFrame(identifiers, index=range(len(coded))),
+        pd.DataFrame(_texts(arrays, "identifiers"), index=range(len(coded)), dtype=TEXT),
         table["time"],
     )
 
@@ -184,8 +184,8 @@ def _as_bytes(texts: Any) -> np.ndarray:
     return np.frombuffer(json.dumps(texts).encode(), dtype=np.uint8)
 
 
-def _from_bytes(array: np.ndarray) -> Any:
-    return json.loads(array.tobytes())
+def _texts(arrays: dict[str, Any], name: str) -> dict[str, list[str]]:
+    return json.loads(arrays[name].tobytes()) if name in arrays else {}
 
 
 def _check(dataset: Dataset, history: History) -> None:

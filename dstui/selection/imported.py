@@ -10,7 +10,8 @@ import pandas as pd
 from dstui.arrays import Floats
 from dstui.errors import DstuiError, listed
 from dstui.names import find_name, position_of
-from dstui.tables.coding import Schema, code
+from dstui.tables.coding import Schema
+from dstui.tables.new_rows import conform
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,7 @@ class ImportedModel:
 
     def read(self, frame: pd.DataFrame, labels: Sequence[str]) -> Floats:
         """Rows × classes."""
-        categories = tuple(labels) if self.gives_labels else None
-        schema = Schema(self.columns, (categories,) * len(self.columns))
-        values = code(frame[list(self.columns)], schema).values
+        values = conform(frame[list(self.columns)], answers_schema([self], labels)).coded.values
         if not ((values >= 0) & (self.gives_labels | (values <= 1))).all():
             raise DstuiError(f"The answers of '{self.name}' are not all labels or probabilities.")
         if self.gives_labels:
@@ -62,6 +61,12 @@ class ImportedModel:
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "ImportedModel":
         return cls(str(saved["name"]), tuple(saved["columns"]), saved["positive"])
+
+
+def answers_schema(models: Sequence[ImportedModel], labels: Sequence[str]) -> Schema:
+    columns = [(name, model.gives_labels) for model in models for name in model.columns]
+    categories = tuple(tuple(labels) if labelled else None for _, labelled in columns)
+    return Schema(tuple(name for name, _ in columns), categories)
 
 
 def read_imported(

@@ -22,7 +22,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     run = open_run(args.run, trust=args.trust)
     rows = read_new_rows(
         args.table,
-        run.dataset.new_rows_schema,
+        run.dataset.training.new_rows_schema,
         header=reading.header(args),
         encoding=args.encoding,
         sheet=args.sheet,

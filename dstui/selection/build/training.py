@@ -1,6 +1,8 @@
 """The labelled rows that a history is built on."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,8 @@ from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
 from dstui.folds import Folds, deal_folds
 from dstui.learners.prepare import Inputs, Preparation, take
-from dstui.selection.imported import ImportedModel
-from dstui.tables.coding import Coded, code
+from dstui.selection.imported import ImportedModel, answers_schema
+from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import Table
 
 
@@ -37,11 +39,27 @@ class Training:
         if table.y is None:
             raise DstuiError("The table has no class column. Read it with a target.")
         y, classes = pd.factorize(table.y, sort=True)
-        return cls(code(table.X), y, np.asarray(classes, dtype=object), raw=table.X)
+        return cls(table.coded, y, np.asarray(classes, dtype=object), raw=table.X)
 
     @property
     def labels(self) -> list[str]:
         return [str(label) for label in self.classes]
+
+    @cached_property
+    def new_rows_schema(self) -> Schema:
+        """The columns that rows to score must have: the inputs, then imported models' answers."""
+        inputs, answers = self.coded.schema, answers_schema(self.imported, self.labels)
+        joined = (
+            getattr(inputs, part) + getattr(answers, part)
+            for part in ("names", "categories", "kinds", "styles")
+        )
+        return Schema(*joined, missing=inputs.missing)  # type: ignore[misc]
+
+    def without(self, columns: Collection[str]) -> "Training":
+        kept = [i for i, name in enumerate(self.coded.schema.names) if name not in columns]
+        if len(kept) == len(self.coded.schema.names):
+            return self
+        return replace(self, coded=self.coded.columns(kept), raw=take(self.raw, kept, axis=1))
 
     def deal(self, n_folds: int, n_repeats: int, seed: int) -> Folds:
         return deal_folds(self.y, n_folds, n_repeats, seed, groups=self.groups, times=self.times)
