@@ -87,7 +87,13 @@ def command_parser(name: str) -> ArgumentParser:
     outputs = {"build": "NAME.dstui", "report": "FILE.html", "predict": "FILE.csv"}
     if name in outputs:
         add("-o", "--output", metavar=outputs[name], help="also write this file")
+    if name in ("build", "report"):
+        meaning = "also report on the rows that meet this, such as 'age > 60 and sex = F'"
+        add("--where", action="append", default=[], metavar="CONDITION", help=meaning)
+    if name == "predict":
+        add("--model", metavar="NAME", help="answer with this model alone, in place of a rule")
     if name == "compare":
+        add("--quick", action="store_true", help="compare within one history; far sooner")
         add("--by-size", action="store_true", help="also plot accuracy against training size")
     groups: dict[str, tuple[Callable[[Any], None], ...]] = {
         "inspect": (add_reading_flags,),
