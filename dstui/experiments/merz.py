@@ -1,7 +1,7 @@
 """Tables 1–6 of Merz's paper, rerun by its protocol with our oblique trees."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from dstui.learners.prepare import Preparation
 from dstui.progress import Progress
 from dstui.selection.build.building import BuildContext, build_history, compile_trees
 from dstui.selection.build.training import Training
+from dstui.selection.history import SAM
 from dstui.selection.polling import poll_models
 from dstui.selection.rules import Rules
 from dstui.settings import MAX_SEED, BuildSettings
@@ -28,11 +29,15 @@ METHODS = ("sam", "cvm", "ds", "best")
 
 
 class PaperTable(NamedTuple):
-    """`figures` has the paper's percentages for each training size, in the order of METHODS."""
+    """`figures` has the paper's percentages for each training size, in the order of METHODS.
+
+    `best` has the paper's numbers for its best configurations, where our copy of it gives them.
+    """
 
     example: str
     sam_member: bool
     figures: dict[int, tuple[float, float, float, float]]
+    best: tuple[int, ...] = ()
 
 
 TABLES = {
@@ -40,17 +45,17 @@ TABLES = {
         50: (54.01, 55.65, 58.90, 58.62),
         100: (65.25, 63.23, 65.25, 64.35),
         150: (69.57, 67.12, 70.48, 68.09),
-    }),
+    }, best=(9, 12, 10)),
     2: PaperTable("iris", False, {
         25: (88.22, 89.55, 89.55, 90.66),
         50: (94.66, 94.11, 95.00, 95.77),
         100: (95.33, 95.66, 95.33, 96.45),
-    }),
+    }, best=(11, 2, 2)),
     3: PaperTable("breast-cancer", False, {
         100: (93.65, 91.95, 92.61, 92.37),
         200: (94.59, 93.38, 93.79, 94.08),
         300: (95.50, 94.16, 94.81, 94.51),
-    }),
+    }, best=(17, 17, 18)),
     4: PaperTable("liver", False, {
         100: (67.02, 64.42, 64.65, 65.19),
         200: (70.25, 67.37, 68.62, 68.75),
@@ -69,7 +74,10 @@ TABLES = {
 
 @dataclass(frozen=True)
 class Cell:
-    """`p_value` is the paired two-tailed t-test against DS. "best" is chosen with hindsight."""
+    """`p_value` is the paired two-tailed t-test against DS. "best" is chosen with hindsight.
+
+    Only "best" has a `model`, which is number `configuration` of the pool, counting from 1.
+    """
 
     table: int
     examples: int
@@ -78,6 +86,9 @@ class Cell:
     ours: float
     standard_error: float | None
     p_value: float | None
+    model: str | None = None
+    configuration: int | None = None
+    paper_configuration: int | None = None
 
 
 class _Trial(NamedTuple):
@@ -132,15 +143,30 @@ def reproduce(numbers: Iterable[int], *, runs: int, seed: int, context: BuildCon
         context.monitor.report(Progress(STAGE, len(results), len(trials)))
     cells = []
     for number, table in wanted.items():
-        for size, figures in table.figures.items():
+        for size in table.figures:
             of_runs = [results[_Trial(table.example, size, run)] for run in range(runs)]
-            scores = np.array(of_runs)[:, int(table.sam_member)]
-            scores[:, 3] = scores[:, 3 + scores[:, 3:].mean(axis=0).argmax()]
-            for i, method in enumerate(METHODS):
-                error = float(stats.sem(scores[:, i])) if runs > 1 else None
-                p_value = _p_value(scores[:, i] - scores[:, 2]) if method != "ds" else None
-                paper, ours = round(figures[i] / 100, 4), float(scores[:, i].mean())
-                cells.append(Cell(number, size, method, paper, ours, error, p_value))
+            cells += _cells(number, size, np.array(of_runs)[:, int(table.sam_member)])
+    return cells
+
+
+def _cells(number: int, size: int, scores: Floats) -> list[Cell]:
+    """One column of a table. `scores` has a row for each run: SAM, CVM, DS, then each model."""
+    table, best = TABLES[number], int(scores[:, 3:].mean(axis=0).argmax())
+    cells = []
+    for method, paper, ours in zip(
+        METHODS, table.figures[size], scores[:, [0, 1, 2, 3 + best]].T, strict=True
+    ):
+        error = float(stats.sem(ours)) if len(ours) > 1 else None
+        p_value = _p_value(ours - scores[:, 2])
+        cells.append(
+            Cell(number, size, method, round(paper / 100, 4), float(ours.mean()), error, p_value)
+        )
+    cells[-1] = replace(
+        cells[-1],
+        model=[*(spec.name for spec in POOLS["merz"].learners), SAM][best],
+        configuration=best + 1,
+        paper_configuration=dict(zip(table.figures, table.best, strict=False)).get(size),
+    )
     return cells
 
 

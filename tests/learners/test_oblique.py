@@ -10,9 +10,9 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from dstui.errors import DstuiError
-from dstui.learners import oblique_nodes
-from dstui.learners.oblique import CRITERIA, MAX_INDICATORS, ObliqueTreeClassifier
-from dstui.learners.oblique_nodes import class_shares, grow, leaves_of, prune
+from dstui.learners.oblique import CRITERIA, ObliqueTreeClassifier
+from dstui.learners.oblique.classifier import MAX_INDICATORS
+from dstui.learners.oblique.nodes import class_shares, grow, leaves_of, prune
 
 
 def noisy(seed, n_rows=120):
@@ -39,7 +39,7 @@ def test_a_slanted_boundary_is_learnt(seed):
 @pytest.mark.parametrize("criterion", CRITERIA)
 @pytest.mark.parametrize("oblique", [True, False])
 def test_training_rows_reach_the_leaves_that_counted_them(criterion, oblique, monkeypatch):
-    monkeypatch.setattr(oblique_nodes, "CHUNK_CELLS", 100)
+    monkeypatch.setattr("dstui.learners.oblique.nodes.CHUNK_CELLS", 100)
     X, y = noisy(0)
     X = X.round(1)
     tree = ObliqueTreeClassifier(criterion=criterion, oblique=oblique, random_state=0).fit(X, y)

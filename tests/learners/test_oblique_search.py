@@ -1,13 +1,16 @@
 """The compiled search against slow, obvious versions."""
 
+import runpy
+
+import numba
 import numpy as np
 import pytest
 
-from dstui.learners import oblique_impurity
 from dstui.learners.oblique import CRITERIA, ObliqueTreeClassifier
-from dstui.learners.oblique_impurity import entropy_terms, impurity
-from dstui.learners.oblique_search import climb
-from dstui.learners.oblique_sweep import new_node, sweep
+from dstui.learners.oblique import impurity as oblique_impurity
+from dstui.learners.oblique.impurity import entropy_terms, impurity
+from dstui.learners.oblique.search import climb
+from dstui.learners.oblique.sweep import new_node, sweep
 
 every_criterion = pytest.mark.parametrize("criterion", CRITERIA)
 
@@ -126,3 +129,17 @@ def test_restarts_and_jumps_each_find_better_splits():
         > mean_root_impurity(n_restarts=1, n_jumps=20)
         > mean_root_impurity(n_restarts=20, n_jumps=20)
     )
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path, monkeypatch):
+    """Files stand where numba would make its folders, since permissions do not stop root."""
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "home").touch()
+    for name in "HOME", "XDG_CACHE_HOME":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.setattr("numba.config.CACHE_DIR", "")
+    (tmp_path / "doubling.py").write_text("def double(x):\n    return 2 * x\n")
+    double = runpy.run_path(str(tmp_path / "doubling.py"))["double"]
+    with pytest.raises(RuntimeError, match="cannot cache"):
+        numba.njit(double, cache=True)
+    assert oblique_impurity.kernel(double)(21) == 42

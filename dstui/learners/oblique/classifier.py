@@ -14,7 +14,7 @@ from dstui.arrays import Floats, Integers
 from dstui.checks import whole_number
 from dstui.errors import DstuiError, unknown
 from dstui.learners.catalogue import CRITERIA
-from dstui.learners.oblique_nodes import Nodes, class_shares, grow, leaves_of, prune
+from dstui.learners.oblique.nodes import Nodes, class_shares, grow, leaves_of, prune
 from dstui.learners.seeding import seeded_generator
 from dstui.limits import MAX_CLASSES
 from dstui.tables.coding import Schema, code
@@ -37,12 +37,50 @@ class ObliqueTreeClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    criterion : twoing, gini, information_gain, max_minority, sum_minority or variance.
-    oblique : False allows only axis-parallel splits.
-    prune_fraction : the share of rows set aside for cost-complexity pruning; 0 does not prune.
-    n_restarts : climbs at each node, the first of them from the best axis-parallel split.
-    n_jumps : random directions tried at each local minimum.
-    random_state : a seed, a RandomState or None.
+    criterion : str, default="twoing"
+        The impurity that a split lowers: "twoing", "gini", "information_gain", "max_minority",
+        "sum_minority" or "variance".
+    oblique : bool, default=True
+        False allows only splits on one column.
+    prune_fraction : float, default=0.0
+        The share of rows set aside for cost-complexity pruning, below 1. 0 does not prune.
+    n_restarts : int, default=20
+        Climbs at each node, the first of them from the best split on one column.
+    n_jumps : int, default=5
+        Random directions tried at each local minimum.
+    random_state : int, RandomState or None, default=None
+        A seed gives the same tree in any thread.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    n_features_in_ : int
+        The number of columns in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if X had any.
+    n_leaves_ : int
+        The number of leaves.
+    planes_ : ndarray of shape (n_nodes, n_inputs + 1)
+        Each node's weights, then its constant. A row whose sum is positive goes right. The inputs
+        are the numeric columns, then the indicators of the text columns.
+    right_children_ : ndarray of shape (n_nodes,)
+        Each node's right child, or 0 for a leaf. Its left child is the next node.
+    class_counts_ : ndarray of shape (n_nodes, n_classes)
+        The rows of each class that each node was grown on.
+
+    Examples
+    --------
+    One slanted split tells whether the first column is the larger:
+
+    >>> from dstui import ObliqueTreeClassifier
+    >>> X = [[a, b] for a in range(6) for b in range(6) if a != b]
+    >>> y = ["first" if a > b else "second" for a, b in X]
+    >>> tree = ObliqueTreeClassifier(random_state=0).fit(X, y)
+    >>> tree.n_leaves_
+    2
+    >>> tree.predict([[4, 1], [1, 4]]).tolist()
+    ['first', 'second']
     """
 
     def __init__(
@@ -63,6 +101,20 @@ class ObliqueTreeClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Grow the tree, and prune it if asked.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+            Numbers or text, with gaps allowed.
+        y : array-like of shape (n_rows,)
+            The class of each row.
+
+        Returns
+        -------
+        ObliqueTreeClassifier
+            This tree, fitted.
+        """
         search = self._checked_search()
         generator = seeded_generator(self.random_state)
         matrix = self._learn_columns(X)
@@ -80,17 +132,52 @@ class ObliqueTreeClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def apply(self, X: Any) -> Integers:
-        """The node number of each row's leaf."""
+        """Find the leaf that each row reaches.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+            Rows with the columns that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Node numbers.
+        """
         if not hasattr(self, "planes_"):
             check_is_fitted(self, "planes_")
         nodes = Nodes(self.planes_, self.right_children_, self.class_counts_)
         return leaves_of(nodes, self._matrix(X))
 
     def predict_proba(self, X: Any) -> Floats:
+        """Give the smoothed class shares of each row's leaf.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+            Rows with the columns that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            Probabilities, in the order of `classes_`.
+        """
         leaves = self.apply(X)
         return self.class_shares_[leaves]
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """Give the likeliest class of each row.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_columns)
+            Rows with the columns that `fit` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Labels from `classes_`.
+        """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

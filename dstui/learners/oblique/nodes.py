@@ -22,8 +22,8 @@ def grow(
     X: Floats, y: Integers, n_classes: int, criterion: int, n_restarts: int, n_jumps: int, seed: int
 ) -> Nodes:
     """Split until each node is pure or no split lowers its impurity."""
-    from dstui.learners.oblique_impurity import entropy_terms
-    from dstui.learners.oblique_search import split_node
+    from dstui.learners.oblique.impurity import entropy_terms
+    from dstui.learners.oblique.search import split_node
 
     # Fresh arrays of fixed types, so that one compiled signature serves every caller.
     columns, classes = np.array(X.T, np.float64, order="C"), np.array(y, np.int64)

@@ -6,8 +6,8 @@ A plane is one weight a column and then a constant; rows with a positive margin 
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.learners.oblique_impurity import impurity, kernel
-from dstui.learners.oblique_sweep import Node, new_node, sweep
+from dstui.learners.oblique.impurity import impurity, kernel
+from dstui.learners.oblique.sweep import Node, new_node, sweep
 
 MAX_LEVEL_MOVES = 10
 SAME_IMPURITY = 1e-6

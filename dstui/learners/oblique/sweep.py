@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.learners.oblique_impurity import (
+from dstui.learners.oblique.impurity import (
     class_term,
     counted_impurity,
     has_running_sums,

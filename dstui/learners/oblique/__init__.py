@@ -1,0 +1,5 @@
+"""The oblique tree. Saved runs name its class by this package's path."""
+
+from dstui.learners.oblique.classifier import CRITERIA, ObliqueTreeClassifier, compile_kernels
+
+__all__ = ["CRITERIA", "ObliqueTreeClassifier", "compile_kernels"]
