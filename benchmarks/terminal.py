@@ -16,7 +16,7 @@ import numpy as np
 import pexpect
 
 from dstui import build_run
-from dstui.app import loading
+from dstui.app.state import loading
 from dstui.app.launch import Launch
 from dstui.app.shell import Shell
 from dstui.engine import ranker_for

@@ -1,29 +1,26 @@
 """Which keys the footer offers, the most useful first."""
 
-from dstui.app.keys import KEYS
 from dstui.app.steps.step import Step
 from dstui.app.widgets.bars import Hint
-from dstui.app.widgets.table import TablePane
 
 
 def hints_for(step: Step) -> list[Hint]:
-    session, pane = step.session, step.pane_id
-    enter, *own = [
-        ("+/-" if key.names[0] == "+" else key.names[0], step.hint(key))
-        for key in KEYS.get(step.scope, ())
-        if not key.panes or pane in key.panes
-    ] or [("Enter", "go to Build")]
+    own = [
+        ("+/-" if key.names[0] == "+" else key.names[0], part.hint(key))
+        for part in step.all_parts
+        for key in part.guide.keys
+        if not key.panes or step.pane_id in key.panes
+    ]
+    several_panes = len(step.pane_ids()) > 1
     offered = [
-        (enter, True),
-        (("Ctrl+C", "cancel"), step.shell.jobs.running & {"build", "compare"}),
-        (("Tab", "pane"), len(step.pane_ids()) > 1),
-        (("e", "export"), pane == "predictions" and step.query_one(TablePane).row is not None),
-        *((hint, True) for hint in own),
-        (("/", "filter"), pane == "regions"),
-        (("[ ]", "sort"), pane == "regions"),
-        (("Ctrl+S", "save"), session.finished_run),
-        (("w", "warnings"), session.warnings),
-        (("z", "zoom"), len(step.pane_ids()) > 1),
+        *((hint, True) for hint in own if hint[0] == "Enter"),
+        (("Ctrl+C", "cancel"), any(job.long for job in step.jobs.running)),
+        (("Tab", "pane"), several_panes),
+        *((hint, True) for hint in own if hint[0] != "Enter"),
+        *((hint, True) for hint in step.shared_hints()),
+        (("Ctrl+S", "save"), step.session.finished_run),
+        (("w", "warnings"), step.session.warnings),
+        (("z", "zoom"), several_panes),
     ]
     always = [("Ctrl+P", "all actions"), ("?", "help"), ("q", "quit")]
     return [hint for hint, wanted in offered if wanted and hint[1]] + always

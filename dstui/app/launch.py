@@ -3,27 +3,12 @@
 import os
 import signal
 import sys
-from dataclasses import dataclass
 
-from dstui.plan import Plan
-from dstui.tables.settings import ReadSettings
-
-
-@dataclass(frozen=True)
-class Launch:
-    """What the command line asked for."""
-
-    plan: Plan = Plan(ReadSettings(""))  # noqa: RUF009 - frozen
-    view: str = "held-out"
-    trust: bool = False
-    jobs: int | None = None
-    scheduler: str | None = None
-    ascii: bool = False
+from dstui.app.options import Launch
+from dstui.app.shell import Shell
 
 
 def launch(options: Launch) -> None:
-    from dstui.app.shell import Shell
-
     if hasattr(signal, "SIGHUP"):
         # Die at a hang-up: a tidy exit would block on the dead terminal. Workers end with their
         # pipes, and finished fits are on disk already.

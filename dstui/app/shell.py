@@ -1,4 +1,4 @@
-"""The frame around the steps: which one shows, the two bars, and the keys that work anywhere."""
+"""The app itself: it serves the messages, and the keys that work anywhere."""
 
 import asyncio
 import signal
@@ -7,32 +7,30 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from textual.app import App, ComposeResult
-from textual.containers import Container
+from textual.app import App
 from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 
-from dstui.app.dialogs.message import Message, Question
+from dstui.app import messages
+from dstui.app.dialogs.files import write_form
+from dstui.app.dialogs.notice import Notice, Question
 from dstui.app.dialogs.palette import Palette
-from dstui.app.footer import hints_for
 from dstui.app.help import help_for
-from dstui.app.jobs import READER, Jobs
-from dstui.app.keys import STEPS, bindings
-from dstui.app.launch import Launch
-from dstui.app.look import AsciiLook
-from dstui.app.preferences import THEMES, Preferences
-from dstui.app.runs import Runs
-from dstui.app.session import Session
-from dstui.app.steps.build import BuildStep
-from dstui.app.steps.data import DataStep, is_table
-from dstui.app.steps.learners import LearnersStep
+from dstui.app.keys import ANY_TABLE, ANYWHERE, STEPS, Guide, Key, bindings
+from dstui.app.main_screen import MainScreen
+from dstui.app.options import Launch
+from dstui.app.state.jobs import READER, Job, Jobs
+from dstui.app.state.loading import is_table
+from dstui.app.state.preferences import THEMES, Preferences
+from dstui.app.state.runs import Runs
+from dstui.app.state.session import Session
+from dstui.app.steps.guides import GUIDES
 from dstui.app.steps.step import Step
-from dstui.app.steps.waiting import WaitingStep
-from dstui.app.widgets.bars import KeyBar, StepBar
+from dstui.app.widgets.literal import AsciiLook
 from dstui.app.widgets.pane import Lines
-from dstui.app.widgets.table import TablePane
+from dstui.app.widgets.table.pane import TablePane
 from dstui.examples import FIRST_EXAMPLE
 from dstui.reports.command_line import EDITED_POOL
 from dstui.reports.safe_text import printable
@@ -40,61 +38,48 @@ from dstui.tables.settings import ReadSettings
 from dstui.workers.choice import job_count
 
 _REDRAW_SECONDS = 0.4
-_NO_COLOUR = NoColor()
-_CANCELLABLE = ("compare", "rank", "curves", "predict", "open")
-
-
-class MainScreen(Screen[None], inherit_bindings=False):
-    """Without Textual's own Tab, which would skip the panes that a zoom hides."""
-
-    AUTO_FOCUS = ""
+_NO_COLOUR, _ASCII = NoColor(), AsciiLook()
+_START_WORKERS, _WARM_UP = Job("start workers", needs=READER), Job("warm up")
 
 
 class Shell(App[None], inherit_bindings=False):
-    CSS_PATH = "style.tcss"
+    CSS_PATH: ClassVar = ["style.tcss", *sorted(Path(__file__).parent.glob("steps/*/*.tcss"))]
     TITLE = "dstui"
-    BINDINGS: ClassVar = bindings("app")
+    BINDINGS: ClassVar = bindings(ANYWHERE)
     ALLOW_SELECT = False
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, options: Launch) -> None:
-        self.ascii_look = AsciiLook(enabled=False)
         super().__init__()
         self.animation_level = "none"
-        self.options, self.preferences = options, Preferences.load()
-        self.session = Session(options.plan, options.view)
-        n_jobs = job_count(options.jobs)
-        self.jobs = Jobs(self.call_later, self.complain, n_jobs, options.scheduler)
-        self.runs = Runs(self)
-        self.data = DataStep()
-        self.step: Step = self.data
-        self.step_name = "data"
-        early: list[Step] = [self.data, LearnersStep(), BuildStep(), WaitingStep()]
-        self._steps = {step.scope: step for step in early}
-        self._step_bar, self._key_bar = StepBar(), KeyBar()
-        self._holder = Container(*self._steps.values(), id="steps")
-        self._zoomed = False
+        self.session = Session(options.plan, options.view, Preferences.load(), options.trust)
+        self.jobs = Jobs(
+            self.call_later, self._complain, job_count(options.jobs), options.scheduler
+        )
+        self.runs = Runs(self.session, self.jobs, self.receive)
+        self.main = MainScreen(self.session, self.jobs)
         can_draw = "utf" in (getattr(sys.__stdout__, "encoding", None) or "utf-8").lower()
-        self.ascii_look.enabled = options.ascii or self.preferences.ascii or not can_draw
+        if options.ascii or self.session.preferences.ascii or not can_draw:
+            self.add_class("ascii", update=False)
+
+    @property
+    def step(self) -> Step:
+        return self.main.step
 
     def get_default_screen(self) -> Screen[None]:
-        return MainScreen()
-
-    def compose(self) -> ComposeResult:
-        yield from (self._step_bar, self._holder, self._key_bar)
+        return self.main
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Textual's own answer to NO_COLOR is greys, which can come out black on black.
         colours = [_NO_COLOUR] if self.no_color else super().get_line_filters()
-        return [*colours, *[self.ascii_look] * self.ascii_look.enabled]
+        return [*colours, _ASCII] if self.has_class("ascii") else colours
 
     def on_mount(self) -> None:
-        self.theme = THEMES[self.preferences.theme]
+        self.theme = THEMES[self.session.preferences.theme]
         with suppress(NotImplementedError, RuntimeError):  # so that the terminal is restored
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
-        self.data.offer(FIRST_EXAMPLE)
-        self.changed()
-        self.set_interval(_REDRAW_SECONDS, lambda: self.changed() if self.jobs.running else None)
+        self._show()
+        self.set_interval(_REDRAW_SECONDS, lambda: self._show() if self.jobs.running else None)
         self.call_after_refresh(self._start)
 
     def _start(self) -> None:
@@ -102,176 +87,155 @@ class Shell(App[None], inherit_bindings=False):
         plan = self.session.plan
         source = plan.reading.source or plan.knowledge
         if source and not is_table(source):
-            self.data.open(ReadSettings(FIRST_EXAMPLE))
-            self.runs.open(source, plan.rank)
+            self.receive(messages.Open(ReadSettings(FIRST_EXAMPLE)))
+            self.runs.files.open(source, plan.rank)
         else:
-            self.data.open(replace(plan.reading, source=source or FIRST_EXAMPLE))
+            self.receive(messages.Open(replace(plan.reading, source=source or FIRST_EXAMPLE)))
             self.session.plan = replace(plan, reading=self.session.plan.reading)
 
         def import_engine(_: object) -> None:
-            self.jobs.start("warm up", lambda _: None, lambda _: self.call_later(self._mount_late))
+            self.jobs.start(_WARM_UP, lambda _: None, lambda _: self.call_later(self._catch_up))
 
-        self.jobs.start("start workers", lambda _: self.jobs.workers(), import_engine, needs=READER)
+        self.jobs.start(_START_WORKERS, lambda _: self.jobs.workers(), import_engine)
 
     def on_unmount(self) -> None:
         self.jobs.close()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.changed)
+        self.call_after_refresh(self._show)
 
-    @property
-    def one_pane(self) -> bool:
-        return self._zoomed or self.size.width < 80 or self.size.height < 20
+    def receive(self, message: messages.Message) -> None:
+        match message:
+            case messages.Changed():
+                self._show()
+            case messages.Tell(text):
+                self.clear_notifications()
+                self.notify(printable(text), markup=False)
+            case messages.Complain(text):
+                self._complain(text)
+            case messages.Ask(title, question, answers):
+                self.push_screen(Question(title, question, answers))
+            case messages.Go():
+                self._go(message)
+            case messages.EnterPane(pane_id):
+                self.step.enter_pane(pane_id)
+            case messages.OpenOver(step, dialog):
+                if step == self.step.guide.name and self.screen is self.main:
+                    self.push_screen(dialog)
+            case messages.Work(job, work, done):
+                self.jobs.start(job, work, done)
+            case messages.Write():
+                self.push_screen(write_form(message, self.jobs, self.receive))
+            case _ if not self.runs.serve(message):
+                for part in [part for step in self.main.steps.values() for part in step.all_parts]:
+                    part.receive(message)
+                self._show()
 
-    @property
-    def roomy(self) -> bool:
-        return self.size.width >= 120 and self.size.height >= 36
+    def _show(self) -> None:
+        if self.is_running:
+            self.main.show()
 
-    def changed(self) -> None:
-        """Bring the screen up to date with the session."""
-        if not self.data.is_attached or not self.is_running:
+    def _complain(self, text: str) -> None:
+        self._show()
+        self.push_screen(Notice("That did not work", [text]))
+
+    def _go(self, wanted: messages.Go) -> None:
+        self.session.step, self.main.zoomed = wanted.step, False
+        if self.session.results and not self.main.has_all_steps:  # sooner than the warm-up
+            self.call_later(self._catch_up, wanted)
             return
-        self.step = self._step_to_show()
-        for step in self._steps.values():
-            step.display = step is self.step
-        self._holder.set_class(self.roomy, "roomy")
-        self.step.place_panes()
-        self.step.show()
-        self._step_bar.show(self.step_name, *self._status())
-        self._key_bar.show(hints_for(self.step))
+        self._show()
+        if wanted.then and self.step.guide.name == wanted.step:
+            self.receive(wanted.then)
 
-    def tell(self, message: str) -> None:
-        self.clear_notifications()
-        self.notify(printable(message), markup=False)
+    async def _catch_up(self, then: messages.Message = messages.Changed()) -> None:  # noqa: B008
+        await self.main.mount_other_steps()
+        self.receive(then)
 
-    def complain(self, message: str) -> None:
-        self.changed()
-        self.push_screen(Message("That did not work", [message]))
-
-    def open_over(self, step: Step, dialog: Screen[None]) -> None:
-        """For a dialog that comes from a job: by then the user may have moved on."""
-        if step is self.step and len(self.screen_stack) == 1:
-            self.push_screen(dialog)
-
-    async def show_evidence(self, evidence: str, region: int) -> None:
-        await self.action_go("explore")
-        explore: Any = self.step
-        explore.show_evidence(evidence, region)
-
-    async def show_tour(self) -> None:
-        from dstui.app.tour import Tour, cards  # loaded along with the run
-
-        await self.action_go("explore")
-        results, explore = self.session.results, self._steps["explore"]
-        if results and results.run:
-            self.jobs.cancel("rank")
-            results.unsaved = False  # nobody needs asking about the tour's run
-            self.open_over(explore, Tour(explore, cards(results.run, results.ranker.rank)))  # type: ignore[arg-type]
-
-    async def action_go(self, name: str) -> None:
-        self.step_name, self._zoomed = name, False
-        await self.catch_up()
-
-    async def catch_up(self) -> None:
-        """Results may come before the warm-up has mounted the steps that show them."""
-        if self.session.results:
-            await self._mount_late()
-        self.changed()
-
-    async def _mount_late(self) -> None:
-        if "explore" not in self._steps:
-            from dstui.app.steps.late import LATE_STEPS  # a job has imported it
-
-            late = [make() for make in LATE_STEPS.values()]
-            for step in late:
-                step.display = False
-            await self._holder.mount_all(late)
-            self._steps |= {step.scope: step for step in late}
+    def action_go(self, name: str) -> None:
+        self._go(messages.Go(name))
 
     def action_turn_pane(self, step: int) -> None:
+        self._show()
         offered = self.step.pane_ids()
         self.step.enter_pane(offered[(offered.index(self.step.pane_id) + step) % len(offered)])
 
-    async def action_back(self) -> None:
+    def action_back(self) -> None:
         pane = self.step.pane
         if isinstance(pane, TablePane) and pane.arrangement.filter:
             pane.rearrange(replace(pane.arrangement, filter=""))
-        elif self._zoomed:
+        elif self.main.zoomed:
             self.action_zoom()
-        else:
-            await self.action_go(STEPS[max(0, STEPS.index(self.step_name) - 1)])
+        elif not self.step.back():
+            self.action_go(STEPS[max(0, STEPS.index(self.session.step) - 1)])
 
     def action_zoom(self) -> None:
-        self._zoomed = not self._zoomed
-        self.changed()
+        self.main.zoomed = not self.main.zoomed
+        self._show()
 
     def action_save(self) -> None:
-        self.runs.save()
+        self.runs.files.save()
 
     def action_cancel(self) -> None:
-        if any([self.runs.cancel(), *map(self.jobs.cancel, _CANCELLABLE)]):
-            self.tell("Cancelled.")
-            self.changed()
-        else:
-            self.tell("Nothing is running. q quits.")
+        built = self.runs.builder.cancel()
+        stopped = self.jobs.cancel_all(lambda job: job.cancellable) or built
+        self.receive(messages.Tell("Cancelled." if stopped else "Nothing is running. q quits."))
+        self._show()
 
     def action_warnings(self) -> None:
         warnings = [f"! {warning}" for warning in self.session.warnings]
         note = self.step.note
         said = [note.worded(p) for p in note.paragraphs if p not in warnings and "press w" not in p]
-        self.push_screen(Message("Warnings and notes", [*(warnings or ["No warnings."]), *said]))
+        self.push_screen(Notice("Warnings and notes", [*(warnings or ["No warnings."]), *said]))
 
     def action_palette(self) -> None:
-        self.push_screen(Palette(self))
+        guides = sorted(GUIDES, key=lambda guide: guide.step != self.step.guide.name)
+        self.push_screen(Palette(guides, self._run_key))
+
+    async def _run_key(self, guide: Guide, key: Key) -> None:
+        if guide is ANYWHERE:
+            await self.run_action(key.action)
+        elif guide is ANY_TABLE:
+            if isinstance(self.step.pane, TablePane):
+                await self.step.pane.run_action(key.action)
+        else:
+            self.action_go(guide.step)
+            # A step that is waiting for a run says so, and has no such part.
+            for part in [part for part in self.step.all_parts if part.guide is guide]:
+                if key.panes and self.step.pane_id not in key.panes:
+                    self.step.enter_pane(key.panes[0])
+                await part.run_action(key.action)
 
     def action_help(self) -> None:
-        self.push_screen(help_for(self.step.scope, self.step.pane_id))
+        self.push_screen(help_for(self.step))
 
     def action_command_line(self) -> None:
         lines = self.session.command_lines()
         self.copy_to_clipboard(printable(lines[0]))
         note = "The first was sent to your terminal's clipboard."
-        note += f" Save the pool as {EDITED_POOL} first: f in step 2." * (EDITED_POOL in lines[0])
-        self.push_screen(Message("The same from the command line", [*lines, note]))
+        if EDITED_POOL in lines[0]:
+            note += f" Save the pool as {EDITED_POOL} first: f in step 2."
+        self.push_screen(Notice("The same from the command line", [*lines, note]))
 
     def action_next_theme(self) -> None:
-        names = list(THEMES)
-        self.preferences.theme = names[(names.index(self.preferences.theme) + 1) % len(names)]
-        self.preferences.save()
-        self.theme = THEMES[self.preferences.theme]
+        names, preferences = list(THEMES), self.session.preferences
+        preferences.theme = names[(names.index(preferences.theme) + 1) % len(names)]
+        preferences.save()
+        self.theme = THEMES[preferences.theme]
         self.call_after_refresh(self._repaint)
 
     def action_toggle_ascii(self) -> None:
-        self.preferences.ascii = self.ascii_look.enabled = not self.ascii_look.enabled
-        self.preferences.save()
+        self.toggle_class("ascii")
+        self.session.preferences.ascii = self.has_class("ascii")
+        self.session.preferences.save()
         self.refresh_css()
         self._repaint()
 
     async def action_quit(self) -> None:
         if not isinstance(self.screen, Question):
-            self.runs.unless_unsaved("Quit", self.exit)
+            self.runs.files.unless_unsaved("Quit", self.exit)
 
     def _repaint(self) -> None:
-        for widget in self._holder.screen.query(Lines):
+        for widget in self.main.query(Lines):
             widget.redraw()
             widget.refresh()
-
-    def _step_to_show(self) -> Step:
-        name, session = self.step_name, self.session
-        ready = name in STEPS[:3] or (
-            session.results if name == "explore" else session.finished_run
-        )
-        return self._steps[name if ready and name in self._steps else "waiting"]
-
-    def _status(self) -> tuple[str, str]:
-        session, results = self.session, self.session.results
-        name = Path(session.plan.reading.source).stem
-        if "build" in self.jobs.running:
-            return name, "(building)"
-        if "open" in self.jobs.running or any(job.startswith("write") for job in self.jobs.running):
-            return name, "(working)"
-        if not (results and self.step_name in STEPS[3:]):
-            return name, ""
-        if results.run is None:
-            return Path(results.saved_as or "").name, ""
-        return results.run.dataset.name, "(stale)" if session.stale else ""

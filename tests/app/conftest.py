@@ -1,6 +1,6 @@
 import pytest
 
-from dstui.app import jobs
+from dstui.app.state import jobs
 from dstui.workers.base import InProcess
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from dstui.app import jobs
+from dstui.app.state import jobs
 from dstui.app.dialogs import files
 from dstui.app.keys import KEYS
 from tests.app.driver import in_loop, using

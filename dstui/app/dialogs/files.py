@@ -1,22 +1,18 @@
 """Asking for a path."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dstui.app.dialogs.form import Field, Form
-from dstui.app.dialogs.message import Question
+from dstui.app.messages import Ask, Send, Tell, Write
+from dstui.app.state.jobs import Job, Jobs
 from dstui.errors import DstuiError
 from dstui.examples import EXAMPLES
 
-if TYPE_CHECKING:
-    from dstui.app.shell import Shell
 
-
-def ask_what_to_open(shell: Shell, title: str, help: str, open_it: Callable[[str], object]) -> None:
+def open_form(title: str, help: str, open_it: Callable[[str], object]) -> Form:
     def accept(values: list[str]) -> Callable[[], object]:
         name = _typed_path(values[0])
         if os.path.isdir(name):
@@ -25,43 +21,36 @@ def ask_what_to_open(shell: Shell, title: str, help: str, open_it: Callable[[str
             raise DstuiError(f"There is no file {name}. Check the path; Tab completes it.")
         return lambda: open_it(name)
 
-    shell.push_screen(Form(title, [Field("File", help=help, path=True)], accept))
+    return Form(title, [Field("File", help=help, path=True)], accept)
 
 
-def ask_where_to_write(
-    shell: Shell,
-    title: str,
-    suggested: str,
-    write: Callable[[Path], object],
-    done: Callable[[str], object] | None = None,
-    *,
-    own: str | None = None,
-    problem: str = "",
-) -> None:
-    """Writes in a job. An existing file is replaced only on a yes, unless it is our `own`."""
-    suffix = Path(suggested).suffix
+def write_form(wanted: Write, jobs: Jobs, send: Send) -> Form:
+    """Writes in a job, and asks again if that fails."""
+    suffix = Path(wanted.suggested).suffix
 
     def start(name: str) -> None:
         def written(_: object) -> None:
-            shell.tell(f"Wrote {os.path.abspath(name)}")
-            if done:
-                done(name)
+            send(Tell(f"Wrote {os.path.abspath(name)}"))
+            if wanted.done:
+                wanted.done(name)
 
         def failed(message: str) -> None:
-            ask_where_to_write(shell, title, name, write, done, own=own, problem=f"! {message}")
+            send(replace(wanted, suggested=name, problem=f"! {message}"))
 
-        shell.jobs.start(f"write {name}", lambda _: write(Path(name)), written, failed)
+        job = Job(f"write {name}", status="working")
+        jobs.start(job, lambda _: wanted.write(Path(name)), written, failed)
 
     def accept(values: list[str]) -> Callable[[], object]:
         name = _typed_path(values[0])
-        name += suffix * (not name.lower().endswith(suffix))
-        if name == own or not os.path.exists(name):
+        if not name.lower().endswith(suffix):
+            name += suffix
+        if name == wanted.own or not os.path.exists(name):
             return lambda: start(name)
         answers = {"y": ("replace it", lambda: start(name))}
-        return lambda: shell.push_screen(Question(title, f"{name} exists already.", answers))
+        return lambda: send(Ask(wanted.title, f"{name} exists already.", answers))
 
-    help = problem or f"A {suffix} file, in {os.getcwd()} unless you name a folder."
-    shell.push_screen(Form(title, [Field("File", suggested, help, path=True)], accept))
+    help = wanted.problem or f"A {suffix} file, in {os.getcwd()} unless you name a folder."
+    return Form(wanted.title, [Field("File", wanted.suggested, help, path=True)], accept)
 
 
 def _typed_path(text: str) -> str:

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
-from dstui.app.look import literal
+from dstui.app.widgets.literal import literal
 from dstui.errors import DstuiError
 from dstui.reports.safe_text import printable
 

@@ -3,22 +3,18 @@
 Textual's own blinks and animates, and crashes on PageDown while its list is empty.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
-from dstui.app.keys import KEYS, STEPS, Key
+from dstui.app.keys import STEPS, Guide, Key
 from dstui.app.widgets.bars import KeyBar
-from dstui.app.widgets.table import TablePane
+from dstui.app.widgets.table.pane import TablePane
 from dstui.reports.sheet import Sheet, text
-
-if TYPE_CHECKING:
-    from dstui.app.shell import Shell
 
 
 class Palette(ModalScreen[None]):
@@ -30,12 +26,12 @@ class Palette(ModalScreen[None]):
         Binding("pageup", "move(-10)"),
     ]
 
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, guides: Sequence[Guide], run: Callable[[Guide, Key], object]) -> None:
         super().__init__()
-        self._shell = shell
+        self._guides, self._run = guides, run
         self._list = TablePane().add_class("current")
         self._list.can_focus = False
-        self._found: list[tuple[str, Key]] = []
+        self._found: list[tuple[Guide, Key]] = []
 
     def compose(self) -> ComposeResult:
         entry = Input(placeholder="Type a few words of what you want to do", compact=True)
@@ -52,18 +48,17 @@ class Palette(ModalScreen[None]):
     def on_input_submitted(self) -> None:
         if self.is_current and self._list.row is not None:
             self.dismiss()
-            self._shell.call_later(_run, self._shell, *self._found[self._list.row])
+            self.app.call_later(self._run, *self._found[self._list.row])
 
     def action_move(self, step: int) -> None:
         self._list.action_move(step)
 
     def _find(self, wanted: str) -> None:
-        scopes = sorted(KEYS, key=lambda scope: scope != self._shell.step.scope)
         self._found = [
-            (scope, key)
-            for scope in scopes
-            for key in KEYS[scope]
-            if all(word in _title(scope, key).casefold() for word in wanted.casefold().split())
+            (guide, key)
+            for guide in self._guides
+            for key in guide.keys
+            if all(word in _title(guide, key).casefold() for word in wanted.casefold().split())
         ]
         columns = [
             text("Key", [key.names[0] for _, key in self._found]),
@@ -73,19 +68,5 @@ class Palette(ModalScreen[None]):
         self._list.select(0)
 
 
-def _title(scope: str, key: Key) -> str:
-    return f"{scope.title()}: {key.meaning}" if scope in STEPS else key.meaning
-
-
-async def _run(shell: Shell, scope: str, key: Key) -> None:
-    if scope == "app":
-        await shell.run_action(key.action)
-    elif scope == "table":
-        if isinstance(shell.step.pane, TablePane):
-            await shell.step.pane.run_action(key.action)
-    else:
-        await shell.action_go(scope)
-        if shell.step.scope == scope:  # or else it is waiting for a run, and says so
-            if key.panes and shell.step.pane_id not in key.panes:
-                shell.step.enter_pane(key.panes[0])
-            await shell.step.run_action(key.action)
+def _title(guide: Guide, key: Key) -> str:
+    return f"{guide.step.title()}: {key.meaning}" if guide.step in STEPS else key.meaning

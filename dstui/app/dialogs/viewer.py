@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from dstui.app.widgets.bars import Hint, KeyBar
 from dstui.app.widgets.note import Note
 from dstui.app.widgets.plot import PlotPane
-from dstui.app.widgets.table import TablePane
+from dstui.app.widgets.table.pane import TablePane
 from dstui.reports.plot import Plot
 from dstui.reports.sheet import Sheet
 

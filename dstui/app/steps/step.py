@@ -1,44 +1,33 @@
 """What all steps share."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, ClassVar, cast
+from collections.abc import Sequence
+from typing import ClassVar
 
 from textual.containers import Vertical
 from textual.events import DescendantFocus
 
-from dstui.app.keys import Key
-from dstui.app.session import Session
+from dstui.app.keys import Guide, Key
+from dstui.app.messages import Changed, Message, send
+from dstui.app.state.jobs import Jobs
+from dstui.app.state.session import Session
+from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.note import Note
 from dstui.app.widgets.pane import Pane
-from dstui.app.widgets.table import TablePane
-
-if TYPE_CHECKING:
-    from dstui.app.shell import Shell
+from dstui.app.widgets.table.pane import TablePane
 
 
-class Step(Vertical, inherit_bindings=False):
-    """Panes above a note. One pane is current, and a zoom or a narrow screen shows only that."""
+class Part(Vertical, inherit_bindings=False):
+    """Panes with keys and help of their own. A step is one, and may hold others."""
 
-    first_pane: ClassVar[str]
+    guide: ClassVar[Guide]
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id=f"{id}-step")
-        self.scope = id
-        self.pane_id = self.first_pane
-        self.note = Note()
+    def __init__(self, session: Session, jobs: Jobs, id: str) -> None:
+        super().__init__(id=id)
+        self.session, self.jobs = session, jobs
 
     @property
-    def shell(self) -> Shell:
-        return cast("Shell", self.app)
-
-    @property
-    def session(self) -> Session:
-        return self.shell.session
-
-    @property
-    def pane(self) -> Pane:
-        return self.query_one(f"#{self.pane_id}", Pane)
+    def roomy(self) -> bool:
+        return self.app.size.width >= 120 and self.app.size.height >= 36
 
     def show(self) -> None:
         """Draw the session as it is now. Cheap when nothing has changed."""
@@ -52,11 +41,49 @@ class Step(Vertical, inherit_bindings=False):
         """The footer's word for a key; empty to leave it out."""
         return key.hint
 
-    def place_panes(self) -> None:
+    def send(self, message: Message) -> None:
+        send(self, message)
+
+    def receive(self, message: Message) -> None:
+        """Gets every message that the shell does not handle itself."""
+
+    def changed(self) -> None:
+        self.send(Changed())
+
+
+class Step(Part):
+    """Panes above a note. One pane is current, and a zoom or a narrow screen shows only that."""
+
+    first_pane: ClassVar[str]
+
+    def __init__(self, session: Session, jobs: Jobs, parts: Sequence[Part] = ()) -> None:
+        super().__init__(session, jobs, f"{self.guide.name}-step")
+        self.all_parts = [self, *parts]
+        self.pane_id = self.first_pane
+        self.note = Note()
+        keys = [key for part in self.all_parts for key in part.guide.keys]
+        for name in {name for key in keys for name in key.keys.split(",")}:
+            self._bindings.bind(name, f"press('{name}')", show=False)
+
+    @property
+    def pane(self) -> Pane:
+        return self.query_one(f"#{self.pane_id}", Pane)
+
+    def owner_of(self, pane_id: str) -> Part:
+        return next(part for part in self.all_parts if pane_id in part.guide.help)
+
+    def shared_hints(self) -> list[Hint]:
+        """Keys of any table, or of the whole app, that deserve the footer here."""
+        return []
+
+    def back(self) -> bool:
+        """Esc: go up a level inside the step, if there is one, and say whether there was."""
+        return False
+
+    def place_panes(self, *, alone: bool) -> None:
         offered = self.pane_ids()
         if self.pane_id not in offered:
             self.pane_id = offered[0]
-        alone = self.shell.one_pane
         self.set_class(alone or len(offered) == 1, "zoomed")
         panes = self.query(Pane)
         shown = [p for p in panes if p.id in ([self.pane_id] if alone else offered)]
@@ -64,14 +91,25 @@ class Step(Vertical, inherit_bindings=False):
         for widget in self.query("Pane, .panes"):
             widget.display = widget in holders
         for pane in panes:
-            if pane.has_class("current") != (pane.id == self.pane_id):
+            if pane.is_current != (pane.id == self.pane_id):
                 pane.toggle_class("current").redraw()
         if self.screen.focused is not self.pane:
             self.screen.set_focus(self.pane)
 
     def enter_pane(self, pane_id: str) -> None:
         self.pane_id = pane_id
-        self.shell.changed()
+        self.changed()
+
+    async def action_press(self, name: str) -> None:
+        meanings = [
+            (part, key)
+            for part in self.all_parts
+            for key in part.guide.keys
+            if name in key.keys.split(",")
+        ]
+        owner = self.owner_of(self.pane_id)
+        part, key = max(meanings, key=lambda m: (self.pane_id in m[1].panes, m[0] is owner))
+        await part.run_action(key.action)
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         """The mouse can move the focus too."""
@@ -79,4 +117,4 @@ class Step(Vertical, inherit_bindings=False):
             self.enter_pane(str(event.widget.id))
 
     def on_table_pane_moved(self, event: TablePane.Moved) -> None:
-        self.shell.changed()
+        self.changed()

@@ -4,7 +4,8 @@ from rich.text import Text
 from textual.events import Click
 
 from dstui.app.keys import STEPS
-from dstui.app.look import literal
+from dstui.app.messages import Go, send
+from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Lines
 
 Hint = tuple[str, str]
@@ -38,10 +39,10 @@ class StepBar(Lines):
         status.align("right", max(0, room))
         return [line + status]
 
-    async def on_click(self, event: Click) -> None:
+    def on_click(self, event: Click) -> None:
         for step, end in zip(STEPS, self._ends, strict=False):
             if event.x < end:
-                await self.shell.action_go(step)
+                send(self, Go(step))
                 break
 
 

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from dstui.app.look import literal
+from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Lines
 
 _MORE = "… (w for all)"

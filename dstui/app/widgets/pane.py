@@ -1,9 +1,6 @@
 """What all panes share: a border, a place in the Tab order, and cheap redrawing."""
 
-from __future__ import annotations
-
 from itertools import zip_longest
-from typing import TYPE_CHECKING, cast
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -11,11 +8,8 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from dstui.app.look import literal
+from dstui.app.widgets.literal import literal
 from dstui.reports.safe_text import ascii_words
-
-if TYPE_CHECKING:
-    from dstui.app.shell import Shell
 
 
 class Lines(Widget):
@@ -29,14 +23,14 @@ class Lines(Widget):
         self._drawn_at = Size()
 
     @property
-    def shell(self) -> Shell:
-        return cast("Shell", self.app)
+    def ascii(self) -> bool:
+        return self.app.has_class("ascii")
 
     def lay_out(self, width: int, height: int) -> list[Text]:
         raise NotImplementedError
 
     def worded(self, text: str) -> str:
-        return ascii_words(text) if self.shell.ascii_look.enabled else text
+        return ascii_words(text) if self.ascii else text
 
     def redraw(self) -> None:
         width, height = self.size
@@ -71,6 +65,10 @@ class Pane(Lines, can_focus=True):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self._captions = "", ""
+
+    @property
+    def is_current(self) -> bool:
+        return self.has_class("current")
 
     def caption(self, title: str, subtitle: str = "") -> None:
         """Setting a border's text repaints the whole pane, so it is set only when it changes."""

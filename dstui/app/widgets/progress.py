@@ -4,7 +4,7 @@ import time
 
 from rich.text import Text
 
-from dstui.app.look import literal
+from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Pane
 from dstui.progress import Progress
 from dstui.reports.sheet import duration

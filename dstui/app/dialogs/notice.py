@@ -1,0 +1,57 @@
+"""Dialogs of plain text: a notice, and a question."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.events import Key
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from dstui.app.widgets.literal import literal
+
+
+class Page(VerticalScroll):
+    BINDINGS: ClassVar = [
+        Binding("j", "scroll_down"),
+        Binding("k", "scroll_up"),
+        Binding("g", "scroll_home"),
+        Binding("G", "scroll_end"),
+    ]
+
+
+class Notice(ModalScreen[None]):
+    BINDINGS: ClassVar = [Binding("escape,enter,q,question_mark,f1", "dismiss")]
+    keys = "Esc close"
+
+    def __init__(self, title: str, paragraphs: Iterable[RenderableType]) -> None:
+        super().__init__()
+        self._title = title
+        self.paragraphs = [literal(p) if isinstance(p, str) else p for p in paragraphs]
+
+    def compose(self) -> ComposeResult:
+        with Page(classes="dialog") as page:
+            page.border_title, page.border_subtitle = literal(self._title), literal(self.keys)
+            yield from (Static(paragraph, classes="paragraph") for paragraph in self.paragraphs)
+
+
+class Question(Notice, inherit_bindings=False):
+    """Each answer is a key, its words and what it does. Enter is none: haste loses nothing."""
+
+    BINDINGS: ClassVar = [Binding("escape", "dismiss")]
+
+    def __init__(
+        self, title: str, question: str, answers: Mapping[str, tuple[str, Callable[[], object]]]
+    ) -> None:
+        offered = "   ".join(f"{key}  {words}" for key, (words, _) in answers.items())
+        super().__init__(title, [question, literal(f"{offered}   Esc  go back", "bold")])
+        self.keys, self._answers = "", answers
+
+    def on_key(self, event: Key) -> None:
+        if event.key in self._answers and self.is_current:
+            event.stop()
+            self.dismiss()
+            self.app.call_later(self._answers[event.key][1])

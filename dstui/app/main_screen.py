@@ -1,0 +1,83 @@
+"""The frame around the steps: which one shows, and the two bars."""
+
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+
+from dstui.app.footer import hints_for
+from dstui.app.keys import STEPS
+from dstui.app.state.jobs import Jobs
+from dstui.app.state.session import Session
+from dstui.app.steps.build.step import BuildStep
+from dstui.app.steps.data.step import DataStep
+from dstui.app.steps.learners.step import LearnersStep
+from dstui.app.steps.step import Step
+from dstui.app.steps.waiting.step import WaitingStep
+from dstui.app.widgets.bars import KeyBar, StepBar
+
+
+class MainScreen(Screen[None], inherit_bindings=False):
+    """Without Textual's own Tab, which would skip the panes that a zoom hides."""
+
+    AUTO_FOCUS = ""
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__()
+        self._session, self._jobs = session, jobs
+        first = (DataStep, LearnersStep, BuildStep, WaitingStep)
+        self.steps: dict[str, Step] = {kind.guide.name: kind(session, jobs) for kind in first}
+        self.step = self.steps["data"]
+        self.zoomed = False
+        self._step_bar, self._key_bar = StepBar(), KeyBar()
+        self._holder = Container(*self.steps.values(), id="steps")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._step_bar, self._holder, self._key_bar)
+
+    @property
+    def has_all_steps(self) -> bool:
+        return set(STEPS) <= self.steps.keys()
+
+    async def mount_other_steps(self) -> None:
+        if self.has_all_steps:
+            return
+        from dstui.app.steps.with_results import STEPS_WITH_RESULTS  # a job has imported it
+
+        steps = [kind(self._session, self._jobs) for kind in STEPS_WITH_RESULTS]
+        for step in steps:
+            step.display = False
+        await self._holder.mount_all(steps)
+        self.steps |= {step.guide.name: step for step in steps}
+
+    def show(self) -> None:
+        """Bring the screen up to date with the session."""
+        if not self.step.note.is_attached:
+            return
+        self.step = self._step_to_show()
+        for step in self.steps.values():
+            step.display = step is self.step
+        self._holder.set_class(self.step.roomy, "roomy")
+        width, height = self.app.size
+        self.step.place_panes(alone=self.zoomed or width < 80 or height < 20)
+        self.step.show()
+        self._step_bar.show(self._session.step, *self._status())
+        self._key_bar.show(hints_for(self.step))
+
+    def _step_to_show(self) -> Step:
+        session, name = self._session, self._session.step
+        needed = session.results if name == "explore" else session.finished_run
+        ready = name in STEPS[:3] or needed
+        return self.steps[name if ready and name in self.steps else "waiting"]
+
+    def _status(self) -> tuple[str, str]:
+        session, results = self._session, self._session.results
+        name = Path(session.plan.reading.source).stem
+        if busy := sorted(job.status for job in self._jobs.running if job.status):
+            return name, f"({busy[0]})"
+        if not (results and session.step in STEPS[3:]):
+            return name, ""
+        if results.run is None:
+            return Path(results.plan.knowledge or "").name, ""
+        return results.run.dataset.name, "(stale)" if session.stale else ""

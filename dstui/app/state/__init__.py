@@ -1,0 +1,1 @@
+"""What the app knows, and the work that changes it. Nothing here draws."""

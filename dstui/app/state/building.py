@@ -1,0 +1,98 @@
+"""Building a run, which grows on screen until it is whole."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank
+from dstui.app.state import loading
+from dstui.app.state.jobs import BUILD, RANK, READ
+from dstui.app.state.keeper import Keeper
+from dstui.app.state.session import Results
+from dstui.errors import DstuiError
+from dstui.learners.pools import check_size
+from dstui.progress import Monitor
+
+if TYPE_CHECKING:
+    from dstui.pbe.results import Ranking
+    from dstui.runs.run import Run
+
+
+class Builder(Keeper):
+    def problem(self) -> str | None:
+        """Why the session's plan cannot be built."""
+        plan = self.session.plan
+        try:
+            check_size(plan.learners)
+            self.session.check_trust(plan)
+        except DstuiError as error:
+            return str(error)
+        return None if plan.reading.source else "There is no table yet. Press 1 and choose one."
+
+    def build(self, ranking: Ranking | None = None, then: Message | None = None) -> None:
+        session, jobs = self.session, self.jobs
+        self.cancel()
+        jobs.cancel_all(lambda job: job.long)  # they would hold the workers
+        plan, view, loaded = session.plan, session.view, session.loaded
+        session.finished = session.results
+
+        def work(monitor: Monitor) -> Results:
+            from dstui import engine
+
+            fresh = loaded and loaded.settings == plan.reading
+            source = loaded if loaded and fresh else loading.load_table(plan.reading)
+            if source.table is None:
+                raise DstuiError(source.problem)
+
+            def partial(run: Run) -> None:
+                results = loading.results_of(run, source, view)
+                jobs.meanwhile(monitor, lambda: self._arrived(results))
+
+            dataset, context = engine.dataset_of(source.table, plan.build), jobs.context(monitor)
+            # The slow, exact search for subsets can wait until the run is on screen.
+            run = engine.build(
+                dataset, plan, context, ranking=ranking, depth="beam", on_partial=partial
+            )
+            return replace(loading.results_of(run, source, view), unsaved=True)
+
+        def done(results: Results) -> None:
+            self._arrived(results)
+            session.finished, session.build_outcome = None, ""
+            if RANK not in jobs.running:
+                self.send(Rank(results.plan, at_once=False))
+            if then:
+                self.send(then)
+
+        def failed(message: str) -> None:
+            self._stopped(f"! {message}")
+            self.send(Complain(message))
+
+        jobs.start(BUILD, work, done, failed)
+        self.send(Go("build"))
+
+    def cancel(self) -> bool:
+        if not self.jobs.cancel(BUILD):
+            return False
+        self._stopped("Cancelled. Finished fits are kept, so building again resumes.")
+        return True
+
+    def _arrived(self, results: Results) -> None:
+        session, earlier = self.session, self.session.results
+        if earlier and session.growing:  # the user may have ranked again meanwhile
+            results.take(earlier.plan, earlier.ranking)
+            results.asked = earlier.asked
+            session.results = results
+        else:
+            self.replace_results(results)
+        if session.plan.reading == results.plan.reading:
+            self.jobs.cancel(READ)
+            session.loaded = results.source
+        self.send(Built())
+
+    def _stopped(self, outcome: str) -> None:
+        session = self.session
+        if session.growing:
+            self.replace_results(session.finished)
+        session.finished, session.build_outcome = None, outcome
+        self.send(Changed())

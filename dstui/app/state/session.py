@@ -1,0 +1,181 @@
+"""What the user has chosen and built so far. The steps share it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from dstui.app.state.preferences import Preferences
+from dstui.errors import DstuiError, listed
+from dstui.learners.pools import POOLS
+from dstui.plan import Plan
+from dstui.reports.command_line import command_line
+from dstui.tables.settings import ReadSettings
+
+if TYPE_CHECKING:
+    from dstui.pbe.results import Ranking
+    from dstui.reports.findings import Finding
+    from dstui.reports.sheet import Sheet
+    from dstui.runs.dataset import Dataset
+    from dstui.runs.run import Run
+    from dstui.tables.grid import Grid
+    from dstui.tables.table import Table
+
+
+@dataclass(eq=False)
+class Loaded:
+    """A table as far as it could be read. With a `problem`, there may still be a grid to show."""
+
+    settings: ReadSettings
+    grid: Grid | None = None
+    table: Table | None = None
+    problem: str | None = None
+    sheet: Sheet | None = None
+
+
+@dataclass(eq=False)
+class Results:
+    """A run with the table that it came from, or the ranking of a knowledge file alone.
+
+    `asked` is the plan of the latest ranking that was asked for, which may not have come yet.
+    """
+
+    of: Run | Stated
+    source: Loaded | None = None
+    findings: list[Finding] = field(default_factory=list)
+    saved_as: str | None = None
+    unsaved: bool = False
+    asked: Plan | None = None
+
+    @property
+    def run(self) -> Run | None:
+        return None if isinstance(self.of, Stated) else self.of
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self.run.dataset if self.run else None
+
+    @property
+    def plan(self) -> Plan:
+        return self.of.plan
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.of.ranking
+
+    def take(self, plan: Plan, ranking: Ranking) -> None:
+        """A newer ranking of the same table, with the plan that it came from."""
+        from dstui.reports.findings import columns_finding  # loaded along with the ranking
+
+        if isinstance(self.of, Stated):
+            self.of = Stated(plan, ranking)
+        else:
+            self.of.rerank(plan, ranking)
+        self.findings = [
+            columns_finding(ranking) if finding.evidence == "subsets" else finding
+            for finding in self.findings
+        ]
+
+
+@dataclass(frozen=True)
+class Stated:
+    """Subsets ranked from an expert's knowledge, without a table."""
+
+    plan: Plan
+    ranking: Ranking
+
+
+@dataclass(eq=False)
+class Session:
+    """`plan` is what the next build will do; the results keep the plan that made them.
+
+    `finished` is the results from before the build that is running, to return to if it stops.
+    `untrusted` is the learners' classes that only a saved run has named.
+    """
+
+    plan: Plan
+    view: str
+    preferences: Preferences
+    trust: bool = False
+    step: str = "data"
+    loaded: Loaded | None = None
+    results: Results | None = None
+    finished: Results | None = None
+    build_outcome: str = ""
+    untrusted: frozenset[str] = frozenset()
+
+    @property
+    def run(self) -> Run | None:
+        return self.results.run if self.results else None
+
+    @property
+    def finished_run(self) -> Run | None:
+        return self.run if self.run and self.run.models else None
+
+    @property
+    def growing(self) -> bool:
+        """Whether the results are those of a build that has not ended."""
+        return bool(self.run and not self.run.models)
+
+    @property
+    def unsaved(self) -> Results | None:
+        """The finished results that leaving now would lose."""
+        results = self.finished if self.growing else self.results
+        return results if results and results.run and results.unsaved else None
+
+    @property
+    def on_another_table(self) -> bool:
+        return bool(self.run and self.run.plan.reading.source != self.plan.reading.source)
+
+    @property
+    def stale(self) -> bool:
+        """Whether the table, the learners or the settings have changed since the build."""
+        if not (self.results and self.run):
+            return False
+        built, now = self.run.plan, self.plan
+        return self.results.source is not self.loaded or (
+            (built.learners, built.build) != (now.learners, now.build)
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.run and not self.stale:
+            return self.run.warnings
+        if self.results and not self.run:
+            return list(self.results.ranking.warnings)
+        return self.loaded.table.warnings if self.loaded and self.loaded.table else []
+
+    def change(self, **changes: Any) -> None:
+        self.plan = replace(self.plan, **changes)
+
+    def change_build(self, **changes: Any) -> None:
+        self.change(build=replace(self.plan.build, **changes))
+
+    def forget_table(self) -> None:
+        """Drop the choices that name the columns of one table."""
+        self.change_build(
+            group=None, subset=None, time=None, predictions=(), positive=None, miss_costs=None
+        )
+        rank = replace(self.plan.rank, require=(), forbid=(), evaluate=(), costs={}, budget=None)
+        self.change(rank=rank, knowledge=None, costs=None, expert=None)
+        if any(spec.columns for spec in self.plan.learners):
+            self.change(pool="default", learners=POOLS["default"].learners)
+
+    def return_to_table(self, results: Results) -> None:
+        """Take up again the table, the learners and the settings that these results came from."""
+        self.plan, self.loaded = results.plan, results.source
+
+    def command_lines(self) -> list[str]:
+        """The commands that repeat what is on screen."""
+        if self.results and self.results.run is None:
+            return [command_line(self.results.plan, "rank")]
+        plan = self.results.plan if self.results else self.plan
+        return [command_line(plan, name) for name in ("build", "rank")]
+
+    def check_trust(self, plan: Plan) -> None:
+        """A class that only a saved run names must not be imported by building it again."""
+        if named := sorted({spec.kind for spec in plan.learners} & self.untrusted):
+            raise DstuiError(
+                f"The saved run names {listed(named)}, and fitting that runs its code. "
+                "If you trust the file, start dstui with --trust; else choose another pool."
+            )

@@ -1,0 +1,20 @@
+"""The keys and the help of Build."""
+
+from dstui.app.keys import Guide, Key
+from dstui.app.steps.glossary import HISTORY, REGION
+
+GUIDE = Guide(
+    "build",
+    keys=(
+        Key("enter", "accept", "Build, or open the evidence for this finding", "explore"),
+        Key("b", "rebuild", "Build again with the current settings"),
+    ),
+    help={
+        "progress": (HISTORY,),
+        "fits": (
+            HISTORY,
+            "Held-out accuracy is measured only on rows that the model had not seen.",
+        ),
+        "findings": ("Each finding is computed from this run; Enter shows its evidence.", REGION),
+    },
+)

@@ -1,0 +1,133 @@
+"""Step 3: watch the history build, then read what it found."""
+
+import time
+
+from textual.app import ComposeResult
+
+from dstui.app.keys import Key
+from dstui.app.messages import (
+    Build,
+    Built,
+    Go,
+    Message,
+    ShowEvidence,
+)
+from dstui.app.state.jobs import BUILD, Jobs
+from dstui.app.state.session import Session
+from dstui.app.steps.build.guide import GUIDE
+from dstui.app.steps.step import Step
+from dstui.app.widgets.progress import ProgressPane, bar
+from dstui.app.widgets.table.pane import TablePane
+from dstui.errors import counted
+from dstui.progress import ModelProgress
+from dstui.reports.sheet import Sheet, figure, tenths, text
+
+_PURPOSE = "Each row is held out in turn, to learn which models get it right."
+_CHANGED = "The table or the settings have changed since the last build. "
+# A long list of models is redrawn less often, to spare a slow connection.
+_SECONDS_PER_MODEL = 0.05
+
+
+class BuildStep(Step):
+    guide = GUIDE
+    first_pane = "findings"
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs)
+        self._progress = ProgressPane("progress")
+        self._findings, self._fits = TablePane("findings"), TablePane("fits")
+        self._fits_due = 0.0
+        self._impatient_since: float | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._progress, self._findings, self._fits, self.note)
+
+    @property
+    def _building(self) -> bool:
+        return BUILD in self.jobs.running
+
+    @property
+    def _ready(self) -> bool:
+        return bool(self.session.finished_run) and not self.session.stale and not self._building
+
+    @property
+    def _explore_when_ready(self) -> bool:
+        return self._impatient_since == self.jobs.started.get(BUILD, 0)
+
+    def receive(self, message: Message) -> None:
+        if isinstance(message, Built) and self._explore_when_ready and self.display:
+            self._impatient_since = None
+            self.send(Go("explore"))
+
+    def pane_ids(self) -> list[str]:
+        if self._building:
+            return ["progress", "fits"]
+        return ["findings", "fits"] if self._ready else ["fits"]
+
+    def hint(self, key: Key) -> str:
+        if key.action != "accept":
+            return key.hint
+        if self._building:
+            return "explore as soon as possible"
+        if not self._ready:
+            return "build"
+        return "show the evidence" if self._findings.row else "explore"
+
+    def show(self) -> None:
+        results = self.session.results
+        if self._building:
+            progress = self.jobs.progress.get(BUILD)
+            self._progress.show("Building the history", progress, self.jobs.started[BUILD])
+            models = progress.models if progress else ()
+            if time.monotonic() > self._fits_due or not models:
+                self._fits.show(_fits_sheet(models))
+                self._fits_due = time.monotonic() + _SECONDS_PER_MODEL * len(models)
+            dropped = [f"! {m.name} was dropped: {m.failure}" for m in models if m.failure]
+            wish = "Explore will open after the first repeat." if self._explore_when_ready else ""
+            self.note.say(_PURPOSE, *dropped, wish)
+        elif self._ready and results and results.run:
+            from dstui.reports.region_sheets import models_sheet  # loaded along with the run
+
+            run, found = results.run, [finding.text for finding in results.findings]
+            columns = [figure("", range(1, len(found) + 1)), text(" ", found)]
+            self._findings.show(Sheet("Findings", len(found), columns, wraps=" "))
+            self._fits.show(models_sheet(run))
+            warnings = [f"! {warning}" for warning in run.build_warnings]
+            resumed = (
+                f"Resumed: {counted(run.reused, 'fit')} came from the cache." if run.reused else ""
+            )
+            self.note.say(
+                f"Enter opens the evidence for the highlighted finding. {resumed}", *warnings
+            )
+        else:
+            self._fits.show(
+                Sheet("Models", 0, []), empty=self.session.build_outcome or "Nothing is built yet."
+            )
+            changed = _CHANGED if results else ""
+            self.note.say(f"{changed}Enter builds the history. {_PURPOSE}")
+
+    def action_accept(self) -> None:
+        results = self.session.results
+        if self._building and self.session.growing:
+            self.send(Go("explore"))
+        elif self._building:
+            self._impatient_since = self.jobs.started[BUILD]
+            self.changed()
+        elif self._ready and results:
+            self.send(Go("explore", ShowEvidence(results.findings[self._findings.row or 0])))
+        else:
+            self.action_rebuild()
+
+    def action_rebuild(self) -> None:
+        self.send(Build())
+
+
+def _fits_sheet(models: tuple[ModelProgress, ...]) -> Sheet:
+    columns = [
+        text("Model", [model.name for model in models]),
+        text("Fits", ["dropped" if m.failure else bar(m.done, m.total, 20) for m in models]),
+        figure("", [f"{model.done}/{model.total}".rjust(7) for model in models], str),
+        figure("Held-out accuracy", [model.accuracy for model in models], tenths),
+        figure("Time", [model.seconds for model in models], "{:6.1f} s".format),
+    ]
+    return Sheet("Models", len(models), columns if models else [])

@@ -1,0 +1,1 @@
+"""Step 4: regions and their models."""

@@ -1,0 +1,17 @@
+"""Ideas that the help of several steps explains."""
+
+HISTORY = (
+    "The history records which model got which row right while it had not seen that row. The rows "
+    "are dealt into folds; each fold is held out in turn, and the whole is repeated. Finished fits "
+    "are kept, so a cancelled or dropped build resumes."
+)
+REGION = (
+    "A region is the rows that the models answer in the same pattern. If the tree says A and all "
+    "the others say B, every row where that happens is in one region. Such rows tend to be alike, "
+    "so the same model tends to be right on them (Merz, Dynamic Learning Bias Selection)."
+)
+RULES = (
+    "A rule turns the models' answers into one. SAM takes the majority. CVM takes the model that "
+    "is best overall. DS takes the best in the row's region. DW blends them all, with more weight "
+    "for those that did well in similar regions."
+)

@@ -1,0 +1,211 @@
+"""Step 2: choose the pool."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from textual.app import ComposeResult
+
+from dstui.app.dialogs.files import open_form
+from dstui.app.messages import (
+    Build,
+    Complain,
+    Write,
+)
+from dstui.app.state.jobs import Jobs
+from dstui.app.state.session import Session
+from dstui.app.steps.learners.forms import build_settings_form, parameters_form
+from dstui.app.steps.learners.guide import GUIDE
+from dstui.app.steps.step import Step
+from dstui.app.widgets.table.pane import TablePane
+from dstui.errors import DstuiError, counted, listed
+from dstui.learners.catalogue import CATALOGUE, LARGE_TABLE_ROWS
+from dstui.learners.parameters import spelled
+from dstui.learners.pools import (
+    POOLS,
+    LearnerSpec,
+    distinct_names,
+    find_pool,
+    from_catalogue,
+    save_pool,
+)
+from dstui.learners.timing import estimated_seconds
+from dstui.reports.sheet import Sheet, duration, figure, text
+from dstui.settings import repeats_for
+
+
+class LearnersStep(Step):
+    """The highlighted pool is the pool. Editing one makes a pool of the user's own."""
+
+    guide = GUIDE
+    first_pane = "pools"
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs)
+        self._pools, self._learners = TablePane("pools"), TablePane("learners")
+        self._offered = {name: pool.learners for name, pool in POOLS.items()}
+        self._listed: list[LearnerSpec] = []
+
+    def compose(self) -> ComposeResult:
+        yield self._pools
+        yield self._learners
+        yield self.note
+
+    def show(self) -> None:
+        plan = self.session.plan
+        self._offered[plan.pool] = plan.learners
+        names = list(self._offered)
+        about = [POOLS[n].description if n in POOLS else "From a file" if n else "" for n in names]
+        columns = [
+            text("Pool", [Path(name).name or "your own" for name in names]),
+            figure("Learners", [len(learners) for learners in self._offered.values()]),
+            text("", about),
+        ]
+        self._pools.show(Sheet("Pools", len(names), columns))
+        if self._pools.row != names.index(plan.pool):
+            self._pools.select(names.index(plan.pool))
+        self._show_learners()
+        self.note.say(*self._words())
+
+    def on_table_pane_moved(self, event: TablePane.Moved) -> None:
+        if event.table is self._pools and self._pools.row is not None:
+            name = list(self._offered)[self._pools.row]
+            self.session.change(pool=name, learners=self._offered[name])
+
+    def action_accept(self) -> None:
+        self.send(Build())
+
+    def action_toggle_learner(self) -> None:
+        if spec := self._highlighted():
+            chosen = set(map(id, self.session.plan.learners)) ^ {id(spec)}
+            self._choose(other for other in self._listed if id(other) in chosen)
+
+    def action_parameters(self) -> None:
+        if spec := self._highlighted():
+            self._edit(spec, replacing=spec)
+
+    def action_add_copy(self) -> None:
+        if spec := self._highlighted():
+            self._edit(distinct_names([*self.session.plan.learners, spec])[-1], replacing=None)
+
+    def action_settings(self) -> None:
+        self.app.push_screen(build_settings_form(self.session, self.changed))
+
+    def action_open_pool(self) -> None:
+        def load(name: str) -> None:
+            try:
+                learners = find_pool(name).learners
+            except DstuiError as error:
+                self.send(Complain(str(error)))
+                return
+            self.session.change(pool=name, learners=learners)
+            self.session.untrusted -= {spec.kind for spec in learners}  # the user has named them
+            self.changed()
+
+        self.app.push_screen(open_form("Load a pool", "A .toml file of learners.", load))
+
+    def action_save_pool(self) -> None:
+        learners = self.session.plan.learners
+
+        def saved(name: str) -> None:
+            if self.session.plan.pool == "" and self.session.plan.learners == learners:
+                self.session.change(pool=name)
+                self.changed()
+
+        self.send(
+            Write("Save the pool", "pool.toml", lambda path: save_pool(learners, path), saved)
+        )
+
+    def _show_learners(self) -> None:
+        chosen = self.session.plan.learners
+        # Rows keep their places while learners are switched on and off.
+        if not set(map(id, chosen)) <= set(map(id, self._listed)):
+            unused = [kind for kind in CATALOGUE if all(kind != spec.kind for spec in chosen)]
+            self._listed = [*chosen, *from_catalogue(*unused)]
+        on = set(map(id, chosen))
+        columns = [
+            text("On", ["[x]" if id(spec) in on else "[ ]" for spec in self._listed]),
+            text("Learner", [spec.name for spec in self._listed]),
+            text(
+                "What it does", [s.entry.description if s.entry else s.kind for s in self._listed]
+            ),
+            text("Parameters", [self._parameters(spec) for spec in self._listed], optional=1),
+        ]
+        self._learners.show(Sheet("Learners", len(self._listed), columns))
+
+    @property
+    def _rows(self) -> int:
+        loaded = self.session.loaded
+        return len(loaded.table.X) if loaded and loaded.table else 0
+
+    def _parameters(self, spec: LearnerSpec) -> str:
+        sized = spec.sized(self._rows)
+        words = [f"{name}={spelled(value)}" for name, value in sized.params.items()]
+        if sized.max_rows and sized.max_rows < self._rows:
+            words.append(f"at most {sized.max_rows:,} rows")
+        if spec.columns:
+            words.append(f"on {listed(spec.columns)}")
+        return ", ".join(words)
+
+    def _words(self) -> list[str]:
+        plan, loaded, rows = self.session.plan, self.session.loaded, self._rows
+        if loaded and loaded.problem:
+            return [f"! {loaded.problem}", "Press 1 to mend that."]
+        build, repeats = plan.build, plan.repeats or repeats_for(rows)
+        n = len(plan.learners) + build.subset_learners
+        work = (
+            f"{counted(n, 'learner')}, {counted(repeats, 'repeat')} of {build.folds} folds, seed "
+            f"{build.seed}: {counted(n * (repeats * build.folds + 1), 'fit')}"
+        )
+        if loaded and loaded.table and loaded.table.y is not None:
+            seconds = estimated_seconds(
+                plan.learners,
+                rows=rows,
+                columns=loaded.table.X.shape[1],
+                classes=loaded.table.y.nunique(),
+                folds=build.folds,
+                repeats=repeats,
+                jobs=self.jobs.n_jobs,
+            )
+            work += f", roughly {duration(seconds)}"
+        words = [f"{work}. Enter builds the history of which learner gets which row right."]
+        if build.subset:
+            words.append("! Every learner is confined to a subset of the columns; s changes that.")
+        if self.pane is self._learners and self._learners.row is not None:
+            spec = self._listed[self._learners.row]
+            return [*words, f"{spec.name}: {self._parameters(spec) or 'no parameters'}."]
+        capped: dict[int, list[str]] = {}
+        for spec in (learner.sized(rows) for learner in plan.learners):
+            if spec.max_rows and spec.max_rows < rows:
+                capped.setdefault(spec.max_rows, []).append(spec.name)
+        if capped:
+            lighter = "Lighter settings for a large table. " if rows > LARGE_TABLE_ROWS else ""
+            caps = (f"{cap:,} for {listed(capped[cap], 2)}" for cap in sorted(capped))
+            return [*words, f"{lighter}Most rows in a fit: {'; '.join(caps)}."]
+        return [*words, "Regions come from disagreement, so a varied pool shows most."]
+
+    def _highlighted(self) -> LearnerSpec | None:
+        if self.pane is not self._learners:
+            self.enter_pane("learners")
+        elif self._learners.row is not None:
+            return self._listed[self._learners.row]
+        return None
+
+    def _choose(self, learners: Iterable[LearnerSpec]) -> None:
+        plan = self.session.plan
+        self.session.change(pool="", learners=tuple(learners))
+        self.session.change(build=replace(plan.build, repeats=plan.repeats))
+        self.changed()
+
+    def _edit(self, spec: LearnerSpec, replacing: LearnerSpec | None) -> None:
+        others = [other for other in self.session.plan.learners if other is not replacing]
+
+        def accept(edited: LearnerSpec) -> None:
+            if any(other.name == edited.name for other in others):
+                raise DstuiError(f"Another learner is named {edited.name}. Give a new name.")
+            at = self._learners.row or 0
+            self._listed[at + (replacing is None) : at + 1] = [edited]
+            chosen = set(map(id, [*others, edited]))
+            self._choose(other for other in self._listed if id(other) in chosen)
+
+        self.app.push_screen(parameters_form(spec, self._rows, accept))

@@ -1,0 +1,1 @@
+"""The part of step 4 that ranks subsets of the columns."""

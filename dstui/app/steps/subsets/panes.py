@@ -1,0 +1,167 @@
+"""The panes of Explore that rank subsets of the columns, with their words and their actions."""
+
+from dataclasses import replace
+
+from textual.app import ComposeResult
+
+from dstui import engine
+from dstui.app.dialogs.viewer import Viewer
+from dstui.app.messages import Build, EnterPane, OpenOver, Rank, Tell
+from dstui.app.state.jobs import RANK, Job, Jobs
+from dstui.app.state.session import Results, Session
+from dstui.app.steps.step import Part
+from dstui.app.steps.subsets.forms import constraints_form, time_form
+from dstui.app.steps.subsets.guide import GUIDE
+from dstui.app.widgets.plot import PlotPane
+from dstui.app.widgets.table.pane import TablePane
+from dstui.errors import DstuiError
+from dstui.pbe.results import Curve, Ranking, Subset
+from dstui.pbe.settings import RankSettings, examples_for, gamma_for
+from dstui.plan import Plan
+from dstui.reports import subsets as words
+
+_CURVES = Job("curves", cancellable=True, of_results=True)
+_EXAMPLES = [lead * 10**power for power in range(7) for lead in (1, 2, 5)][1:-2]
+_ADDED_LEARNERS = 3
+_CURVES_NOTE = (
+    "ID* is a tree that learns row by row, scored on held-out rows. All the curves may flatter, "
+    "because every row helped to choose the subset."
+)
+
+
+class SubsetsPanes(Part):
+    guide = GUIDE
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session, jobs, "right")
+        self.add_class("panes")
+        self._subsets, self._values = TablePane("subsets"), PlotPane("values")
+        self._ranking: Ranking | None = None
+        self._listed: list[Subset] = []
+
+    def compose(self) -> ComposeResult:
+        yield from (self._subsets, self._values)
+
+    @property
+    def results(self) -> Results:
+        assert self.session.results is not None
+        return self.session.results
+
+    @property
+    def _subset(self) -> Subset:
+        return self._listed[self._subsets.row or 0]
+
+    @property
+    def _plan(self) -> Plan:
+        """Keys that are pressed quickly add up, though their rankings have not come yet."""
+        asked = self.results.asked if RANK in self.jobs.running else None
+        return asked or self.results.plan
+
+    @property
+    def _settings(self) -> RankSettings:
+        return self._plan.rank
+
+    def pane_ids(self) -> list[str]:
+        plotted = self.results.ranking.value_curves and (self.roomy or not self.results.run)
+        return ["subsets", "values"] if plotted else ["subsets"]
+
+    def show(self) -> None:
+        ranking, sheet = self.results.ranking, self._subsets.sheet
+        references = [s for s in ranking.subsets if s.role in words.REFERENCES and not s.leading]
+        if ranking is not self._ranking:
+            self._ranking = ranking
+            self._listed = [s for s in ranking.subsets if s not in references] + references
+            sheet = words.subsets_sheet(ranking, self._listed)
+            sheet = replace(sheet, title=words.pane_title(ranking.settings))
+            self._values.show(words.value_plot(ranking.value_curves))
+        search = "searching…" if RANK in self.jobs.running else words.search_words(ranking)
+        status = f"step, {search}" if ranking.settings.curve == "step" else search
+        self._subsets.show(sheet, pinned=len(references), status=status)
+
+    def advice(self) -> str:
+        return words.advice(self.results.ranking)
+
+    def words(self) -> list[str]:
+        ranking = self.results.ranking
+        if self._values.is_current:
+            return [words.crossover_sentence(ranking.crossovers)]
+        return [words.advice(ranking), words.subset_sentence(self._subset)]
+
+    def action_learning_curves(self) -> None:
+        subset, settings = self._subset, self.results.plan.rank
+        ranker = engine.ranker_of(self.results.dataset, self.results.plan)
+
+        def drawn(curves: tuple[Curve, ...]) -> None:
+            plot = words.learning_plot(words.name_of(subset), curves)
+            note = _CURVES_NOTE if len(curves) > 1 else words.subset_sentence(subset)
+            self.send(OpenOver("explore", Viewer(plot, note)))
+
+        self.jobs.start(
+            _CURVES,
+            lambda monitor: ranker.learning_curves(subset.attributes, settings, monitor),
+            drawn,
+        )
+
+    def action_patience(self, step: int) -> None:
+        settings = self._settings
+        now = settings.predict_at or settings.horizon or examples_for(settings.gamma)
+        further = [n for n in _EXAMPLES[::step] if (n - now) * step > 0.5]
+        if further and settings.predict_at:
+            self._rank(replace(settings, predict_at=further[0]))
+        elif further and settings.horizon:
+            self._rank(replace(settings, horizon=further[0]))
+        elif further:
+            self._rank(replace(settings, gamma=gamma_for(further[0])))
+
+    def action_time(self) -> None:
+        self.app.push_screen(time_form(self._settings, self._rank))
+
+    def action_curve(self) -> None:
+        if self.results.run is None:
+            self.send(Tell("The smooth curve needs rows. A knowledge file gives the step curve."))
+        else:
+            other = "step" if self._settings.curve == "smooth" else "smooth"
+            self._rank(replace(self._settings, curve=other))
+
+    def action_constraints(self) -> None:
+        run, knowledge = self.results.run, self._plan.expert
+        stated = list(knowledge.attributes) if knowledge else []
+        columns = run.dataset.training.coded.schema.names if run else stated
+        self.app.push_screen(constraints_form(self._plan, columns, self._rank_with))
+
+    def action_value_plot(self) -> None:
+        ranking = self.results.ranking
+        plot = words.value_plot(ranking.value_curves)
+        self.app.push_screen(Viewer(plot, words.crossover_sentence(ranking.crossovers)))
+
+    def action_rebuild(self) -> None:
+        subset, leaders = self._subset, self.results.ranking.leaders
+        if not self._subsets.is_current:
+            self.send(EnterPane("subsets"))
+        elif not subset.attributes:
+            self.send(Tell("Models need at least one column. Choose another subset."))
+        elif subset.role == "all":
+            self._build_with(subset=None)
+        else:
+            self._build_with(
+                subset=leaders.index(subset) + 1 if subset in leaders else subset.attributes
+            )
+
+    def action_add_learners(self) -> None:
+        self._build_with(subset_learners=_ADDED_LEARNERS)
+
+    def _build_with(self, **changes: object) -> None:
+        if self.results.run is None:
+            self.send(Tell("Models need rows. Press 1 and choose a table."))
+            return
+        self.session.return_to_table(self.results)
+        self.session.change_build(**changes)
+        self.send(Build(self.results.ranking))
+
+    def _rank(self, settings: RankSettings) -> None:
+        self.send(Rank(replace(self._plan, rank=settings)))
+
+    def _rank_with(self, plan: Plan) -> None:
+        if self.results.run is None and plan.expert is None:
+            raise DstuiError("Without a table, there must be a knowledge file. Name one.")
+        self.send(Rank(plan))

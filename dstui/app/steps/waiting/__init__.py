@@ -1,0 +1,1 @@
+"""What stands in for a step that has no run yet."""

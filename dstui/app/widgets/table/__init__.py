@@ -1,0 +1,1 @@
+"""The one table widget of the app."""

@@ -1,0 +1,235 @@
+"""The one table of the app. It draws only the rows in view, so their number costs nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import ClassVar
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+from textual.events import Click, MouseScrollDown, MouseScrollUp
+from textual.message import Message
+
+from dstui.app.dialogs.form import Field, Form
+from dstui.app.keys import ANY_TABLE, bindings
+from dstui.app.messages import Tell, Work, Write, send
+from dstui.app.state.jobs import Job
+from dstui.app.widgets.literal import literal
+from dstui.app.widgets.pane import Pane
+from dstui.app.widgets.table.row_order import Arrangement, Matcher
+from dstui.app.widgets.table.row_text import header_line, row_lines
+from dstui.reports.column_widths import Layout, fit
+from dstui.reports.sheet import Sheet, write_csv
+
+_ARRANGED_AT_ONCE = 3_000
+_ARRANGE = Job("arrange")
+
+
+class TablePane(Pane):
+    """`row` is the sheet's row under the cursor, however the rows are sorted and filtered."""
+
+    BINDINGS: ClassVar = bindings(ANY_TABLE)
+    COMPONENT_CLASSES: ClassVar = {"table--cursor"}
+
+    @dataclass
+    class Moved(Message):
+        table: "TablePane"
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id)
+        self.sheet = Sheet("", 0, [])
+        self.arrangement = Arrangement()
+        self.matcher: Matcher | None = None
+        self.filter_help = "Rows that contain this text. Leave it empty for all."
+        self.exported: Callable[[], Sheet] | None = None
+        self._order: Sequence[int] = range(0)
+        self._pinned = self._position = self._top = self._column = self._first_column = 0
+        self._status = self._empty = ""
+        self._fitted: tuple[int, Layout] | None = None
+        self._at_line: list[int] = []
+
+    @property
+    def row(self) -> int | None:
+        return int(self._order[self._position]) if len(self._order) else None
+
+    def show(self, sheet: Sheet, *, pinned: int = 0, status: str = "", empty: str = "") -> None:
+        """The last `pinned` rows stay in view. The cursor, the sort and the filter stay too."""
+        self._pinned, self._status, self._empty = pinned, status, empty
+        if sheet is not self.sheet:
+            self.sheet, self._fitted = sheet, None
+            self._order = self.arrangement.rows(sheet, self.matcher)
+            self._position = max(0, min(self._position, len(self._order) - 1))
+        self.redraw()
+
+    def select(self, row: int) -> None:
+        """Put the cursor on a row, undoing any sort or filter that might hide it."""
+        self.arrangement, self._order = Arrangement(), range(self.sheet.n_rows)
+        self._position = max(0, min(row, len(self._order) - 1))
+        self.redraw()
+
+    def rearrange(self, arrangement: Arrangement) -> None:
+        sheet = self.sheet
+
+        def arranged(order: Sequence[int]) -> None:
+            if sheet is self.sheet:
+                self.arrangement, self._order = arrangement, order
+                self._move_to(0)
+
+        if self.matcher or sheet.n_rows <= _ARRANGED_AT_ONCE:
+            arranged(arrangement.rows(sheet, self.matcher))
+        else:
+            send(self, Work(_ARRANGE, lambda _: arrangement.rows(sheet, None), arranged))
+
+    def lay_out(self, width: int, height: int) -> list[Text]:
+        if not self.sheet.columns:
+            self.caption(self.sheet.title, self._status)
+            self._at_line = []
+            wrapped = literal(self._empty).wrap(self.app.console, max(1, width - 2))
+            return [Text(" ") + line for line in wrapped]
+        layout = self._layout(width)
+        headed = any(column.title.strip() for column in layout.columns)
+        current = self.is_current
+        lines = [
+            header_line(layout, self._first_column, self._column if current else None)
+        ] * headed
+        self._at_line = [-1] * headed
+        shown, last = self._window(layout, height - headed)
+        cursor = self.get_component_rich_style("table--cursor") if current else "bold"
+        for position, texts in shown:
+            for i, text in enumerate(texts):
+                here = position == self._position
+                marked = set_cell_size((">" if here and not i else " ") + text, width)
+                lines.append(Text(marked, cursor if here else ""))
+                self._at_line.append(position)
+        if not len(self._order):
+            lines.append(Text(" No row matches; Esc shows all." if self.sheet.n_rows else " None."))
+        self.caption(self.sheet.title, self._subtitle(last, layout, width))
+        return lines
+
+    def action_move(self, step: int) -> None:
+        self._move_to(self._position + step)
+
+    def action_page(self, step: int) -> None:
+        self.action_move(step * max(1, len(set(self._at_line)) - 2))
+
+    def action_top(self) -> None:
+        self._move_to(0)
+
+    def action_bottom(self) -> None:
+        self._move_to(len(self._order) - 1)
+
+    def action_column(self, step: int) -> None:
+        self._column = max(0, self._column + step)
+        self.redraw()
+
+    def action_sort(self, falling: bool) -> None:
+        if self._fitted:
+            title = self._fitted[1].columns[self._column].title
+            self.rearrange(replace(self.arrangement, column=title, falling=falling))
+
+    def action_filter(self) -> None:
+        def apply(values: list[str]) -> None:
+            self.rearrange(replace(self.arrangement, filter=values[0].strip()))
+
+        field = Field("Show", self.arrangement.filter, self.filter_help)
+        self.app.push_screen(Form("Filter", [field], apply))
+
+    def action_copy(self) -> None:
+        if self.row is not None:
+            self.app.copy_to_clipboard("\t".join(c.text(self.row) for c in self.sheet.columns))
+            send(
+                self, Tell("Sent the row to your terminal's clipboard. If it is not there, use e.")
+            )
+
+    def action_export(self) -> None:
+        if self.sheet.n_rows:
+            sheet, rows = self.sheet, self._order
+            whole = self.exported or (lambda: sheet)
+            name = f"{self.id or 'rows'}.csv"
+            send(self, Write("Export the table", name, lambda path: write_csv(whole(), path, rows)))
+
+    def on_click(self, event: Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset and offset.y < len(self._at_line) and self._at_line[offset.y] >= 0:
+            self._move_to(self._at_line[offset.y])
+            if event.chain == 2:
+                self.app.simulate_key("enter")
+
+    def on_mouse_scroll_down(self, event: MouseScrollDown) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self, event: MouseScrollUp) -> None:
+        self.action_move(-1)
+
+    def _move_to(self, position: int) -> None:
+        self._position = max(0, min(position, len(self._order) - 1))
+        self.redraw()
+        self.post_message(self.Moved(self))
+
+    def _layout(self, width: int) -> Layout:
+        """Fitted once, and again if a figure in view is wider than those that were measured."""
+        near = [int(r) for r in self._order[max(0, self._position - 45) : self._position + 45]]
+        if not self._fitted or self._fitted[0] != width or self._outgrown(self._fitted[1], near):
+            self._fitted = width, fit(self.sheet, width - 1, cell_len, near)
+        layout = self._fitted[1]
+        self._column = min(self._column, len(layout.columns) - 1)
+        self._first_column = min(self._first_column, self._column)
+        while self._first_column < self._column and width <= (
+            sum(layout.widths[self._first_column : self._column + 1])
+            + layout.gap * (self._column - self._first_column)
+        ):
+            self._first_column += 1
+        return layout
+
+    def _outgrown(self, layout: Layout, rows: list[int]) -> bool:
+        in_view = list(zip(layout.columns, layout.widths, strict=True))[self._first_column :][:30]
+        return any(c.right and len(c.text(row)) > w for c, w in in_view for row in rows)
+
+    def _window(self, layout: Layout, room: int) -> tuple[list[tuple[int, list[str]]], int]:
+        """The positions in view with their lines, and where the scrolling ones end."""
+        lines_at = cache(
+            lambda position: row_lines(
+                layout,
+                self._first_column,
+                int(self._order[position]),
+                self.sheet.wraps,
+                self.app.console,
+            )
+        )
+        total = len(self._order)
+        scrolling = total - min(
+            total, self._pinned if self.arrangement == Arrangement() and room > 3 else 0
+        )
+        pinned = [(position, lines_at(position)) for position in range(scrolling, total)]
+        room -= sum(len(lines) for _, lines in pinned)
+        anchor = min(self._position, scrolling - 1)
+        self._top = max(0, anchor - room + 1, min(self._top, anchor, scrolling - room))
+        while self._top < anchor and room < sum(
+            len(lines_at(position)) for position in range(self._top, anchor + 1)
+        ):
+            self._top += 1
+        shown: list[tuple[int, list[str]]] = []
+        for position in range(self._top, scrolling):
+            if len(lines_at(position)) > room and shown:
+                break
+            shown.append((position, lines_at(position)[: max(1, room)]))
+            room -= len(shown[-1][1])
+        if len(shown) == scrolling:
+            return shown + pinned, total
+        return [*shown, (-1, [""] * room), *pinned], self._top + len(shown)
+
+    def _subtitle(self, last: int, layout: Layout, width: int) -> str:
+        arranged, total = self.arrangement, len(self._order)
+        parts = [self._status]
+        if arranged.filter:
+            parts.append(f"{arranged.filter[:20]}: {total:,} match")
+        if arranged.column is not None:
+            parts.append(f"by {arranged.column} {'▼' if arranged.falling else '▲'}")
+        if self._top or last < total:
+            parts.append(f"{self._top + 1:,}-{last:,} of {total:,}")
+        if sum(layout.widths) + layout.gap * (len(layout.widths) - 1) >= width:
+            parts.append("← → more")
+        parts = list(filter(None, parts))
+        while len(parts) > 1 and cell_len(", ".join(parts)) > width - 4:
+            parts.pop()
+        return ", ".join(parts)
