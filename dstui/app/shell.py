@@ -30,6 +30,7 @@ from dstui.app.steps.guides import GUIDES
 from dstui.app.steps.step import Step
 from dstui.app.widgets.literal import AsciiLook
 from dstui.app.widgets.pane import Lines
+from dstui.app.widgets.styles import OWN_THEMES
 from dstui.app.widgets.table.pane import TablePane
 from dstui.examples import FIRST_EXAMPLE
 from dstui.reports.command_line import EDITED_POOL
@@ -52,6 +53,8 @@ class Shell(App[None], inherit_bindings=False):
     def __init__(self, options: Launch) -> None:
         super().__init__()
         self.animation_level = "none"
+        for theme in OWN_THEMES.values():
+            self.register_theme(theme)
         self.session = Session(options.plan, options.view, Preferences.load(), options.trust)
         self.jobs = Jobs(
             self.call_later, self._complain, job_count(options.jobs), options.scheduler

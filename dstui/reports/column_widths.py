@@ -1,6 +1,6 @@
 """Which of a table's columns fit a width, and how wide each is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from dstui.reports.sheet import Column, Sheet
@@ -9,6 +9,8 @@ _MEASURED_ROWS = 60
 _NARROWEST_TEXT = 10
 _WRAPPED_TEXT = 32
 _WIDEST_SCROLLED = 30
+_NARROWEST_FROZEN = 24
+_WIDEST_BAR = 60
 # The most optional columns kept, whether texts are brief, and the gap between columns.
 _RETREAT = [
     (most_optional, brief, gap)
@@ -23,6 +25,27 @@ class Layout:
     widths: list[int]
     brief: bool
     gap: int
+    frozen: int = 0
+
+    def span(self, shown: Iterable[int]) -> int:
+        return sum(self.widths[i] + self.gap for i in shown) - self.gap
+
+    def window(self, first: int, width: int) -> list[int]:
+        """The frozen columns, and from `first` on those that fit whole; one at least."""
+        shown = list(range(self.frozen))
+        for i in range(max(first, self.frozen), len(self.columns)):
+            if len(shown) > self.frozen and self.span([*shown, i]) > width:
+                break
+            shown.append(i)
+        return shown
+
+    def pages(self, width: int) -> Iterator[list[int]]:
+        """Windows that together hold every column, for where nothing can scroll."""
+        shown = self.window(0, width)
+        yield shown
+        while shown and shown[-1] + 1 < len(self.columns):
+            shown = self.window(shown[-1] + 1, width)
+            yield shown
 
 
 def fit(
@@ -35,11 +58,14 @@ def fit(
     rows = {*range(min(sheet.n_rows, _MEASURED_ROWS)), *range(sheet.n_rows)[-1:], *also}
 
     def natural(column: Column, brief: bool) -> int:
-        texts = [column.title, *(column.text(row, brief=brief) for row in rows)]
+        texts = [column.heading(brief=brief), *(column.text(row, brief=brief) for row in rows)]
         return max(map(measure, texts))
 
     full = [natural(column, False) for column in sheet.columns]
-    short = [natural(c, True) if c.brief else w for c, w in zip(sheet.columns, full, strict=True)]
+    short = [
+        natural(column, True) if column.brief or column.short else whole
+        for column, whole in zip(sheet.columns, full, strict=True)
+    ]
     for most_optional, brief, gap in _RETREAT:
         kept = [i for i, column in enumerate(sheet.columns) if column.optional <= most_optional]
         columns = [sheet.columns[i] for i in kept]
@@ -48,10 +74,24 @@ def fit(
         wrapping = [i for i, column in enumerate(columns) if column.title == sheet.wraps]
         if excess <= sum(max(0, widths[i] - _WRAPPED_TEXT) for i in wrapping):
             break
-    texts = wrapping or [i for i, column in enumerate(columns) if not column.right]
-    if excess > sum(max(0, widths[i] - _NARROWEST_TEXT) for i in texts) and len(columns) > 4:
+    texts = wrapping or [i for i, c in enumerate(columns) if not (c.right or c.bar)]
+    frozen = sum(i < sheet.frozen for i in kept)
+    if frozen:  # the frozen texts give way only so far, and then the others scroll
+        _narrow(
+            widths, [i for i in texts if i < frozen], excess, min(_NARROWEST_FROZEN, width // 2)
+        )
+    elif excess > sum(max(0, widths[i] - _NARROWEST_TEXT) for i in texts) and len(columns) > 4:
         return Layout(columns, [min(w, _WIDEST_SCROLLED) for w in widths], brief, 2)
-    for _ in range(excess if texts else 0):
-        widest = max(texts, key=widths.__getitem__)
-        widths[widest] = max(1, widths[widest] - 1)
-    return Layout(columns, widths, brief, gap)
+    else:
+        _narrow(widths, texts, excess, 1)
+    stretching = [i for i, column in enumerate(columns) if column.bar]
+    for i in stretching:
+        widths[i] = min(_WIDEST_BAR, widths[i] + max(0, -excess) // len(stretching))
+    return Layout(columns, widths, brief, gap, frozen)
+
+
+def _narrow(widths: list[int], among: list[int], excess: int, least: int) -> None:
+    for _ in range(excess if among else 0):
+        widest = max(among, key=widths.__getitem__)
+        if widths[widest] > max(1, least):
+            widths[widest] -= 1

@@ -1,21 +1,21 @@
 """Plots as data, and drawn in characters. Each series has its own mark, so none needs colour."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
+from dstui.reports.plot_canvas import Canvas, Cell
 from dstui.reports.safe_text import printable
 
-MARKS = "*o+x#@"
-
-Cell = tuple[str, int | None]
-"""A character, and the series that it belongs to."""
+_MARKS, _ASCII_MARKS = "●▲■◆○□", "*o+x#@"
 
 
 @dataclass(frozen=True)
 class Series:
-    """Later series are drawn over earlier ones. One without a name is left out of the legend."""
+    """Later series are drawn over earlier ones. One without a name is left out of the legend.
+
+    The mark · makes a faint series, for a background or a line to compare with.
+    """
 
     name: str
     x: Sequence[float]
@@ -46,8 +46,9 @@ class Plot:
         ys = [y for series in self.series for y in series.y]
         return Scale(self.x, xs), Scale(self.y, ys)
 
-    def mark(self, index: int) -> str:
-        return self.series[index].mark or MARKS[index % len(MARKS)]
+    def mark(self, index: int, *, ascii: bool = False) -> str:
+        marks = _ASCII_MARKS if ascii else _MARKS
+        return self.series[index].mark or marks[index % len(marks)]
 
 
 class Scale:
@@ -101,9 +102,9 @@ class Scale:
         return values
 
 
-def draw(plot: Plot, width: int, height: int) -> list[list[Cell]]:
+def draw(plot: Plot, width: int, height: int, *, ascii: bool = False) -> list[list[Cell]]:
     """Lines of cells: the y label, the frame with its ticks, the x label and the legend."""
-    legend = _legend(plot, width)
+    legend = _legend(plot, width, ascii)
     x_scale, y_scale = plot.scales()
     rows = max(2, height - len(legend) - 4)
     # With few rows, a round value could be far from the row that it labels.
@@ -111,17 +112,13 @@ def draw(plot: Plot, width: int, height: int) -> list[list[Cell]]:
     y_ticks = {round((1 - at) * (rows - 1)): label for at, label in ticks}
     margin = max(map(len, y_ticks.values()), default=0)
     columns = max(2, width - margin - 1)
-    canvas: list[list[Cell]] = [[(" ", None)] * columns for _ in range(rows)]
+    canvas = Canvas(columns, rows, braille=not ascii)
     for index, series in enumerate(plot.series):
         spots = [
-            (round(x_scale.place(x) * (columns - 1)), (1 - y_scale.place(y)) * (rows - 1))
-            for x, y in zip(series.x, series.y, strict=True)
+            (x_scale.place(x), y_scale.place(y)) for x, y in zip(series.x, series.y, strict=True)
         ]
-        for column, row in _joined(spots) if series.joined else spots:
-            # Where lines run together they take turns, so that none is hidden.
-            taken = series.joined and canvas[round(row)][column][1] not in (None, index)
-            if not taken or column % (index + 1) == 0:
-                canvas[round(row)][column] = plot.mark(index), index
+        pen = canvas.line if series.joined else canvas.points
+        pen(spots, plot.mark(index, ascii=ascii), index)
     rule, labels = ["─"] * columns, ""
     for at, label in x_scale.ticks(columns // 8 + 1):
         column = round(at * (columns - 1))
@@ -132,7 +129,7 @@ def draw(plot: Plot, width: int, height: int) -> list[list[Cell]]:
     return [
         _plain(printable(plot.y.label)),
         *(
-            _plain(y_ticks.get(row, "").rjust(margin) + "│┤"[row in y_ticks]) + canvas[row]
+            _plain(y_ticks.get(row, "").rjust(margin) + "│┤"[row in y_ticks]) + canvas.row(row)
             for row in range(rows)
         ),
         _plain(" " * margin + "└" + "".join(rule)),
@@ -142,15 +139,7 @@ def draw(plot: Plot, width: int, height: int) -> list[list[Cell]]:
     ]
 
 
-def _joined(spots: list[tuple[int, float]]) -> Iterator[tuple[int, float]]:
-    yield from spots[:1]
-    for (x0, y0), (x1, y1) in pairwise(spots):
-        steps = max(abs(x1 - x0), math.ceil(abs(y1 - y0)), 1)
-        for step in range(1, steps + 1):
-            yield round(x0 + (x1 - x0) * step / steps), y0 + (y1 - y0) * step / steps
-
-
-def _legend(plot: Plot, width: int) -> list[list[Cell]]:
+def _legend(plot: Plot, width: int, ascii: bool) -> list[list[Cell]]:
     lines: list[list[Cell]] = [[]]
     for index, series in enumerate(plot.series):
         if not series.name:
@@ -159,7 +148,7 @@ def _legend(plot: Plot, width: int) -> list[list[Cell]]:
         name = name if len(name) <= width - 2 else name[: max(0, width - 3)] + "…"
         if lines[-1] and len(lines[-1]) + len(name) + 5 > width:
             lines.append([])
-        lines[-1] += [*_plain("   " if lines[-1] else ""), (plot.mark(index), index)]
+        lines[-1] += [*_plain("   " if lines[-1] else ""), (plot.mark(index, ascii=ascii), index)]
         lines[-1] += _plain(f" {name}")
     return list(filter(None, lines))
 

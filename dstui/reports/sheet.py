@@ -8,10 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from dstui.files import replacing
+from dstui.reports.bars import Bar
+from dstui.reports.emphasis import Styled, from_parts
 from dstui.reports.safe_text import printable, spreadsheet_text
 
 Document = dict[str, Any]
 """What a command prints with --json. Its keys are promised: add, but never rename."""
+
+
+NARROWEST_BAR = 12
 
 
 def percent(share: float) -> str:
@@ -49,7 +54,10 @@ class Column:
 
     Where room is short, columns with `optional=2` go first, then `brief` replaces the text, and
     then columns with `optional=1` go. `unclipped` replaces a text that would still be cut short.
-    `order` is the rows in rising order, where it is known.
+    `order` is the rows in rising order, where it is known. `short` is the title in brief.
+
+    `shade` gives a cell's goodness from 0 to 1, and `flag` a sign to show before it. A column with
+    a `bar` draws that in place of its text, between the `ends` of its scale.
     """
 
     title: str
@@ -60,22 +68,48 @@ class Column:
     brief: Callable[[int], str] | None = None
     order: Any = None
     unclipped: Callable[[int], str] | None = None
+    short: str | None = None
+    shade: Callable[[int], float | None] | None = None
+    flag: Callable[[int], str] | None = None
+    bar: Callable[[int], Bar | None] | None = None
+    ends: tuple[str, str] = "", ""
 
-    def text(self, row: int, *, brief: bool = False) -> str:
+    def heading(self, *, brief: bool = False, width: int = NARROWEST_BAR) -> str:
+        title = printable(self.short if brief and self.short else self.title)
+        low, high = self.ends
+        room = width - len(low) - len(high)
+        return low + title.center(room) + high if self.bar and room > len(title) + 1 else title
+
+    def text(self, row: int, *, brief: bool = False, width: int = NARROWEST_BAR) -> str:
+        """Safe to print, and `Styled` if it has tones. Only a bar heeds `width`."""
+        if self.bar:
+            bar = self.bar(row)
+            return bar.drawn(width) if bar else ""
         if brief and self.brief:
-            return printable(self.brief(row))
-        value = self.cell(row)
-        return "" if value is None else printable(self.show(value))
+            shown = self.brief(row)
+        elif (value := self.cell(row)) is None:
+            return ""
+        else:
+            shown = value if self.show is str and isinstance(value, str) else self.show(value)
+        if self.flag:
+            shown = self.flag(row) + shown
+        if isinstance(shown, Styled):
+            return from_parts((printable(words), tone) for words, tone in shown.parts)
+        return printable(shown)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """`wraps` is the title of a column whose long texts go on over several lines."""
+    """`wraps` is the title of a column whose long texts go on over several lines.
+
+    The first `frozen` columns stay in view while the others scroll.
+    """
 
     title: str
     n_rows: int
     columns: Sequence[Column]
     wraps: str | None = None
+    frozen: int = 0
 
 
 def text(title: str, values: Any, **options: Any) -> Column:
@@ -88,10 +122,11 @@ def figure(title: str, values: Any, show: Callable[[Any], str] = whole, **option
 
 def write_csv(sheet: Sheet, path: str | Path, rows: Iterable[int] | None = None) -> None:
     """Figures are written in full, shares as fractions, and an interval as two columns."""
-    pairs = [column.show in (span, points_span) for column in sheet.columns]
+    columns = [column for column in sheet.columns if not column.bar]  # bars repeat figures
+    pairs = [column.show in (span, points_span) for column in columns]
     header = [
         f"{column.title}{end}"
-        for column, pair in zip(sheet.columns, pairs, strict=True)
+        for column, pair in zip(columns, pairs, strict=True)
         for end in ((" low", " high") if pair else ("",))
     ]
     with replacing(path) as file:
@@ -100,9 +135,9 @@ def write_csv(sheet: Sheet, path: str | Path, rows: Iterable[int] | None = None)
         writer.writerow(map(_field, header))
         for row in range(sheet.n_rows) if rows is None else rows:
             cells: list[Any] = []
-            for column, pair in zip(sheet.columns, pairs, strict=True):
+            for column, pair in zip(columns, pairs, strict=True):
                 value = column.cell(row)
-                cells.extend((value or (None, None)) if pair else [value])
+                cells.extend(((None, None) if value is None else value) if pair else [value])
             writer.writerow(map(_field, cells))
         stream.detach()
 

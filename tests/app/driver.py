@@ -6,7 +6,7 @@ import time
 from contextlib import asynccontextmanager
 from functools import wraps
 
-from dstui.app.launch import Launch
+from dstui.app.options import Launch
 from dstui.app.shell import Shell
 from dstui.cli.flags.building import plan
 from dstui.cli.parser import app_parser

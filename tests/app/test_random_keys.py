@@ -5,13 +5,14 @@ from collections import Counter
 
 import pytest
 
-from dstui.app.state import jobs
 from dstui.app.dialogs import files
-from dstui.app.keys import KEYS
+from dstui.app.keys import STEPS
+from dstui.app.state import jobs
+from dstui.app.steps.guides import GUIDES
 from tests.app.driver import in_loop, using
 from tests.made import HOSTILE, write_parts
 
-NAMES = sorted({name for keys in KEYS.values() for key in keys for name in key.keys.split(",")})
+NAMES = sorted({name for guide in GUIDES for key in guide.keys for name in key.keys.split(",")})
 SIZES = [(80, 24), (160, 48), (60, 20), (20, 6), (100, 30), (3, 2)]
 PRESSES = 1_200
 
@@ -44,10 +45,10 @@ async def test_random_keys_never_crash(seed, monkeypatch):
                 await user.pilot.pause(0)
             if rng.random() < 0.02:
                 await user.pilot.resize_terminal(*rng.choice(SIZES))
-            visited[app.step.scope] += 1
-            visited["during a build"] += "build" in app.jobs.running
+            visited[app.step.guide.name] += 1
+            visited["during a build"] += jobs.BUILD in app.jobs.running
         await user.until(lambda: not (app.message_queue_size and app.is_running))
         await user.pilot.pause()
         assert app.is_running
     assert [repr(fault) for fault in faults if not isinstance(fault, jobs.DstuiError)] == []
-    assert all(visited[where] for where in [*KEYS.keys() - {"app", "table"}, "during a build"])
+    assert all(visited[where] for where in [*STEPS, "during a build"])

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from dstui.app.state.jobs import BUILD
 from dstui.app.widgets import progress
 from dstui.progress import ModelProgress, Progress
 from tests.app.driver import in_loop, using
@@ -36,12 +37,13 @@ async def test_each_step_looks_as_it_did(size, monkeypatch):
 
         with monkeypatch.context() as patch:  # a build that stands still, on a fixed clock
             patch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: 7))
-            user.app.jobs.start("build", lambda m: (m.report(MID_BUILD), m.stop.wait()))
+            user.app.jobs.start(BUILD, lambda m: (m.report(MID_BUILD), m.stop.wait()))
+            user.app.jobs.started[BUILD] = 0
             await user.until(lambda: user.app.jobs.progress)
             await user.pilot.press("3")
             await user.pilot.pause()
             shown["3-building"] = user.screen
-            user.app.jobs.cancel("build")
+            user.app.jobs.cancel(BUILD)
 
         await user.press("enter")
         shown["3-findings"] = user.screen

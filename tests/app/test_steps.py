@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from dstui import build_run, open_run, read_table
-from dstui.app.help import PANES
-from dstui.app.keys import KEYS
+from dstui.app.keys import ANY_TABLE, ANYWHERE
+from dstui.app.keys_page import refreshed
+from dstui.app.steps.guides import GUIDES
 from dstui.app.widgets.pane import Pane
 from dstui.cli.main import main
 from dstui.learners.pools import find_pool
@@ -241,7 +242,7 @@ async def test_the_look_and_recent_files_are_remembered():
     async with using(write_parts("mine.csv")) as user:
         await user.press("T", "A")
     async with using() as user:
-        assert user.app.theme == "textual-light"
+        assert user.app.theme == "dstui-light"
         assert user.screen.isascii()
         assert "mine.csv" in user.screen
         await user.press("o", *"mi", "tab")
@@ -266,23 +267,31 @@ async def test_a_narrow_screen_shows_one_pane_and_keeps_the_selection():
 async def test_every_key_has_an_action_and_a_palette_entry_and_every_pane_its_help():
     async with using("iris --pool quick") as user:
         await user.press(*TO_EXPLORE)
-        owners = {**user.app._steps, "app": user.app, "table": user.app.step.pane}
-        for scope, keys in KEYS.items():
-            for key in keys:
-                assert hasattr(owners[scope], "action_" + key.action.partition("(")[0])
-        assert {pane.id for pane in user.app.query(Pane)} == set(PANES)
+        parts = [part for step in user.app.main.steps.values() for part in step.all_parts]
+        owners = {"app": user.app, "table": user.app.step.pane}
+        owners |= {part.guide.name: part for part in parts}
+        for guide in GUIDES:
+            for key in guide.keys:
+                assert hasattr(owners[guide.name], "action_" + key.action.partition("(")[0])
+        explained = {pane for part in parts for pane in part.guide.help}
+        assert {pane.id for pane in user.app.query(Pane)} == explained
         await user.press("ctrl+p", *"zzz", "pagedown", "enter", "escape", "1", "ctrl+p")
-        assert user.app.screen._list.sheet.n_rows == sum(map(len, KEYS.values()))
+        assert user.app.screen._list.sheet.n_rows == sum(len(guide.keys) for guide in GUIDES)
         await user.press(*"wrong", "enter")
         assert "Rows that every model gets wrong" in user.screen
 
 
-@pytest.mark.parametrize("scope", [scope for scope in KEYS if scope not in ("app", "table")])
-def test_no_step_hides_a_shared_key(scope):
-    def names(*scopes):
-        return {name for s in scopes for key in KEYS[s] for name in key.keys.split(",")}
+@pytest.mark.parametrize("guide", GUIDES[2:], ids=lambda guide: guide.name)
+def test_no_step_hides_a_shared_key(guide):
+    def names(*guides):
+        return {name for guide in guides for key in guide.keys for name in key.keys.split(",")}
 
-    assert names(scope) & names("app", "table") == set()
+    assert names(guide) & names(ANYWHERE, ANY_TABLE) == set()
+
+
+def test_the_keys_page_is_up_to_date():
+    page = (Path(__file__).parents[2] / "docs/keys.md").read_text("utf-8")
+    assert page == refreshed(page), "run: python -m dstui.app.keys_page docs/keys.md"
 
 
 @in_loop

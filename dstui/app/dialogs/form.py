@@ -16,18 +16,28 @@ from dstui.app.widgets.literal import literal
 from dstui.errors import DstuiError
 from dstui.reports.safe_text import printable
 
-_LISTED_PATHS = 24
+_LISTED = 24
 
 
 @dataclass(frozen=True)
 class Field:
-    """`choices` are suggested while typing. In a `path`, Tab completes."""
+    """`choices` are suggested while typing. In a `path`, Tab completes.
+
+    `complete` gives the whole texts that what is typed could become. They are listed under the
+    field, and Tab takes what they share, and then each in turn.
+    """
 
     label: str
     value: str = ""
     help: str = ""
     choices: Sequence[str] = ()
     path: bool = False
+    complete: Callable[[str], Sequence[str]] | None = None
+
+    def candidates(self, typed: str) -> list[str]:
+        if self.complete:
+            return [printable(candidate) for candidate in self.complete(typed)]
+        return _paths_from(typed) if self.path else []
 
 
 class Form(ModalScreen[None]):
@@ -57,13 +67,15 @@ class Form(ModalScreen[None]):
             for field in fields
         ]
         self._help = Static(id="help")
+        self._turning: list[str] = []
 
     def compose(self) -> ComposeResult:
         width = min(28, max(len(field.label) for field in self._fields) + 2)
         with Vertical(classes="dialog") as box:
             box.border_title = literal(self._title)
             moves = "Up/Down field  " if len(self._fields) > 1 else ""
-            completes = "Tab complete  " if any(field.path for field in self._fields) else ""
+            helped = any(field.path or field.complete for field in self._fields)
+            completes = "Tab complete  " if helped else ""
             box.border_subtitle = literal(f"Enter accept  {moves}{completes}Esc cancel")
             with VerticalScroll(can_focus=False):
                 for field, entry in zip(self._fields, self._inputs, strict=True):
@@ -93,13 +105,22 @@ class Form(ModalScreen[None]):
 
     def action_complete(self) -> None:
         field, entry = self._focused_field()
-        matches = _paths_from(entry.value) if field.path else []
+        matches = self._matches(field, entry.value)
         shared = os.path.commonprefix(matches)  # noqa: RUF071 - completion is by character
-        if len(shared) > len(entry.value):
+        if matches is self._turning:
+            entry.value = matches[(matches.index(entry.value) + 1) % len(matches)]
+        elif len(shared) > len(entry.value) or (len(matches) == 1 and shared != entry.value):
             entry.value = shared
-            entry.cursor_position = len(shared)
+        elif field.complete and len(matches) > 1:
+            self._turning, entry.value = matches, matches[0]
         elif len(self._fields) > 1:
             self.focus_next()
+        entry.cursor_position = len(entry.value)
+
+    def _matches(self, field: Field, typed: str) -> list[str]:
+        if typed not in self._turning:
+            self._turning = []
+        return self._turning or field.candidates(typed)
 
     def _focused_field(self) -> tuple[Field, Input]:
         at = self._inputs.index(self.focused) if isinstance(self.focused, Input) else 0
@@ -108,11 +129,14 @@ class Form(ModalScreen[None]):
     def _explain(self) -> None:
         field, entry = self._focused_field()
         text = literal(field.help)
-        if field.path and (matches := _paths_from(entry.value)):
-            folder = os.path.dirname(entry.value)
-            names = [match[len(folder) :].lstrip(os.sep) for match in matches]
-            more = ["…"] * (len(names) > _LISTED_PATHS)
-            text.append("\n").append(literal("  ".join(names[:_LISTED_PATHS] + more), "dim"))
+        if matches := self._matches(field, entry.value):
+            # Only the part that is being chosen is listed.
+            shared = os.path.commonprefix([*matches, entry.value])  # noqa: RUF071
+            start = shared.rfind(os.sep if field.path else " ") + 1
+            names = [match[start:].strip() for match in matches[:_LISTED]]
+            if len(matches) > _LISTED:
+                names.append("…")
+            text.append("\n").append(literal("  ".join(names), "dim"))
         self._help.update(text)
 
 

@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from dstui.app.widgets.literal import literal
+from dstui.app.widgets.styles import styles_for
 
 
 class Page(VerticalScroll):
@@ -30,12 +31,15 @@ class Notice(ModalScreen[None]):
     def __init__(self, title: str, paragraphs: Iterable[RenderableType]) -> None:
         super().__init__()
         self._title = title
-        self.paragraphs = [literal(p) if isinstance(p, str) else p for p in paragraphs]
+        self.paragraphs = list(paragraphs)
 
     def compose(self) -> ComposeResult:
         with Page(classes="dialog") as page:
             page.border_title, page.border_subtitle = literal(self._title), literal(self.keys)
-            yield from (Static(paragraph, classes="paragraph") for paragraph in self.paragraphs)
+            look = styles_for(self.app.theme, ascii=False)
+            for paragraph in self.paragraphs:
+                shown = look.sentence(paragraph) if isinstance(paragraph, str) else paragraph
+                yield Static(shown, classes="paragraph")
 
 
 class Question(Notice, inherit_bindings=False):

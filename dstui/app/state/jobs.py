@@ -46,7 +46,7 @@ _imported: set[str] = set()
 
 
 class Jobs:
-    """One job of each kind runs at a time. A newer one cancels the older, whose result is dropped."""
+    """One job of each kind runs. A newer one cancels the older, whose result is dropped."""
 
     def __init__(
         self,

@@ -11,7 +11,7 @@ from platformdirs import user_config_path
 from dstui.errors import DstuiError
 from dstui.files import replacing
 
-THEMES = {"dark": "textual-dark", "light": "textual-light", "terminal": "ansi-dark"}
+THEMES = {"dark": "dstui-dark", "light": "dstui-light", "terminal": "ansi-dark"}
 _MOST_RECENT = 4
 
 

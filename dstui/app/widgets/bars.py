@@ -27,7 +27,9 @@ class StepBar(Lines):
         line, self._ends = Text(), []
         for number, step in enumerate(STEPS, 1):
             if step == self._step:
-                line.append(f"[{number} {step.title()}]", "bold reverse")
+                line.append(
+                    f"[{number} {step.title()}]", f"bold reverse {self.look.colour('accent')}"
+                )
             else:
                 line.append(f" {number} {step.title()} " if width >= 80 else f" {number} ")
             self._ends.append(line.cell_len)
@@ -58,7 +60,8 @@ class KeyBar(Lines):
         self.redraw()
 
     def lay_out(self, width: int, height: int) -> list[Text]:
-        texts = [Text.assemble((key, "bold"), f" {hint}") for key, hint in self._hints]
+        style = f"bold {self.look.colour('accent')}"
+        texts = [Text.assemble((key, style), f" {hint}") for key, hint in self._hints]
         while len(texts) > 2 and sum(text.cell_len + 2 for text in texts) > width + 1:
             del texts[-3]
         return [Text(" ") + Text("  ").join(texts)]

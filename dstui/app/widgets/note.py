@@ -2,7 +2,6 @@
 
 from rich.text import Text
 
-from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Lines
 
 _MORE = "… (w for all)"
@@ -20,15 +19,12 @@ class Note(Lines):
         self.redraw()
 
     def lay_out(self, width: int, height: int) -> list[Text]:
-        texts = [
-            literal(self.worded(paragraph), "bold" if paragraph.startswith("!") else "")
-            for paragraph in self.paragraphs
-        ]
+        texts = [self.look.sentence(paragraph) for paragraph in self.paragraphs]
         lines = [line for text in texts for line in text.wrap(self.app.console, width)]
         if len(lines) > height:
             lines = list(Text(" ").join(texts).wrap(self.app.console, width))
         if len(lines) > height:
             last, more = lines[height - 1], self.worded(_MORE)
             last.truncate(max(0, width - len(more)))
-            lines[height - 1 :] = [last + more]
+            lines[height - 1 :] = [last + Text(more, self.look.colour("faint"))]
         return lines

@@ -1,5 +1,6 @@
 """What all panes share: a border, a place in the Tab order, and cheap redrawing."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -9,6 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from dstui.app.widgets.literal import literal
+from dstui.app.widgets.styles import Styles, styles_for
 from dstui.reports.safe_text import ascii_words
 
 
@@ -23,14 +25,14 @@ class Lines(Widget):
         self._drawn_at = Size()
 
     @property
-    def ascii(self) -> bool:
-        return self.app.has_class("ascii")
+    def look(self) -> Styles:
+        return styles_for(self.app.theme, self.app.has_class("ascii"))
 
     def lay_out(self, width: int, height: int) -> list[Text]:
         raise NotImplementedError
 
     def worded(self, text: str) -> str:
-        return ascii_words(text) if self.ascii else text
+        return ascii_words(text) if self.look.ascii else text
 
     def redraw(self) -> None:
         width, height = self.size
@@ -64,18 +66,31 @@ class Pane(Lines, can_focus=True):
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
-        self._captions = "", ""
+        self._captions = Text(), Text()
+        self._tabs: Sequence[str] = ()
+        self._tab = ""
 
     @property
     def is_current(self) -> bool:
         return self.has_class("current")
 
+    def set_tabs(self, tabs: Sequence[str], current: str) -> None:
+        """Shown before the title, from the next `show` on. The step gives them their key."""
+        self._tabs, self._tab = tabs, current
+
     def caption(self, title: str, subtitle: str = "") -> None:
         """Setting a border's text repaints the whole pane, so it is set only when it changes."""
-        captions = self.worded(title), self.worded(subtitle)
+        tabs = [
+            literal(f"[{tab}]", "bold") if tab == self._tab else literal(tab, "not bold dim")
+            for tab in self._tabs
+        ]
+        heading = [Text(" ").join(tabs)] if tabs else []
+        if title and title != self._tab:
+            heading.append(self.look.sentence(title))
+        captions = Text(" │ ").join(heading), self.look.sentence(subtitle)
         if captions != self._captions:
             self._captions = captions
-            self.border_title, self.border_subtitle = (literal(t) if t else None for t in captions)
+            self.border_title, self.border_subtitle = (text or None for text in captions)
 
 
 def _changed_cells(old: str, new: str) -> tuple[int, int]:

@@ -5,8 +5,6 @@ from rich.text import Text
 from dstui.app.widgets.pane import Pane
 from dstui.reports.plot import Plot, draw
 
-_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
-
 
 class PlotPane(Pane):
     def __init__(self, id: str | None = None) -> None:
@@ -21,10 +19,11 @@ class PlotPane(Pane):
     def lay_out(self, width: int, height: int) -> list[Text]:
         if self._plot is None:
             return []
+        look = self.look
         styles: dict[int | None, str] = {None: ""}
         for i, series in enumerate(self._plot.series):
-            styles[i] = "dim" if series.mark == "·" else f"bold {_COLOURS[i % len(_COLOURS)]}"
+            styles[i] = look.colour("faint") if series.mark == "·" else look.series(i)
         return [
             Text.assemble(*((character, styles[series]) for character, series in line))
-            for line in draw(self._plot, width, height)
+            for line in draw(self._plot, width, height, ascii=look.ascii)
         ]

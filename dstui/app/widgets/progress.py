@@ -7,12 +7,13 @@ from rich.text import Text
 from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Pane
 from dstui.progress import Progress
+from dstui.reports.emphasis import Styled, from_parts
 from dstui.reports.sheet import duration
 
 
-def bar(done: int, total: int, width: int) -> str:
+def bar(done: int, total: int, width: int) -> Styled:
     filled = width * done // max(1, total)
-    return "■" * filled + "·" * (width - filled)
+    return from_parts([("■" * filled, "accent"), ("·" * (width - filled), "faint")])
 
 
 class ProgressPane(Pane):
@@ -35,7 +36,8 @@ class ProgressPane(Pane):
             f"{now.done:,}/{now.total:,}" if now.models else f"{now.done / max(1, now.total):.0%}"
         )
         words = [f"{duration(elapsed)} so far", left and f"about {duration(left)} left", now.note]
+        filled = bar(now.done, now.total, max(4, width - 32))
         return [
-            literal(f" {now.stage:18}{bar(now.done, now.total, max(4, width - 32))} {count}"),
+            self.look.text(f" {now.stage:18}" + filled + f" {count}"),
             literal(" " + ", ".join(str(word) for word in words if word)),
         ]

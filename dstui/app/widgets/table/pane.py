@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.text import Text
 from textual.events import Click, MouseScrollDown, MouseScrollUp
 from textual.message import Message
@@ -17,9 +17,9 @@ from dstui.app.state.jobs import Job
 from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.table.row_order import Arrangement, Matcher
-from dstui.app.widgets.table.row_text import header_line, row_lines
+from dstui.app.widgets.table.row_text import RowText
 from dstui.reports.column_widths import Layout, fit
-from dstui.reports.sheet import Sheet, write_csv
+from dstui.reports.sheet import Column, Sheet, write_csv
 
 _ARRANGED_AT_ONCE = 3_000
 _ARRANGE = Job("arrange")
@@ -52,6 +52,14 @@ class TablePane(Pane):
     def row(self) -> int | None:
         return int(self._order[self._position]) if len(self._order) else None
 
+    @property
+    def column(self) -> Column | None:
+        """The underlined column, as the sheet is laid out now."""
+        if not self.sheet.columns:
+            return None
+        layout = self._layout(self.size.width or self.app.size.width)
+        return layout.columns[self._column] if layout.columns else None
+
     def show(self, sheet: Sheet, *, pinned: int = 0, status: str = "", empty: str = "") -> None:
         """The last `pinned` rows stay in view. The cursor, the sort and the filter stay too."""
         self._pinned, self._status, self._empty = pinned, status, empty
@@ -81,29 +89,31 @@ class TablePane(Pane):
             send(self, Work(_ARRANGE, lambda _: arrangement.rows(sheet, None), arranged))
 
     def lay_out(self, width: int, height: int) -> list[Text]:
-        if not self.sheet.columns:
+        if self.column is None:
             self.caption(self.sheet.title, self._status)
             self._at_line = []
             wrapped = literal(self._empty).wrap(self.app.console, max(1, width - 2))
             return [Text(" ") + line for line in wrapped]
         layout = self._layout(width)
+        text = RowText(
+            layout, self._in_view(layout, width), self.sheet.wraps, self.look, self.app.console
+        )
         headed = any(column.title.strip() for column in layout.columns)
-        current = self.is_current
-        lines = [
-            header_line(layout, self._first_column, self._column if current else None)
-        ] * headed
-        self._at_line = [-1] * headed
-        shown, last = self._window(layout, height - headed)
-        cursor = self.get_component_rich_style("table--cursor") if current else "bold"
+        lines = [text.header(self._column if self.is_current else None)] if headed else []
+        self._at_line = [-1] * len(lines)
+        shown, last = self._window(text, height - len(lines))
+        cursor = self.get_component_rich_style("table--cursor") if self.is_current else "bold"
         for position, texts in shown:
-            for i, text in enumerate(texts):
-                here = position == self._position
-                marked = set_cell_size((">" if here and not i else " ") + text, width)
-                lines.append(Text(marked, cursor if here else ""))
+            here = position == self._position
+            for i, line in enumerate(texts):
+                marked = Text.assemble(">" if here and not i else " ", line)
+                marked.truncate(width, pad=True)
+                marked.style = cursor if here else ""
+                lines.append(marked)
                 self._at_line.append(position)
         if not len(self._order):
             lines.append(Text(" No row matches; Esc shows all." if self.sheet.n_rows else " None."))
-        self.caption(self.sheet.title, self._subtitle(last, layout, width))
+        self.caption(self.sheet.title, self._subtitle(last, text, width))
         return lines
 
     def action_move(self, step: int) -> None:
@@ -121,11 +131,11 @@ class TablePane(Pane):
     def action_column(self, step: int) -> None:
         self._column = max(0, self._column + step)
         self.redraw()
+        self.post_message(self.Moved(self))
 
     def action_sort(self, falling: bool) -> None:
-        if self._fitted:
-            title = self._fitted[1].columns[self._column].title
-            self.rearrange(replace(self.arrangement, column=title, falling=falling))
+        if column := self.column:
+            self.rearrange(replace(self.arrangement, column=column.title, falling=falling))
 
     def action_filter(self) -> None:
         def apply(values: list[str]) -> None:
@@ -136,7 +146,9 @@ class TablePane(Pane):
 
     def action_copy(self) -> None:
         if self.row is not None:
-            self.app.copy_to_clipboard("\t".join(c.text(self.row) for c in self.sheet.columns))
+            self.app.copy_to_clipboard(
+                "\t".join(c.text(self.row) for c in self.sheet.columns if not c.bar)
+            )
             send(
                 self, Tell("Sent the row to your terminal's clipboard. If it is not there, use e.")
             )
@@ -172,30 +184,25 @@ class TablePane(Pane):
         if not self._fitted or self._fitted[0] != width or self._outgrown(self._fitted[1], near):
             self._fitted = width, fit(self.sheet, width - 1, cell_len, near)
         layout = self._fitted[1]
-        self._column = min(self._column, len(layout.columns) - 1)
+        self._column = max(0, min(self._column, len(layout.columns) - 1))
+        return layout
+
+    def _in_view(self, layout: Layout, width: int) -> list[int]:
+        """Scrolls sideways just so far that the underlined column is whole."""
         self._first_column = min(self._first_column, self._column)
-        while self._first_column < self._column and width <= (
-            sum(layout.widths[self._first_column : self._column + 1])
-            + layout.gap * (self._column - self._first_column)
+        while self._first_column < self._column and self._column not in layout.window(
+            self._first_column, width - 1
         ):
             self._first_column += 1
-        return layout
+        return layout.window(self._first_column, width - 1)
 
     def _outgrown(self, layout: Layout, rows: list[int]) -> bool:
         in_view = list(zip(layout.columns, layout.widths, strict=True))[self._first_column :][:30]
         return any(c.right and len(c.text(row)) > w for c, w in in_view for row in rows)
 
-    def _window(self, layout: Layout, room: int) -> tuple[list[tuple[int, list[str]]], int]:
+    def _window(self, text: RowText, room: int) -> tuple[list[tuple[int, list[Text]]], int]:
         """The positions in view with their lines, and where the scrolling ones end."""
-        lines_at = cache(
-            lambda position: row_lines(
-                layout,
-                self._first_column,
-                int(self._order[position]),
-                self.sheet.wraps,
-                self.app.console,
-            )
-        )
+        lines_at = cache(lambda position: text.lines(int(self._order[position])))
         total = len(self._order)
         scrolling = total - min(
             total, self._pinned if self.arrangement == Arrangement() and room > 3 else 0
@@ -208,7 +215,7 @@ class TablePane(Pane):
             len(lines_at(position)) for position in range(self._top, anchor + 1)
         ):
             self._top += 1
-        shown: list[tuple[int, list[str]]] = []
+        shown: list[tuple[int, list[Text]]] = []
         for position in range(self._top, scrolling):
             if len(lines_at(position)) > room and shown:
                 break
@@ -216,19 +223,22 @@ class TablePane(Pane):
             room -= len(shown[-1][1])
         if len(shown) == scrolling:
             return shown + pinned, total
-        return [*shown, (-1, [""] * room), *pinned], self._top + len(shown)
+        return [*shown, (-1, [Text()] * room), *pinned], self._top + len(shown)
 
-    def _subtitle(self, last: int, layout: Layout, width: int) -> str:
+    def _subtitle(self, last: int, text: RowText, width: int) -> str:
         arranged, total = self.arrangement, len(self._order)
+        underlined = text.layout.columns[self._column]
         parts = [self._status]
+        if self.is_current and text.layout.brief and underlined.short:
+            parts.append(f"{underlined.short}: {underlined.title}")
         if arranged.filter:
             parts.append(f"{arranged.filter[:20]}: {total:,} match")
         if arranged.column is not None:
             parts.append(f"by {arranged.column} {'▼' if arranged.falling else '▲'}")
         if self._top or last < total:
             parts.append(f"{self._top + 1:,}-{last:,} of {total:,}")
-        if sum(layout.widths) + layout.gap * (len(layout.widths) - 1) >= width:
-            parts.append("← → more")
+        if hidden := len(text.layout.columns) - len(text.shown):
+            parts.append(f"← → {hidden:,} more")
         parts = list(filter(None, parts))
         while len(parts) > 1 and cell_len(", ".join(parts)) > width - 4:
             parts.pop()

@@ -1,57 +1,77 @@
 """A sheet's rows as lines of text."""
 
-from rich.cells import cell_len, set_cell_size
+from dataclasses import dataclass
+
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from dstui.app.widgets.styles import Styles
 from dstui.reports.column_widths import Layout
-from dstui.reports.safe_text import printable
 
 _ROOMY = 24
 
 
-def header_line(layout: Layout, first: int, underlined: int | None) -> Text:
-    line = Text(" ", "bold")
-    for i in range(first, len(layout.columns)):
-        column = layout.columns[i]
-        cell = Text(_padded(printable(column.title), layout.widths[i], column.right))
-        if i == underlined:
-            cell.highlight_regex(r"\S.*\S|\S", "underline")
-        line += cell + " " * layout.gap
-    return line
+@dataclass(frozen=True)
+class RowText:
+    """Draws the columns of a layout that are `shown`."""
 
+    layout: Layout
+    shown: list[int]
+    wraps: str | None
+    look: Styles
+    console: Console
 
-def row_lines(
-    layout: Layout, first: int, row: int, wraps: str | None, console: Console
-) -> list[str]:
-    """One line, or several where the wrapping column's text is long. Figures go on the last."""
-    last = first + 60  # no terminal shows more columns than this
-    columns, widths = layout.columns[first:last], layout.widths[first:last]
-    texts = [column.text(row, brief=layout.brief) for column in columns]
-    for i, column in enumerate(columns):
-        if column.unclipped and cell_len(texts[i]) > widths[i]:
-            texts[i] = column.unclipped(row)
-    gap = " " * layout.gap
+    def header(self, underlined: int | None) -> Text:
+        cells = []
+        for i in self.shown:
+            column = self.layout.columns[i]
+            heading = column.heading(brief=self.layout.brief, width=self.layout.widths[i])
+            cell = Text(heading, "not bold" if column.bar else "")
+            if i == underlined:
+                cell.highlight_regex(r"\S.*\S|\S", "underline")
+            cells.append(cell)
+        return Text.assemble(" ", self._joined(cells), style=f"bold {self.look.colour('faint')}")
 
-    def joined(cells: list[str]) -> str:
-        return gap.join(map(_padded, cells, widths, (column.right for column in columns)))
+    def lines(self, row: int) -> list[Text]:
+        """One line, or several where the wrapping column's text is long. Figures go on the last."""
+        columns = [self.layout.columns[i] for i in self.shown]
+        widths = [self.layout.widths[i] for i in self.shown]
+        cells = []
+        for column, width in zip(columns, widths, strict=True):
+            text = column.text(row, brief=self.layout.brief, width=width)
+            if column.unclipped and cell_len(text) > width:
+                text = column.unclipped(row)
+            cells.append(self.look.text(text))
+        at = next((i for i, column in enumerate(columns) if column.title == self.wraps), None)
+        if at is None or cells[at].cell_len <= widths[at]:
+            return [self._joined(cells, row)]
+        # A narrow column borrows the whole line, and the figures may get one of their own.
+        borrows = widths[at] < _ROOMY and not self.layout.frozen
+        room = self.layout.span(self.shown[at:]) if borrows else widths[at]
+        parts = list(cells[at].wrap(self.console, room))
+        for part in parts:
+            part.rstrip()
+        if parts[-1].cell_len > widths[at]:
+            parts.append(Text())
+        lead = self._joined(cells[:at]) + " " * (self.layout.gap if at else 0)
+        above = [(Text(" " * len(lead)) if i else lead) + p for i, p in enumerate(parts[:-1])]
+        blanks = [Text() for _ in range(at)]
+        return [*above, self._joined([*blanks, parts[-1], *cells[at + 1 :]], row)]
 
-    at = next((i for i, column in enumerate(columns) if column.title == wraps), None)
-    if at is None or cell_len(texts[at]) <= widths[at]:
-        return [joined(texts)]
-    # A narrow column borrows the whole line, and leaves the figures a line of their own if need be.
-    after = sum(widths[at + 1 :]) + layout.gap * (len(widths) - at - 1)
-    room = widths[at] + (after if widths[at] < _ROOMY else 0)
-    parts = [part.plain.rstrip() for part in Text(texts[at]).wrap(console, room)]
-    if cell_len(parts[-1]) > widths[at]:
-        parts.append("")
-    lead = "".join(_padded(texts[i], widths[i], columns[i].right) + gap for i in range(at))
-    indented = [(" " * cell_len(lead) if i else lead) + part for i, part in enumerate(parts[:-1])]
-    return [*indented, joined([""] * at + [parts[-1], *texts[at + 1 :]])]
-
-
-def _padded(text: str, width: int, right: bool) -> str:
-    if cell_len(text) > width:
-        return set_cell_size(text, width - 1) + "…"
-    space = " " * (width - cell_len(text))
-    return space + text if right else text + space
+    def _joined(self, cells: list[Text], shaded_row: int | None = None) -> Text:
+        line, gap, shades = Text(), self.layout.gap, []
+        for i, cell in zip(self.shown, cells, strict=False):
+            column, width = self.layout.columns[i], self.layout.widths[i]
+            line.append(" " * gap if i != self.shown[0] else "")
+            cell.truncate(width, overflow="ellipsis")
+            cell.align("right" if column.right else "left", width)
+            start = len(line)
+            line.append_text(cell)
+            goodness = column.shade(shaded_row) if column.shade and shaded_row is not None else None
+            if goodness is not None:  # the shades meet in the gaps
+                shades.append((goodness, max(0, start - (gap + 1) // 2), len(line) + gap // 2))
+        line.append(" " * (gap // 2) if shades else "")
+        for goodness, start, end in shades:
+            line.stylize(self.look.shade(goodness), start, end)
+        return line

@@ -1,0 +1,79 @@
+"""The themes, and the styles that tones, shades and series take in each."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from rich.text import Text
+from textual.theme import Theme
+
+from dstui.reports.colours import DARK, LIGHT, Colours
+from dstui.reports.emphasis import from_parts, parts_of
+from dstui.reports.safe_text import ascii_words, printable
+
+_ANSI_SERIES = ("cyan", "yellow", "green", "magenta", "blue", "red")
+_ANSI_TONES = {"good": "green", "bad": "red", "accent": "cyan", "warning": "yellow", "faint": "dim"}
+
+
+def _theme(name: str, colours: Colours, grounds: tuple[str, str, str], text: str) -> Theme:
+    background, panel, cursor = grounds
+    return Theme(
+        name,
+        primary=colours.accent,
+        accent=colours.warning,
+        foreground=text,
+        background=background,
+        surface=background,
+        panel=panel,
+        dark=colours is DARK,
+        variables={"block-cursor-background": cursor, "block-cursor-foreground": colours.ink},
+    )
+
+
+OWN_THEMES = {
+    DARK: _theme("dstui-dark", DARK, ("#14171c", "#232831", "#24466e"), "#dde2e9"),
+    LIGHT: _theme("dstui-light", LIGHT, ("#fbfbfc", "#e4e8ee", "#c4dcf8"), "#22272e"),
+}
+
+
+@dataclass(frozen=True)
+class Styles:
+    """Without `colours`, the terminal's own sixteen are used, and its ground is left alone."""
+
+    colours: Colours | None
+    ascii: bool
+
+    def colour(self, tone: str) -> str:
+        if tone in ("plain", "strong"):
+            return ""
+        return str(getattr(self.colours, tone)) if self.colours else _ANSI_TONES[tone]
+
+    def shade(self, goodness: float) -> str:
+        if self.colours:
+            return f"{self.colours.ink} on {self.colours.shade(goodness)}"
+        return "red" if goodness < 1 / 3 else "green" if goodness > 2 / 3 else ""
+
+    def series(self, index: int) -> str:
+        colours = self.colours.series if self.colours else _ANSI_SERIES
+        return colours[index % len(colours)]
+
+    def text(self, text: str) -> Text:
+        """Literal, with the tones of a `Styled` text."""
+        line = Text()
+        for words, tone in parts_of(text):
+            weight = "bold " if tone in ("strong", "good", "bad") else ""
+            line.append(printable(words), (weight + self.colour(tone)).strip())
+        return line
+
+    def sentence(self, text: str) -> Text:
+        """Not laid out yet, so its signs can be spelled out. A warning starts with !."""
+        if self.ascii:
+            text = from_parts((ascii_words(words), tone) for words, tone in parts_of(text))
+        line = self.text(text)
+        if text.startswith("!"):
+            line.stylize_before(f"bold {self.colour('warning')}")
+        return line
+
+
+@cache
+def styles_for(theme: str, ascii: bool) -> Styles:
+    return Styles(next((c for c, own in OWN_THEMES.items() if own.name == theme), None), ascii)

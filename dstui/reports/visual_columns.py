@@ -1,0 +1,85 @@
+"""Columns that show figures at a glance: the cells of a heat map, and bars."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dstui.reports.bars import Bar
+from dstui.reports.sheet import Column, percent
+
+
+def bare_percent(share: float) -> str:
+    """Without its sign. As in `percent`, only certainty is 100."""
+    return f"{min(share, 0.99) * 100:.0f}" if share < 1 else "100"
+
+
+def heat(
+    title: str,
+    values: Any,
+    goodness: Any,
+    best: Any = None,
+    show: Callable[[Any], str] = bare_percent,
+    **options: Any,
+) -> Column:
+    """Each cell is shaded from red at `goodness` 0 to green at 1, with a * where it is `best`."""
+    return Column(
+        title,
+        lambda row: _known(values[row]),
+        show,
+        right=True,
+        shade=lambda row: _known(goodness[row]),
+        flag=None if best is None else lambda row: "*" if best[row] else "",
+        **options,
+    )
+
+
+def bars(
+    title: str,
+    estimates: Any,
+    intervals: Any = None,
+    *,
+    reference: Any = None,
+    scale: tuple[float, float] = (0, 1),
+    show: Callable[[Any], str] = percent,
+    higher_is_better: bool = True,
+    **options: Any,
+) -> Column:
+    """Bars that stretch to the room that is left, under the ends of their `scale`.
+
+    `reference` is one value, or one for each row. Without `intervals` the bars are solid.
+    """
+
+    def place(value: float) -> float:
+        return float(value - scale[0]) / ((scale[1] - scale[0]) or 1)
+
+    def bar(row: int) -> Bar | None:
+        if (estimate := _known(estimates[row])) is None:
+            return None
+        ends = None if intervals is None else intervals[row]
+        mark = _known(reference[row] if hasattr(reference, "__len__") else reference)
+        known = ends is not None and all(_known(end) is not None for end in ends)
+        return Bar(
+            place(estimate),
+            (place(min(ends)), place(max(ends))) if ends is not None and known else None,
+            None if mark is None else place(mark),
+            higher_is_better,
+        )
+
+    ends = show(scale[0]), show(scale[1])
+    return Column(title, lambda row: _known(estimates[row]), show, bar=bar, ends=ends, **options)
+
+
+def short_names(names: Sequence[str], width: int = 4) -> list[str]:
+    """Distinct narrow titles: the start of each name's rarest word, or else numbers."""
+    words = [re.findall(r"[^\W_]+(?:-[^\W_]+)*", name) or [name] for name in names]
+    counts = Counter(word for own in words for word in set(own))
+    short = [min(own, key=counts.__getitem__)[:width].rstrip("-") for own in words]
+    if len(set(short)) < len(short):
+        return [str(number) for number in range(1, len(names) + 1)]
+    return short
+
+
+def _known(value: Any) -> Any:
+    return None if value is None or not math.isfinite(value) else value
