@@ -13,8 +13,9 @@ from dstui.reports.sheet import Sheet, figure, percent, span, text, write_csv
 numbers = st.floats(-1e12, 1e12)
 
 
-def drawn(plot, width, height):
-    return ["".join(character for character, _ in line) for line in draw(plot, width, height)]
+def drawn(plot, width, height, ascii=True):
+    lines = draw(plot, width, height, ascii=ascii)
+    return ["".join(character for character, _ in line) for line in lines]
 
 
 @given(st.lists(st.tuples(numbers, numbers), max_size=9), st.booleans(), st.booleans())

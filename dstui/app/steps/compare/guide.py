@@ -21,8 +21,8 @@ GUIDE = Guide(
         "comparing": (RULES, _GAINS),
         "methods": (RULES, _GAINS),
         "referrals": (
-            "Each prediction has a confidence. If a person takes the least confident rows, the rest "
-            "are right more often. + and - choose how many; Predict then marks those rows.",
+            "Each prediction has a confidence. If a person takes the least confident rows, the "
+            "rest are right more often. + and - choose how many; Predict then marks those rows.",
         ),
         "confusion": (
             "Each line is a true class, and each column what the rule said when held out.",

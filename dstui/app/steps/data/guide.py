@@ -25,10 +25,10 @@ GUIDE = Guide(
         "tables": (_TABLE, "New to this? Take the tour, near the top of the list."),
         "columns": (
             _TABLE,
-            "A numeric column holds amounts; a nominal one holds names or codes with no order. Gaps "
-            "are missing values, which are fine. A column that cannot help, such as a row number, is "
-            "set aside with the reason. Group by a column if several rows belong to one customer or "
-            "patient: they are then held out together.",
+            "A numeric column holds amounts; a nominal one holds names or codes with no order. "
+            "Gaps are missing values, which are fine. A column that cannot help, such as a row "
+            "number, is set aside with the reason. Group by a column if several rows belong to one "
+            "customer or patient: they are then held out together.",
         ),
     },
 )

@@ -29,18 +29,19 @@ GUIDE = Guide(
     help={
         "regions": (
             REGION,
-            "Pattern gives the majority's class, then a cell for each model: · agrees, and a letter "
-            "names another class. Best is the likeliest class here, with * if it overrules the "
-            "majority. Right is how often to expect it to be right, and Range is the 95% interval. "
-            "? marks too few rows to tell. Where cells do not fit, B:15 A:9 counts the votes.",
+            "Pattern gives the majority's class, then a cell for each model: · agrees, and a "
+            "letter names another class. Best is the likeliest class here, with * if it overrules "
+            "the majority. Right is how often to expect it to be right, and Range is the 95% "
+            "interval. ? marks too few rows to tell. Where cells do not fit, B:15 A:9 counts the "
+            "votes.",
             _LOCAL,
             _VIEWS,
         ),
         "models": (
             _LOCAL,
-            "Here is the local accuracy, with its 95% Range; Overall is on all held-out rows. + marks "
-            "the models to trust, and # is the model's cell in the pattern. Models that say the same "
-            "are right and wrong together, so they tie.",
+            "Here is the local accuracy, with its 95% Range; Overall is on all held-out rows. + "
+            "marks the models to trust, and # is the model's cell in the pattern. Models that say "
+            "the same are right and wrong together, so they tie.",
             _VIEWS,
         ),
     },

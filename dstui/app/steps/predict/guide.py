@@ -13,9 +13,9 @@ GUIDE = Guide(
     ),
     help={
         "predictions": (
-            "Confidence is the chance that the answer is right. Region is exact if training rows got "
-            "the same pattern of answers, and else the nearest; Rows counts them. e exports the "
-            "answers beside your own columns.",
+            "Confidence is the chance that the answer is right. Region is exact if training rows "
+            "got the same pattern of answers, and else the nearest; Rows counts them. e exports "
+            "the answers beside your own columns.",
             RULES,
         ),
     },
