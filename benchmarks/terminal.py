@@ -16,12 +16,14 @@ import numpy as np
 import pexpect
 
 from dstui import build_run
-from dstui.app.state import loading
-from dstui.app.launch import Launch
+from dstui.app.options import Launch
 from dstui.app.shell import Shell
-from dstui.engine import ranker_for
+from dstui.app.state import loading
 from dstui.runs.run import Run
 from dstui.selection.history import History
+from dstui.selection.rules import Rules
+
+# Short form: --regions 200 --pool quick --only keys
 
 ROUNDS = 5
 KEYS = {"move": ["down", "pagedown", "G", "g"], "sort": ["l", "]", "[", "h"], "filter": [*"ddoo"]}
@@ -37,7 +39,7 @@ def with_regions(run: Run, count: int) -> Run:
     history = History(
         run.history.names, dataset.training.y, answers[None], shares, answers, answers
     )
-    return Run(dataset, run.plan, history, run.ranking)
+    return Run(dataset, run.plan, Rules(history), run.ranking)
 
 
 async def key_costs(run: Run) -> dict[str, float]:
@@ -53,8 +55,7 @@ async def key_costs(run: Run) -> dict[str, float]:
 
         await pilot.pause(1)
         await settle()
-        ranker = ranker_for(run.dataset, None)
-        app.session.results = loading.results_of(run, ranker, app.session.loaded, "held-out")
+        app.session.results = loading.results_of(run, app.session.loaded, "held-out")
         await pilot.press("4")
         await settle()
         costs = {}

@@ -163,7 +163,7 @@ class Shell(App[None], inherit_bindings=False):
         offered = self.step.pane_ids()
         self.step.enter_pane(offered[(offered.index(self.step.pane_id) + step) % len(offered)])
 
-    def action_back(self) -> None:
+    async def action_back(self) -> None:
         pane = self.step.pane
         if isinstance(pane, TablePane) and pane.arrangement.filter:
             pane.rearrange(replace(pane.arrangement, filter=""))

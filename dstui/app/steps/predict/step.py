@@ -7,7 +7,6 @@ from functools import partial
 import pandas as pd
 from textual.app import ComposeResult
 
-from dstui import engine
 from dstui.app.dialogs.files import open_form
 from dstui.app.dialogs.form import Field, Form
 from dstui.app.dialogs.viewer import Viewer
@@ -28,6 +27,7 @@ from dstui.reports import region_sheets
 from dstui.reports.predictions import prediction_sentence, predictions_export, predictions_sheet
 from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
+from dstui.runs.scoring import score, supporting_rows
 from dstui.settings import RULES
 from dstui.tables.new_rows import read_new_rows, typed_row
 from dstui.tables.table import Table
@@ -107,7 +107,7 @@ class PredictStep(Step):
         elif row is not None:
 
             def work(_: Monitor) -> Sheet:
-                rows = engine.supporting_rows(scored.run, scored.rows, row, scored.rule)
+                rows = supporting_rows(scored.run, scored.rows, row, scored.rule)
                 title = f"Training rows behind line {scored.rows.lines[row]}"
                 return region_sheets.rows_sheet(scored.run, rows, title)
 
@@ -117,13 +117,13 @@ class PredictStep(Step):
             self.jobs.start(_SUPPORT, work, done)
 
     def action_open(self) -> None:
-        schema, reading = self._run.dataset.training.coded.schema, self._run.plan.reading
+        schema, reading = self._run.dataset.new_rows_schema, self._run.plan.reading
 
-        def score(name: str) -> None:
+        def read(name: str) -> None:
             self._score(lambda: read_new_rows(name, schema, encoding=reading.encoding))
 
         help = f"Columns are matched by name: {listed(schema.names)}."
-        self.app.push_screen(open_form("Score the rows of a file", help, score))
+        self.app.push_screen(open_form("Score the rows of a file", help, read))
 
     def action_type_row(self) -> None:
         table = self._run.dataset.training.coded
@@ -157,7 +157,8 @@ class PredictStep(Step):
 
         def work(_: Monitor) -> _Scored:
             rows = read()
-            return _Scored(run, rows, chosen, *engine.predict(run, rows, chosen))
+            scored = score(run, rows, chosen)
+            return _Scored(run, rows, chosen, scored.answers, scored.warnings)
 
         def done(scored: _Scored) -> None:
             self._latest = scored
