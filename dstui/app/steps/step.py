@@ -3,17 +3,27 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.events import DescendantFocus
 
-from dstui.app.keys import Guide, Key
+from dstui.app.keys import STEPS, Guide, Key
 from dstui.app.messages import Changed, Message, send
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
+from dstui.app.steps.guides import GUIDES
 from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.note import Note
 from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.table.pane import TablePane
+
+_STEP_KEYS = {
+    name
+    for guide in GUIDES
+    if guide.step in STEPS
+    for key in guide.keys
+    for name in key.keys.split(",")
+}
 
 
 class Part(Vertical, inherit_bindings=False):
@@ -54,6 +64,7 @@ class Part(Vertical, inherit_bindings=False):
 class Step(Part):
     """Panes above a note. One pane is current, and a zoom or a narrow screen shows only that."""
 
+    BINDINGS: ClassVar = [Binding(name, f"press('{name}')", show=False) for name in _STEP_KEYS]
     first_pane: ClassVar[str]
 
     def __init__(self, session: Session, jobs: Jobs, parts: Sequence[Part] = ()) -> None:
@@ -61,9 +72,6 @@ class Step(Part):
         self.all_parts = [self, *parts]
         self.pane_id = self.first_pane
         self.note = Note()
-        keys = [key for part in self.all_parts for key in part.guide.keys]
-        for name in {name for key in keys for name in key.keys.split(",")}:
-            self._bindings.bind(name, f"press('{name}')", show=False)
 
     @property
     def pane(self) -> Pane:
@@ -108,8 +116,9 @@ class Step(Part):
             if name in key.keys.split(",")
         ]
         owner = self.owner_of(self.pane_id)
-        part, key = max(meanings, key=lambda m: (self.pane_id in m[1].panes, m[0] is owner))
-        await part.run_action(key.action)
+        if meanings:
+            part, key = max(meanings, key=lambda m: (self.pane_id in m[1].panes, m[0] is owner))
+            await part.run_action(key.action)
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         """The mouse can move the focus too."""

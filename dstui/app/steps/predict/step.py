@@ -117,7 +117,7 @@ class PredictStep(Step):
             self.jobs.start(_SUPPORT, work, done)
 
     def action_open(self) -> None:
-        schema, reading = self._run.dataset.new_rows_schema, self._run.plan.reading
+        schema, reading = self._run.dataset.training.new_rows_schema, self._run.plan.reading
 
         def read(name: str) -> None:
             self._score(lambda: read_new_rows(name, schema, encoding=reading.encoding))
