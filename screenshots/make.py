@@ -11,8 +11,9 @@ from pathlib import Path
 import resvg_py
 
 from dstui import read_table
-from dstui.app.launch import Launch
+from dstui.app.options import Launch
 from dstui.app.shell import Shell
+from dstui.app.state.jobs import BUILD
 
 HERE = Path(__file__).resolve().parent
 
@@ -45,7 +46,7 @@ async def walk() -> None:
             await pilot.pause(0.5)
 
         def half_built() -> bool:
-            progress = app.jobs.progress.get("build")
+            progress = app.jobs.progress.get(BUILD)
             return bool(progress and progress.models and progress.done > progress.total / 2)
 
         def idle() -> bool:

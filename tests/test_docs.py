@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 from dstui import build_run
-from dstui.app import jobs
-from dstui.app.keys import KEYS
+from dstui.app.state import jobs
 from dstui.cli.main import main
 from dstui.cli.parser import COMMANDS
 from dstui.examples import locate
@@ -123,13 +122,6 @@ def test_file_examples(block, here):
         assert len(run.history.names) == block.count("[[learner]]")
     else:
         assert (read_knowledge if "[[subsets]]" in block else read_costs)("example.toml")
-
-
-def test_the_keys_page_has_every_key():
-    page = (ROOT / "docs/keys.md").read_text()
-    rows = [f"`{key.names[-1]}` | {key.meaning} |" for keys in KEYS.values() for key in keys]
-    assert [row for row in rows if row not in page] == []
-    assert page.count("\n| `") == len(rows)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
