@@ -1,15 +1,26 @@
 """Drives the real app by its keys."""
 
 import asyncio
+import csv
+import os
 import shlex
 import time
 from contextlib import asynccontextmanager
 from functools import wraps
+from pathlib import Path
 
 from dstui.app.options import Launch
 from dstui.app.shell import Shell
 from dstui.cli.flags.building import plan
 from dstui.cli.parser import app_parser
+
+FIGURE1 = "figure1 --pool figure1.toml"
+TO_EXPLORE = "enter", "enter", "enter"
+SNAPSHOTS = Path(__file__).with_name("snapshots")
+
+
+def rows_of(name):
+    return list(csv.DictReader(Path(name).read_text().splitlines()))
 
 
 def in_loop(test):
@@ -63,6 +74,16 @@ class User:
     async def resize(self, width, height):
         await self.pilot.resize_terminal(width, height)
         await self.wait()
+
+    async def compare_with_snapshots(self, name, *, busy=False):
+        """After a deliberate change, run the test with UPDATE_SNAPSHOTS=1, and look."""
+        for width, height in (160, 48), (80, 24):
+            await self.pilot.resize_terminal(width, height)
+            await (self.pilot.pause(0.5) if busy else self.wait())
+            path = SNAPSHOTS / f"{name}-{width}x{height}.txt"
+            if os.environ.get("UPDATE_SNAPSHOTS"):
+                path.write_text(self.screen, encoding="utf-8")
+            assert self.screen == path.read_text(encoding="utf-8")
 
 
 @asynccontextmanager

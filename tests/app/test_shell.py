@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import pytest
+
+from dstui.app.keys import ANY_TABLE, ANYWHERE
+from dstui.app.keys_page import refreshed
+from dstui.app.steps.guides import GUIDES
+from dstui.app.widgets.pane import Pane
+from tests.app.driver import TO_EXPLORE, in_loop, using
+from tests.made import HOSTILE, parts, write_parts
+
+
+@in_loop
+async def test_users_text_stays_text():
+    frame = parts(labels=HOSTILE).rename(
+        columns={"size": "w [kg]", "heat": "[@click=app.quit]\x1b[2J"}
+    )
+    frame.to_csv("[b].csv", index=False)
+    async with using("[b].csv --pool quick --repeats 1", (160, 48)) as user:
+        for keys in (), TO_EXPLORE, ("x", "escape", "5", "enter"):
+            await user.press(*keys)
+            assert all(label in user.screen for label in HOSTILE)
+            assert "\x1b" not in user.screen
+        await user.press("6", "t")
+        assert "w [kg]" in user.screen
+        await user.answer("[/]")
+        assert "'[/]' is no number" in user.words
+
+
+@in_loop
+async def test_the_look_and_recent_files_are_remembered():
+    async with using(write_parts("mine.csv")) as user:
+        await user.press("T", "A")
+    async with using() as user:
+        assert user.app.theme == "dstui-light"
+        assert user.screen.isascii()
+        assert "mine.csv" in user.screen
+        await user.press("o", *"mi", "tab")
+        assert user.app.focused.value == "mine.csv"
+
+
+@in_loop
+async def test_a_narrow_screen_shows_one_pane_and_keeps_the_selection():
+    async with using("iris --pool quick") as user:
+        await user.press(*TO_EXPLORE, "down")
+        await user.resize(50, 20)
+        assert ("Regions" in user.screen, "Subsets" in user.screen) == (True, False)
+        await user.press("tab")
+        assert "Models in region 2" in user.screen
+        await user.resize(80, 24)
+        await user.pilot.click("#regions", offset=(5, 4))
+        await user.wait()
+        assert "Models in region 3" in user.screen
+
+
+@in_loop
+async def test_every_key_has_an_action_and_a_palette_entry_and_every_pane_its_help():
+    async with using("iris --pool quick") as user:
+        await user.press(*TO_EXPLORE)
+        parts = [part for step in user.app.main.steps.values() for part in step.all_parts]
+        owners = {"app": user.app, "table": user.app.step.pane}
+        owners |= {part.guide.name: part for part in parts}
+        for guide in GUIDES:
+            for key in guide.keys:
+                assert hasattr(owners[guide.name], "action_" + key.action.partition("(")[0])
+        explained = {pane for part in parts for pane in part.guide.help}
+        assert {pane.id for pane in user.app.query(Pane)} == explained
+        await user.press("ctrl+p", *"zzz", "pagedown", "enter", "escape", "1", "ctrl+p")
+        assert user.app.screen._list.sheet.n_rows == sum(len(guide.keys) for guide in GUIDES)
+        await user.press(*"wrong", "enter")
+        assert "Rows that every model gets wrong" in user.screen
+
+
+@pytest.mark.parametrize("guide", GUIDES[2:], ids=lambda guide: guide.name)
+def test_no_step_hides_a_shared_key(guide):
+    def names(*guides):
+        return {name for guide in guides for key in guide.keys for name in key.keys.split(",")}
+
+    assert names(guide) & names(ANYWHERE, ANY_TABLE) == set()
+
+
+def test_the_keys_page_is_up_to_date():
+    page = (Path(__file__).parents[2] / "docs/keys.md").read_text("utf-8")
+    assert page == refreshed(page), "run: python -m dstui.app.keys_page docs/keys.md"
+
+
+@in_loop
+async def test_no_color_sends_none_in_any_theme_and_keeps_the_cursor(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with using() as user:
+        for _ in range(3):
+            await user.press("T")
+            strips = user.app.screen._compositor.render_strips()
+            segments = [s for strip in strips for s in strip if s.style]
+            colours = [colour for s in segments for colour in (s.style.color, s.style.bgcolor)]
+            assert all(colour is None or colour.is_default for colour in colours)
+            assert any(s.style.reverse and ">glass" in s.text for s in segments)
