@@ -14,6 +14,7 @@ from dstui.examples import data_folder
 from dstui.learners.learner import Learner
 from dstui.learners.pools import POOLS
 from dstui.learners.prepare import Preparation
+from dstui.log import record
 from dstui.progress import Progress
 from dstui.selection.build.building import BuildContext, build_history, compile_trees
 from dstui.selection.build.training import Training
@@ -138,7 +139,8 @@ def reproduce(numbers: Iterable[int], *, runs: int, seed: int, context: BuildCon
     context.monitor.report(Progress(STAGE, 0, len(trials)))
     for trial, result in context.workers.run(job, trials, context.monitor):
         if isinstance(result, Failure):
-            raise DstuiError(f"A run on {trial.example} failed: {result.reason}. Try again.")
+            what = f"A run on {trial.example} failed: {result.reason}."
+            raise DstuiError(f"{what} Try again. {record(what, result.details)}".rstrip())
         results[trial] = result
         context.monitor.report(Progress(STAGE, len(results), len(trials)))
     cells = []

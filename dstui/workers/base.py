@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from dstui.log import traceback_of
 from dstui.progress import Monitor
 
 ATTEMPTS = 3
@@ -14,9 +15,19 @@ POLL_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Failure:
-    """What a task gives in place of a result."""
+    """What a task gives in place of a result. `reason` is for a message, `details` for the log."""
 
     reason: str
+    details: str = ""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        reason = str(error).strip().partition("\n")[0][:300] or type(error).__name__
+        if isinstance(error, SystemExit) and isinstance(error.code, int | None):
+            reason = f"it called sys.exit({error.code or 0})"
+        elif isinstance(error, MemoryError):
+            reason = "it ran out of memory"
+        return cls(reason, traceback_of(error))
 
 
 LOST = Failure("it kept killing its worker process, perhaps by running out of memory")

@@ -1,12 +1,11 @@
 """Which workers a user's options ask for."""
 
-import os
-import sys
 from numbers import Integral
 
 from dstui.errors import DstuiError
 from dstui.workers.base import InProcess, Workers
 from dstui.workers.cluster import ClusterWorkers
+from dstui.workers.cores import usable_cores
 from dstui.workers.local import LocalWorkers
 
 _MAX_JOBS = 256
@@ -24,7 +23,7 @@ def start_workers(n_jobs: int | None, scheduler: str | None = None) -> Workers:
 
 def job_count(n_jobs: int | None) -> int:
     """None is the cores, short of taking over a shared server. -1 is all cores, -2 all but one."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = usable_cores()
     if n_jobs is None:
         return min(cores, _DEFAULT_MOST)
     if not isinstance(n_jobs, Integral) or n_jobs == 0 or n_jobs > _MAX_JOBS:

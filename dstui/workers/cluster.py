@@ -1,20 +1,23 @@
 """The same tasks on a Dask cluster."""
 
 import logging
-import pickle
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from io import BytesIO
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
 
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, listed
+from dstui.log import record
 from dstui.progress import Monitor
 from dstui.workers.base import LOST, POLL_SECONDS, always
+from dstui.workers.parcel import Parcel
 
 _CONNECT_SECONDS = 3
+_COUNT_SECONDS = 0.5
 _NO_WORKER_SECONDS = 30
 
 
@@ -36,6 +39,8 @@ class ClusterWorkers:
                 f"No Dask scheduler answers at {address}. Check that it is running and that the "
                 "address is like tcp://host:8786, or leave out --scheduler."
             ) from error
+        self._threads = 0
+        self._counted = self._last_staffed = 0.0
 
     def run(
         self,
@@ -44,30 +49,36 @@ class ClusterWorkers:
         monitor: Monitor,
         wanted: Callable[[Any], bool] = always,
     ) -> Iterator[tuple[Any, Any]]:
+        from dstui.workers.remote import checked_call
+
         ended: SimpleQueue[Any] = SimpleQueue()
-        pending, suspects = deque(tasks), deque[Any]()
+        pending, suspects, on_trial = deque(tasks), deque[Any](), None
         running: dict[Any, Any] = {}
+        call = checked_call()
+        self._last_staffed = time.monotonic()
 
         def start(task: Any) -> None:
             if wanted(task):
-                future = self._client.submit(_call, shared, task, pure=False)
+                future = self._client.submit(call, shared, cloudpickle.dumps(task), pure=False)
                 running[future] = task
                 future.add_done_callback(ended.put)
 
         try:
             # Unlike scattered data, a task's result is made again if its worker is lost.
-            shared = self._client.submit(pickle.loads, cloudpickle.dumps(job), pure=False)
-            at_once, on_trial = 2 * max(1, sum(self._client.nthreads().values())), None
+            shared = self._client.submit(BytesIO, cloudpickle.dumps(Parcel(job)), pure=False)
             while pending or suspects or running:
+                monitor.check()
+                at_once = 2 * max(1, self._count_threads())
                 # Dask blames every task on a dying worker, so a suspect is tried again alone.
                 if suspects and not running:
                     start(on_trial := suspects.popleft())
                 room = 0 if suspects or on_trial in running.values() else at_once
                 while pending and len(running) < room:
                     start(pending.popleft())
-                if not running:
+                try:
+                    future = ended.get(timeout=POLL_SECONDS)
+                except Empty:
                     continue
-                future = self._next_ended(ended, monitor)
                 task, result = running.pop(future), self._result(future)
                 if result is LOST and task != on_trial:
                     suspects.append(task)
@@ -84,38 +95,41 @@ class ClusterWorkers:
     def close(self) -> None:
         self._client.close()
 
+    def _count_threads(self) -> int:
+        """Counted again and again, since workers may join at any time."""
+        if self._client.status != "running":
+            raise self._broken("went away")
+        now = time.monotonic()
+        if now - self._counted > _COUNT_SECONDS:
+            self._threads, self._counted = sum(self._client.nthreads().values()), now
+        if self._threads:
+            self._last_staffed = now
+        elif now - self._last_staffed > _NO_WORKER_SECONDS:
+            raise self._broken("has no workers")
+        return self._threads
+
     def _result(self, future: Any) -> Any:
         from distributed import KilledWorker
 
         try:
-            return future.result(timeout=_NO_WORKER_SECONDS)
+            worker, differences, result = future.result(timeout=_NO_WORKER_SECONDS)
         except KilledWorker:
             return LOST
         except TimeoutError:
             return None
         except Exception as error:
-            raise self._broken(f"failed ({type(error).__name__}: {error})") from error
+            where = record(f"The Dask cluster at {self._address} failed", error)
+            raise self._broken(f"failed ({type(error).__name__}: {error})", where) from error
+        if differences:
+            raise DstuiError(
+                f"The Dask worker at {worker} has {listed(differences)}, so its fits would not "
+                "match ours. Install the same versions on every worker and restart them, or leave "
+                "out --scheduler."
+            )
+        return result
 
-    def _next_ended(self, ended: "SimpleQueue[Any]", monitor: Monitor) -> Any:
-        checked = time.monotonic()
-        while True:
-            monitor.check()
-            try:
-                return ended.get(timeout=POLL_SECONDS)
-            except Empty:
-                if self._client.status != "running":
-                    raise self._broken("went away") from None
-                if time.monotonic() - checked > _NO_WORKER_SECONDS:
-                    if not self._client.nthreads():
-                        raise self._broken("has no workers") from None
-                    checked = time.monotonic()
-
-    def _broken(self, what: str) -> DstuiError:
+    def _broken(self, what: str, where: str = "") -> DstuiError:
         return DstuiError(
             f"The Dask cluster at {self._address} {what}. Check that its workers are up and have "
-            "this version of dstui, then build again: finished fits are kept."
+            f"this version of dstui, then build again: finished fits are kept. {where}".rstrip()
         )
-
-
-def _call(job: Callable[[Any], Any], task: Any) -> Any:
-    return job(task)

@@ -4,10 +4,7 @@ A standard process pool breaks whole when one worker dies, cannot say which task
 re-runs the user's script in every worker. Here each worker holds one task at a time instead.
 """
 
-import os
 import pickle
-import subprocess
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -19,49 +16,16 @@ import cloudpickle
 
 from dstui.errors import Cancelled
 from dstui.progress import Monitor
-from dstui.workers.base import ATTEMPTS, LOST, POLL_SECONDS, always
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-class _Worker:
-    def __init__(self) -> None:
-        self.process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-m", "dstui.workers.serve"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl+C is the parent's to handle
-        )
-        self.job: bytes | None = None
-        self.batch: object = None
-
-    def call(self, job: bytes, task: Any) -> bytes | None:
-        """The pickled result, or None if the process died."""
-        new_job = None if job is self.job else (sys.path, job)
-        self.job = job
-        try:
-            pickle.dump((new_job, cloudpickle.dumps(task)), self.process.stdin)
-            self.process.stdin.flush()
-            reply: bytes = pickle.load(self.process.stdout)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            return None
-        return reply
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        for pipe in (self.process.stdin, self.process.stdout):
-            with suppress(OSError):
-                pipe.close()
+from dstui.workers.base import ATTEMPTS, POLL_SECONDS, always
+from dstui.workers.parcel import Parcel
+from dstui.workers.process import Worker
 
 
 class LocalWorkers:
     """Processes that start at once, so that they are warm when the first task comes."""
 
     def __init__(self, size: int) -> None:
-        self._workers = [_Worker() for _ in range(size)]
+        self._workers = [Worker() for _ in range(size)]
         self._one_run = Lock()
         self._membership = Lock()
         self._closed = False
@@ -73,7 +37,7 @@ class LocalWorkers:
         monitor: Monitor,
         wanted: Callable[[Any], bool] = always,
     ) -> Iterator[tuple[Any, Any]]:
-        pickled = cloudpickle.dumps(job)
+        pickled = cloudpickle.dumps(Parcel(job))
         pending, deaths = list(tasks), Counter[Any]()
         running: dict[Future[bytes | None], tuple[int, Any]] = {}
 
@@ -88,18 +52,21 @@ class LocalWorkers:
                 start_more()
                 while running:
                     monitor.check()
+                    for slot, _ in running.values():
+                        self._workers[slot].stop_if_dead()
                     ended = []
                     for future in wait(running, POLL_SECONDS, FIRST_COMPLETED).done:
                         slot, task = running.pop(future)
                         if (reply := future.result()) is not None:
                             ended.append((task, reply))
                             continue
+                        death = self._workers[slot].death()
                         self._replace(slot)
                         deaths[task] += 1
                         if deaths[task] < ATTEMPTS:
                             pending.insert(0, task)
                         else:
-                            yield task, LOST
+                            yield task, death
                     start_more()  # before the caller takes its time over the results
                     for task, reply in ended:
                         yield task, pickle.loads(reply)
@@ -112,14 +79,14 @@ class LocalWorkers:
         with self._membership:
             self._closed = True
             for worker in self._workers:
-                worker.kill()
+                worker.close()
 
     def _replace(self, slot: int) -> None:
         with self._membership:
             if self._closed:
                 raise Cancelled
-            self._workers[slot].kill()
-            self._workers[slot] = _Worker()
+            self._workers[slot].close()
+            self._workers[slot] = Worker()
 
     def _next(self, slot: int, pending: list[Any], wanted: Callable[[Any], bool]) -> Any:
         """Stay with the same batch, else open an untouched one, else help with the first."""

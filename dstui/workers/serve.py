@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 from importlib import import_module
 from queue import SimpleQueue
@@ -12,28 +13,30 @@ import cloudpickle
 
 from dstui.workers.base import Failure
 
-_WARM_IMPORTS = ("dstui.selection.build.fitting", "sklearn.ensemble", "sklearn.neural_network")
-
 
 def _listen(source: BinaryIO, requests: "SimpleQueue[Any]") -> None:
-    """The pipe ends when the parent does, however it dies; so does this process, in mid-fit."""
+    """The pipe ends when the parent does, however it dies; so does this group, in mid-fit."""
     try:
         while True:
             requests.put(pickle.load(source))
     finally:
+        if sys.platform != "win32" and os.getpgrp() == os.getpid():
+            os.killpg(0, signal.SIGKILL)
         os._exit(0)
 
 
-def serve() -> None:
-    source, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+def serve(warm_import: str) -> None:
+    pipes = os.dup(0), os.dup(1)
+    source, replies = os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb")
     # A learner that prints or reads must not touch the pipes.
     silence = os.open(os.devnull, os.O_RDWR)
     os.dup2(silence, 0)
     os.dup2(silence, 1)
+    if sys.platform != "win32":  # nor may a child that it forks hold them open
+        os.register_at_fork(after_in_child=lambda: [os.dup2(silence, pipe) for pipe in pipes])
     requests: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(source, requests), daemon=True).start()
-    for module in _WARM_IMPORTS:
-        import_module(module)
+    import_module(warm_import)  # while the parent is still reading its table
     job: Any = None
     while True:
         new_job, task = requests.get()
@@ -43,11 +46,11 @@ def serve() -> None:
                 sys.path[:], pickled = new_job
                 job = pickle.loads(pickled)
             reply = cloudpickle.dumps(job(pickle.loads(task)))
-        except Exception as error:
-            reply = pickle.dumps(Failure(f"{type(error).__name__}: {error}"))
+        except (Exception, SystemExit) as error:
+            reply = pickle.dumps(Failure.of(error))
         pickle.dump(reply, replies)
         replies.flush()
 
 
 if __name__ == "__main__":
-    serve()
+    serve(sys.argv[1])

@@ -1,10 +1,16 @@
 import errno
 import os
+import shutil
+from dataclasses import replace
 
 import pytest
+import sklearn
 
 from dstui import DstuiError, build_run
 from dstui.files import replacing
+from dstui.learners.catalogue import CATALOGUE
+from dstui.selection.build import keys
+from dstui.workers import software
 from dstui.workers.checkpoints import Checkpoints
 from tests.made import parts, pool_file, write_parts
 
@@ -72,3 +78,30 @@ def test_a_full_disk_leaves_the_earlier_file_and_the_run(tmp_path, monkeypatch):
 def test_an_unwritable_path_is_named(here, name):
     with pytest.raises(DstuiError, match=f"Cannot write {name}"), replacing(name):
         pass
+
+
+def test_help_text_is_no_part_of_a_fits_key_and_code_is(tmp_path, monkeypatch):
+    copy = shutil.copytree(
+        software._PACKAGE, tmp_path / "dstui", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    monkeypatch.setattr(software, "_PACKAGE", copy)
+    monkeypatch.setattr(keys, "source_digest", software.source_digest.__wrapped__)
+    pool = pool_file(tmp_path / "p.toml", "gini_tree")
+
+    def reused(path=None, old="", new=""):
+        if path:
+            assert old in (copy / path).read_text()
+            (copy / path).write_text((copy / path).read_text().replace(old, new, 1))
+        return build_run("iris", learners=pool, n_repeats=1).reused
+
+    assert reused() == 0
+    assert reused("cli/parser.py", "help=", 'help="Reworded. " + ') == 4
+    assert reused("learners/catalogue.py", "Fewest rows", "Least rows") == 4
+    assert reused("learners/model.py", '"""', '# A comment\n"""Reworded. ') == 4
+    monkeypatch.setitem(CATALOGUE, "gini_tree", replace(CATALOGUE["gini_tree"], description="New"))
+    assert reused() == 4
+    assert reused("learners/model.py", "import", "import  ") == 0
+    monkeypatch.setitem(CATALOGUE, "gini_tree", replace(CATALOGUE["gini_tree"], fixed={}))
+    assert reused() == 0
+    with sklearn.config_context(assume_finite=True):
+        assert reused() == 0

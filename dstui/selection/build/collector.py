@@ -8,6 +8,7 @@ import numpy as np
 from dstui.errors import DstuiError, counted
 from dstui.folds import Folds
 from dstui.learners.model import Model
+from dstui.log import record
 from dstui.progress import ModelProgress, Progress
 from dstui.selection.build.fitting import FINAL, Fit, FitJob, Fitted
 from dstui.selection.history import History
@@ -38,6 +39,7 @@ class Collector:
         self._unconverged = Counter[int]()
         self._clock: tuple[float, float] | None = None
         self.failures: dict[int, str] = {}
+        self.log_note = ""
         self.reused = 0
 
     def fits(self) -> list[Fit]:
@@ -52,7 +54,10 @@ class Collector:
     def enter(self, fit: Fit, result: Fitted | Failure, *, reused: bool = False) -> None:
         j = fit.learner
         if isinstance(result, Failure):
-            self.failures.setdefault(j, result.reason)
+            if j not in self.failures:
+                self.failures[j] = result.reason
+                heading = f"{self._job.learners[j].name} was dropped: {result.reason}"
+                self.log_note = record(heading, result.details)
             return
         self._done[fit.repeat, j] += 1
         self._seconds[j] += result.seconds
@@ -111,12 +116,15 @@ class Collector:
         ]
 
     def warnings(self) -> list[str]:
-        return [
+        """To follow `dropped`."""
+        notes = [self.log_note] if self.log_note else []
+        notes += [
             f"{self._job.learners[j].name} did not converge in "
             f"{counted(self._unconverged[j], 'fit')}; it stays in the pool."
             for j in self.kept
             if self._unconverged[j]
-        ] + self._subset_notes()
+        ]
+        return notes + self._subset_notes()
 
     def progress(self) -> Progress:
         each = len(self._answers) * self._n_folds + 1

@@ -1,16 +1,12 @@
 """One fit of one learner: the task that workers run."""
 
 import time
-import warnings
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from hashlib import sha256
-from pathlib import Path
+from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-import sklearn
 from sklearn.exceptions import ConvergenceWarning
 
 from dstui.arrays import Floats, Integers
@@ -18,9 +14,10 @@ from dstui.folds import Folds
 from dstui.learners.learner import Chooser, Learner
 from dstui.learners.model import Model, fit_model
 from dstui.learners.prepare import Inputs, Preparation
+from dstui.selection.build.keys import learner_key, repeat_keys, table_key
 from dstui.selection.build.training import Training
 from dstui.workers.base import Failure
-from dstui.workers.threads import one_thread
+from dstui.workers.threads import fitting_alone
 
 FINAL = -1
 """In place of a repeat: the fit on all rows, which answers those same rows."""
@@ -77,18 +74,18 @@ class FitJob:
 
     def __call__(self, fit: Fit) -> Fitted | Failure:
         try:
-            with one_thread(), warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always")
-                return self._run(fit, caught)
-        except Exception as error:
-            first_line = str(error).strip().partition("\n")[0][:300]
-            return Failure(first_line or type(error).__name__)
+            with fitting_alone() as warned:
+                return self._run(fit, warned)
+        except (Exception, SystemExit) as error:
+            return Failure.of(error)
 
     def key(self, fit: Fit) -> str:
         """Names everything that the fit's result depends on."""
-        return repr((self._digests[fit.repeat], fit.batch, self._fingerprints[fit.learner]))
+        table, repeats, learners = self._keys
+        folds = None if fit.repeat == FINAL else repeats[fit.repeat]
+        return repr((table, folds, fit.batch, learners[fit.learner]))
 
-    def _run(self, fit: Fit, caught: list[warnings.WarningMessage]) -> Fitted:
+    def _run(self, fit: Fit, warned: list[type[Warning]]) -> Fitted:
         learner, split, classes = self.learners[fit.learner], self._cut(fit), self.training.classes
         started = time.perf_counter()
         spec = learner.spec
@@ -100,7 +97,7 @@ class FitJob:
         seed = crc32(repr((self.seed, fit.batch, learner.name)).encode()) >> 1
         model = fit_model(learner, split.train, split.y, classes, columns, seed)
         answers, probabilities = model.ask(split.test, len(classes))
-        converged = not any(issubclass(note.category, ConvergenceWarning) for note in caught)
+        converged = not any(issubclass(kind, ConvergenceWarning) for kind in warned)
         common = answers.astype(np.int16), columns, time.perf_counter() - started, converged
         if fit.repeat == FINAL:
             return Fitted(*common, leaves=model.leaves(split.test, answers), model=model)
@@ -123,29 +120,7 @@ class FitJob:
         return split
 
     @cached_property
-    def _fingerprints(self) -> list[str]:
-        return [learner.fingerprint for learner in self.learners]
-
-    @cached_property
-    def _digests(self) -> dict[int, str]:
-        table = self.training.coded
-        words = (table.schema, self.training.classes.tolist(), self.seed, _software())
-        shared = sha256(repr(words).encode())
-        shared.update(np.ascontiguousarray(table.values).data)
-        shared.update(self.training.y.tobytes())
-        digests = {FINAL: shared.hexdigest()}
+    def _keys(self) -> tuple[str, list[str], list[str]]:
         assert self.folds is not None
-        if self.folds.in_time:  # a fold then leaves out the groups that it is scored on
-            shared.update(b"time" if self.folds.groups is None else self.folds.groups.tobytes())
-        for repeat, of_row in enumerate(self.folds.of_row):
-            digests[repeat] = sha256(shared.digest() + of_row.tobytes()).hexdigest()
-        return digests
-
-
-@cache
-def _software() -> tuple[str, ...]:
-    """dstui's source, not its version: a checkout changes without a new version."""
-    source = sha256()
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source.update(path.read_bytes())
-    return source.hexdigest(), sklearn.__version__, np.__version__
+        learners = [learner_key(learner) for learner in self.learners]
+        return table_key(self.training, self.seed), repeat_keys(self.folds), learners
