@@ -1,5 +1,6 @@
 """Which keys the footer offers, the most useful first."""
 
+from dstui.app.cost_words import is_lopsided
 from dstui.app.steps.step import Step
 from dstui.app.widgets.bars import Hint
 
@@ -11,15 +12,17 @@ def hints_for(step: Step) -> list[Hint]:
         for key in part.guide.keys
         if not key.panes or step.pane_id in key.panes
     ]
-    several_panes = len(step.pane_ids()) > 1
+    session, several_panes = step.session, len(step.pane_ids()) > 1
     offered = [
         *((hint, True) for hint in own if hint[0] == "Enter"),
         (("Ctrl+C", "cancel"), any(job.long for job in step.jobs.running)),
+        (("B", "balance costs"), is_lopsided(session.classes) and not session.miss_costs),
         (("Tab", "pane"), several_panes),
         *((hint, True) for hint in own if hint[0] != "Enter"),
         *((hint, True) for hint in step.shared_hints()),
-        (("Ctrl+S", "save"), step.session.finished_run),
-        (("w", "warnings"), step.session.warnings),
+        (("$", "costs"), session.miss_costs),
+        (("Ctrl+S", "save"), session.finished_run),
+        (("w", "warnings"), session.warnings),
         (("z", "zoom"), several_panes),
     ]
     always = [("Ctrl+P", "all actions"), ("?", "help"), ("q", "quit")]

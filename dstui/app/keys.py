@@ -13,7 +13,7 @@ STEPS = ("data", "learners", "build", "explore", "compare", "predict")
 _SHOWN = {
     **{"question_mark": "?", "slash": "/", "plus": "+", "minus": "-", "escape": "Esc"},
     **{"left_square_bracket": "[", "right_square_bracket": "]", "equals_sign": "="},
-    **{"pageup": "PgUp", "pagedown": "PgDn"},
+    **{"pageup": "PgUp", "pagedown": "PgDn", "dollar_sign": "$"},
 }
 
 
@@ -61,6 +61,8 @@ ANYWHERE = Guide(
         Key("escape", "back", "Go back: clear the filter, leave the zoom, or go to the last step"),
         Key("ctrl+s", "save", "Save the run"),
         Key("w", "warnings", "Read the warnings, and this step's note in full"),
+        Key("dollar_sign", "costs", "Say what getting each class wrong costs"),
+        Key("B", "balance", "Balance the costs, so that rare classes count as much; or undo that"),
         Key("z", "zoom", "Zoom the pane"),
         Key("ctrl+c", "cancel", "Cancel the work that is running"),
         Key("C", "command_line", "Show and copy the command that repeats this run"),

@@ -6,6 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 
+from dstui.app.cost_words import measure_names
 from dstui.app.footer import hints_for
 from dstui.app.keys import STEPS
 from dstui.app.state.jobs import Jobs
@@ -62,7 +63,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         width, height = self.app.size
         self.step.place_panes(alone=self.zoomed or width < 80 or height < 20)
         self.step.show()
-        self._step_bar.show(self._session.step, *self._status())
+        self._step_bar.show(self._session.step, self._status())
         self._key_bar.show(hints_for(self.step))
 
     def _step_to_show(self) -> Step:
@@ -71,13 +72,17 @@ class MainScreen(Screen[None], inherit_bindings=False):
         ready = name in STEPS[:3] or needed
         return self.steps[name if ready and name in self.steps else "waiting"]
 
-    def _status(self) -> tuple[str, str]:
+    def _status(self) -> list[str]:
+        """The table, the measure and the state, in fewer and fewer words."""
         session, results = self._session, self._session.results
-        name = Path(session.plan.reading.source).stem
+        name, state = Path(session.plan.reading.source).stem, ""
         if busy := sorted(job.status for job in self._jobs.running if job.status):
-            return name, f"({busy[0]})"
-        if not (results and session.step in STEPS[3:]):
-            return name, ""
-        if results.run is None:
-            return Path(results.plan.knowledge or "").name, ""
-        return results.run.dataset.name, "(stale)" if session.stale else ""
+            state = f"({busy[0]})"
+        elif results and session.step in STEPS[3:]:
+            name = (
+                results.dataset.name if results.dataset else Path(results.plan.knowledge or "").name
+            )
+            state = "(stale)" if session.stale else ""
+        measures = measure_names(session.miss_costs, session.classes)
+        full = [f"{name}, {measure}" for measure in measures] + (measures[-1:] or [name])
+        return [f"{words} {state}".strip() for words in full] + [state or full[-1]]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from textual.screen import Screen
 
     from dstui.app.state.jobs import Job
+    from dstui.miss_costs import MissCosts
     from dstui.pbe.results import Ranking
     from dstui.plan import Plan
     from dstui.progress import Monitor
@@ -61,6 +62,13 @@ class Go(Message):
 @dataclass(frozen=True)
 class EnterPane(Message):
     pane_id: str
+
+
+@dataclass(frozen=True)
+class Moved(Message):
+    """The user has moved this table's cursor."""
+
+    table: DOMNode
 
 
 @dataclass(frozen=True)
@@ -115,6 +123,13 @@ class Rank(Message):
 
     plan: Plan
     at_once: bool = True
+
+
+@dataclass(frozen=True)
+class SetCosts(Message):
+    """New costs of mistakes for the table on screen. Of several in a row, the latest wins."""
+
+    miss_costs: MissCosts
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 
 from dstui.app import messages
+from dstui.app.cost_words import measure_names
+from dstui.app.dialogs.costs import costs_form
 from dstui.app.dialogs.files import write_form
 from dstui.app.dialogs.notice import Notice, Question
 from dstui.app.dialogs.palette import Palette
@@ -33,8 +35,9 @@ from dstui.app.widgets.pane import Lines
 from dstui.app.widgets.styles import OWN_THEMES
 from dstui.app.widgets.table.pane import TablePane
 from dstui.examples import FIRST_EXAMPLE
+from dstui.miss_costs import BALANCED, MissCosts
 from dstui.reports.command_line import EDITED_POOL
-from dstui.reports.safe_text import printable
+from dstui.reports.safe_text import needs_ascii, printable
 from dstui.tables.settings import ReadSettings
 from dstui.workers.choice import job_count
 
@@ -53,16 +56,17 @@ class Shell(App[None], inherit_bindings=False):
     def __init__(self, options: Launch) -> None:
         super().__init__()
         self.animation_level = "none"
+        self.crash: Exception | None = None
+        self._showing = False
         for theme in OWN_THEMES.values():
             self.register_theme(theme)
         self.session = Session(options.plan, options.view, Preferences.load(), options.trust)
         self.jobs = Jobs(
-            self.call_later, self._complain, job_count(options.jobs), options.scheduler
+            self.call_later, self._job_ended, job_count(options.jobs), options.scheduler
         )
         self.runs = Runs(self.session, self.jobs, self.receive)
         self.main = MainScreen(self.session, self.jobs)
-        can_draw = "utf" in (getattr(sys.__stdout__, "encoding", None) or "utf-8").lower()
-        if options.ascii or self.session.preferences.ascii or not can_draw:
+        if options.ascii or self.session.preferences.ascii or needs_ascii(sys.__stdout__):
             self.add_class("ascii", update=False)
 
     @property
@@ -78,7 +82,7 @@ class Shell(App[None], inherit_bindings=False):
         return [*colours, _ASCII] if self.has_class("ascii") else colours
 
     def on_mount(self) -> None:
-        self.theme = THEMES[self.session.preferences.theme]
+        self._wear_theme()
         with suppress(NotImplementedError, RuntimeError):  # so that the terminal is restored
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         self._show()
@@ -100,6 +104,14 @@ class Shell(App[None], inherit_bindings=False):
             self.jobs.start(_WARM_UP, lambda _: None, lambda _: self.call_later(self._catch_up))
 
         self.jobs.start(_START_WORKERS, lambda _: self.jobs.workers(), import_engine)
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or error
+        super()._handle_exception(error)
+
+    def _fatal_error(self) -> None:
+        """Textual would print a traceback with the user's rows in it. The launcher logs one."""
+        self.panic()
 
     def on_unmount(self) -> None:
         self.jobs.close()
@@ -135,8 +147,15 @@ class Shell(App[None], inherit_bindings=False):
                 self._show()
 
     def _show(self) -> None:
-        if self.is_running:
-            self.main.show()
+        if self.is_running and not self._showing:  # a step may move a cursor as it shows
+            self._showing = True
+            try:
+                self.main.show()
+            finally:
+                self._showing = False
+
+    def _job_ended(self, failure: str | None) -> None:
+        self.receive(messages.Complain(failure) if failure else messages.Changed())
 
     def _complain(self, text: str) -> None:
         self._show()
@@ -179,6 +198,26 @@ class Shell(App[None], inherit_bindings=False):
     def action_save(self) -> None:
         self.runs.files.save()
 
+    def action_costs(self) -> None:
+        if self._has_classes():
+            session = self.session
+            self.push_screen(costs_form(session.classes, session.miss_costs, self._set_costs))
+
+    def action_balance(self) -> None:
+        if self._has_classes():
+            self._set_costs(None if self.session.miss_costs == BALANCED else BALANCED)
+
+    def _has_classes(self) -> bool:
+        if not self.session.classes:
+            self.receive(messages.Tell("Costs belong to a table's classes. Step 1 opens one."))
+        return bool(self.session.classes)
+
+    def _set_costs(self, miss_costs: MissCosts) -> None:
+        self.receive(messages.SetCosts(miss_costs))
+        words = measure_names(miss_costs, self.session.classes)
+        told = f"Answers and figures now go {words[0]}." if words else "Every mistake counts alike."
+        self.receive(messages.Tell(f"{told} $ changes that."))
+
     def action_cancel(self) -> None:
         built = self.runs.builder.cancel()
         stopped = self.jobs.cancel_all(lambda job: job.cancellable) or built
@@ -207,7 +246,7 @@ class Shell(App[None], inherit_bindings=False):
             for part in [part for part in self.step.all_parts if part.guide is guide]:
                 if key.panes and self.step.pane_id not in key.panes:
                     self.step.enter_pane(key.panes[0])
-                await part.run_action(key.action)
+                await part.perform(key)
 
     def action_help(self) -> None:
         self.push_screen(help_for(self.step))
@@ -224,8 +263,12 @@ class Shell(App[None], inherit_bindings=False):
         names, preferences = list(THEMES), self.session.preferences
         preferences.theme = names[(names.index(preferences.theme) + 1) % len(names)]
         preferences.save()
-        self.theme = THEMES[preferences.theme]
+        self._wear_theme()
         self.call_after_refresh(self._repaint)
+
+    def _wear_theme(self) -> None:
+        wanted = THEMES[self.session.preferences.theme]
+        self.theme = wanted if wanted in self.available_themes else THEMES["dark"]
 
     def action_toggle_ascii(self) -> None:
         self.toggle_class("ascii")

@@ -1,7 +1,8 @@
 """The command that repeats a plan."""
 
 import shlex
-from dataclasses import fields
+from collections.abc import Mapping
+from dataclasses import fields, replace
 from typing import Any
 
 from dstui.pbe.settings import RankSettings
@@ -10,21 +11,37 @@ from dstui.settings import BuildSettings
 from dstui.tables.settings import ReadSettings
 
 EDITED_POOL = "POOL.toml"
+# A ranking follows these settings of a build too.
+_ABOUT_ROWS = ("group", "time", "predictions", "positive", "miss_costs")
 
 
 def command_line(plan: Plan, command: str = "build") -> str:
     """Each setting's flag has the setting's own name."""
-    words = ["dstui", command, *filter(None, [plan.reading.source])]
-    words += _flags(plan.reading, ReadSettings(plan.reading.source))
-    if command != "rank":
-        words += _flag("pool", plan.pool or EDITED_POOL) if plan.pool != "default" else []
-        words += _flags(plan.build, BuildSettings())
-    # The costs come from their file, and a build has one seed.
-    unflagged = RankSettings(costs=plan.rank.costs, seed=0 if command == "rank" else plan.rank.seed)
+    reading, build = plan.reading, plan.build
+    words = ["dstui", command, *filter(None, [reading.source])]
+    if reading.separator == "\t":  # which would not survive being shown and copied
+        reading = replace(reading, separator="tab")
+    words += _flags(reading, ReadSettings(reading.source))
+    if command == "rank":
+        about_rows = {name: getattr(build, name) for name in _ABOUT_ROWS}
+        build = BuildSettings(seed=plan.rank.seed, **about_rows)
+    else:
+        words += _pool_flag(plan)
+    words += _flags(build, BuildSettings())
+    # The costs come from their file, there is one seed, and either of these overrules gamma.
+    unflagged = RankSettings(costs=plan.rank.costs, seed=plan.rank.seed)
+    if plan.rank.horizon or plan.rank.predict_at:
+        unflagged = replace(unflagged, gamma=plan.rank.gamma)
     words += _flags(plan.rank, unflagged)
     for name in "knowledge", "costs":
         words += _flag(name, getattr(plan, name)) if getattr(plan, name) else []
     return shlex.join(words)
+
+
+def _pool_flag(plan: Plan) -> list[str]:
+    """Left out, it means the default pool, or beside imported answers no pool at all."""
+    implied = not plan.learners if plan.build.predictions else plan.pool == "default"
+    return [] if implied else _flag("pool", plan.pool or EDITED_POOL)
 
 
 def _flags(settings: Any, defaults: Any) -> list[str]:
@@ -35,9 +52,11 @@ def _flags(settings: Any, defaults: Any) -> list[str]:
 
 
 def _flag(name: str, value: Any) -> list[str]:
-    flag = "--" + name.replace("_", "-")
+    flag = "--miss-cost" if name == "miss_costs" else "--" + name.replace("_", "-")
     if isinstance(value, bool):
         return [flag if value else f"--no-{name}"]
+    if isinstance(value, Mapping):
+        value = tuple(f"{label}={cost}".removesuffix(".0") for label, cost in value.items())
     if isinstance(value, tuple):
         items = (",".join(item) if isinstance(item, tuple) else item for item in value)
         return [word for item in items for word in _flag(name, item)]

@@ -1,6 +1,9 @@
 """Keeping users' text as text, in terminals and spreadsheets."""
 
+import os
 import re
+import sys
+from typing import TextIO
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?%?")
@@ -34,6 +37,16 @@ _GLYPHS = {
 }
 ASCII_GLYPHS = {ord(glyph): plain for plain, glyphs in _GLYPHS.items() for glyph in glyphs}
 """One character for one, so that what has been laid out stays in place."""
+
+
+def needs_ascii(stream: TextIO | None) -> bool:
+    """Whether the stream or the locale rules out other characters."""
+    if "utf" not in (getattr(stream, "encoding", None) or "utf-8").lower():
+        return True
+    # Under the C locale Python turns to UTF-8 by itself, and may overwrite LC_CTYPE to say so.
+    turned = sys.flags.utf8_mode and os.environ.get("PYTHONUTF8") != "1"
+    named = [os.environ.get(name) for name in ("LC_ALL", "LC_CTYPE", "LANG")]
+    return bool(turned) and ("C" in named or "POSIX" in named)
 
 
 def printable(text: object) -> str:

@@ -2,10 +2,11 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from dstui.files import replacing
 from dstui.reports.bars import Bar
@@ -123,7 +124,7 @@ def figure(title: str, values: Any, show: Callable[[Any], str] = whole, **option
 def write_csv(sheet: Sheet, path: str | Path, rows: Iterable[int] | None = None) -> None:
     """Figures are written in full, shares as fractions, and an interval as two columns."""
     columns = [column for column in sheet.columns if not column.bar]  # bars repeat figures
-    pairs = [column.show in (span, points_span) for column in columns]
+    pairs = [_holds_intervals(column, sheet.n_rows) for column in columns]
     header = [
         f"{column.title}{end}"
         for column, pair in zip(columns, pairs, strict=True)
@@ -140,6 +141,14 @@ def write_csv(sheet: Sheet, path: str | Path, rows: Iterable[int] | None = None)
                 cells.extend(((None, None) if value is None else value) if pair else [value])
             writer.writerow(map(_field, cells))
         stream.detach()
+
+
+def _holds_intervals(column: Column, n_rows: int) -> bool:
+    cells = (cell for cell in map(column.cell, range(n_rows)) if cell is not None)
+    first = next(cells, None)
+    is_pair = isinstance(first, Sized) and len(first) == 2
+    numbers = is_pair and all(isinstance(end, Real) for end in cast(Iterable[Any], first))
+    return numbers or column.show in (span, points_span)
 
 
 def _field(value: Any) -> Any:

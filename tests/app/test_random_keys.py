@@ -21,7 +21,7 @@ PRESSES = 1_200
 @in_loop
 async def test_random_keys_never_crash(seed, monkeypatch):
     faults, explain = [], jobs._explained
-    monkeypatch.setattr(jobs, "_explained", lambda e: faults.append(e) or explain(e))
+    monkeypatch.setattr(jobs, "_explained", lambda job, e: faults.append(e) or explain(job, e))
     rng, visited = random.Random(seed), Counter()
     # No key may lead outside this test's folder, or to a pool that takes long.
     typed_path = files._typed_path

@@ -1,6 +1,7 @@
 """A dialog of text fields that stays open until its values are accepted."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -138,6 +139,18 @@ class Form(ModalScreen[None]):
                 names.append("…")
             text.append("\n").append(literal("  ".join(names), "dim"))
         self._help.update(text)
+
+
+def typed_number(what: str, text: str) -> float | None:
+    if not text.strip():
+        return None
+    # 5,000 is a count with a separator; 0,99 is not taken for 99.
+    digits = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", text) if text.strip()[0] != "0" else text
+    try:
+        number = float(digits)
+    except ValueError:
+        raise DstuiError(f"{what} cannot be '{text}'. Give a number, such as 50 or 0.99.") from None
+    return int(number) if number.is_integer() else number
 
 
 def _paths_from(typed: str) -> list[str]:

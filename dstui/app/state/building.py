@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank
+from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank, SetCosts
 from dstui.app.state import loading
-from dstui.app.state.jobs import BUILD, RANK, READ
+from dstui.app.state.jobs import BUILD, COSTS, RANK, READ
 from dstui.app.state.keeper import Keeper
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
@@ -33,7 +33,7 @@ class Builder(Keeper):
     def build(self, ranking: Ranking | None = None, then: Message | None = None) -> None:
         session, jobs = self.session, self.jobs
         self.cancel()
-        jobs.cancel_all(lambda job: job.long)  # they would hold the workers
+        jobs.cancel_all(lambda job: job.long or job is COSTS)
         plan, view, loaded = session.plan, session.view, session.loaded
         session.finished = session.results
 
@@ -61,6 +61,8 @@ class Builder(Keeper):
             session.finished, session.build_outcome = None, ""
             if RANK not in jobs.running:
                 self.send(Rank(results.plan, at_once=False))
+            if session.same_classes and session.plan.build.miss_costs != plan.build.miss_costs:
+                self.send(SetCosts(session.plan.build.miss_costs))
             if then:
                 self.send(then)
 

@@ -9,6 +9,7 @@ from threading import Lock, Thread
 from typing import TYPE_CHECKING, Any
 
 from dstui.errors import Cancelled, DstuiError
+from dstui.log import record
 from dstui.progress import Monitor, Progress
 from dstui.workers.base import Workers
 from dstui.workers.choice import start_workers
@@ -39,6 +40,7 @@ class Job:
 BUILD = Job("build", cancellable=True, long=True, status="building")
 RANK = Job("rank", cancellable=True, of_results=True)
 READ = Job("read", needs=READER)
+COSTS = Job("costs", of_results=True, status="working")
 OPEN = Job("open", cancellable=True, status="working")
 
 _importing = Lock()
@@ -51,14 +53,15 @@ class Jobs:
     def __init__(
         self,
         deliver: Callable[[Callable[[], object]], object],
-        complain: Callable[[str], None],
+        ended: Callable[[str | None], None],
         n_jobs: int,
         scheduler: str | None,
     ) -> None:
+        """`deliver` runs a call on the app's loop. `ended` gets any unhandled failure."""
         self.n_jobs = n_jobs
         self.progress: dict[Job, Progress] = {}
         self.started: dict[Job, float] = {}
-        self._deliver, self._complain, self._scheduler = deliver, complain, scheduler
+        self._deliver, self._ended, self._scheduler = deliver, ended, scheduler
         self._monitors: dict[Job, Monitor] = {}
         self._threads: list[Thread] = []
         self._workers: Workers | None = None
@@ -95,6 +98,7 @@ class Jobs:
                     del self._monitors[job]
                     if callback:
                         callback(value)
+                    self._ended(None)
 
             self._deliver(on_loop)
 
@@ -105,8 +109,8 @@ class Jobs:
                 finish(done, work(monitor))
             except Cancelled:
                 pass
-            except Exception as error:
-                finish(failed or self._complain, _explained(error))
+            except (Exception, SystemExit) as error:  # a user's learner may call sys.exit
+                finish(failed or self._ended, _explained(job, error))
 
         thread = Thread(target=run, name=job.name, daemon=True)
         self._threads = [*(t for t in self._threads if t.is_alive()), thread]
@@ -160,9 +164,13 @@ def _import(module: str) -> None:
             _imported.add(module)
 
 
-def _explained(error: Exception) -> str:
+def _explained(job: Job, error: BaseException) -> str:
     if isinstance(error, DstuiError):
         return str(error)
     if isinstance(error, MemoryError):
         return "Out of memory. Use fewer rows, columns or --jobs."
-    return f"This is a fault in dstui, not in your file: {type(error).__name__}: {error}"
+    where = record(f"The job '{job.name}' failed", error)
+    if isinstance(error, SystemExit):
+        return f"Code that dstui ran asked to exit: {error}. {where}".strip()
+    fault = f"{type(error).__name__}: {error}".rstrip(".")
+    return f"This is a fault in dstui, not in your file: {fault}. {where}".strip()

@@ -20,13 +20,14 @@ if TYPE_CHECKING:
 
 
 def load_table(settings: ReadSettings, grid: Grid | None = None) -> Loaded:
-    from dstui.reports.table_sheets import columns_sheet
+    from dstui.reports.table_sheets import class_counts, columns_sheet
     from dstui.tables.from_settings import grid_of, table_of
 
     loaded = Loaded(settings)
     try:
         loaded.grid = grid or grid_of(settings)
         loaded.table = table_of(loaded.grid, settings)
+        loaded.classes = class_counts(loaded.table)
     except DstuiError as error:
         loaded.problem = str(error)
     if loaded.grid:

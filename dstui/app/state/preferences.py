@@ -23,13 +23,18 @@ class Preferences:
 
     @classmethod
     def load(cls) -> "Preferences":
+        """Each value that makes no sense is replaced by its default."""
         try:
-            saved = json.loads(_path().read_bytes())
-            theme = saved["theme"] if saved["theme"] in THEMES else cls.theme
-            recent = [name for name in saved["recent"] if Path(name).is_file()]
-            return cls(theme, bool(saved["ascii"]), recent)
-        except (OSError, ValueError, KeyError, TypeError):
+            saved = dict(json.loads(_path().read_bytes()))
+        except (OSError, ValueError, TypeError, RuntimeError):
             return cls()
+        theme, recent = saved.get("theme"), saved.get("recent")
+        names = recent if isinstance(recent, list) else []
+        return cls(
+            theme if theme in list(THEMES) else cls.theme,
+            saved.get("ascii") is True,
+            [n for n in names if isinstance(n, str) and os.path.isfile(n)][:_MOST_RECENT],
+        )
 
     def remember(self, file: str | Path) -> None:
         name = os.path.abspath(os.path.expanduser(file))
@@ -38,7 +43,7 @@ class Preferences:
             self.save()
 
     def save(self) -> None:
-        with suppress(OSError, DstuiError):
+        with suppress(OSError, RuntimeError, DstuiError):
             _path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(_path(), durable=False) as file:
                 file.write(json.dumps(asdict(self), indent=1).encode())

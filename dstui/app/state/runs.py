@@ -1,7 +1,19 @@
 """The life of a run in the app: which keeper serves which message."""
 
-from dstui.app.messages import Build, Complain, Go, Message, Open, Rank, Send, ShowTour, StartTour
+from dstui.app.messages import (
+    Build,
+    Complain,
+    Go,
+    Message,
+    Open,
+    Rank,
+    Send,
+    SetCosts,
+    ShowTour,
+    StartTour,
+)
 from dstui.app.state.building import Builder
+from dstui.app.state.costs import CostChanger
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.loading import is_table
 from dstui.app.state.ranking import Reranker
@@ -19,6 +31,7 @@ class Runs:
         self._session, self._send = session, send
         self.builder, self.files = Builder(session, jobs, send), RunFiles(session, jobs, send)
         self._reranker = Reranker(session, jobs, send)
+        self._costs = CostChanger(session, jobs, send)
 
     def serve(self, message: Message) -> bool:
         """Whether the message was one about runs."""
@@ -29,6 +42,8 @@ class Runs:
                 self._reranker.rank(message)
             case Open(reading) if not is_table(reading.source):
                 self.files.open(reading.source, RankSettings())
+            case SetCosts(miss_costs):
+                self._costs.change(miss_costs)
             case StartTour():
                 self.files.unless_unsaved("Take the tour", self._start_tour)
             case _:

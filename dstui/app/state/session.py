@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from dstui.app.state.preferences import Preferences
 from dstui.errors import DstuiError, listed
 from dstui.learners.pools import POOLS
+from dstui.miss_costs import MissCosts
 from dstui.plan import Plan
 from dstui.reports.command_line import command_line
 from dstui.tables.settings import ReadSettings
@@ -31,6 +33,7 @@ class Loaded:
     table: Table | None = None
     problem: str | None = None
     sheet: Sheet | None = None
+    classes: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -133,9 +136,34 @@ class Session:
         if not (self.results and self.run):
             return False
         built, now = self.run.plan, self.plan
+        settings = replace(now.build, miss_costs=built.build.miss_costs)  # costs need no build
         return self.results.source is not self.loaded or (
-            (built.learners, built.build) != (now.learners, now.build)
+            (built.learners, built.build) != (now.learners, settings)
         )
+
+    @property
+    def shows_run(self) -> bool:
+        """Whether the step on screen is about the run, or else about the next build's table."""
+        return bool(self.run) and self.step not in ("data", "learners")
+
+    @property
+    def same_classes(self) -> bool:
+        """Whether the run and the next build predict the same column of the same table."""
+        table = self.loaded.table if self.loaded else None
+        if not (self.run and table and table.y is not None) or self.on_another_table:
+            return False
+        return bool(table.y.name == self.run.dataset.target)
+
+    @property
+    def classes(self) -> Mapping[str, int]:
+        """The rows of each class, in the table that is on screen."""
+        loaded = self.results.source if self.results and self.shows_run else self.loaded
+        return loaded.classes if loaded else {}
+
+    @property
+    def miss_costs(self) -> MissCosts:
+        """Those of the figures on screen."""
+        return (self.run.plan if self.run and self.shows_run else self.plan).build.miss_costs
 
     @property
     def warnings(self) -> list[str]:

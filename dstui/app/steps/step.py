@@ -8,14 +8,14 @@ from textual.containers import Vertical
 from textual.events import DescendantFocus
 
 from dstui.app.keys import STEPS, Guide, Key
-from dstui.app.messages import Changed, Message, send
+from dstui.app.messages import Changed, Complain, Message, send
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.guides import GUIDES
 from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.note import Note
 from dstui.app.widgets.pane import Pane
-from dstui.app.widgets.table.pane import TablePane
+from dstui.errors import DstuiError
 
 _STEP_KEYS = {
     name
@@ -50,6 +50,12 @@ class Part(Vertical, inherit_bindings=False):
     def hint(self, key: Key) -> str:
         """The footer's word for a key; empty to leave it out."""
         return key.hint
+
+    async def perform(self, key: Key) -> None:
+        try:
+            await self.run_action(key.action)
+        except DstuiError as error:
+            self.send(Complain(str(error)))
 
     def send(self, message: Message) -> None:
         send(self, message)
@@ -118,12 +124,9 @@ class Step(Part):
         owner = self.owner_of(self.pane_id)
         if meanings:
             part, key = max(meanings, key=lambda m: (self.pane_id in m[1].panes, m[0] is owner))
-            await part.run_action(key.action)
+            await part.perform(key)
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         """The mouse can move the focus too."""
         if event.widget is self.screen.focused and event.widget.id != self.pane_id:
             self.enter_pane(str(event.widget.id))
-
-    def on_table_pane_moved(self, event: TablePane.Moved) -> None:
-        self.changed()

@@ -12,15 +12,16 @@ Hint = tuple[str, str]
 
 
 class StepBar(Lines):
-    """The six steps, then the table's name and state."""
+    """The six steps, then a status."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._step, self._table, self._state = STEPS[0], "", ""
+        self._step, self._statuses = STEPS[0], [""]
         self._ends: list[int] = []
 
-    def show(self, step: str, name: str, state: str) -> None:
-        self._step, self._table, self._state = step, name, state
+    def show(self, step: str, statuses: list[str]) -> None:
+        """The first status that fits is shown."""
+        self._step, self._statuses = step, statuses
         self.redraw()
 
     def lay_out(self, width: int, height: int) -> list[Text]:
@@ -34,10 +35,9 @@ class StepBar(Lines):
                 line.append(f" {number} {step.title()} " if width >= 80 else f" {number} ")
             self._ends.append(line.cell_len)
         room = width - line.cell_len - 1
-        status = literal(" ".join(filter(None, [self._table, self._state])))
-        if status.cell_len > room:
-            status = literal(self._state or self._table)
-            status.truncate(max(0, room), overflow="ellipsis")
+        texts = [literal(status) for status in self._statuses]
+        status = next((text for text in texts if text.cell_len <= room), texts[-1])
+        status.truncate(max(0, room), overflow="ellipsis")
         status.align("right", max(0, room))
         return [line + status]
 

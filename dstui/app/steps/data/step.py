@@ -15,6 +15,7 @@ from dstui.app.messages import (
     Complain,
     Go,
     Message,
+    Moved,
     Open,
     StartTour,
 )
@@ -83,6 +84,8 @@ class DataStep(Step):
     def receive(self, message: Message) -> None:
         if isinstance(message, Open):
             self._open(message.reading)
+        elif message == Moved(self._tables):
+            self._preview()
 
     def _open(self, settings: ReadSettings) -> None:
         """Read a table afresh: it may have changed on disk."""
@@ -112,7 +115,7 @@ class DataStep(Step):
             return "start" if self._source == TOUR else "open"
         return key.hint
 
-    def on_table_pane_moved(self, event: TablePane.Moved) -> None:
+    def _preview(self) -> None:
         source = self._source
         if not _is_table(source) or source == self.session.plan.reading.source:
             return

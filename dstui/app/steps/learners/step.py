@@ -10,6 +10,8 @@ from dstui.app.dialogs.files import open_form
 from dstui.app.messages import (
     Build,
     Complain,
+    Message,
+    Moved,
     Write,
 )
 from dstui.app.state.jobs import Jobs
@@ -67,8 +69,8 @@ class LearnersStep(Step):
         self._show_learners()
         self.note.say(*self._words())
 
-    def on_table_pane_moved(self, event: TablePane.Moved) -> None:
-        if event.table is self._pools and self._pools.row is not None:
+    def receive(self, message: Message) -> None:
+        if message == Moved(self._pools) and self._pools.row is not None:
             name = list(self._offered)[self._pools.row]
             self.session.change(pool=name, learners=self._offered[name])
 

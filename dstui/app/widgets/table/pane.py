@@ -1,18 +1,17 @@
 """The one table of the app. It draws only the rows in view, so their number costs nothing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import ClassVar
 
 from rich.cells import cell_len
 from rich.text import Text
 from textual.events import Click, MouseScrollDown, MouseScrollUp
-from textual.message import Message
 
 from dstui.app.dialogs.form import Field, Form
 from dstui.app.keys import ANY_TABLE, bindings
-from dstui.app.messages import Tell, Work, Write, send
+from dstui.app.messages import Moved, Tell, Work, Write, send
 from dstui.app.state.jobs import Job
 from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Pane
@@ -30,10 +29,6 @@ class TablePane(Pane):
 
     BINDINGS: ClassVar = bindings(ANY_TABLE)
     COMPONENT_CLASSES: ClassVar = {"table--cursor"}
-
-    @dataclass
-    class Moved(Message):
-        table: "TablePane"
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
@@ -131,7 +126,7 @@ class TablePane(Pane):
     def action_column(self, step: int) -> None:
         self._column = max(0, self._column + step)
         self.redraw()
-        self.post_message(self.Moved(self))
+        send(self, Moved(self))
 
     def action_sort(self, falling: bool) -> None:
         if column := self.column:
@@ -176,7 +171,7 @@ class TablePane(Pane):
     def _move_to(self, position: int) -> None:
         self._position = max(0, min(position, len(self._order) - 1))
         self.redraw()
-        self.post_message(self.Moved(self))
+        send(self, Moved(self))
 
     def _layout(self, width: int) -> Layout:
         """Fitted once, and again if a figure in view is wider than those that were measured."""
