@@ -1,4 +1,4 @@
-"""The container of a saved run: a zip of one JSON document, NumPy arrays and skops files."""
+"""The container of a saved run: a zip of one JSON document, NumPy arrays and models."""
 
 import json
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ def write_archive(archive: Archive, path: str | Path) -> None:
             with packed.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
         for name, blob in archive.blobs.items():
-            packed.writestr(f"{name}.skops", blob, ZIP_STORED)
+            packed.writestr(name, blob, ZIP_STORED)
 
 
 def read_archive(path: Path) -> Archive:
@@ -58,9 +58,9 @@ def read_archive(path: Path) -> Archive:
             if suffix == "npy":
                 # Reading the member whole checks its CRC.
                 arrays[name] = np.load(BytesIO(packed.read(member)), allow_pickle=False)
-            elif suffix == "skops":
-                blobs[name] = packed.read(member)
-                with ZipFile(BytesIO(blobs[name])) as inner:
+            elif suffix in ("npz", "skops"):
+                blobs[member] = packed.read(member)
+                with ZipFile(BytesIO(blobs[member])) as inner:
                     _check_size(inner)
     return Archive(document, arrays, blobs)
 

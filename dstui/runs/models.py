@@ -1,36 +1,33 @@
 """A run's fitted models. In a file they are only a cache: what cannot be loaded is fitted again."""
 
+from __future__ import annotations
+
 import warnings
 from dataclasses import dataclass, field
-from typing import Any
-from zipfile import ZIP_DEFLATED
-
-import numpy as np
-import sklearn
+from typing import TYPE_CHECKING, Any
 
 from dstui.errors import DstuiError, listed
-from dstui.learners.catalogue import CATALOGUE
-from dstui.learners.learner import Learner
-from dstui.learners.model import Model
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
 from dstui.learners.prepare import Inputs, Preparation
+from dstui.log import record
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
-from dstui.runs.learner_columns import chooser_for
-from dstui.selection.build.fitting import FINAL, Fit, FitJob
 from dstui.settings import EDITION
 from dstui.workers.base import Failure
 
+# These load scikit-learn, which reporting on a run never needs. Methods import them on first use.
+if TYPE_CHECKING:
+    from dstui.learners.learner import Learner
+    from dstui.learners.model import Model
+    from dstui.selection.build.fitting import FitJob
+
 _TRIAL_ROWS = 20
 
-ALLOWED_TYPES = [
-    "numpy.dtype",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
-    "sklearn.tree._tree.Tree",
-    *(entry.path for entry in CATALOGUE.values()),
-]
-"""Beyond what skops trusts by itself: scikit-learn's estimators, arrays and plain values."""
+
+def _scikit_learn() -> str:
+    import sklearn
+
+    return str(sklearn.__version__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +39,7 @@ class FittedModels:
 
 @dataclass(eq=False)
 class ModelCache:
-    """`blobs` are skops files by name, as written by `version` of scikit-learn.
+    """`blobs` are members of the run's file, as written under `version` of scikit-learn.
 
     `preparation` is as it was stored. The first `edition` stored none, and learns its own again.
     """
@@ -51,13 +48,13 @@ class ModelCache:
     fitted: FittedModels | None = None
     blobs: dict[str, bytes] = field(default_factory=dict)
     preparation: dict[str, Any] | None = None
-    version: str = sklearn.__version__
+    version: str = field(default_factory=_scikit_learn)
     edition: int = EDITION
     trust: bool = False
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, fitted: FittedModels) -> "ModelCache":
+    def of(cls, fitted: FittedModels) -> ModelCache:
         return cls(tuple(learner.spec for learner in fitted.learners), fitted, trust=True)
 
     def check_trust(self) -> None:
@@ -70,6 +67,8 @@ class ModelCache:
             )
 
     def load(self, dataset: Dataset, plan: Plan) -> FittedModels:
+        from dstui.selection.build.fitting import FitJob
+
         if self.fitted is None:
             self.check_trust()
             training, preparation = dataset.training, self._preparation(dataset)
@@ -80,7 +79,7 @@ class ModelCache:
             models = [model or _refitted(job, j) for j, model in enumerate(cached)]
             if stale := [spec.name for spec, m in zip(self.specs, cached, strict=True) if not m]:
                 self._say_refitted(stale)
-                self.blobs, self.version = {}, sklearn.__version__
+                self.blobs, self.version = {}, _scikit_learn()
             self.fitted = FittedModels(learners, preparation, models)
         return self.fitted
 
@@ -95,79 +94,52 @@ class ModelCache:
         return Preparation.from_dict(self.preparation)
 
     def dump(self) -> dict[str, bytes]:
+        from dstui.runs.model_files import dumped
+
         if self.fitted and not self.blobs:
-            blobs = {}
-            for j, (learner, model) in enumerate(
-                zip(self.fitted.learners, self.fitted.models, strict=True)
-            ):
-                if self.specs[j].kind == PYTHON_OBJECT:
-                    if (unfitted := _dumped(learner.estimator)) is None:
-                        raise DstuiError(
-                            f"Learner '{learner.name}' cannot be stored without pickle. "
-                            "Name its class in a pool file instead."
-                        )
-                    blobs[f"learner-{j}"] = unfitted
-                parts = [model.estimator, model.view, model.columns, model.positions]
-                if blob := _dumped([*parts, model.targets.tolist()]):
-                    blobs[f"model-{j}"] = blob
-            self.blobs = blobs
+            pairs = enumerate(zip(self.fitted.learners, self.fitted.models, strict=True))
+            self.blobs = {
+                name: blob for j, pair in pairs for name, blob in dumped(j, *pair).items()
+            }
         return self.blobs
 
     def _learner(self, j: int, dataset: Dataset, plan: Plan) -> Learner:
-        spec, n_rows, chooser = self.specs[j], len(dataset.lines), chooser_for(dataset, plan)
-        if spec.kind != PYTHON_OBJECT:
-            return Learner.made(spec, n_rows, chooser)
-        try:
-            estimator = _loaded(self.blobs[f"learner-{j}"], anything=True)
-        except Exception as error:
-            raise DstuiError(
-                f"Learner '{spec.name}' cannot be loaded ({error}). Install its package, in the "
-                "version that the run was saved with."
-            ) from error
-        return Learner.made(Learner(spec, estimator), n_rows, chooser)
+        from dstui.learners.learner import Learner
+        from dstui.runs.learner_columns import chooser_for
+        from dstui.runs.model_files import stored_learner
+
+        spec = self.specs[j]
+        member = stored_learner(j, spec, self.blobs) if spec.kind == PYTHON_OBJECT else spec
+        return Learner.made(member, len(dataset.lines), chooser_for(dataset, plan))
 
     def _cached(self, j: int, trial: Inputs, n_classes: int) -> Model | None:
-        if self.version != sklearn.__version__:
-            return None
+        from dstui.runs.model_files import stored_model
+
+        same = self.version == _scikit_learn()
         try:
-            blob, foreign = self.blobs[f"model-{j}"], self.specs[j].entry is None
-            estimator, view, columns, positions, targets = _loaded(blob, anything=foreign)
-            model = Model(estimator, view, columns, np.array(targets), positions)
-            model.ask(trial, n_classes)
-        except Exception:
+            if model := stored_model(j, self.specs[j], self.blobs, same_scikit_learn=same):
+                model.ask(trial, n_classes)
+        except Exception as error:
+            if same:
+                record(f"{self.specs[j].name} could not be loaded from the run", error)
             return None
         return model
 
     def _say_refitted(self, names: list[str]) -> None:
         cause = "could not be loaded from the run"
-        if self.version != sklearn.__version__:
-            cause = f"came from scikit-learn {self.version}, not {sklearn.__version__}"
+        if self.version != _scikit_learn():
+            cause = f"came from scikit-learn {self.version}, not {_scikit_learn()}"
         note = f"Refitted {listed(names)}, which {cause}. Answers may differ slightly."
         self.notes.append(note)
         warnings.warn(note, stacklevel=5)
 
 
 def _refitted(job: FitJob, j: int) -> Model:
+    from dstui.selection.build.fitting import FINAL, Fit
+
     result = job(Fit(FINAL, 0, j))
     if isinstance(result, Failure):
-        raise DstuiError(
-            f"{job.learners[j].name} could not be refitted: {result.reason}. Build the run again."
-        )
+        what = f"{job.learners[j].name} could not be refitted: {result.reason}."
+        raise DstuiError(f"{what} Build the run again. {record(what, result.details)}".rstrip())
     assert result.model is not None
     return result.model
-
-
-def _dumped(value: Any) -> bytes | None:
-    import skops.io  # slow to import
-
-    try:
-        return bytes(skops.io.dumps(value, compression=ZIP_DEFLATED, compresslevel=1))
-    except Exception:
-        return None
-
-
-def _loaded(blob: bytes, *, anything: bool) -> Any:
-    import skops.io
-
-    trusted = skops.io.get_untrusted_types(data=blob) if anything else ALLOWED_TYPES
-    return skops.io.loads(blob, trusted=trusted)

@@ -1,13 +1,18 @@
 """Asking every model of a pool about new rows."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dstui.arrays import Floats
-from dstui.learners.model import Model
 from dstui.learners.prepare import Inputs, take
 from dstui.selection.rules import Poll, Rules
+
+if TYPE_CHECKING:
+    from dstui.learners.model import Model
 
 _BLOCK_ROWS = 20_000
 _SLIGHT = 0.1

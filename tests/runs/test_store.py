@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import skops.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
@@ -16,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from dstui import DstuiError, build_run, open_run, read_table
 from dstui.learners.catalogue import CATALOGUE
 from dstui.reports.run_page import run_document
+from dstui.runs.model_state import dump_state
 from tests.made import Slow, parts, pool_file, write_parts
 
 VERSION_1 = Path(__file__).with_name("version-1.dstui")
@@ -83,7 +83,8 @@ def test_another_scikit_learn_refits_and_says_so(saved, tmp_path):
 
 def test_a_cached_model_outside_the_allow_list_is_refitted(saved, tmp_path):
     run, path = saved
-    planted = rewritten(path, tmp_path / "x.dstui", model_0_skops=lambda _: skops.io.dumps(Slow()))
+    slow = dump_state(Slow(), ["tests.made.Slow"])
+    planted = rewritten(path, tmp_path / "x.dstui", model_0_npz=lambda _: slow)
     with pytest.warns(UserWarning, match="Refitted Gini tree"):
         assert (open_run(planted).classifier.poll(NEW) == run.classifier.poll(NEW)).all()
 

@@ -1,0 +1,86 @@
+"""Fitted models as members of a run's file, without pickle."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from zipfile import ZIP_DEFLATED
+
+import numpy as np
+
+from dstui.errors import DstuiError
+from dstui.learners.catalogue import CATALOGUE
+from dstui.learners.learner import Learner
+from dstui.learners.model import Model
+from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
+from dstui.runs.model_state import dump_state, load_state
+
+ALLOWED_TYPES = [
+    "sklearn.dummy.DummyClassifier",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.preprocessing.LabelBinarizer",
+    "sklearn.tree._tree.Tree",
+    *(entry.path for entry in CATALOGUE.values()),
+]
+"""All that a catalogue model may be made of, beside arrays and plain values."""
+
+
+def dumped(j: int, learner: Learner, model: Model) -> dict[str, bytes]:
+    """The members for the pool's model j. One that cannot be stored is left out, to be refitted."""
+    members = {}
+    if learner.spec.kind == PYTHON_OBJECT:
+        try:
+            members[f"learner-{j}.skops"] = _to_skops(learner.estimator)
+        except Exception as error:
+            raise DstuiError(
+                f"Learner '{learner.name}' cannot be stored without pickle. "
+                "Name its class in a pool file instead."
+            ) from error
+    parts = [model.estimator, model.view, model.columns, model.positions, model.targets.tolist()]
+    with suppress(TypeError):
+        return {**members, f"model-{j}.npz": dump_state(parts, ALLOWED_TYPES)}
+    with suppress(Exception):
+        members[f"model-{j}.skops"] = _to_skops(parts)
+    return members
+
+
+def stored_model(
+    j: int, spec: LearnerSpec, members: Mapping[str, bytes], *, same_scikit_learn: bool
+) -> Model | None:
+    """Only dstui's own models outlast the scikit-learn that they were fitted under."""
+    if blob := members.get(f"model-{j}.npz"):
+        ours = [path for path in ALLOWED_TYPES if path.startswith("dstui.")]
+        parts = load_state(blob, ALLOWED_TYPES if same_scikit_learn else ours)
+    elif same_scikit_learn and (blob := members.get(f"model-{j}.skops")):
+        parts = _from_skops(blob, anything=spec.entry is None)
+    else:
+        return None
+    estimator, view, columns, positions, targets = parts
+    return Model(estimator, view, columns, np.array(targets), positions)
+
+
+def stored_learner(j: int, spec: LearnerSpec, members: Mapping[str, bytes]) -> Learner:
+    """One that was passed from Python as an object."""
+    try:
+        return Learner(spec, _from_skops(members[f"learner-{j}.skops"], anything=True))
+    except Exception as error:
+        raise DstuiError(
+            f"Learner '{spec.name}' cannot be loaded ({error}). Install its package, in the "
+            "version that the run was saved with."
+        ) from error
+
+
+def _to_skops(value: Any) -> bytes:
+    import skops.io  # slow to import
+
+    return bytes(skops.io.dumps(value, compression=ZIP_DEFLATED, compresslevel=1))
+
+
+def _from_skops(blob: bytes, *, anything: bool) -> Any:
+    """skops trusts scikit-learn's estimators by itself."""
+    import skops.io
+
+    listed = ["numpy.dtype", *ALLOWED_TYPES]
+    return skops.io.loads(
+        blob, trusted=skops.io.get_untrusted_types(data=blob) if anything else listed
+    )
