@@ -94,13 +94,18 @@ class Step(Part):
         """Esc: go up a level inside the step, if there is one, and say whether there was."""
         return False
 
+    def panes_in_view(self, offered: list[str]) -> list[str]:
+        """Those that show beside the current one. A step with pages gives only the current page."""
+        return offered
+
     def place_panes(self, *, alone: bool) -> None:
         offered = self.pane_ids()
         if self.pane_id not in offered:
             self.pane_id = offered[0]
-        self.set_class(alone or len(offered) == 1, "zoomed")
+        in_view = [self.pane_id] if alone else self.panes_in_view(offered)
+        self.set_class(len(in_view) == 1, "zoomed")
         panes = self.query(Pane)
-        shown = [p for p in panes if p.id in ([self.pane_id] if alone else offered)]
+        shown = [p for p in panes if p.id in in_view]
         holders = {holder for pane in shown for holder in pane.ancestors_with_self}
         for widget in self.query("Pane, .panes"):
             widget.display = widget in holders
