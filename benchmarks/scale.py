@@ -1,22 +1,16 @@
-"""`dstui build -o` on 20,000 and on 200,000 generated rows of 20 columns: time, memory, accuracy.
+"""`dstui build -o` on generated rows of 20 columns, then on ten times as many.
 
 .venv/bin/python benchmarks/scale.py
 """
 
-# Short form: --rows 100 --pool quick
+# Short form: --help
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-import psutil
+from measuring import CHECKOUT, cost_of
 from sklearn.datasets import make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -36,44 +30,29 @@ def table(rows: int) -> pd.DataFrame:
     return frame.assign(label=[f"class {label}" for label in y])
 
 
-def build(folder: Path, pool: str) -> tuple[float, int, dict]:
-    """Wall seconds, the largest resident size of any one process, and the command's JSON."""
-    command = [sys.executable, "-m", "dstui", "build", "t.csv", "-o", "t.dstui", "--json"]
-    command += ["--pool", pool]
-    started, peak = time.perf_counter(), 0
-    with (folder / "out.json").open("w") as out:
-        environment = {**os.environ, "XDG_CACHE_HOME": str(folder)}
-        process = psutil.Popen(
-            command, cwd=folder, env=environment, stdout=out, stderr=subprocess.DEVNULL
-        )
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, *(p.memory_info().rss for p in [process, *process.children()]))
-            time.sleep(0.1)
-    return time.perf_counter() - started, peak, json.loads((folder / "out.json").read_text())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=20_000, help="of the smaller table")
+    parser.add_argument("--rows", type=int, default=100_000, help="of the smaller table")
     parser.add_argument("--pool", default="default")
+    parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
     everything = table(10 * args.rows + NEW_ROWS)
     new, seconds = everything[-NEW_ROWS:], []
     for rows in args.rows, 10 * args.rows:
+        known = everything[:rows]
         with tempfile.TemporaryDirectory() as folder:
-            known = everything[:rows]
-            known.to_csv(Path(folder, "t.csv"), index=False)
-            taken, peak, built = build(Path(folder), args.pool)
-            ours = open_run(Path(folder, "t.dstui")).classifier.score(new, new["label"])
-        peer = HistGradientBoostingClassifier(random_state=0).fit(
-            known.iloc[:, :-1], known["label"]
-        )
-        seconds.append(taken)
+            path, run = Path(folder, "t.csv"), Path(folder, "t.dstui")
+            known.to_csv(path, index=False)
+            options = "--pool", args.pool, "--jobs", args.jobs
+            cost = cost_of(CHECKOUT, "build", path, "-o", run, *options)
+            size, ours = run.stat().st_size, open_run(run).classifier.score(new, new["label"])
+        peer = HistGradientBoostingClassifier(random_state=0)
+        peer.fit(known.iloc[:, :-1], known["label"])
+        seconds.append(cost.seconds)
         print(
-            f"{rows:,} rows: {taken:.0f} s, {peak / 1e9:.2f} GB, {len(built['models'])} models, "
-            f"{len(built['regions']):,} regions; right on {ours:.2%} of new rows, boosting on "
-            f"{peer.score(new.iloc[:, :-1], new['label']):.2%}",
+            f"{rows:,} rows: {cost.seconds:.0f} CPU s, {cost.memory / 1e9:.2f} GB in all "
+            f"processes, a run of {size / 1e6:.0f} MB; right on {ours:.2%} of new rows, boosting "
+            f"on {peer.score(new.iloc[:, :-1], new['label']):.2%}",
             flush=True,
         )
     print(f"ten times the rows took {seconds[1] / seconds[0]:.1f} times as long")
