@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from dstui.learners.parameters import Parameter
 
+MEDIUM_TABLE_ROWS = 2_500
 LARGE_TABLE_ROWS = 10_000
 # The oblique tree's kernels know these by position.
 CRITERIA = ("twoing", "gini", "information_gain", "max_minority", "sum_minority", "variance")
@@ -14,9 +15,11 @@ CRITERIA = ("twoing", "gini", "information_gain", "max_minority", "sum_minority"
 class Entry:
     """How to make a learner.
 
-    `large` replaces defaults on a large table, and `max_rows` caps the rows of one fit, for
-    learners whose cost grows faster than the rows. `cost` is a rough guide to the time of a fit:
-    seconds to start, per thousand rows fitted, and per thousand rows answered.
+    `medium` replaces defaults on a table of more than MEDIUM_TABLE_ROWS, and `large` replaces
+    those in turn. `max_rows` caps the rows of one fit, for learners whose cost grows faster than
+    the rows. `view` is the form of the columns that it takes (see `Inputs.form`). `cost` is a rough
+    guide to the time of a fit: seconds to start, per thousand rows fitted, and per thousand rows
+    answered.
     """
 
     title: str
@@ -25,15 +28,26 @@ class Entry:
     cost: tuple[float, float, float]
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     fixed: Mapping[str, object] = field(default_factory=dict)
+    medium: Mapping[str, object] = field(default_factory=dict)
     large: Mapping[str, object] = field(default_factory=dict)
     max_rows: int | None = None
+    view: str = "prepared"
+
+    def defaults(self, n_rows: int) -> dict[str, object]:
+        return {
+            **{name: parameter.default for name, parameter in self.parameters.items()},
+            **(self.medium if n_rows > MEDIUM_TABLE_ROWS else {}),
+            **(self.large if n_rows > LARGE_TABLE_ROWS else {}),
+        }
 
 
 _TREE = {
     "max_depth": Parameter(None, "Most questions from root to leaf"),
     "min_samples_leaf": Parameter(1, "Fewest rows in a leaf"),
 }
-_FOREST = {"n_estimators": Parameter(100, "Trees", high=5000), **_TREE}
+_C = "Higher fits the rows more closely"
+_SOLVER_STEPS = Parameter(300, "Most steps of the solver", high=100_000)
+_YES_OR_NO = (True, False)
 
 
 def _tree(criterion: str, title: str) -> Entry:
@@ -46,6 +60,20 @@ def _tree(criterion: str, title: str) -> Entry:
         fixed={"criterion": criterion},
         large={"min_samples_leaf": 10},
         max_rows=50_000,
+        view="plain",
+    )
+
+
+def _forest(title: str, description: str, name: str, cost: tuple[float, float, float]) -> Entry:
+    return Entry(
+        title,
+        description,
+        f"dstui.learners.forests.{name}",
+        cost,
+        {"n_estimators": Parameter(80, "Trees", high=5000), **_TREE},
+        medium={"n_estimators": 40, "min_samples_leaf": 3},
+        max_rows=20_000,
+        view="plain",
     )
 
 
@@ -65,7 +93,7 @@ CATALOGUE = {
             "p": Parameter(1, "1 for city-block distance, 2 for straight-line", high=2),
         },
         fixed={"algorithm": "brute"},
-        large={"p": 2},  # straight-line distance is a matrix product, and far faster
+        medium={"n_neighbors": 15, "p": 2},  # straight-line distance is a fast matrix product
         max_rows=10_000,
     ),
     "naive_bayes": Entry(
@@ -78,12 +106,21 @@ CATALOGUE = {
     "logistic": Entry(
         "logistic",
         "Logistic regression: a weighted sum of the columns",
-        "sklearn.linear_model.LogisticRegression",
+        "dstui.learners.logistic.Logistic",
         (0.01, 0.004, 0.0001),
+        {"C": Parameter(1.0, _C, low=1e-6, high=1e6), "max_iter": _SOLVER_STEPS},
+    ),
+    "spline_logistic": Entry(
+        "spline logistic",
+        "Logistic regression with a curve for each column",
+        "dstui.learners.logistic.SplineLogistic",
+        (0.015, 0.015, 0.001),
         {
-            "C": Parameter(1.0, "Higher fits the rows more closely", low=1e-6, high=1e6),
-            "max_iter": Parameter(300, "Most steps of the solver", high=100_000),
+            "n_pieces": Parameter(8, "Most straight pieces in a curve", high=100),
+            "C": Parameter(0.5, _C, low=1e-6, high=1e6),
+            "max_iter": _SOLVER_STEPS,
         },
+        max_rows=20_000,
     ),
     "lda": Entry(
         "LDA",
@@ -99,54 +136,62 @@ CATALOGUE = {
         "sklearn.svm.SVC",
         (0.005, 0.08, 0.09),
         {
-            "C": Parameter(1.0, "Higher fits the rows more closely", low=1e-6, high=1e6),
+            "C": Parameter(1.0, _C, low=1e-6, high=1e6),
             "kernel": Parameter("rbf", "Shape of the boundary", choices=("rbf", "linear", "poly")),
         },
         fixed={"break_ties": True},
-        max_rows=4_000,
+        max_rows=2_000,
     ),
-    "random_forest": Entry(
-        "random forest",
-        "Averages trees grown on resampled rows",
-        "sklearn.ensemble.RandomForestClassifier",
-        (0.13, 0.4, 0.015),
-        _FOREST,
-        large={"n_estimators": 60, "min_samples_leaf": 3},
-        max_rows=20_000,
+    "kernel_ridge": Entry(
+        "kernel ridge",
+        "Weighs all rows by a likeness that it learns",
+        "dstui.learners.kernel_ridge.KernelRidge",
+        (0.005, 0.12, 0.015),
+        {"bandwidth": Parameter(2.0, "How far likeness reaches", low=0.01, high=100)},
+        max_rows=1_500,
     ),
-    "extra_trees": Entry(
-        "extra trees",
-        "Averages trees that cut at random",
-        "sklearn.ensemble.ExtraTreesClassifier",
-        (0.1, 0.12, 0.02),
-        _FOREST,
-        large={"n_estimators": 60, "min_samples_leaf": 3},
-        max_rows=20_000,
+    "random_forest": _forest(
+        "random forest", "Averages trees grown on resampled rows", "RandomForest", (0.03, 0.1, 0.01)
+    ),
+    "extra_trees": _forest(
+        "extra trees", "Averages trees that cut at random", "ExtraTrees", (0.03, 0.06, 0.01)
     ),
     "boosting": Entry(
         "boosting",
-        "Histogram boosting: each tree mends the last",
-        "sklearn.ensemble.HistGradientBoostingClassifier",
-        (0.15, 0.04, 0.01),
+        "Gradient boosting: each tree mends the last",
+        "dstui.learners.boosting.BoostedTrees",
+        (0.01, 0.04, 0.01),
         {
-            "max_iter": Parameter(100, "Rounds", high=5000),
+            "max_iter": Parameter(100, "Most rounds", high=5000),
             "learning_rate": Parameter(0.1, "Step taken by each round", low=1e-4, high=1),
-            "max_leaf_nodes": Parameter(31, "Most leaves in a tree", low=2),
+            "max_leaf_nodes": Parameter(8, "Most leaves in a tree", low=2),
+            "early_stopping": Parameter(
+                False, "Whether to stop when gains end", choices=_YES_OR_NO
+            ),
+            "random_cuts": Parameter(True, "Whether to cut at random", choices=_YES_OR_NO),
         },
+        medium={
+            "max_iter": 400,
+            "learning_rate": 0.06,
+            "early_stopping": True,
+            "random_cuts": False,
+        },
+        large={"max_iter": 200, "learning_rate": 0.1, "max_leaf_nodes": 24},
+        view="coded",
     ),
     "neural_network": Entry(
         "neural network",
         "One hidden layer, trained by backpropagation",
-        "sklearn.neural_network.MLPClassifier",
-        (0.06, 0.25, 0.0005),
+        "dstui.learners.network.Network",
+        (0.04, 0.02, 0.0005),
         {
             "hidden_layer_sizes": Parameter(50, "Hidden units", high=2000),
-            "alpha": Parameter(0.1, "Penalty on large weights", low=0.0, high=1000),
-            "learning_rate_init": Parameter(0.01, "Step size", low=1e-6, high=1),
-            "max_iter": Parameter(200, "Most passes over the rows", high=10_000),
+            "alpha": Parameter(0.3, "Penalty on large weights", low=0.0, high=1000),
+            "learning_rate_init": Parameter(0.02, "Size of the first step", low=1e-6, high=1),
+            "max_iter": Parameter(80, "Passes over the rows", high=10_000),
         },
-        fixed={"tol": 0.001},
-        large={"alpha": 0.001, "learning_rate_init": 0.003},
+        medium={"max_iter": 25},
+        large={"alpha": 0.05, "learning_rate_init": 0.01},
         max_rows=50_000,
     ),
     "oblique_tree": Entry(
@@ -156,12 +201,13 @@ CATALOGUE = {
         (0.002, 0.5, 0.001),
         {
             "criterion": Parameter("twoing", "Measure of impurity", choices=CRITERIA),
-            "oblique": Parameter(True, "Whether cuts may slant", choices=(True, False)),
+            "oblique": Parameter(True, "Whether cuts may slant", choices=_YES_OR_NO),
             "prune_fraction": Parameter(0.0, "Share of rows kept for pruning", low=0.0, high=0.9),
             "n_restarts": Parameter(20, "Searches at each node", high=1000),
             "n_jumps": Parameter(5, "Random tries to leave a dead end", low=0, high=1000),
         },
         max_rows=3_000,
+        view="plain",
     ),
     "vdm_neighbours": Entry(
         "VDM neighbours",
@@ -173,6 +219,7 @@ CATALOGUE = {
             "n_bins": Parameter(10, "Ranges that a numeric column is cut into", low=2, high=100),
         },
         max_rows=5_000,
+        view="coded",
     ),
     "rule_list": Entry(
         "rule list",
@@ -185,6 +232,7 @@ CATALOGUE = {
             "min_rows": Parameter(3, "Fewest rows that a rule covers"),
         },
         max_rows=5_000,
+        view="coded",
     ),
     "class_mixture": Entry(
         "class mixture",
@@ -193,5 +241,6 @@ CATALOGUE = {
         (0.02, 0.03, 0.003),
         {"n_components": Parameter(3, "Clusters in each class", high=50)},
         max_rows=50_000,
+        view="coded",
     ),
 }

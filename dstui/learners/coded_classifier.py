@@ -7,21 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dstui.arrays import Floats, Integers
 from dstui.checks import whole_number
 from dstui.errors import DstuiError
+from dstui.learners.numeric_classifier import WITH_GAPS, NumericClassifier
 
 CHUNK_CELLS = 1_000_000
 MAX_MAGNITUDE = 1e100  # larger numbers are clipped, so that their squares stay finite
-_FLOATS_WITH_GAPS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
-class CodedClassifier(ClassifierMixin, BaseEstimator):
+class CodedClassifier(NumericClassifier):
     """A classifier of `Coded.values`, whose `nominal` parameter lists the nominal columns.
 
     Column j owns the cells from `cell_starts_[j]` up to the next column's. A numeric column has a
@@ -32,13 +29,6 @@ class CodedClassifier(ClassifierMixin, BaseEstimator):
 
     nominal: Any
 
-    def predict_proba(self, X: Any) -> Floats:
-        raise NotImplementedError
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -46,9 +36,8 @@ class CodedClassifier(ClassifierMixin, BaseEstimator):
 
     def _training_rows(self, X: Any, y: Any, n_bins: int) -> tuple[Floats, Integers]:
         """X as floats and y as class positions. Learns the classes and the cells."""
-        X, y = validate_data(self, X, y, **_FLOATS_WITH_GAPS)
+        X, labels = self._checked_training_rows(X, y, **WITH_GAPS)
         X = X.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
-        check_classification_targets(y)
         if not np.iterable(self.nominal):
             raise DstuiError(f"nominal is {self.nominal!r}. Give a list of column positions.")
         self.nominal_ = np.zeros(X.shape[1], bool)
@@ -60,13 +49,10 @@ class CodedClassifier(ClassifierMixin, BaseEstimator):
         ]
         self.levels_ = np.concatenate(levels)
         self.cell_starts_ = np.cumsum([0, *map(len, levels)])
-        self.classes_, labels = np.unique(y, return_inverse=True)
         return X, labels
 
     def _new_rows(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **_FLOATS_WITH_GAPS)
-        return X.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        return self._checked_rows(X, **WITH_GAPS).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
     def _cells(self, X: Floats) -> Integers:
         """The cell of each value."""

@@ -9,11 +9,15 @@ from pkgutil import resolve_name
 from typing import Any
 
 from sklearn.base import is_regressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
+from dstui.learners.catalogue import Entry
+from dstui.learners.first_edition import released_entry
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec, find_pool
+from dstui.settings import EDITION
 from dstui.tables.coding import Coded
 
 Chooser = Callable[[Coded, Integers], list[tuple[int, ...]]]
@@ -27,6 +31,7 @@ class Learner:
     spec: LearnerSpec
     estimator: Any
     chooser: Chooser | None = None
+    edition: int = EDITION
 
     @classmethod
     def given(cls, name: str, estimator: Any) -> "Learner":
@@ -40,24 +45,27 @@ class Learner:
 
     @classmethod
     def made(
-        cls, member: "LearnerSpec | Learner", n_rows: int, chooser: Chooser | None = None
+        cls,
+        member: "LearnerSpec | Learner",
+        n_rows: int,
+        chooser: Chooser | None = None,
+        edition: int = EDITION,
     ) -> "Learner":
         """Imports the class that a spec names, so the spec must be one that the user trusts."""
         if isinstance(member, Learner):
-            return (
-                replace(member, chooser=member.chooser or chooser) if member.spec.subset else member
-            )
-        spec = member.sized(n_rows)
+            chooser = (member.chooser or chooser) if member.spec.subset else member.chooser
+            return replace(member, chooser=chooser, edition=edition)
+        spec = member.sized(n_rows) if edition > 1 else member
         if spec.subset and chooser is None:
             raise DstuiError(
                 f"Learner '{spec.name}' takes a ranked subset. Use build_run, or put a "
                 "BiasSelector before it in a Pipeline."
             )
-        if spec.entry:
-            estimator = resolve_name(spec.entry.path)(**spec.entry.fixed, **spec.params)
+        if entry := _entry(spec, edition):
+            estimator = resolve_name(entry.path)(**entry.fixed, **spec.params)
         else:
             estimator = cls.given(spec.name, _imported(spec)).estimator
-        return cls(spec, estimator, chooser if spec.subset else None)
+        return cls(spec, estimator, chooser if spec.subset else None, edition)
 
     @property
     def name(self) -> str:
@@ -65,9 +73,11 @@ class Learner:
 
     @property
     def view(self) -> str:
-        if isinstance(self.estimator, Pipeline):
-            return "raw"
-        return "coded" if self.spec.entry and hasattr(self.estimator, "nominal") else "prepared"
+        """The form of the columns that it takes. Some bring their own preparation, or had one."""
+        if entry := _entry(self.spec, self.edition):
+            return entry.view
+        is_fitted = isinstance(self.estimator, FrozenEstimator) and self.edition > 1
+        return "raw" if is_fitted or isinstance(self.estimator, Pipeline) else "prepared"
 
     @property
     def takes_labels(self) -> bool:
@@ -99,6 +109,10 @@ def pool_members(learners: Any) -> tuple[Sequence[LearnerSpec | Learner], int | 
     raise DstuiError("learners is not a pool. Give a pool's name or a list of (name, estimator).")
 
 
+def _entry(spec: LearnerSpec, edition: int) -> Entry | None:
+    return released_entry(spec.kind, spec.entry) if spec.entry and edition == 1 else spec.entry
+
+
 def _is_regressor(estimator: Any) -> bool:
     try:
         return bool(is_regressor(estimator))
@@ -116,7 +130,7 @@ def _imported(spec: LearnerSpec) -> Any:
         sys.path.append(os.getcwd())
     try:
         factory = resolve_name(spec.kind)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise DstuiError(
             f"Learner '{spec.name}': cannot import {spec.kind} ({error}). "
             "Check the spelling, and that its package is installed."
@@ -127,5 +141,5 @@ def _imported(spec: LearnerSpec) -> Any:
         )
     try:
         return factory(**spec.params)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise DstuiError(f"Learner '{spec.name}': {error}. Check its params.") from error

@@ -10,14 +10,20 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
 from dstui.arrays import Floats, Integers
+from dstui.errors import DstuiError
 from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.learner import Learner
 from dstui.learners.prepare import Inputs, take
 
-# These answer the class that they find likeliest, so one call gives both.
-_ANSWER_BY_PROBABILITY = {entry.path.rpartition(".")[2] for entry in CATALOGUE.values()} - {"SVC"}
+# These answer the class that they find likeliest, as ours do, so one call gives both.
+_ANSWER_BY_PROBABILITY = {
+    entry.path.rpartition(".")[2] for entry in CATALOGUE.values() if "sklearn" in entry.path
+} - {"SVC"}
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +38,7 @@ class Model:
 
     def ask(self, inputs: Inputs, n_classes: int) -> tuple[Integers, Floats]:
         """Each row's answer, and its probabilities: rows × classes."""
-        X = inputs.form(self.view, self.columns)
+        X = self._columns_of(inputs)
         scores = self._scores(X)
         probabilities = np.zeros((len(X), n_classes), dtype=np.float32)
         if scores is None:
@@ -40,24 +46,32 @@ class Model:
             probabilities[np.arange(len(X)), answers] = 1
             return answers, probabilities
         known = self._positions_of(getattr(self.estimator, "classes_", self.targets))
-        probabilities[:, known] = scores
-        if not np.isfinite(probabilities).all():
-            raise ValueError("its probabilities are not all numbers")
-        final = self.estimator[-1] if self.view == "raw" else self.estimator
-        if type(final).__name__ in _ANSWER_BY_PROBABILITY or getattr(final, "break_ties", False):
+        probabilities[:, known] = _checked(scores, (len(X), len(known)))
+        if _answers_its_likeliest(self._final_step):
             return known[scores.argmax(axis=1)], probabilities
         return self._positions_of(self.estimator.predict(X)), probabilities
 
     def leaves(self, inputs: Inputs, answers: Integers) -> Integers:
         """The leaf or rule that answered each row. Other models have only their answers."""
-        final = self.estimator[-1] if self.view == "raw" else self.estimator
+        final = self._final_step
         if not hasattr(final, "apply") or hasattr(final, "estimators_"):
             return answers
-        X = inputs.form(self.view, self.columns)
-        if self.view == "raw" and len(self.estimator) > 1:
+        X = self._columns_of(inputs)
+        if final is not self.estimator and len(self.estimator) > 1:
             X = self.estimator[:-1].transform(X)
         leaves = np.asarray(final.apply(X))
         return leaves if leaves.ndim == 1 else answers
+
+    @property
+    def _final_step(self) -> Any:
+        return self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+
+    def _columns_of(self, inputs: Inputs) -> Any:
+        X = inputs.form(self.view, self.columns)
+        if isinstance(self.estimator, FrozenEstimator) and isinstance(X, pd.DataFrame):
+            # It may have been fitted on some of the table's columns, in its own order.
+            return X[list(getattr(self.estimator, "feature_names_in_", X.columns))]
+        return X
 
     def _scores(self, X: Any) -> Floats | None:
         if hasattr(self.estimator, "predict_proba"):
@@ -71,6 +85,8 @@ class Model:
         if np.array_equal(targets, self.targets):
             return self.positions
         found = pd.Index(self.targets).get_indexer(np.ravel(targets))
+        if (found < 0).any():  # a model fitted elsewhere may know as 1 what a file spells "1"
+            found = pd.Index(map(str, self.targets)).get_indexer(list(map(str, np.ravel(targets))))
         if (found < 0).any():
             raise ValueError(
                 f"it answered '{np.ravel(targets)[found.argmin()]}', which is no class"
@@ -91,14 +107,13 @@ def fit_model(
         kept = _sample(y, learner.spec.max_rows, seed)
         X, y = take(X, kept), y[kept]
     present, numbered = np.unique(y, return_inverse=True)
-    if len(present) == 1:
+    if len(present) == 1 and not isinstance(learner.estimator, FrozenEstimator):
         # A tiny table can leave a fold with one class, which many learners refuse.
         constant = DummyClassifier().fit(np.zeros((len(y), 1)), numbered)
         return Model(constant, "coded", columns, np.arange(1), present)
     estimator = _seeded_copy(learner, seed)
     if learner.view == "coded":
-        nominal = inputs.coded.schema.nominal[list(columns) or slice(None)]
-        estimator.set_params(nominal=tuple(np.flatnonzero(nominal).tolist()))
+        estimator.nominal = tuple(np.flatnonzero(inputs.nominal(columns)).tolist())
     if learner.spec.entry:
         _fit_to_few_rows(estimator, numbered)
     if learner.takes_labels:
@@ -106,6 +121,32 @@ def fit_model(
         return Model(estimator, learner.view, columns, classes, np.arange(len(classes)))
     estimator.fit(X, numbered)
     return Model(estimator, learner.view, columns, np.arange(len(present)), present)
+
+
+def _answers_its_likeliest(estimator: Any) -> bool:
+    kind = type(estimator)
+    is_ours = kind.__module__.startswith("dstui.")
+    return (
+        is_ours
+        or kind.__name__ in _ANSWER_BY_PROBABILITY
+        or getattr(estimator, "break_ties", False)
+    )
+
+
+def _checked(scores: Floats, shape: tuple[int, int]) -> Floats:
+    if scores.shape != shape:
+        raise DstuiError(
+            f"its probabilities have the shape {scores.shape}, not {shape}: one for each row and "
+            "class"
+        )
+    if scores.dtype.kind not in "fiub" or np.isnan(scores).any():
+        raise DstuiError("its probabilities are not all numbers")
+    for extreme in (scores.min(initial=0), scores.max(initial=0)):
+        if not -_ROUNDING <= extreme <= 1 + _ROUNDING:
+            raise DstuiError(f"it gave a probability of {extreme:.3g}, which is outside 0 to 1")
+    if not scores.any(axis=1).all():
+        raise DstuiError("its probabilities for a row are all 0")
+    return scores.clip(0, 1)
 
 
 def _seeded_copy(learner: Learner, seed: int) -> Any:
@@ -126,7 +167,8 @@ def _fit_to_few_rows(estimator: Any, y: Integers) -> None:
     """Keep a small fold or a rare class from failing a catalogue learner."""
     if getattr(estimator, "n_neighbors", 0) > len(y):
         estimator.set_params(n_neighbors=len(y))
-    if getattr(estimator, "early_stopping", False) and np.bincount(y).min() < 2:
+    # The first edition's booster cannot set aside a row of a class that has only one.
+    if getattr(estimator, "early_stopping", False) == "auto" and np.bincount(y).min() < 2:
         estimator.set_params(early_stopping=False)
 
 

@@ -10,7 +10,7 @@ import tomli_w
 from dstui.errors import DstuiError, unknown
 from dstui.examples import locate
 from dstui.files import read_toml, replacing
-from dstui.learners.catalogue import CATALOGUE, CRITERIA, LARGE_TABLE_ROWS, Entry
+from dstui.learners.catalogue import CATALOGUE, CRITERIA, Entry
 from dstui.learners.parameters import Parameter, spelled
 from dstui.limits import MAX_MODELS
 
@@ -44,11 +44,9 @@ class LearnerSpec:
         """The same learner with every default filled in, as it would be for so many rows."""
         if self.entry is None:
             return self
-        defaults = {name: parameter.default for name, parameter in self.entry.parameters.items()}
-        large = self.entry.large if n_rows > LARGE_TABLE_ROWS else {}
         return replace(
             self,
-            params={**defaults, **large, **self.params},
+            params={**self.entry.defaults(n_rows), **self.params},
             max_rows=self.max_rows or self.entry.max_rows,
         )
 
@@ -80,7 +78,7 @@ def _merz_trees() -> tuple[LearnerSpec, ...]:
 
 POOLS = {
     "default": Pool(
-        "Ten varied learners; the most accurate",
+        "Twelve varied learners; the most accurate",
         from_catalogue(
             "gini_tree",
             "knn",
@@ -92,6 +90,8 @@ POOLS = {
             "extra_trees",
             "boosting",
             "neural_network",
+            "spline_logistic",
+            "kernel_ridge",
         ),
     ),
     "quick": Pool(

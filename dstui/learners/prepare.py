@@ -1,4 +1,4 @@
-"""Imputing, scaling and encoding, learned from a fit's training rows alone."""
+"""A table in each form that a learner may take, learned from a fit's training rows alone."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -8,84 +8,72 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dstui.arrays import Floats, Integers
+from dstui.arrays import Floats, Integers, Mask
+from dstui.learners.column_steps import Indicators, Scale
+from dstui.learners.features import Features
+from dstui.settings import EDITION
 from dstui.tables.coding import Coded
 
 MAX_INDICATORS = 64
 """Only a nominal column's commonest values get an indicator; the rest share all zeros."""
 
+MIN_GAPS = 10
+"""A numeric column with so many gaps gets an indicator of them, after all other columns."""
+
 _MAX_INDICATOR_CELLS = 40_000_000
-_GAP = -2.0
-# Trees compute in float32, which a wild value in a new row would overflow.
-_MAX_SCALED = 1e12
-_HUGE = 1e140  # its square still fits a float
-
-
-@dataclass(frozen=True)
-class _Numeric:
-    median: float
-    mean: float
-    spread: float
-    width = 1
-
-    def apply(self, column: Floats) -> Floats:
-        filled = np.where(np.isnan(column), self.median, column.clip(-_HUGE, _HUGE))
-        scaled = (filled - self.mean) / self.spread
-        return scaled.clip(-_MAX_SCALED, _MAX_SCALED)[:, None]
-
-
-@dataclass(frozen=True)
-class _Nominal:
-    values: Floats
-
-    @property
-    def width(self) -> int:
-        return len(self.values)
-
-    def apply(self, column: Floats) -> Any:
-        return np.nan_to_num(column, nan=_GAP)[:, None] == self.values
 
 
 class Preparation:
-    """Medians fill numeric gaps before standardising. A nominal gap is a value of its own."""
+    """`features` widens a table by its dates and texts. Each wide column then has a step."""
 
-    def __init__(self, training: Coded) -> None:
-        nominal = training.schema.nominal
-        affordable = _MAX_INDICATOR_CELLS // max(1, len(training) * int(nominal.sum()))
-        limit = int(np.clip(affordable, 2, MAX_INDICATORS))
+    def __init__(self, training: Coded, edition: int = EDITION) -> None:
+        self.features = Features.learned(training)
+        wide = self.features.apply(training)
+        nominal = wide.schema.nominal
+        affordable = _MAX_INDICATOR_CELLS // max(1, len(wide) * int(nominal.sum()))
+        limit, robust = int(np.clip(affordable, 2, MAX_INDICATORS)), edition > 1
         self._steps = [
-            _learn_nominal(column, limit) if is_nominal else _learn_numeric(column)
-            for column, is_nominal in zip(training.values.T, nominal, strict=True)
+            Indicators.learned(column, limit)
+            if is_nominal
+            else Scale.learned(column, robust=robust)
+            for column, is_nominal in zip(wide.values.T, nominal, strict=True)
         ]
+        gappy = ~nominal & (np.isnan(wide.values).sum(axis=0) >= MIN_GAPS)
+        self._gappy: list[int] = np.flatnonzero(gappy).tolist() if robust else []
 
     def to_dict(self) -> dict[str, Any]:
         steps = [
-            step.values.tolist() if isinstance(step, _Nominal) else asdict(step)
+            step.values.tolist() if isinstance(step, Indicators) else asdict(step)
             for step in self._steps
         ]
-        return {"steps": steps}
+        return {"features": self.features.to_dict(), "steps": steps, "gaps": self._gappy}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Preparation":
         preparation = cls.__new__(cls)
+        preparation.features = Features.from_dict(saved["features"])
         preparation._steps = [
-            _Nominal(np.array(step, dtype=float)) if isinstance(step, list) else _Numeric(**step)
+            Indicators(np.array(step, dtype=float)) if isinstance(step, list) else Scale(**step)
             for step in saved["steps"]
         ]
+        preparation._gappy = saved["gaps"]
         return preparation
 
-    @cached_property
-    def _edges(self) -> Integers:
-        return np.cumsum([0] + [step.width for step in self._steps])
+    def numbers(self, wide: Coded, *, plain: bool = False) -> Floats:
+        """A matrix without gaps: standardised, or `plain` for trees."""
+        numbers = np.empty((len(wide), len(self.sources(plain=plain))))
+        end = 0
+        for step, column in zip(self._steps, wide.values.T, strict=True):
+            start, end = end, end + step.width
+            numbers[:, start:end] = step.plain(column) if plain else step.standardised(column)
+        if not plain:
+            numbers[:, end:] = np.isnan(wide.values[:, self._gappy])
+        return numbers
 
-    def apply(self, table: Coded) -> Floats:
-        prepared = np.empty((len(table), self._edges[-1]))
-        for i, step in enumerate(self._steps):
-            prepared[:, self._edges[i] : self._edges[i + 1]] = step.apply(table.values[:, i])
-        return prepared
-
-    def outputs_of(self, columns: Sequence[int]) -> Integers:
-        return np.concatenate([np.arange(self._edges[i], self._edges[i + 1]) for i in columns])
+    def sources(self, *, plain: bool = False) -> Integers:
+        """The wide column that each column of `numbers` comes from."""
+        own = np.arange(len(self._steps)).repeat([step.width for step in self._steps])
+        return own if plain else np.array([*own, *self._gappy], dtype=int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,17 +85,35 @@ class Inputs:
     raw: Any = None
 
     @cached_property
+    def wide(self) -> Coded:
+        return self.preparation.features.apply(self.coded)
+
+    @cached_property
     def prepared(self) -> Floats:
-        return self.preparation.apply(self.coded)
+        return self.preparation.numbers(self.wide)
+
+    @cached_property
+    def plain(self) -> Floats:
+        return self.preparation.numbers(self.wide, plain=True)
 
     def form(self, view: str, columns: Sequence[int]) -> Any:
-        """The "prepared", "coded" or "raw" form of some columns, or of all if none is named."""
-        if view == "prepared":
-            kept = self.preparation.outputs_of(columns) if columns else slice(None)
-            return self.prepared[:, kept]
+        """The "prepared", "plain", "coded" or "raw" form of some columns, or else of all."""
+        if view == "raw":
+            return take(self.raw, list(columns), axis=1) if columns else self.raw
         if view == "coded":
-            return self.coded.columns(columns).values if columns else self.coded.values
-        return take(self.raw, list(columns), axis=1) if columns else self.raw
+            return self.wide.values[:, self._widened(columns)] if columns else self.wide.values
+        numbers = self.plain if view == "plain" else self.prepared
+        if not columns:
+            return numbers
+        sources = self.preparation.sources(plain=view == "plain")
+        return numbers[:, _made_from(self._widened(columns), sources)]
+
+    def nominal(self, columns: Sequence[int]) -> Mask:
+        """Which columns of the "coded" form hold categories."""
+        return self.wide.schema.nominal[self._widened(columns) if columns else slice(None)]
+
+    def _widened(self, columns: Sequence[int]) -> Integers:
+        return _made_from(columns, self.preparation.features.sources(self.coded.values.shape[1]))
 
 
 def take(data: Any, positions: Any, axis: int = 0) -> Any:
@@ -117,17 +123,5 @@ def take(data: Any, positions: Any, axis: int = 0) -> Any:
     return data[:, positions] if axis else data[positions]
 
 
-def _learn_numeric(column: Floats) -> _Numeric:
-    column, gaps = column.clip(-_HUGE, _HUGE), np.isnan(column)
-    if gaps.all():
-        return _Numeric(0.0, 0.0, np.inf)
-    median = float(np.median(column[~gaps]))
-    filled = np.where(gaps, median, column)
-    # Rounding leaves a constant column a tiny spread, which must not be blown up.
-    spread = float(filled.std()) if np.ptp(filled) else 1.0
-    return _Numeric(median, float(filled.mean()), spread or 1.0)
-
-
-def _learn_nominal(column: Floats, limit: int) -> _Nominal:
-    values, counts = np.unique(np.nan_to_num(column, nan=_GAP), return_counts=True)
-    return _Nominal(np.sort(values[np.argsort(-counts, kind="stable")[:limit]]))
+def _made_from(columns: Sequence[int] | Integers, sources: Integers) -> Integers:
+    return np.concatenate([np.flatnonzero(sources == i) for i in columns])

@@ -90,7 +90,7 @@ class ModelCache:
         if self.fitted:
             return self.fitted.preparation
         if self.preparation is None:
-            return Preparation(dataset.training.coded)
+            return Preparation(dataset.training.coded, self.edition)
         return Preparation.from_dict(self.preparation)
 
     def dump(self) -> dict[str, bytes]:
@@ -110,7 +110,7 @@ class ModelCache:
 
         spec = self.specs[j]
         member = stored_learner(j, spec, self.blobs) if spec.kind == PYTHON_OBJECT else spec
-        return Learner.made(member, len(dataset.lines), chooser_for(dataset, plan))
+        return Learner.made(member, len(dataset.lines), chooser_for(dataset, plan), self.edition)
 
     def _cached(self, j: int, trial: Inputs, n_classes: int) -> Model | None:
         from dstui.runs.model_files import stored_model

@@ -96,4 +96,4 @@ def test_a_capped_fit_still_sees_every_class():
 
 def test_thousands_of_values_get_few_indicators():
     table = code(pd.DataFrame({"town": [f"t{i % 3000}" for i in range(9000)]}))
-    assert Preparation(table).apply(table).shape == (9000, MAX_INDICATORS)
+    assert Inputs(table, Preparation(table)).prepared.shape == (9000, MAX_INDICATORS)

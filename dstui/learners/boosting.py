@@ -1,0 +1,148 @@
+"""Gradient boosting by LightGBM, kept as its own text so that saving takes no pickle."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.utils import Tags
+
+from dstui.arrays import Floats, Integers
+from dstui.errors import DstuiError
+from dstui.learners.numeric_classifier import WITH_GAPS, NumericClassifier
+from dstui.learners.seeding import seeded_generator
+
+PATIENCE = 20
+"""Rounds without a gain on the rows set aside, after which the search for the rounds ends."""
+
+_SET_ASIDE_EVERY = 5
+_ROUNDS_BETWEEN_CHECKS = 5
+_MORE_ROUNDS = 1.15  # all the rows bear more rounds than four fifths of them
+_MAX_REFITTED_ROWS = 20_000
+_SETTINGS = {
+    "feature_fraction": 0.6,
+    "lambda_l2": 1.0,
+    "min_data_in_bin": 1,
+    "cat_smooth": 20,
+    "min_data_per_group": 20,
+    "max_cat_to_onehot": 8,
+    "num_threads": 1,
+    "force_col_wise": True,
+    "deterministic": True,
+    "feature_pre_filter": False,
+    "verbosity": -1,
+}
+
+
+class BoostedTrees(NumericClassifier):
+    """Small trees, each fitted to the errors of those before. It takes gaps and category codes.
+
+    Parameters
+    ----------
+    max_iter : the most rounds.
+    learning_rate : the step taken by each round.
+    max_leaf_nodes : the most leaves in a tree.
+    early_stopping : whether a fifth of the rows, set aside, chooses the number of rounds.
+    random_cuts : whether each column is tried at one random cut, which suits few rows.
+    nominal : the positions of the columns that hold category codes. A negative code is a gap.
+    random_state : a seed, a RandomState or None.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_iter: int = 400,
+        learning_rate: float = 0.06,
+        max_leaf_nodes: int = 8,
+        early_stopping: bool = True,
+        random_cuts: bool = False,
+        nominal: Sequence[int] = (),
+        random_state: int | np.random.RandomState | None = None,
+    ):
+        self.max_iter = max_iter
+        self.learning_rate = learning_rate
+        self.max_leaf_nodes = max_leaf_nodes
+        self.early_stopping = early_stopping
+        self.random_cuts = random_cuts
+        self.nominal = nominal
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, labels = self._checked_training_rows(X, y, **WITH_GAPS)
+        lightgbm, generator = _lightgbm(), seeded_generator(self.random_state)
+        settings = self._settings(*X.shape) | {"seed": int(generator.integers(2**31))}
+        rows = lightgbm.Dataset(X, labels, categorical_feature=list(self.nominal), params=settings)
+        booster, self.n_iter_ = None, self.max_iter
+        aside = _set_aside(labels, generator) if self.early_stopping else labels[:0]
+        if len(aside):
+            booster = lightgbm.Booster(settings, rows.subset(np.delete(np.arange(len(X)), aside)))
+            booster.add_valid(rows.subset(aside), "aside")
+            self.n_iter_ = self._best_rounds(booster)
+        if booster is None or len(X) <= _MAX_REFITTED_ROWS:
+            booster = lightgbm.Booster(settings, rows)
+            self.n_iter_ = min(self.max_iter, round(self.n_iter_ * _MORE_ROUNDS))
+            for _ in range(self.n_iter_):
+                booster.update()
+        self.model_ = booster.model_to_string(self.n_iter_)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        X = self._checked_rows(X, **WITH_GAPS)
+        scores = _booster(self.model_).predict(X, raw_score=True, num_threads=1)
+        if scores.ndim == 1:
+            scores = np.column_stack([np.zeros(len(X)), scores])[:, : len(self.classes_)]
+        return np.asarray(softmax(scores, axis=1))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _settings(self, n_rows: int, n_columns: int) -> dict[str, Any]:
+        several = len(self.classes_) > 2
+        return _SETTINGS | {
+            "objective": "multiclass" if several else "binary",
+            "num_class": len(self.classes_) if several else 1,
+            "learning_rate": self.learning_rate,
+            "num_leaves": min(self.max_leaf_nodes, max(2, n_rows)),
+            "extra_trees": self.random_cuts,
+            "min_data_in_leaf": int(np.clip(n_rows // (20 * len(self.classes_)), 3, 20)),
+            "max_bin": 255 if n_rows > 2_000 else 63,
+            # Of three columns, a tree that lacks one can seldom learn how they act together.
+            **({"feature_fraction": 1.0} if n_columns <= 3 else {}),
+        }
+
+    def _best_rounds(self, booster: Any) -> int:
+        best, least = self.max_iter, np.inf
+        for done in range(1, self.max_iter + 1):
+            booster.update()
+            if done % _ROUNDS_BETWEEN_CHECKS == 0:
+                if (loss := booster.eval_valid()[0][2]) < least - 1e-4:
+                    best, least = done, loss
+                elif done - best >= PATIENCE:
+                    break
+        return best
+
+
+def _set_aside(labels: Integers, generator: np.random.Generator) -> Integers:
+    """Every fifth row of each class, in random order, so a tiny class keeps all of its rows."""
+    shuffled = generator.permutation(len(labels))
+    every = slice(_SET_ASIDE_EVERY - 1, None, _SET_ASIDE_EVERY)
+    return np.sort(np.concatenate([shuffled[labels[shuffled] == c][every] for c in set(labels)]))
+
+
+@lru_cache(maxsize=4)
+def _booster(model: str) -> Any:
+    return _lightgbm().Booster(model_str=model)
+
+
+def _lightgbm() -> Any:
+    try:
+        import lightgbm
+    except OSError as error:
+        raise DstuiError(
+            "LightGBM cannot load, most likely for lack of OpenMP. On macOS, run 'brew install "
+            "libomp'; on Debian or Ubuntu, 'apt install libgomp1'."
+        ) from error
+    return lightgbm
