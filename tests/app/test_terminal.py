@@ -23,12 +23,13 @@ BUILD = ["t.csv", "--pool", "slow.toml", "--jobs", "2"]
 
 
 class Terminal:
-    def __init__(self, *words):
+    def __init__(self, *words, under=()):
+        program, *words = *under, sys.executable, "-m", "dstui", *words
         self.display = pyte.Screen(80, 24)
         self._stream = pyte.ByteStream(self.display)
         self.child = pexpect.spawn(
-            sys.executable,
-            ["-m", "dstui", *words],
+            program,
+            words,
             dimensions=(24, 80),
             # A test run in the background inherits an ignored SIGINT; a user's shell does not.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -68,7 +69,7 @@ def terminal(here, monkeypatch):
     write_parts("t.csv")
     pool_file(Path("slow.toml"), "gini_tree", ("tests.made.Slow", "params = { seconds = 0.5 }"))
     opened = []
-    yield lambda *words: opened.append(Terminal(*words)) or opened[-1]
+    yield lambda *words, **options: opened.append(Terminal(*words, **options)) or opened[-1]
     for each in opened:
         each.child.close(force=True)
 
@@ -133,6 +134,31 @@ def test_a_lost_app_leaves_no_process_and_its_build_resumes(terminal, monkeypatc
         app.child.ptyproc.fileobj.close()
     assert_all_end(family)
     assert_resumes_to_the_same_regions(monkeypatch)
+
+
+# As make does when it is the terminal's own command: it takes the hang-up, and waits.
+DEAF_PARENT = (
+    "import signal, subprocess, sys; signal.signal(signal.SIGHUP, lambda *_: None); "
+    "subprocess.run(sys.argv[1:])"
+)
+
+
+def test_the_app_ends_with_its_terminal_though_no_signal_comes(terminal):
+    app = terminal(*BUILD, under=[sys.executable, "-c", DEAF_PARENT])
+    app.see("90 rows")
+    app.until(lambda: len(app.family()) >= 4)
+    family = app.family()
+    app.child.ptyproc.fileobj.close()
+    assert_all_end(family)
+
+
+def test_the_c_locale_gets_the_ascii_look(terminal, monkeypatch):
+    monkeypatch.setenv("LANG", "C")
+    for name in "PYTHONUTF8", "LC_ALL", "LC_CTYPE":
+        monkeypatch.delenv(name, raising=False)
+    app = terminal("--jobs", "1")
+    app.see("Tables")
+    assert "".join(app.display.display).isascii()
 
 
 def test_a_killed_worker_is_replaced(terminal, monkeypatch):
