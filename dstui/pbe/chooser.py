@@ -2,35 +2,39 @@
 
 from dataclasses import dataclass
 
-from dstui.arrays import Integers
-from dstui.pbe.constraints import Constraints
-from dstui.pbe.curves import fitted_constant
-from dstui.pbe.scorer import Scorer
-from dstui.pbe.search import EXACT_WORK, Search
+import numpy as np
+
+from dstui.arrays import Floats, Integers
+from dstui.pbe.knowledge import Knowledge
+from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings
-from dstui.pbe.study import Study
-from dstui.progress import Monitor
 from dstui.tables.coding import Coded
 
-QUICK_WORK = EXACT_WORK // 15
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class SubsetChooser:
-    """The ranking's search, with a smaller budget for enumeration and no replay."""
+    """Chooses as the ranking does, with a smaller budget for enumeration and no replay.
+
+    A plain value, since its repr is part of the key under which fits are cached.
+    """
 
     settings: RankSettings
+    knowledge: Knowledge | None
+    class_costs: tuple[float, ...] | None
+
+    def __init__(
+        self,
+        settings: RankSettings,
+        knowledge: Knowledge | None = None,
+        class_costs: Floats | None = None,
+    ) -> None:
+        costs = None if class_costs is None else tuple(map(float, class_costs))
+        vars(self).update(settings=settings, knowledge=knowledge, class_costs=costs)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
     def __call__(self, table: Coded, y: Integers) -> list[tuple[int, ...]]:
         """The column positions of the leading subsets, best first: at least one, none empty."""
-        settings, monitor = self.settings, Monitor()
-        constraints = Constraints(table.schema.names, settings)
-        study = Study(table, y, None, settings.seed, monitor)
-        if settings.c != "auto":
-            c = float(settings.c or 1)
-        else:
-            c = fitted_constant(study, constraints, monitor) if settings.curve == "step" else 1.0
-        search = Search(Scorer(study.sample, settings, c, monitor), constraints, settings.top)
-        search.beam()
-        search.enumerate(QUICK_WORK)
-        return search.leaders()
+        costs = None if self.class_costs is None else np.array(self.class_costs)
+        return Ranker(table, y, knowledge=self.knowledge, class_costs=costs).leaders(self.settings)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError, unknown
 from dstui.pbe.appraisal import StepAppraisal, appraise
 from dstui.pbe.cells import Columns
@@ -18,7 +18,7 @@ from dstui.pbe.listing import listing
 from dstui.pbe.preference import Preference
 from dstui.pbe.results import Curve, Ranking
 from dstui.pbe.scorer import Scorer
-from dstui.pbe.search import Search
+from dstui.pbe.search import EXACT_WORK, Search
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Study
 from dstui.progress import Monitor, Progress
@@ -26,6 +26,7 @@ from dstui.tables.coding import Coded
 
 DEPTHS = ("known", "beam", "exact")
 REMEMBERED = 60
+QUICK_WORK = EXACT_WORK // 15
 UNWATCHED = Monitor()
 
 
@@ -39,7 +40,10 @@ class Ranker:
         *,
         knowledge: Knowledge | None = None,
         groups: Integers | None = None,
+        times: Floats | None = None,
+        class_costs: Floats | None = None,
     ) -> None:
+        self._times, self._class_costs = times, class_costs
         self._knowledge = knowledge
         self._table = table
         self._y = np.asarray([] if y is None else y, dtype=np.intp)
@@ -68,6 +72,10 @@ class Ranker:
         if self._table is None:
             assert self._knowledge is not None
             return StatedRanker(self._knowledge, settings).rank()
+        if len(np.unique(self._y)) < 2:
+            raise DstuiError(
+                "With one class there is nothing to rank. Give rows of two classes or more."
+            )
         constraints = Constraints(self._table.schema.names, settings)
         _report(monitor, 0, "binning")
         study = self._prepared(settings.seed, monitor)
@@ -124,6 +132,24 @@ class Ranker:
             warnings=(*warnings, *_shortfalls(study, settings, bool(repeats))),
         )
 
+    def leaders(self, settings: RankSettings) -> list[Columns]:
+        """The ranking's leaders alone, by a quicker search."""
+        assert self._table is not None
+        constraints = Constraints(self._table.schema.names, settings)
+        study = self._prepared(settings.seed, UNWATCHED)
+        c = 1.0
+        if settings.curve == "step":
+            c = self._constant(study, constraints, settings, UNWATCHED)
+        search = Search(Scorer(study.sample, settings, c, UNWATCHED), constraints, settings.top)
+        search.beam()
+        search.enumerate(QUICK_WORK)
+        stated = [s for s in self._stated if s and constraints.allows(s)]
+        competing = list(dict.fromkeys([*search.leaders(), *stated]))
+        appraisal = appraise(
+            study.sample, competing, self._stated, study.table_rows, settings.curve, c
+        )
+        return appraisal.best_first(Preference.of(settings))[: settings.top]
+
     def learning_curves(
         self, attributes: Sequence[str], settings: RankSettings, monitor: Monitor = UNWATCHED
     ) -> tuple[Curve, ...]:
@@ -151,10 +177,6 @@ class Ranker:
                 )
         if not table.schema.names:
             raise DstuiError("The table has no column to rank. Keep one besides the class.")
-        if len(np.unique(self._y)) < 2:
-            raise DstuiError(
-                "With one class there is nothing to rank. Give rows of two classes or more."
-            )
 
     def _prepared(self, seed: int, monitor: Monitor) -> Study:
         study = self._study

@@ -95,7 +95,12 @@ class Dataset:
         key = repr((plan.expert, None if costs is None else costs.tolist()))
         if key not in self._rankers:
             self._rankers[key] = Ranker(
-                training.coded, training.y, knowledge=plan.expert, groups=training.groups
+                training.coded,
+                training.y,
+                knowledge=plan.expert,
+                groups=training.groups,
+                times=training.times,
+                class_costs=costs,
             )
         return self._rankers[key]
 

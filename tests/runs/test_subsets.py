@@ -57,3 +57,17 @@ def test_a_run_has_the_estimators_numbers(tmp_path):
 def test_bad_options_name_their_cause(options, message):
     with pytest.raises(DstuiError, match=message):
         build_run("iris", learners="quick", **options)
+
+
+def test_the_folds_follow_a_mistaken_expert_as_the_final_fit_does(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(["u", "v"], (300, 2)), columns=["true", "noise"])
+    frame.assign(label=frame["true"] + "!").to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "k.toml").write_text(
+        "classes = 2\n[attributes]\ntrue = 2\nnoise = 2\n"
+        '[[subsets]]\nattributes = ["noise"]\nuniformity = 1\nweight = 1e6\n'
+        '[[subsets]]\nattributes = ["true"]\nuniformity = 0.5\nweight = 1e6\n'
+    )
+    run = build_run(tmp_path / "t.csv", learners="quick", subset=1, knowledge=tmp_path / "k.toml")
+    assert run.ranking.leaders[0].attributes == ("noise",)
+    assert run.history.accuracy.max() == pytest.approx(0.5, abs=0.08)
