@@ -3,8 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from dstui.compare.nested import compare_rules
+from dstui.compare.nested import nested_trials
+from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
+from dstui.compare.summary import summarise, with_sizes
+from dstui.compare.trials import Trials
 from dstui.learners.learner import Learner
 from dstui.learners.pools import LearnerSpec
 from dstui.miss_costs import MissCosts
@@ -89,21 +92,47 @@ def build(
 def with_costs(run: Run, miss_costs: MissCosts) -> Run:
     """The same models under other costs of mistakes. Nothing is fitted; `rank` follows them too.
 
-    What was measured or chosen under the old costs is left behind.
+    A comparison is scored again, unless it was read from a file. All else that was measured or
+    chosen under the old costs is left behind.
     """
+    costs = run.dataset.class_costs(miss_costs)
+    trials = run.comparison and run.comparison.trials
     return replace(
         run,
         plan=replace(run.plan, build=replace(run.plan.build, miss_costs=miss_costs)),
-        rules=run.rules.under(run.dataset.class_costs(miss_costs)),
-        comparison=None,
+        rules=run.rules.under(costs),
+        comparison=summarise(trials, costs, run.plan.build.rule) if trials else None,
         threshold=None,
         subset_effect=None,
     )
 
 
+def compare_at_once(run: Run, monitor: Monitor) -> Comparison:
+    """The quick comparison, from the run's own history."""
+    trials = quick_trials(run.rules, run.dataset.training, run.plan.build.seed, monitor)
+    return summarise(trials, run.history.costs, run.plan.build.rule, monitor)
+
+
 def compare(
-    dataset: Dataset, plan: Plan, context: BuildContext, *, by_size: bool = False
+    dataset: Dataset,
+    plan: Plan,
+    context: BuildContext,
+    *,
+    quick: bool = False,
+    by_size: bool = False,
 ) -> Comparison:
+    """The thorough comparison builds a history for each split, and the `quick` one only one."""
     learners = make_learners(plan.learners, dataset, plan, ranking=None)
     settings = replace(plan.build, repeats=plan.repeats)
-    return compare_rules(dataset.training, learners, settings, context, by_size=by_size)
+    training, costs = dataset.training, dataset.class_costs(settings.miss_costs)
+    trials: Trials
+    smaller: dict[int, Trials] = {}
+    if quick:
+        built = build_history(training, learners, settings, context)
+        rules = Rules(built.history, settings.regions)
+        trials = quick_trials(rules, training, settings.seed, context.monitor)
+        trials.warnings += built.dropped
+    else:
+        trials, smaller = nested_trials(training, learners, settings, context, by_size=by_size)
+    comparison = summarise(trials, costs, settings.rule, context.monitor)
+    return with_sizes(comparison, smaller)

@@ -28,7 +28,7 @@ WALK = [
     ("4-help", ["escape", "?"]),
     ("4-learning-curve", ["escape", "tab", "tab", "enter"]),
     ("4-value-plot", ["escape", "p"]),
-    ("5-compare", ["escape", "5", "enter", "WAIT", *"++++"]),
+    ("5-compare", ["escape", "5", "WAIT"]),
     ("6-predict", ["6", "o", *"new.csv", "enter"]),
     ("tour", ["1", "i", "y", "WAIT", "enter", "enter"]),
 ]

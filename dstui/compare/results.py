@@ -1,36 +1,99 @@
-"""What a comparison of the rules found, in plain values. Saved runs use these names."""
+"""What a comparison of the rules found, in plain values. Saved runs use these names.
+
+Fields with a default are missing from the comparisons that release 0.1 saved.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+from dstui.compare.trials import MAJORITY, Trials
+from dstui.settings import RULES
+
+
+@dataclass(frozen=True)
+class Band:
+    """This share of the rows was given about this chance, and it came true for the `real` share."""
+
+    stated: float
+    real: float
+    share: float
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Flag the rows with at least this chance, this share of all, and catch this share."""
+
+    threshold: float
+    flagged: float
+    caught: float
+
+
+@dataclass(frozen=True)
+class Referral:
+    """Keep this share of the rows, and get this accuracy and mean cost on them.
+
+    The rows that are kept have at least this confidence and at most this expected cost.
+    """
+
+    kept: float
+    confidence: float
+    accuracy: float
+    cost: float | None = None
+    expected_cost: float | None = None
 
 
 @dataclass(frozen=True)
 class Score:
-    """`difference` is from CVM on the same splits, and `interval` is that difference's."""
+    """`difference` is the accuracy gained over CVM on the same rows, and `saving` the cost saved.
+
+    Each has an interval. A model's chances are calibrated, as in a prediction; `own_calibration`
+    is of those that it gave itself.
+    """
 
     accuracy: float
     balanced_accuracy: float
     difference: float
     interval: list[float]
+    cost: float | None = None
+    saving: float | None = None
+    saving_interval: list[float] | None = None
+    log_loss: float | None = None
+    auc: float | None = None
+    recall: list[float | None] = field(default_factory=list)
+    precision: list[float | None] = field(default_factory=list)
+    calibration: list[Band] = field(default_factory=list)
+    own_calibration: list[Band] = field(default_factory=list)
 
+    @property
+    def gain(self) -> float:
+        """Over CVM, in the measure that counts. Without costs, a saving is a gain in accuracy."""
+        return self.difference if self.saving is None else self.saving
 
-@dataclass(frozen=True)
-class Referral:
-    """Keep this share of rows, those with at least this confidence, and get this accuracy."""
+    @property
+    def gain_interval(self) -> list[float]:
+        return self.saving_interval or self.interval
 
-    kept: float
-    confidence: float
-    accuracy: float
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> "Score":
+        bands = {
+            name: [Band(**band) for band in saved.get(name, [])]
+            for name in ("calibration", "own_calibration")
+        }
+        return cls(**{**saved, **bands})
 
 
 @dataclass(frozen=True)
 class Comparison:
     """`methods` has the four rules and "best", the model that did best, picked with hindsight.
 
-    `confusion` (true × predicted, each row counted once) and `referrals` are for `rule`.
-    `beats_guessing` says if any rule is clearly better than always giving the commonest class.
-    `by_size` has each rule's accuracy at each of `sizes` training rows, if that was asked for.
+    `confusion` (true × predicted, each row counted once) and `referrals` are for `rule`, and
+    `curve` is for DW and the class `positive`. `by_size` has each rule's accuracy at each of
+    `sizes` training rows, if that was asked for.
+
+    Always answering the class `guess` gets the accuracy `guessing` and the cost `guessing_cost`.
+    `beats_guessing` says if any rule clearly does better, and `has_skill` if DW's chances clearly
+    beat the class shares. `trials`, which are not saved, can be scored under other `costs`.
     """
 
     methods: dict[str, Score]
@@ -43,13 +106,54 @@ class Comparison:
     confusion: list[list[int]]
     referrals: list[Referral]
     warnings: list[str]
-    sizes: list[int]
-    by_size: dict[str, list[float]]
+    sizes: list[int] = field(default_factory=list)
+    by_size: dict[str, list[float]] = field(default_factory=dict)
+    cost_by_size: dict[str, list[float]] = field(default_factory=dict)
+    models: dict[str, Score] = field(default_factory=dict)
+    quick: bool = False
+    costs: list[float] | None = None
+    guess: int | None = None
+    guessing_cost: float | None = None
+    has_skill: bool = False
+    positive: int | None = None
+    curve: list[Cut] = field(default_factory=list)
+    trials: Trials | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def measure(self) -> str:
+        return "accuracy" if self.costs is None else "cost"
+
+    @property
+    def leader(self) -> str:
+        """The rule that is best on average. A tie goes to the simplest."""
+        return max(reversed(RULES), key=lambda rule: round(self.methods[rule].gain, 12))
+
+    @property
+    def advised(self) -> str:
+        """The leader, or the model that it stands for. Predicting accepts either."""
+        if not self.beats_guessing:
+            return self.rule
+        if self.leader != "cvm":
+            return self.leader
+        return "sam" if self.cvm_model == MAJORITY else self.cvm_model
+
+    def threshold_of(self, referral: Referral) -> float | None:
+        """What a run keeps of a referral, in the form that `least_cost.referred` takes."""
+        if referral.kept == 1:
+            return None
+        return referral.confidence if self.costs is None else referral.expected_cost
+
+    def to_dict(self) -> dict[str, Any]:
+        saved = asdict(replace(self, trials=None))
+        del saved["trials"]
+        return saved
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Comparison":
-        parts = {
-            "methods": {name: Score(**score) for name, score in saved["methods"].items()},
-            "referrals": [Referral(**referral) for referral in saved["referrals"]],
+        parts: dict[str, Any] = {
+            kind: {name: Score.from_dict(score) for name, score in saved.get(kind, {}).items()}
+            for kind in ("methods", "models")
         }
-        return cls(**{**saved, **parts})
+        parts["referrals"] = [Referral(**referral) for referral in saved["referrals"]]
+        parts["curve"] = [Cut(**cut) for cut in saved.get("curve", [])]
+        return cls(**{**saved, **parts, "trials": None})

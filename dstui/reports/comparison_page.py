@@ -1,31 +1,62 @@
 """A comparison as `dstui compare` prints it, for people and as JSON."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from dstui.compare.results import Comparison
-from dstui.reports import verdict
+from dstui.reports.comparison import plots as drawn
+from dstui.reports.comparison import sentences, sheets
+from dstui.reports.comparison.verdict import verdict
+from dstui.reports.comparison.wording import methods_of
 from dstui.reports.html import Block
 from dstui.reports.sheet import Document
+from dstui.settings import RULES
+
+_KEYS = (
+    *("methods", "best_model", "cvm_model", "rule", "quick", "confusion", "referrals", "curve"),
+    *("sizes", "by_size", "cost_by_size"),
+)
 
 
 def comparison_page(comparison: Comparison, labels: list[str], *, plots: bool) -> Iterator[Block]:
-    yield verdict.methods_sheet(comparison)
-    yield verdict.verdict(comparison)
-    yield verdict.confusion_sheet(comparison, labels)
+    yield sheets.methods_sheet(comparison)
+    yield f"{sentences.measure_sentence(comparison, labels)} {_how(comparison)}"
+    yield verdict(comparison, labels)
+    method = methods_of(comparison)[RULES.index(comparison.rule)]
+    if method.score.recall:
+        yield sheets.measures_sheet(comparison)
+        yield from (sheets.by_class_sheet(comparison, labels, k) for k in ("recall", "precision"))
+    yield sheets.confusion_sheet(comparison, labels)
+    if comparison.curve:
+        if plots:
+            yield drawn.catch_plot(comparison, labels)
+        yield " ".join(sentences.threshold_sentences(comparison, labels))
+    if method.score.calibration:
+        if plots:
+            yield drawn.calibration_plot(comparison, method, labels)
+        yield sentences.calibration_sentence(comparison, method, labels)
     if plots:
-        yield verdict.referral_plot(comparison)
+        yield drawn.referral_plot(comparison)
     four_fifths = min(comparison.referrals, key=lambda referral: abs(referral.kept - 0.8))
-    yield verdict.referral_sentence(comparison, four_fifths)
+    yield sentences.referral_sentence(comparison, four_fifths)
     if plots and comparison.sizes:
-        yield verdict.size_plot(comparison)
+        yield drawn.size_plot(comparison)
 
 
 def comparison_document(comparison: Comparison, labels: list[str]) -> Document:
-    found = asdict(comparison)
-    keys = ("methods", "best_model", "rule", "confusion", "referrals", "sizes", "by_size")
+    found = comparison.to_dict()
     return {
-        "verdict": verdict.verdict(comparison),
+        "verdict": verdict(comparison, labels),
+        "advised": comparison.advised,
+        "measure": comparison.measure,
         "classes": labels,
-        **{key: found[key] for key in keys},
+        "positive": None if comparison.positive is None else labels[comparison.positive],
+        "models": [{"name": name, **score} for name, score in found["models"].items()],
+        **{key: found[key] for key in _KEYS},
     }
+
+
+def _how(comparison: Comparison) -> str:
+    splits = f"the same {comparison.n_splits} held-out splits"
+    if comparison.quick:
+        splits += " of one history"
+    return f"All are scored on {splits}; * marks the model that did best, with hindsight."

@@ -66,7 +66,7 @@ def write_run(run: Stored, path: str | Path) -> None:
         "scikit_learn": models.version,
         "ranking": run.ranking.to_dict(),
         "knowledge": run.plan.expert and run.plan.expert.to_dict(),
-        "comparison": run.comparison and asdict(run.comparison),
+        "comparison": run.comparison and run.comparison.to_dict(),
         "threshold": run.threshold,
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
         "warnings": run.build_warnings,

@@ -1,4 +1,4 @@
-"""Each model's answer when mistakes have costs: the class of least expected cost. Ours."""
+"""Decisions when mistakes have costs: the class of least expected cost. Ours."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -13,6 +13,27 @@ from dstui.selection.voting import majority
 from dstui.workers.threads import one_thread
 
 _FOLDS = 5
+
+
+def cheapest(chances: Floats, costs: Floats | None) -> Integers:
+    """The class of least expected cost is the one that it would cost most to pass over."""
+    return np.asarray((chances if costs is None else chances * costs).argmax(axis=-1))
+
+
+def expected_cost(chances: Floats, classes: Integers, costs: Floats | None) -> Floats:
+    """What answering each row with its class is expected to cost. `chances` is rows × classes."""
+    at_stake = chances if costs is None else chances * costs
+    return np.asarray(np.where(np.arange(chances.shape[1]) == classes[:, None], 0, at_stake).sum(1))
+
+
+def referred(chances: Floats, classes: Integers, costs: Floats | None, threshold: float) -> Mask:
+    """The rows for a person: those under this confidence or, with costs, over this expected cost.
+
+    Confidence would send every rare row that is flagged, since most of those are false alarms.
+    """
+    if costs is None:
+        return np.asarray(chances[np.arange(len(classes)), classes] < threshold)
+    return expected_cost(chances, classes, costs) > threshold
 
 
 class Calibrated:
@@ -39,13 +60,19 @@ class Calibrated:
                 calibrated[:, unseen] = calibration.apply(history.probabilities[:, unseen])
         return calibrated
 
-    def history_under(self, costs: Floats) -> History:
+    @cached_property
+    def _own_rows(self) -> Floats:
+        return self.of_new_rows(self._history.probabilities)
+
+    def history_under(self, costs: Floats, *, cross_fitted: bool = True) -> History:
         """The history that the models would have left, had they kept these costs low.
 
         Calibration holds only for rows that a model has not seen, so R has held-out answers too.
+        A history that is only learned from, and never shown, need not be `cross_fitted`.
         """
         history = self._history
-        answers = (self.held_out * costs).argmax(axis=-1).astype(history.answers.dtype)
+        chances = self.held_out if cross_fitted else self._own_rows
+        answers = cheapest(chances, costs).astype(history.answers.dtype)
         if history.sam_member:
             members = replace(history, answers=answers[..., :-1], sam_member=False, costs=costs)
             answers[..., -1] = members.votes
@@ -59,8 +86,7 @@ class Calibrated:
         self, costed: History, probabilities: Floats, leaves: Integers
     ) -> tuple[Integers, Integers]:
         """The answers and leaves of new rows, to match those of `history_under`."""
-        assert costed.costs is not None
-        answers = (self.of_new_rows(probabilities) * costed.costs).argmax(axis=-1)
+        answers = cheapest(self.of_new_rows(probabilities), costed.costs)
         if costed.sam_member:
             answers[:, -1] = majority(answers[:, :-1], costed.totals[:-1], costed.n_classes)
         return answers.astype(costed.answers.dtype), np.where(self._has_leaves, leaves, answers)

@@ -60,6 +60,12 @@ def model_measures(history: History) -> list[Measures]:
     ]
 
 
+def rarer_class(y: Integers) -> int:
+    """Of two classes, the one that users look for: the rarer, or the second if they tie."""
+    first, second = np.bincount(y, minlength=2)[:2]
+    return int(second <= first)
+
+
 def confusion(y: Integers, answers: Integers, n_classes: int) -> Integers:
     """True classes × answers."""
     cells = y.astype(np.int64) * n_classes + answers
@@ -69,7 +75,7 @@ def confusion(y: Integers, answers: Integers, n_classes: int) -> Integers:
 def area_under_roc(positive: np.ndarray, scores: Floats) -> float:
     """The chance that a positive row outscores another row; a tie counts half."""
     others = np.sort(scores[~positive])
-    ours = scores[positive]
+    ours = np.sort(scores[positive])  # searching is far faster in order
     below = np.searchsorted(others, ours, "left") + np.searchsorted(others, ours, "right")
     return float(below.mean() / 2 / len(others))
 

@@ -10,7 +10,7 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.selection.few_groups import GroupDoubt
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
-from dstui.selection.least_cost import Calibrated
+from dstui.selection.least_cost import Calibrated, cheapest
 from dstui.selection.paper_view import PaperView
 from dstui.selection.voting import best, majority, vote
 from dstui.selection.weighting import Weighting
@@ -70,12 +70,14 @@ class Rules:
         self.granularity = granularity
         self._learned = _Learned(history, edition)
 
-    def under(self, costs: Floats | None) -> "Rules":
+    def under(self, costs: Floats | None, *, cross_fitted: bool = True) -> "Rules":
         """The same rules under other costs of mistakes. Nothing is learned again."""
         rules = Rules.__new__(Rules)
         rules.own_history, rules.granularity = self.own_history, self.granularity
         rules._learned = self._learned
-        rules.history = self.own_history if costs is None else self.calibrated.history_under(costs)
+        rules.history = self.own_history
+        if costs is not None:
+            rules.history = self.calibrated.history_under(costs, cross_fitted=cross_fitted)
         return rules
 
     def by(self, granularity: str) -> "Rules":
@@ -121,24 +123,32 @@ class Rules:
             certain = np.eye(own.n_classes, dtype=probabilities.dtype)[votes]
             answers, leaves = np.c_[answers, votes].astype(answers.dtype), np.c_[leaves, votes]
             probabilities = np.concatenate([probabilities, certain], axis=1)
+        return self.costed(Poll(answers, probabilities, leaves, answers))
+
+    def costed(self, poll: Poll) -> Poll:
+        """A poll that was taken without costs, under those of these rules."""
         if self.history.costs is None:
-            return Poll(answers, probabilities, leaves, answers)
-        costed, leaves = self.calibrated.answers_under(self.history, probabilities, leaves)
-        return Poll(costed, probabilities, leaves, answers)
+            return poll
+        answers, leaves = self.calibrated.answers_under(
+            self.history, poll.probabilities, poll.leaves
+        )
+        return replace(poll, answers=answers, leaves=leaves)
+
+    def model_chances(self, poll: Poll) -> Floats:
+        """Each model's calibrated probabilities: rows × models × classes."""
+        return self._doubted(self.calibrated.of_new_rows(poll.probabilities))
 
     def decide(self, poll: Poll, rule: str) -> Decision:
         history = self.history
         if rule == "dw":
             shares, weights = self.weighting.blend(poll.own_answers, poll.probabilities)
             shares = self._doubted(shares)
-            at_stake = shares if history.costs is None else shares * history.costs
-            return Decision(shares, weights, at_stake.argmax(axis=1))
+            return Decision(shares, weights, cheapest(shares, history.costs))
         voters = np.broadcast_to(self._voters(poll, rule), poll.answers.shape)
         shares = vote(poll.answers, voters, history.totals, history.n_classes)
         classes = shares.argmax(axis=1)
         if rule not in RULES:
-            calibrated = self.calibrated.of_new_rows(poll.probabilities)
-            shares = self._doubted(calibrated[:, history.names.index(rule)])
+            shares = self.model_chances(poll)[:, history.names.index(rule)]
         return Decision(shares, voters / voters.sum(axis=1, keepdims=True), classes)
 
     def chances(self, poll: Poll, rule: str, decision: Decision) -> Floats:

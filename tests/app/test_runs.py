@@ -28,7 +28,7 @@ async def test_an_untrusted_run_is_never_fitted(here, monkeypatch):
     build_run("iris", learners=pool_file(Path("p.toml"), "theirs.Own")).save("run.dstui")
     del sys.modules["theirs"]
     async with using("run.dstui") as user:
-        for keys in ("3", "b"), ("5", "enter"), ("6", "t", "enter"):
+        for keys in ("3", "b"), ("5", "t"), ("6", "t", "enter"):
             await user.press(*keys)
             assert "--trust" in user.words
             await user.press("escape")

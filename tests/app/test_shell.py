@@ -17,7 +17,7 @@ async def test_users_text_stays_text():
     )
     frame.to_csv("[b].csv", index=False)
     async with using("[b].csv --pool quick --repeats 1", (160, 48)) as user:
-        for keys in (), TO_EXPLORE, ("x", "escape", "5", "enter"):
+        for keys in (), TO_EXPLORE, ("x", "escape", "5"):
             await user.press(*keys)
             assert all(label in user.screen for label in HOSTILE)
             assert "\x1b" not in user.screen

@@ -8,7 +8,7 @@ from dstui.examples import EXAMPLE_POOL, locate
 from dstui.experiments import domains, merz
 from dstui.learners.pools import find_pool
 from dstui.plan import Plan
-from dstui.reports.verdict import verdict
+from dstui.reports.comparison.verdict import verdict
 from dstui.runs.dataset import Dataset
 from dstui.selection.build.building import BuildContext
 from dstui.settings import BuildSettings
@@ -35,7 +35,7 @@ def test_the_interval_is_nadeau_and_bengios():
 
 def test_specialists_give_a_clear_gain(tmp_path):
     comparison = compared(domains.figure3(), tmp_path, EXAMPLE_POOL, by_size=True)
-    assert verdict(comparison).startswith("Use DW")
+    assert verdict(comparison, ["O", "X"]).startswith("Use DW")
     dw, cvm = comparison.methods["dw"], comparison.methods["cvm"]
     assert dw.difference == pytest.approx(dw.accuracy - cvm.accuracy)
     assert np.sum(comparison.confusion) == domains.ROWS
@@ -49,7 +49,7 @@ def test_specialists_give_a_clear_gain(tmp_path):
 def test_shuffled_labels_give_no_gain(tmp_path, seed):
     frame = parts(120)
     frame["result"] = np.where(np.random.default_rng(seed).random(120) < 0.3, "fail", "pass")
-    assert verdict(compared(frame, tmp_path)).startswith("No clear gain: no rule")
+    assert verdict(compared(frame, tmp_path), ["fail", "pass"]).startswith("No clear gain: no rule")
 
 
 def test_a_group_stays_on_one_side_of_every_split(tmp_path):

@@ -4,28 +4,76 @@ from dstui.app.keys import Guide, Key
 from dstui.app.steps.glossary import RULES
 
 _GAINS = (
-    "From CVM is the gain in points on the same held-out rows; if its interval includes 0, it may "
-    "be chance. Balanced counts every class equally. Hindsight is the single model that did best "
-    "on these very rows, which you could not have known."
+    "From CVM is the accuracy gained over CVM on the same held-out rows, in points; with costs, "
+    "Saves is the cost saved on each row. If the interval includes 0, it may be chance. The model "
+    "marked * did best on these very rows, which you could not have known."
 )
+_MEASURES = (
+    "Caught is the share of the rarer class that is found. Balanced accuracy counts every class "
+    "equally. AUC is how well the chances rank the rows: 0.5 is luck, and 1 is perfect. Log loss "
+    "scores the chances themselves, and lower is better."
+)
+_KINDS = (
+    "The quick comparison reuses the history: the rules learn from some of its rows and are "
+    "scored on the others. The thorough one, on t, builds a new history for each split. It takes "
+    "up to ten builds, and is the safer test of a small gain."
+)
+_CONFUSION = "Each line is a true class, and each column what the rule said when it was held out."
+_THRESHOLD = (
+    "Flagging more rows catches more of the rarer class, and raises more false alarms. The curve "
+    "shows the trade, and the faint line what flagging at random would catch.",
+    "+ and - move the threshold by changing what a miss costs, as $ does. Nothing is fitted "
+    "again. Explore, Predict and the saved run all follow.",
+)
+_OF_METHOD = "classes", "calibration"
 
 GUIDE = Guide(
     "compare",
     keys=(
-        Key("enter", "accept", "Compare the rules, or go on to Predict", "compare"),
-        Key("plus,equals_sign", "refer(1)", "Send more rows to a person", "to a person"),
-        Key("minus", "refer(-1)", "Send fewer rows to a person"),
-        Key("s", "by_size", "Plot each rule's accuracy against training size", "by size"),
+        Key("enter", "accept", "Go on to Predict", "predict"),
+        Key(
+            "plus,equals_sign",
+            "shift(1)",
+            "Flag more rows; in Referral, or with over two classes, send more to a person",
+            "threshold",
+        ),
+        Key("minus", "shift(-1)", "Flag fewer rows, or send fewer to a person"),
+        Key("m", "next_method", "Show the next rule or model", "next model", panes=_OF_METHOD),
+        Key(
+            "t",
+            "thorough",
+            "Compare thoroughly, with a new history for each split",
+            "thorough",
+            panes=("methods",),
+        ),
+        Key(
+            "s",
+            "by_size",
+            "Plot how each rule does against training size",
+            "by size",
+            panes=("methods",),
+        ),
     ),
     help={
-        "comparing": (RULES, _GAINS),
-        "methods": (RULES, _GAINS),
-        "referrals": (
-            "Each prediction has a confidence. If a person takes the least confident rows, the "
-            "rest are right more often. + and - choose how many; Predict then marks those rows.",
+        "comparing": (RULES, _KINDS),
+        "methods": (RULES, _GAINS, _MEASURES, _KINDS),
+        "threshold": _THRESHOLD,
+        "confusion": (_CONFUSION,),
+        "classes": (
+            "Recall is the share of a class's rows that are found. Precision is the share of the "
+            "rows given that class that really are it. m shows the next rule or model.",
+            _MEASURES,
         ),
-        "confusion": (
-            "Each line is a true class, and each column what the rule said when held out.",
+        "calibration": (
+            "Of the rows that get a chance of 20%, a fifth should come true. Each point is a band "
+            "of rows with about the same chance. Above the faint line the chances are too low, "
+            "and below it too high. m shows the next rule or model.",
+            "dstui calibrates a model's chances before it uses them, so a model has two lines.",
+        ),
+        "referrals": (
+            "If a person takes the rows that the rule is least sure of, it does better on the "
+            "rest. With costs, those are the rows where a mistake is expected to cost most. + and "
+            "- choose how many; Predict then marks those rows.",
         ),
     },
 )

@@ -1,28 +1,29 @@
-"""Step 5: does combining the models pay, and which rows should go to a person?"""
+"""Step 5: does combining the models pay, and where should the thresholds lie?"""
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 
 from dstui import engine
 from dstui.app.dialogs.viewer import Viewer
 from dstui.app.keys import Key
-from dstui.app.messages import Go, OpenOver, Tell
-from dstui.app.state.jobs import BUILD, Job, Jobs
+from dstui.app.messages import Go, OpenOver, SetCosts, Tell
+from dstui.app.state.jobs import BUILD, COSTS, Job, Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.compare.guide import GUIDE
+from dstui.app.steps.compare.pages import RULES_PAGE, Pages, pages_of
 from dstui.app.steps.step import Step
-from dstui.app.widgets.plot import PlotPane
 from dstui.app.widgets.progress import ProgressPane
-from dstui.app.widgets.table.pane import TablePane
 from dstui.compare.results import Comparison
+from dstui.miss_costs import stepped_costs
 from dstui.progress import Monitor
-from dstui.reports import verdict
-from dstui.reports.sheet import Sheet
+from dstui.reports.comparison.plots import size_plot
+from dstui.runs.run import Run
 
-_COMPARE = Job("compare", cancellable=True, long=True, of_results=True)
-_PURPOSE = (
-    "Does combining the models beat choosing one? Compare holds rows out, builds a whole new "
-    "history on the rest, and scores each rule on the rows held out, several times over."
+_QUICK = Job("quick comparison", of_results=True)
+_THOROUGH = Job("compare", cancellable=True, long=True, of_results=True)
+_QUESTION = "Does combining the models beat choosing one?"
+_THOROUGH_NOTE = (
+    f"{_QUESTION} The thorough comparison holds rows out, builds a whole new history on the rest, "
+    "and scores each rule on the rows held out, several times over."
 )
 _SIZE_NOTE = "Each point is the mean over the same held-out splits, with a history of that size."
 
@@ -33,89 +34,125 @@ class CompareStep(Step):
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
-        self._progress, self._methods = ProgressPane("comparing"), TablePane("methods")
-        self._confusion, self._referrals = TablePane("confusion"), PlotPane("referrals")
+        self._progress, self._pages = ProgressPane("comparing"), Pages()
+        self._tried: Run | None = None
+        self._problem = ""
 
     def compose(self) -> ComposeResult:
-        yield from (self._progress, self._methods)
-        yield Horizontal(self._referrals, self._confusion, classes="panes")
-        yield self.note
+        yield from (self._progress, *self._pages.panes, self.note)
 
     @property
     def _comparison(self) -> Comparison | None:
-        return self.session.run.comparison if self.session.run else None
+        """None also while a thorough one is under way."""
+        run = self.session.run
+        return run.comparison if run and _THOROUGH not in self.jobs.running else None
 
     @property
-    def _comparing(self) -> bool:
-        return _COMPARE in self.jobs.running
+    def _page(self) -> str:
+        pages = pages_of(self._comparison) if self._comparison else {}
+        return next((page for page, ids in pages.items() if self.pane_id in ids), RULES_PAGE)
+
+    @property
+    def _moves_threshold(self) -> bool:
+        return bool(self._comparison and self._comparison.curve and self.pane_id != "referrals")
 
     def pane_ids(self) -> list[str]:
-        if self._comparing:
+        if _THOROUGH in self.jobs.running:
             return ["comparing"]
-        return ["methods", "referrals", "confusion"] if self._comparison else ["methods"]
+        if not self._comparison:
+            return ["methods"]
+        return [pane for panes in pages_of(self._comparison).values() for pane in panes]
+
+    def panes_in_view(self, offered: list[str]) -> list[str]:
+        """One page at a time. With room, the rules stay above it."""
+        if not self._comparison:
+            return offered
+        pages = pages_of(self._comparison)
+        if not self.roomy:
+            return pages[self._page]
+        return ["methods", *pages[list(pages)[1] if self._page == RULES_PAGE else self._page]]
 
     def hint(self, key: Key) -> str:
-        if self._comparing:
-            return ""
+        comparison = self._comparison
         if key.action == "accept":
-            return "predict" if self._comparison else key.hint
-        return key.hint if self._comparison else ""
+            return key.hint
+        if not comparison or (key.action == "thorough" and not comparison.quick):
+            return ""
+        return "to a person" if key.action == "shift(1)" and not self._moves_threshold else key.hint
 
     def show(self) -> None:
-        comparison, run = self._comparison, self.session.run
-        if self._comparing:
-            progress = self.jobs.progress.get(_COMPARE)
-            self._progress.show("Comparing the rules", progress, self.jobs.started[_COMPARE])
-            self.note.say(_PURPOSE)
-        elif comparison and run:
-            chosen = comparison.referrals[self._referral(comparison)]
-            self._methods.show(verdict.methods_sheet(comparison))
-            confusion = verdict.confusion_sheet(comparison, run.dataset.labels)
-            row = min(self._confusion.row or 0, confusion.n_rows - 1)
-            self._confusion.show(confusion, status=confusion.columns[0].text(row))
-            self._referrals.show(verdict.referral_plot(comparison, chosen), "█ is your choice")
-            how = " Press + to send the least confident." if chosen.kept == 1 else ""
-            warnings = [f"! {warning}" for warning in comparison.warnings]
-            self.note.say(
-                verdict.verdict(comparison),
-                verdict.referral_sentence(comparison, chosen) + how,
-                *warnings,
-            )
-        else:
-            self._methods.show(Sheet("Compare", 0, []), empty=_PURPOSE)
-            self.note.say("Enter starts. It takes up to ten times as long as the build did.")
+        run, comparison = self.session.run, self._comparison
+        if _THOROUGH in self.jobs.running:
+            progress = self.jobs.progress.get(_THOROUGH)
+            self._progress.show("Comparing the rules", progress, self.jobs.started[_THOROUGH])
+            self.note.say(_THOROUGH_NOTE)
+        elif run and comparison:
+            labels, referral = run.dataset.labels, comparison.referrals[_referral(run, comparison)]
+            self._pages.arrange(comparison, roomy=self.roomy)
+            self._pages.fill(comparison, labels, referral)
+            self.note.say(*self._pages.say(self._page, comparison, labels, referral))
+        elif run:
+            self._compare_at_once(run)
+            self._pages.wait(self._problem or "Comparing the rules…")
+            self.note.say(_QUESTION)
 
     def action_accept(self) -> None:
-        if self._comparison and not self._comparing:
-            self.send(Go("predict"))
+        self.send(Go("predict"))
+
+    def action_thorough(self) -> None:
+        if self._comparison and not self._comparison.quick:
+            self.send(Tell("This is the thorough comparison."))
         else:
-            self._compare(by_size=False)
+            self._compare_thoroughly(by_size=False)
 
     def action_by_size(self) -> None:
         if self._comparison and self._comparison.sizes:
-            self.send(OpenOver("compare", Viewer(verdict.size_plot(self._comparison), _SIZE_NOTE)))
+            self.send(OpenOver("compare", Viewer(size_plot(self._comparison), _SIZE_NOTE)))
         else:
-            self._compare(by_size=True)
+            self._compare_thoroughly(by_size=True)
 
-    def action_refer(self, step: int) -> None:
-        results, run = self.session.results, self.session.run
-        if results and run and (comparison := run.comparison):
-            at = max(0, min(self._referral(comparison) + step, len(comparison.referrals) - 1))
-            run.threshold = comparison.referrals[at].confidence if at else None
-            results.unsaved = True
+    def action_next_method(self) -> None:
+        table = self._pages.methods
+        table.select(((table.row or 0) + 1) % max(1, table.sheet.n_rows))
+        self.changed()
+
+    def action_shift(self, step: int) -> None:
+        results, run, comparison = self.session.results, self.session.run, self._comparison
+        if not (results and run and comparison):
+            return
+        if self._moves_threshold and comparison.positive is not None:
+            # The session's costs are ahead of the run's while keys come faster than results.
+            ahead = COSTS in self.jobs.running
+            costs = run.dataset.class_costs(self.session.miss_costs) if ahead else run.history.costs
+            self.pane_id = self.pane_id if self._page == "Threshold" else "threshold"
+            self.send(SetCosts(stepped_costs(costs, run.dataset.labels, comparison.positive, step)))
+            return
+        at = max(0, min(_referral(run, comparison) + step, len(comparison.referrals) - 1))
+        run.threshold, results.unsaved = comparison.threshold_of(comparison.referrals[at]), True
+        self.enter_pane("referrals")
+
+    def _compare_at_once(self, run: Run) -> None:
+        """Once for each run, so that a failure is not tried for ever."""
+        if run is self._tried and (self._problem or _QUICK in self.jobs.running):
+            return
+        self._tried, self._problem = run, ""
+
+        def done(comparison: Comparison) -> None:
+            run.comparison = run.comparison or comparison
             self.changed()
 
-    def _referral(self, comparison: Comparison) -> int:
-        threshold = self.session.run and self.session.run.threshold
-        thresholds = [referral.confidence for referral in comparison.referrals]
-        return thresholds.index(threshold) if threshold and threshold in thresholds else 0
+        def failed(problem: str) -> None:
+            self._problem = problem
+            self.changed()
 
-    def _compare(self, *, by_size: bool) -> None:
+        self.jobs.start(_QUICK, lambda monitor: engine.compare_at_once(run, monitor), done, failed)
+
+    def _compare_thoroughly(self, *, by_size: bool) -> None:
         results, run = self.session.results, self.session.run
-        if self._comparing or not (results and run):
+        if _THOROUGH in self.jobs.running or not (results and run):
             return
-        if BUILD in self.jobs.running:
-            self.send(Tell("A build is running. Compare once it has ended."))
+        if BUILD in self.jobs.running or COSTS in self.jobs.running:
+            self.send(Tell("The run is being changed. Compare once that has ended."))
             return
 
         def work(monitor: Monitor) -> Comparison:
@@ -125,9 +162,21 @@ class CompareStep(Step):
 
         def done(comparison: Comparison) -> None:
             run.comparison, results.unsaved = comparison, True
+            if run.threshold is not None:  # the nearest that the new curve has
+                referral = comparison.referrals[_referral(run, comparison)]
+                run.threshold = comparison.threshold_of(referral)
             self.changed()
             if by_size:
                 self.action_by_size()
 
-        self.jobs.start(_COMPARE, work, done)
+        self.jobs.start(_THOROUGH, work, done)
         self.changed()
+
+
+def _referral(run: Run, comparison: Comparison) -> int:
+    """Which of the comparison's referrals the run's threshold is."""
+    chosen = run.threshold
+    if chosen is None:
+        return 0
+    gaps = [abs((comparison.threshold_of(r) or 0) - chosen) for r in comparison.referrals[1:]]
+    return 1 + gaps.index(min(gaps)) if gaps else 0

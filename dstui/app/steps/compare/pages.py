@@ -1,0 +1,114 @@
+"""Compare's pages: which panes each has, and what they show and say."""
+
+from dataclasses import replace
+
+from dstui.app.widgets.pane import Pane
+from dstui.app.widgets.plot import PlotPane
+from dstui.app.widgets.table.pane import TablePane
+from dstui.compare.results import Comparison, Referral
+from dstui.reports.comparison import plots, sentences, sheets
+from dstui.reports.comparison.verdict import verdict
+from dstui.reports.comparison.wording import Method, methods_of
+from dstui.reports.emphasis import faint
+from dstui.reports.sheet import Sheet
+
+RULES_PAGE = "Rules"
+
+
+def pages_of(comparison: Comparison) -> dict[str, list[str]]:
+    """Each page's tab and panes. A comparison that an older dstui saved has fewer."""
+    pages = {RULES_PAGE: ["methods"]}
+    if comparison.curve:
+        pages["Threshold"] = ["threshold", "confusion"]
+        pages["Classes"] = ["classes"]
+    elif comparison.methods["dw"].recall:
+        pages["Classes"] = ["classes", "confusion"]
+    else:
+        pages["Classes"] = ["confusion"]
+    if comparison.methods["dw"].calibration:
+        pages["Calibration"] = ["calibration"]
+    return pages | {"Referral": ["referrals"]}
+
+
+class Pages:
+    def __init__(self) -> None:
+        self.methods, self._classes = TablePane("methods"), TablePane("classes")
+        self._threshold, self._confusion = PlotPane("threshold"), TablePane("confusion")
+        self._calibration, self._referrals = PlotPane("calibration"), PlotPane("referrals")
+        self._shown: tuple[object, ...] = ()
+        self._comparison: Comparison | None = None
+        self._roomy = False
+
+    @property
+    def panes(self) -> list[Pane]:
+        return [
+            *(self.methods, self._threshold, self._classes, self._confusion),
+            *(self._calibration, self._referrals),
+        ]
+
+    def method(self, comparison: Comparison) -> Method:
+        """The one under the cursor of the first page."""
+        methods = methods_of(comparison)
+        return methods[min(self.methods.row or 0, len(methods) - 1)]
+
+    def wait(self, message: str) -> None:
+        self._comparison = self.methods.styles.height = None
+        self.methods.set_tabs((), "")
+        self.methods.show(Sheet(RULES_PAGE, 0, []), empty=message)
+
+    def arrange(self, comparison: Comparison, *, roomy: bool) -> None:
+        """A page's first pane has the tabs. With room, the rules have a place of their own."""
+        pages = pages_of(comparison)
+        tabs = {panes[0]: page for page, panes in pages.items()}
+        if roomy:
+            del tabs["methods"]
+        for pane in self.panes:
+            pane.set_tabs(
+                list(tabs.values()) if pane.id in tabs else (), tabs.get(str(pane.id), "")
+            )
+        self.methods.styles.height = len(methods_of(comparison)) + 3 if roomy else None
+        if roomy != self._roomy:  # the tabs are drawn when a pane is next filled
+            self._roomy, self._comparison = roomy, None
+
+    def fill(self, comparison: Comparison, labels: list[str], referral: Referral) -> None:
+        if comparison is not self._comparison:
+            self._comparison, self._shown = comparison, ()
+            sheet = sheets.methods_sheet(comparison)
+            status = f"{sheet.title}; {sheets.HINDSIGHT}"
+            self.methods.show(replace(sheet, title=RULES_PAGE), status=status)
+            self._confusion.show(sheets.confusion_sheet(comparison, labels))
+            self._confusion.set_class(bool(comparison.curve), "two-classes")
+            if comparison.curve:
+                plot = plots.catch_plot(comparison, labels)
+                self._threshold.show(replace(plot, title="Threshold"), plot.title)
+        method = self.method(comparison)
+        if self._shown == (method.title, referral):
+            return
+        self._shown = method.title, referral
+        if method.score.recall:
+            sheet = sheets.classes_sheet(comparison, labels, method)
+            self._classes.show(replace(sheet, title="Classes"), status=sheet.title)
+            plot = plots.calibration_plot(comparison, method, labels)
+            self._calibration.show(replace(plot, title="Calibration"), plot.title)
+        plot = plots.referral_plot(comparison, referral)
+        self._referrals.show(
+            replace(plot, title="Referral"), f"{plot.title}; {plots.CHOSEN} is your choice"
+        )
+
+    def say(
+        self, page: str, comparison: Comparison, labels: list[str], referral: Referral
+    ) -> list[str]:
+        method = self.method(comparison)
+        if page == "Threshold":
+            catches, stakes = sentences.threshold_sentences(comparison, labels)
+            return [catches, stakes, faint("+ flags more rows and - fewer. Predict follows.")]
+        if page == "Classes":
+            return [sentences.method_sentence(comparison, method)]
+        if page == "Calibration":
+            return [sentences.calibration_sentence(comparison, method, labels)]
+        if page == "Referral":
+            how = "+ sends more rows to a person and - fewer. Predict marks them."
+            return [sentences.referral_sentence(comparison, referral), faint(how)]
+        warnings = [f"! {warning}" for warning in comparison.warnings]
+        measure = faint(sentences.measure_sentence(comparison, labels))
+        return [verdict(comparison, labels), *(warnings or [measure])]

@@ -1,0 +1,126 @@
+"""From held-out trials to a comparison, under some costs of mistakes."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from dstui.arrays import Floats
+from dstui.compare import curves
+from dstui.compare.results import Band, Comparison, Score
+from dstui.compare.trials import Said, Trials
+from dstui.progress import Monitor
+from dstui.selection.measures import measure
+from dstui.settings import RULES
+from dstui.workers.threads import one_thread
+
+
+def summarise(
+    trials: Trials, costs: Floats | None, rule: str, monitor: Monitor | None = None
+) -> Comparison:
+    outcomes = []
+    with one_thread():
+        for split in trials.splits:
+            if monitor:
+                monitor.check()
+            outcomes.append(split.outcome(costs, cross_fitted=not trials.quick))
+    by_rule = {name: Said.joined([o.by_rule[name] for o in outcomes]) for name in RULES}
+    guess, truth = Said.joined([o.guess for o in outcomes]), trials.truth
+    scorer = _Scorer(trials, costs, by_rule["cvm"])
+    methods = {name: scorer.score(said) for name, said in by_rule.items()}
+    methods["cvm"] = replace(methods["cvm"], interval=[0.0, 0.0], saving_interval=[0.0, 0.0])
+    models = {
+        name: scorer.model_score(name, Said.joined([o.by_model[name] for o in outcomes]))
+        for name in outcomes[0].by_model
+        if all(name in o.by_model for o in outcomes)  # else it was dropped on some split
+    }
+    best = min(models, key=lambda name: round(models[name].cost or 0, 12), default="none")
+    if models:
+        methods["best"] = models[best]
+    positive, chances = trials.positive, by_rule["dw"].chances
+    return Comparison(
+        methods=methods,
+        n_splits=len(outcomes),
+        best_model=best,
+        cvm_model=Counter(o.cvm_model for o in outcomes).most_common(1)[0][0],
+        guessing=trials.mean(guess.classes == truth),
+        beats_guessing=any(scorer.saving_interval(s, guess)[0] > 0 for s in by_rule.values()),
+        rule=rule,
+        confusion=trials.confusion(by_rule[rule].classes, chances.shape[1]).tolist(),
+        referrals=curves.referrals(by_rule[rule], truth, costs),
+        warnings=trials.warnings,
+        models=models,
+        quick=trials.quick,
+        costs=None if costs is None else costs.tolist(),
+        guess=int(np.bincount(guess.classes).argmax()),
+        guessing_cost=trials.mean(scorer.paid(guess)),
+        has_skill=trials.interval(scorer.brier(guess) - scorer.brier(by_rule["dw"]))[0] > 0,
+        positive=positive,
+        curve=[]
+        if positive is None
+        else curves.catch_curve(chances[:, positive], truth == positive),
+        trials=trials,
+    )
+
+
+def with_sizes(comparison: Comparison, by_size: dict[int, Trials]) -> Comparison:
+    """Add how each rule did with each number of training rows."""
+    if not by_size:
+        return comparison
+    costs = None if comparison.costs is None else np.array(comparison.costs)
+    scores = [summarise(trials, costs, comparison.rule).methods for trials in by_size.values()]
+    return replace(
+        comparison,
+        sizes=list(by_size),
+        by_size={rule: [at[rule].accuracy for at in scores] for rule in RULES},
+        cost_by_size={rule: [at[rule].cost or 0.0 for at in scores] for rule in RULES},
+    )
+
+
+class _Scorer:
+    def __init__(self, trials: Trials, costs: Floats | None, baseline: Said) -> None:
+        self._trials, self._costs, self._baseline = trials, costs, baseline
+        self._truth = trials.truth
+        self._at_stake = np.ones(len(self._truth)) if costs is None else costs[self._truth]
+        self._n_rows = len(np.unique(np.concatenate([split.rows for split in trials.splits])))
+
+    def paid(self, said: Said) -> Floats:
+        return np.asarray(self._at_stake * (said.classes != self._truth))
+
+    def brier(self, said: Said) -> Floats:
+        """Each entry's squared error, from 0 to 1."""
+        of_truth = said.chances[np.arange(len(self._truth)), self._truth]
+        return np.asarray(((said.chances**2).sum(axis=1) - 2 * of_truth + 1) / 2)
+
+    def saving_interval(self, said: Said, other: Said) -> list[float]:
+        dearest = float(self._at_stake.max())
+        savings = (self.paid(other) - self.paid(said)) / dearest
+        return [end * dearest for end in self._trials.interval(savings)]
+
+    def score(self, said: Said) -> Score:
+        trials, truth, baseline = self._trials, self._truth, self._baseline
+        measures = measure(truth, said.classes, said.chances, self._costs)
+        gains = (said.classes == truth).astype(float) - (baseline.classes == truth)
+        interval = trials.interval(gains)
+        costed = self._costs is not None
+        return Score(
+            accuracy=trials.mean(said.classes == truth),
+            balanced_accuracy=measures.balanced_accuracy,
+            difference=trials.mean(gains),
+            interval=interval,
+            cost=trials.mean(self.paid(said)),
+            saving=trials.mean(self.paid(baseline) - self.paid(said)),
+            saving_interval=self.saving_interval(said, baseline) if costed else interval,
+            log_loss=measures.log_loss,
+            auc=measures.auc,
+            recall=measures.recall,
+            precision=measures.precision,
+            calibration=self._bands(said),
+        )
+
+    def model_score(self, name: str, said: Said) -> Score:
+        own = np.concatenate([split.own_chances(name) for split in self._trials.splits])
+        return replace(self.score(said), own_calibration=self._bands(Said(said.classes, own)))
+
+    def _bands(self, said: Said) -> list[Band]:
+        return curves.calibration(said, self._truth, self._trials.positive, self._n_rows)

@@ -1,0 +1,1 @@
+"""A comparison of the rules in words, tables and plots."""
