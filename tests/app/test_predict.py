@@ -20,7 +20,7 @@ async def test_it_looks_as_it_did():
 async def test_build_save_reopen_and_predict_agrees_with_the_command_and_python(capsys):
     parts(25, seed=3).drop(columns="result").to_csv("new.csv", index=False)
     async with using(f"{write_parts('t.csv')} --pool quick --repeats 1") as user:
-        await user.press(*TO_EXPLORE, "5", "shift+tab", "+", "+")
+        await user.press(*TO_EXPLORE, "5", "shift+tab", *"+++++")
         assert "Send rows with confidence under" in user.words
         await user.press("6", "o")
         await user.answer("new.csv")
