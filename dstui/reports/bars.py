@@ -35,7 +35,6 @@ class Bar:
         if self.interval:
             low, high = map(at, self.interval)
             cells[low : high + 1] = [("━", self.tone)] * (high + 1 - low)
-            cells[low], cells[high] = ("┣", self.tone), ("┫", self.tone)
         else:
             whole, eighths = divmod(round(min(1, max(0, self.estimate)) * width * 8), 8)
             solid = "█" * whole + _EIGHTHS[eighths].strip()

@@ -38,8 +38,8 @@ def test_a_heat_cell_says_all_without_its_colour():
 
 def test_a_bar_puts_each_value_in_its_place():
     column = bars("", [0.6], [(0.5, 0.8)], reference=0.2)
-    assert column.text(0, width=11) == "··│··┣●━┫··"
-    assert column.text(0, width=11).translate(ASCII_GLYPHS) == "..|..[o-].."
+    assert column.text(0, width=11) == "··│··━●━━··"
+    assert column.text(0, width=11).translate(ASCII_GLYPHS) == "..|..-o--.."
     assert column.heading(width=11) == "0%     100%"
     assert bars("", [0.55]).text(0, width=10) == "█████▌    "
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -17,6 +16,7 @@ from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.table.row_order import Arrangement, Matcher
 from dstui.app.widgets.table.row_text import RowText
+from dstui.app.widgets.table.viewport import Viewport
 from dstui.reports.column_widths import Layout, fit
 from dstui.reports.sheet import Column, Sheet, write_csv
 
@@ -38,7 +38,8 @@ class TablePane(Pane):
         self.filter_help = "Rows that contain this text. Leave it empty for all."
         self.exported: Callable[[], Sheet] | None = None
         self._order: Sequence[int] = range(0)
-        self._pinned = self._position = self._top = self._column = self._first_column = 0
+        self._pinned = self._position = self._column = 0
+        self._view = Viewport()
         self._status = self._empty = ""
         self._fitted: tuple[int, Layout] | None = None
         self._at_line: list[int] = []
@@ -90,17 +91,24 @@ class TablePane(Pane):
             wrapped = literal(self._empty).wrap(self.app.console, max(1, width - 2))
             return [Text(" ") + line for line in wrapped]
         layout = self._layout(width)
-        text = RowText(
-            layout, self._in_view(layout, width), self.sheet.wraps, self.look, self.app.console
-        )
+        columns = self._view.columns(layout, self._column, width - 1)
+        text = RowText(layout, columns, self.sheet.wraps, self.look, self.app.console)
         headed = any(column.title.strip() for column in layout.columns)
         lines = [text.header(self._column if self.is_current else None)] if headed else []
         self._at_line = [-1] * len(lines)
-        shown, last = self._window(text, height - len(lines))
+        shown = self._view.rows(
+            lambda position: text.lines(int(self._order[position])),
+            len(self._order),
+            self._pinned if self.arrangement == Arrangement() else 0,
+            self._position,
+            height - len(lines),
+        )
         cursor = self.get_component_rich_style("table--cursor") if self.is_current else "bold"
         for position, texts in shown:
             here = position == self._position
             for i, line in enumerate(texts):
+                if here and self.is_current and not self.look.colours:
+                    line = Text(line.plain)  # the terminal's colours may not show on the cursor's
                 marked = Text.assemble(">" if here and not i else " ", line)
                 marked.truncate(width, pad=True)
                 marked.style = cursor if here else ""
@@ -108,7 +116,7 @@ class TablePane(Pane):
                 self._at_line.append(position)
         if not len(self._order):
             lines.append(Text(" No row matches; Esc shows all." if self.sheet.n_rows else " None."))
-        self.caption(self.sheet.title, self._subtitle(last, text, width))
+        self.caption(self.sheet.title, self._subtitle(text, width))
         return lines
 
     def action_move(self, step: int) -> None:
@@ -182,45 +190,13 @@ class TablePane(Pane):
         self._column = max(0, min(self._column, len(layout.columns) - 1))
         return layout
 
-    def _in_view(self, layout: Layout, width: int) -> list[int]:
-        """Scrolls sideways just so far that the underlined column is whole."""
-        self._first_column = min(self._first_column, self._column)
-        while self._first_column < self._column and self._column not in layout.window(
-            self._first_column, width - 1
-        ):
-            self._first_column += 1
-        return layout.window(self._first_column, width - 1)
-
     def _outgrown(self, layout: Layout, rows: list[int]) -> bool:
-        in_view = list(zip(layout.columns, layout.widths, strict=True))[self._first_column :][:30]
+        in_view = list(zip(layout.columns, layout.widths, strict=True))[self._view.first_column :][
+            :30
+        ]
         return any(c.right and len(c.text(row)) > w for c, w in in_view for row in rows)
 
-    def _window(self, text: RowText, room: int) -> tuple[list[tuple[int, list[Text]]], int]:
-        """The positions in view with their lines, and where the scrolling ones end."""
-        lines_at = cache(lambda position: text.lines(int(self._order[position])))
-        total = len(self._order)
-        scrolling = total - min(
-            total, self._pinned if self.arrangement == Arrangement() and room > 3 else 0
-        )
-        pinned = [(position, lines_at(position)) for position in range(scrolling, total)]
-        room -= sum(len(lines) for _, lines in pinned)
-        anchor = min(self._position, scrolling - 1)
-        self._top = max(0, anchor - room + 1, min(self._top, anchor, scrolling - room))
-        while self._top < anchor and room < sum(
-            len(lines_at(position)) for position in range(self._top, anchor + 1)
-        ):
-            self._top += 1
-        shown: list[tuple[int, list[Text]]] = []
-        for position in range(self._top, scrolling):
-            if len(lines_at(position)) > room and shown:
-                break
-            shown.append((position, lines_at(position)[: max(1, room)]))
-            room -= len(shown[-1][1])
-        if len(shown) == scrolling:
-            return shown + pinned, total
-        return [*shown, (-1, [Text()] * room), *pinned], self._top + len(shown)
-
-    def _subtitle(self, last: int, text: RowText, width: int) -> str:
+    def _subtitle(self, text: RowText, width: int) -> str:
         arranged, total = self.arrangement, len(self._order)
         underlined = text.layout.columns[self._column]
         parts = [self._status]
@@ -230,8 +206,8 @@ class TablePane(Pane):
             parts.append(f"{arranged.filter[:20]}: {total:,} match")
         if arranged.column is not None:
             parts.append(f"by {arranged.column} {'▼' if arranged.falling else '▲'}")
-        if self._top or last < total:
-            parts.append(f"{self._top + 1:,}-{last:,} of {total:,}")
+        if self._view.top or self._view.end < total:
+            parts.append(f"{self._view.top + 1:,}-{self._view.end:,} of {total:,}")
         if hidden := len(text.layout.columns) - len(text.shown):
             parts.append(f"← → {hidden:,} more")
         parts = list(filter(None, parts))

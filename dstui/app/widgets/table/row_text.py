@@ -49,15 +49,22 @@ class RowText:
         # A narrow column borrows the whole line, and the figures may get one of their own.
         borrows = widths[at] < _ROOMY and not self.layout.frozen
         room = self.layout.span(self.shown[at:]) if borrows else widths[at]
-        parts = list(cells[at].wrap(self.console, room))
+        indent = "" if at else " "  # with no column before it, so that rows can be told apart
+        parts = list(cells[at].wrap(self.console, max(1, room - len(indent))))
         for part in parts:
             part.rstrip()
+        parts[1:] = [Text(indent) + part for part in parts[1:]]
         if parts[-1].cell_len > widths[at]:
             parts.append(Text())
-        lead = self._joined(cells[:at]) + " " * (self.layout.gap if at else 0)
-        above = [(Text(" " * len(lead)) if i else lead) + p for i, p in enumerate(parts[:-1])]
-        blanks = [Text() for _ in range(at)]
-        return [*above, self._joined([*blanks, parts[-1], *cells[at + 1 :]], row)]
+        lines = []
+        for i, part in enumerate(parts):
+            before = [Text() for _ in range(at)] if i else cells[:at]
+            after = [cell if i == len(parts) - 1 else Text() for cell in cells[at + 1 :]]
+            if part.cell_len > widths[at]:
+                lines.append(self._joined(before) + " " * (self.layout.gap if at else 0) + part)
+            else:
+                lines.append(self._joined([*before, part, *after], row))
+        return lines
 
     def _joined(self, cells: list[Text], shaded_row: int | None = None) -> Text:
         line, gap, shades = Text(), self.layout.gap, []
