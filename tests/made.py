@@ -9,7 +9,11 @@ import pandas as pd
 from hypothesis import strategies as st
 from sklearn.naive_bayes import GaussianNB
 
+from dstui.insight.insight import Insight
+from dstui.selection.build.training import Training
 from dstui.selection.history import History
+from dstui.selection.rules import Rules
+from dstui.tables.coding import code
 
 HOSTILE = ["=1+1", "<script>alert(1)</script>", "[/]"]
 
@@ -53,6 +57,24 @@ def histories(draw):
         responses * 2 + rng.integers(2, size=(m, n)),
     )
     return history, rng.dirichlet(np.ones(c), (8, n)).astype(np.float32)
+
+
+def columns_of_noise(rows, seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(rows, 8))).add_prefix("x")
+    return frame.assign(c=rng.choice([*"abcd"], rows), d=rng.choice([*"uvw"], rows))
+
+
+def audited(frame, error_rates, seed, groups=None, rate=0.5):
+    """The insight into models m0, m1… that err at these rates: one, or one for each row."""
+    rng = np.random.default_rng([seed, 1])
+    y = (rng.random(len(frame)) < rate).astype(int)
+    wrong = np.column_stack([rng.random(len(frame)) < chance for chance in error_rates])
+    answers = (y[:, None] ^ wrong)[None].astype(np.int16)
+    names = tuple(f"m{j}" for j in range(len(error_rates)))
+    history = History(names, y, answers, np.eye(2, dtype=np.float32)[answers], groups=groups)
+    training = Training(code(frame), y, np.array(["no", "yes"], dtype=object), groups)
+    return Insight(training, Rules(history, "patterns"))
 
 
 class Broken(GaussianNB):

@@ -1,6 +1,7 @@
 """Dynamic selection as a scikit-learn classifier."""
 
 import warnings
+from collections.abc import Iterable
 from contextlib import closing
 from typing import Any, Self
 
@@ -12,19 +13,22 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from dstui.arrays import Floats, Integers
+from dstui.checks import one_of
 from dstui.classifier.pool import FittedPool
 from dstui.errors import DstuiError, listed
 from dstui.folds import number_groups
+from dstui.insight import records
 from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner, pool_members
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
 from dstui.selection.rules import Poll, Rules
-from dstui.settings import RULES, BuildSettings, seed_from
+from dstui.settings import RULES, VIEWS, BuildSettings, seed_from
 from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
 from dstui.tables.new_rows import conform
+from dstui.tables.table import Table
 from dstui.workers.choice import start_workers
 
 
@@ -233,6 +237,82 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         decision = self._pool.decide(poll, self.rule)
         return _indexed_like(X, self._pool.explain(poll, self.rule, decision))
 
+    def broad_regions(self) -> pd.DataFrame:
+        """About a dozen kinds of row, by how the models' answers agree, and how each fares there.
+
+        Returns
+        -------
+        DataFrame
+            A row for each region: its ``description``, its ``rows``, whether it is ``disputed``,
+            its ``best`` model, and each model's held-out ``local_accuracy`` with its 95%
+            ``intervals``. With `miss_costs`, rows are weighted by their cost.
+
+        Examples
+        --------
+        >>> from dstui import DynamicSelectionClassifier, read_table
+        >>> table = read_table("voting")
+        >>> model = DynamicSelectionClassifier("quick", random_state=0).fit(table.X, table.y)
+        >>> model.broad_regions()["description"][0]
+        'all say democrat'
+        """
+        return pd.DataFrame(records.broad_records(self._insight), columns=records.BROAD_KEYS)
+
+    def segments(self, where: str | Iterable[str] = ()) -> pd.DataFrame:
+        """Conditions on the columns under which the models fare unusually, and your own.
+
+        Parameters
+        ----------
+        where : str or list of str, optional
+            Conditions such as ``"island = Dream and bill_length_mm > 45"``. They come last, with
+            the kind "asked". An array's columns are named x0, x1 and so on.
+
+        Returns
+        -------
+        DataFrame
+            A row for each segment: its ``kind`` ("weak", "blind_spot", "specialist" or "asked"),
+            the ``model`` that it is about, ``where`` it is, its ``rows``, and each model's
+            ``local_accuracy`` with its 95% ``intervals``, on rows that did not help to find it.
+
+        Examples
+        --------
+        >>> from dstui import DynamicSelectionClassifier, read_table
+        >>> table = read_table("penguins")
+        >>> model = DynamicSelectionClassifier("quick", random_state=0).fit(table.X, table.y)
+        >>> model.segments("island = dream")[["kind", "where", "rows"]].iloc[-1].tolist()
+        ['asked', 'island = Dream', np.int64(124)]
+        """
+        asked = [where] if isinstance(where, str) else list(where)
+        found = records.segment_records(self._insight, map(self._insight.ask, asked))
+        return pd.DataFrame(found, columns=records.SEGMENT_KEYS)
+
+    def exact_regions(self, view: str = "held-out") -> pd.DataFrame:
+        """The paper's regions: one for each pattern of the models' answers, largest first.
+
+        Parameters
+        ----------
+        view : {"held-out", "paper"}, default="held-out"
+            The paper's figures are optimistic; the held-out view's hold on new rows.
+
+        Returns
+        -------
+        DataFrame
+            Each region's ``pattern`` of labels, its ``rows``, the class to choose (``choice``),
+            the ``accuracy`` of that with its 95% ``interval``, and each ``local_accuracy``.
+        """
+        return pd.DataFrame(records.exact_records(self._insight, one_of("view", view, VIEWS)))
+
+    def locate(self, X: Any) -> pd.DataFrame:
+        """Where each row falls.
+
+        Returns
+        -------
+        DataFrame
+            ``broad_region`` is a row number of `broad_regions`, and ``segments`` a list of row
+            numbers of `segments`.
+        """
+        rows, poll = self._read_and_asked(X)
+        return _indexed_like(X, self._pool.locate(poll, rows))
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters. With `deep`, also each named learner's, as ``name__parameter``."""
         params: dict[str, Any] = super().get_params(deep=False)
@@ -273,13 +353,22 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             seed=seed_from(self.random_state),
         )
 
+    @property
+    def _insight(self) -> Insight:
+        check_is_fitted(self)
+        return self._pool.insight
+
     def _asked(self, X: Any) -> Poll:
+        return self._read_and_asked(X, depth=4)[1]
+
+    def _read_and_asked(self, X: Any, depth: int = 3) -> tuple[Table, Poll]:
+        """`depth` is how far up the stack the user's own call is, for the warnings."""
         check_is_fitted(self)
         frame = checked_frame(self, X, reset=False)
         rows = conform(frame, self._pool.schema)
         for note in rows.warnings:
-            warnings.warn(note, stacklevel=3)
-        return self._pool.poll(rows, _raw(X, frame) if self._fitted_on_raw else None)
+            warnings.warn(note, stacklevel=depth)
+        return rows, self._pool.poll(rows, _raw(X, frame) if self._fitted_on_raw else None)
 
 
 def wrap_pool(

@@ -1,7 +1,7 @@
 """A fitted pool: all that scoring new rows takes. The estimator and a run both hold one."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ import pandas as pd
 from dstui.arrays import Integers
 from dstui.checks import one_of
 from dstui.insight.insight import Insight
-from dstui.learners.model import Model
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.selection.imported import read_imported
 from dstui.selection.polling import deciders, poll_models
@@ -18,12 +17,15 @@ from dstui.settings import RULES
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import Table
 
+if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
+    from dstui.learners.model import Model
+
 
 @dataclass(frozen=True, eq=False)
 class FittedPool:
     insight: Insight
     preparation: Preparation
-    models: list[Model]
+    models: list["Model"]
 
     @property
     def rules(self) -> Rules:
@@ -67,6 +69,12 @@ class FittedPool:
             "match": np.where(exact, "exact", "nearest"),
         }
         return pd.DataFrame(columns)
+
+    def locate(self, poll: Poll, rows: Table) -> pd.DataFrame:
+        """Each row's broad region, and the segments that it falls in, by number."""
+        segments = pd.Series(self.insight.segments_of(self.inputs_of(rows)), dtype=object)
+        regions = self.insight.broad.locate(poll.answers)
+        return pd.DataFrame({"broad_region": regions, "segments": segments})
 
     def supporting_rows(self, poll: Poll, rule: str) -> Integers:
         """The rows of the history behind the decision, for a poll of one row."""

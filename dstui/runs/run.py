@@ -11,6 +11,7 @@ from dstui.classifier.pool import FittedPool
 from dstui.compare.results import Comparison
 from dstui.errors import DstuiError
 from dstui.insight.insight import Insight
+from dstui.insight.segments import Segment
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
@@ -94,6 +95,15 @@ class Run:
 
     def regions(self, view: str, granularity: str | None = None) -> Regions:
         return self.insight.regions(view, granularity)
+
+    def ask(self, condition: str) -> Segment:
+        """The segment of a typed condition."""
+        dataset = self.dataset
+        others = {column.name: f"no input ({column.reason})" for column in dataset.set_aside}
+        for model in dataset.training.imported:
+            others |= dict.fromkeys(model.columns, "a model's answer")
+        roles = {dataset.group: "the group", dataset.time: "the time", dataset.target: "the class"}
+        return self.insight.ask(condition, others | {k: v for k, v in roles.items() if k})
 
     @cached_property
     def _describer(self) -> Describer:

@@ -13,11 +13,15 @@ from dstui.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """`answers` has the columns of the estimator's `explain`; `chances` is rows × classes."""
+    """`answers` has the columns of the estimator's `explain` and `locate`, whose numbers index
+    the names here. Only a weak segment has a name. `chances` is rows × classes.
+    """
 
     answers: pd.DataFrame
     chances: Floats
     warnings: list[str]
+    region_names: list[str]
+    weak_segments: dict[int, str]
 
 
 def score(run: Run, rows: Table, rule: str | None = None) -> Scored:
@@ -30,9 +34,11 @@ def score(run: Run, rows: Table, rule: str | None = None) -> Scored:
     known, new = run.dataset.training.coded, pool.inputs_of(rows)
     overlap = overlap_warnings(row_hashes(known), row_hashes(new))
     return Scored(
-        pool.explain(poll, rule, decision),
+        pool.explain(poll, rule, decision).join(pool.locate(poll, rows)),
         pool.rules.chances(poll, rule, decision),
         rows.warnings + overlap + run.finished().notes,
+        run.insight.region_names,
+        {n: run.insight.text_of(s) for n, s in enumerate(run.insight.segments) if s.kind == "weak"},
     )
 
 

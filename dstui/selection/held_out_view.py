@@ -39,19 +39,17 @@ class HeldOutView:
 
     def class_shares(self, answers: Integers) -> Floats:
         """The expected share of each class among rows with these answers: rows × classes."""
-        backing = tally(answers, self._n_classes)
-        prior = self._right_by_backing[np.arange(self._n_classes), backing]
-        prior /= prior.sum(axis=1, keepdims=True)
-        found = self.patterns.find(answers)
+        prior, found = self._prior(answers), self.patterns.find(answers)
         counts = np.where(found[:, None] < 0, 0, self._counts[found])
         return (counts + PRIOR_ROWS * prior) / (counts.sum(axis=1, keepdims=True) + PRIOR_ROWS)
 
     def stakes(self, answers: Integers) -> Floats:
         """Each class's share of the cost at stake. Without costs, these are the class shares."""
-        shares = self.class_shares(answers)
-        if self._costs is None:
-            return shares
-        return np.asarray(shares * self._costs / (shares @ self._costs)[:, None])
+        return self._at_stake(self.class_shares(answers))
+
+    def prior_accuracy(self, answers: Integers) -> Floats:
+        """What to expect of each model from how many others agree with it, and nothing else."""
+        return np.take_along_axis(self._at_stake(self._prior(answers)), answers, axis=1)
 
     def local_accuracy(self, answers: Integers) -> Floats:
         """A model's accuracy is the share of the class that it answers: rows × models."""
@@ -60,6 +58,15 @@ class HeldOutView:
     def support(self, answers: Integers) -> tuple[Integers, Mask]:
         """The distinct rows in each row's region, or in the closest ones, and if it is exact."""
         return self.patterns.closest_total(answers, self.patterns.sizes)
+
+    def _prior(self, answers: Integers) -> Floats:
+        prior = self._right_by_backing[np.arange(self._n_classes), tally(answers, self._n_classes)]
+        return np.asarray(prior / prior.sum(axis=1, keepdims=True))
+
+    def _at_stake(self, shares: Floats) -> Floats:
+        if self._costs is None:
+            return shares
+        return np.asarray(shares * self._costs / (shares @ self._costs)[:, None])
 
 
 def _right_by_backing(history: History) -> Floats:

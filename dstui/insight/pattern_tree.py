@@ -1,0 +1,111 @@
+"""A small tree that pools patterns of answers, by who dissents from the vote and how many do."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from dstui.arrays import Floats, Integers, Mask
+from dstui.selection.history import History
+from dstui.selection.voting import majority
+
+MOST_LEAVES = 12
+LEAST_ROWS = 20
+_MOST_NAMED_MODELS = 3
+_MOST_NAMED_CLASSES = 3
+_LEAST_GAIN = 0.004
+
+
+class Votes(NamedTuple):
+    """For each pattern, the commonest class, and which models say another."""
+
+    said: Integers
+    dissents: Mask
+
+    @classmethod
+    def of(cls, answers: Integers, history: History) -> "Votes":
+        voters = slice(-1 if history.sam_member else None)
+        said = majority(answers[:, voters], history.totals[voters], history.n_classes)
+        return cls(said, answers[:, voters] != said[:, None])
+
+
+class Question(NamedTuple):
+    """Is the vote for this class? Does this model dissent? Do at least so many?"""
+
+    about: Literal["class", "model", "count"]
+    value: int
+
+    def ask(self, votes: Votes) -> Mask:
+        if self.about == "class":
+            return np.asarray(votes.said == self.value)
+        if self.about == "model":
+            return votes.dissents[:, self.value]
+        return np.asarray(votes.dissents.sum(axis=1) >= self.value)
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """The questions on the way to it, each with its answer."""
+
+    path: tuple[tuple[Question, bool], ...] = ()
+
+    def then(self, question: Question, answer: bool) -> "Leaf":
+        return replace(self, path=(*self.path, (question, answer)))
+
+    def holds(self, votes: Votes) -> Mask:
+        inside = np.ones(len(votes.said), dtype=bool)
+        for question, answer in self.path:
+            inside &= question.ask(votes) == answer
+        return inside
+
+    def answered(self, about: str, answer: bool) -> list[int]:
+        return [q.value for q, given in self.path if q.about == about and given == answer]
+
+
+ANY_DISSENT = Question("count", 1)
+
+
+def grow(votes: Votes, rows: Integers, weights: Floats, expected: Floats) -> list[Leaf]:
+    """Leaves for the disputed patterns, split best first.
+
+    A split lowers the squared error of `expected` (patterns × models), each model's expected
+    accuracy. Each side keeps LEAST_ROWS `rows`, and no leaf needs many words to name.
+    """
+    n_models = votes.dissents.shape[1]
+    questions = [Question("class", c) for c in np.unique(votes.said).tolist()]
+    questions += [Question("count", count) for count in range(2, n_models)]
+    questions += [Question("model", j) for j in range(n_models)]
+    asked = np.array([question.ask(votes) for question in questions])
+    totals = np.c_[rows, weights, weights[:, None] * expected]
+
+    def best_split(leaf: Leaf) -> tuple[float, Question]:
+        inside = leaf.holds(votes)
+        whole, yes = totals[inside].sum(axis=0), asked[:, inside] @ totals[inside]
+        gains = _fit(yes) + _fit(whole - yes) - _fit(whole)
+        named = {
+            about: len(leaf.answered(about, True) + leaf.answered(about, False))
+            for about in ("model", "class")
+        }
+        full = {"model": _MOST_NAMED_MODELS, "class": _MOST_NAMED_CLASSES}
+        allowed = [q.about == "count" or named[q.about] < full[q.about] for q in questions]
+        gains[(np.minimum(yes[:, 0], whole[0] - yes[:, 0]) < LEAST_ROWS) | ~np.array(allowed)] = 0
+        return float(gains.max()), questions[int(gains.round(9).argmax())]
+
+    root = Leaf().then(ANY_DISSENT, True)
+    splits = {root: best_split(root)}
+    disputed = root.holds(votes)
+    spread = weights[disputed] @ (expected[disputed] ** 2).sum(axis=1)
+    spread -= _fit(totals[disputed].sum(axis=0))
+    while len(splits) < MOST_LEAVES:
+        leaf = max(splits, key=lambda leaf: splits[leaf][0])
+        if splits[leaf][0] <= max(_LEAST_GAIN * spread, 1e-9):
+            break
+        question = splits.pop(leaf)[1]
+        for child in leaf.then(question, True), leaf.then(question, False):
+            splits[child] = best_split(child)
+    return list(splits)
+
+
+def _fit(totals: Floats) -> Floats:
+    """How much of the squares one mean for these patterns explains."""
+    return np.asarray((totals[..., 2:] ** 2).sum(axis=-1) / np.maximum(totals[..., 1], 1e-12))

@@ -1,0 +1,59 @@
+"""Regions and segments as plain records: the JSON's entries, and the rows of Python's frames."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dstui.insight.insight import Insight
+from dstui.insight.segments import Segment
+from dstui.insight.standing import Standing
+
+Record = dict[str, Any]
+
+EXACT_KEYS = ("pattern", "rows", "choice", "accuracy", "interval", "local_accuracy")
+BROAD_KEYS = ("description", "rows", "disputed", "best", "local_accuracy", "intervals")
+SEGMENT_KEYS = ("kind", "model", "where", "rows", "local_accuracy", "intervals")
+
+
+def exact_records(insight: Insight, view: str) -> list[Record]:
+    regions, labels = insight.regions(view), insight.training.classes
+    columns = (
+        labels[regions.patterns].tolist(),
+        regions.sizes.tolist(),
+        labels[regions.choice].tolist(),
+        regions.accuracy.tolist(),
+        [list(ends) for ends in zip(*(end.tolist() for end in regions.interval), strict=True)],
+        regions.local_accuracy.tolist(),
+    )
+    return [dict(zip(EXACT_KEYS, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def broad_records(insight: Insight) -> list[Record]:
+    names, overall = insight.history.names, insight.history.weighted_accuracy
+    return [
+        {
+            "description": description,
+            "rows": len(region.rows),
+            "disputed": region.disputed,
+            "best": names[region.standing.order(overall)[0]],
+            **_figures(region.standing),
+        }
+        for description, region in zip(insight.region_names, insight.broad.regions, strict=True)
+    ]
+
+
+def segment_records(insight: Insight, asked: Iterable[Segment] = ()) -> list[Record]:
+    """Those that were found, then those that were `asked` for."""
+    return [
+        {
+            "kind": segment.kind,
+            "model": insight.history.names[segment.model],
+            "where": insight.text_of(segment),
+            "rows": len(segment.rows),
+            **_figures(segment.here),
+        }
+        for segment in (*insight.segments, *asked)
+    ]
+
+
+def _figures(standing: Standing) -> Record:
+    return {"local_accuracy": standing.accuracy.tolist(), "intervals": standing.intervals.tolist()}

@@ -1,0 +1,99 @@
+"""A beam search for the rows on which some quantity is high, for many quantities at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dstui.arrays import Floats, Integers, Mask
+from dstui.insight.candidates import Candidates
+
+MAX_CONDITIONS = 3
+_BEAM = 6
+_LEAST_ROWS, _LEAST_SHARE, _MOST_SHARE = 12, 0.015, 0.7
+_PSEUDO_ROWS = 25  # errors are rare, so a few rows score high by luck more often than many
+# A further condition must gain this many standard errors, and this share of them.
+_PRICE, _SHARE_PRICE = 0.4, 0.04
+
+
+class Found(NamedTuple):
+    """`picks` are candidates. `score` is their sum in standard errors, less their price."""
+
+    score: float
+    picks: tuple[int, ...]
+
+
+class Search:
+    """It sees only `rows`, so the others are left to confirm what it finds."""
+
+    def __init__(self, candidates: Candidates, rows: Integers, weights: Floats) -> None:
+        self._candidates, self._rows = candidates, rows
+        self._indicators = candidates.indicators(rows)
+        self._weights = (weights / weights.mean()).astype(np.float32)
+        self._masks: dict[int, Mask] = {}
+
+    def inside(self, picks: tuple[int, ...]) -> Mask:
+        inside = np.ones(len(self._rows), dtype=bool)
+        for pick in picks:
+            if pick not in self._masks:
+                self._masks[pick] = self._candidates.holds(pick, self._rows)
+            inside &= self._masks[pick]
+        return inside
+
+    def best(self, gains: Floats) -> list[Found]:
+        """For each line of `gains` (quantities × rows), the picks with the highest Σ gain / √n."""
+        weighted = (gains * self._weights).astype(np.float32)
+        weighted /= np.maximum(weighted.std(axis=1, keepdims=True), 1e-9)
+        best = [Found(0.0, ())] * len(gains)
+        beams: list[list[tuple[int, ...]]] = [[()] for _ in gains]
+        for _ in range(MAX_CONDITIONS):
+            ranked = self._extended(beams, weighted)
+            best = [max([old, *new]) for old, new in zip(best, ranked, strict=True)]
+            beams = [[found.picks for found in beam] for beam in ranked]
+        # Each pick was made before the later ones were known, so it is made once more.
+        for _ in range(2):
+            ranked = self._extended([_one_fewer(found.picks) for found in best], weighted)
+            best = [max([old, *new]) for old, new in zip(best, ranked, strict=True)]
+        return best
+
+    def _extended(self, beams: list[list[tuple[int, ...]]], gains: Floats) -> list[list[Found]]:
+        """For each quantity, the best ways to add one condition to its beam."""
+        parents = [(quantity, picks) for quantity, beam in enumerate(beams) for picks in beam]
+        found: list[dict[tuple[int, ...], float]] = [{} for _ in beams]
+        facet_of = self._candidates.facet_of
+        for (quantity, picks), scores in zip(parents, self._scores(parents, gains), strict=True):
+            for pick in picks:
+                scores[facet_of == facet_of[pick]] = -np.inf
+            # One pick a facet, or the beam would fill with one condition's near copies.
+            for _ in range(_BEAM // 2 if picks else _BEAM):
+                pick = int(scores.argmax())
+                if scores[pick] <= 0:
+                    break
+                found[quantity][tuple(sorted((*picks, pick)))] = float(scores[pick])
+                scores[facet_of == facet_of[pick]] = -np.inf
+        return [
+            sorted((Found(score, picks) for picks, score in scored.items()), reverse=True)[:_BEAM]
+            for scored in found
+        ]
+
+    def _scores(self, parents: list[tuple[int, tuple[int, ...]]], gains: Floats) -> Floats:
+        """Parents × candidates."""
+        if not parents:
+            return np.empty((0, len(self._candidates)))
+        candidates, n = self._candidates, len(self._rows)
+        inside = np.array([self.inside(picks) for _, picks in parents], dtype=np.float32)
+        sums = candidates.sums(inside * gains[[q for q, _ in parents]], self._indicators)
+        rows = squares = candidates.sums(inside, self._indicators)
+        if np.ptp(self._weights):
+            scale = self._weights**2 / np.mean(self._weights**2)
+            squares = candidates.sums(inside * scale, self._indicators)
+        further = np.array([len(picks) for _, picks in parents])[:, None]
+        paid = np.array([candidates.price[list(picks)].sum() for _, picks in parents])[:, None]
+        price = paid + candidates.price + _PRICE * further
+        scores = sums / np.sqrt(squares + _PSEUDO_ROWS)
+        scores -= price * (1 + np.abs(scores) * (_SHARE_PRICE / _PRICE) / 2)
+        sized = (rows >= max(_LEAST_ROWS, _LEAST_SHARE * n)) & (rows <= _MOST_SHARE * n)
+        return np.where(sized, scores, -np.inf)
+
+
+def _one_fewer(picks: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return [picks[:i] + picks[i + 1 :] for i in range(len(picks))] if len(picks) > 1 else []
