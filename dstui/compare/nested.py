@@ -37,12 +37,11 @@ class NestedTrials(Trials):
         return corrected_interval(self._by_split(differences), self.n_parts)
 
     def confusion(self, classes: Integers, n_classes: int) -> Integers:
-        once = slice(sum(len(split.truth) for split in self.splits[: self.n_parts]))
+        once = slice(self.parts[self.n_parts - 1].stop)
         return confusion(self.truth[once], classes[once], n_classes)
 
     def _by_split(self, values: Floats | Mask) -> Floats:
-        ends = np.cumsum([len(split.truth) for split in self.splits])
-        return np.array([part.mean() for part in np.split(values, ends[:-1])])
+        return np.array([values[part].mean() for part in self.parts])
 
 
 def nested_trials(

@@ -99,7 +99,7 @@ class _Scorer:
 
     def score(self, said: Said) -> Score:
         trials, truth, baseline = self._trials, self._truth, self._baseline
-        measures = measure(truth, said.classes, said.chances, self._costs)
+        measures = measure(truth, said.classes, said.chances, self._costs, trials.parts)
         gains = (said.classes == truth).astype(float) - (baseline.classes == truth)
         interval = trials.interval(gains)
         costed = self._costs is not None

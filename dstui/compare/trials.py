@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import ClassVar
 
 import numpy as np
@@ -100,6 +101,12 @@ class Trials(ABC):
     @cached_property
     def truth(self) -> Integers:
         return np.concatenate([split.truth for split in self.splits])
+
+    @cached_property
+    def parts(self) -> list[slice]:
+        """Each split's entries."""
+        ends = accumulate((len(split.truth) for split in self.splits), initial=0)
+        return [slice(start, stop) for start, stop in pairwise(ends)]
 
     @abstractmethod
     def mean(self, values: Floats | Mask) -> float:

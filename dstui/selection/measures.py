@@ -1,5 +1,6 @@
 """The usual measures of a classifier, from its answers and probabilities on held-out rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,14 +27,22 @@ class Measures:
     precision: list[float | None]
 
 
-def measure(y: Integers, answers: Integers, chances: Floats, costs: Floats | None) -> Measures:
-    """`chances` is rows × classes."""
+def measure(
+    y: Integers,
+    answers: Integers,
+    chances: Floats,
+    costs: Floats | None,
+    parts: Sequence[slice] = (),
+) -> Measures:
+    """`chances` is rows × classes.
+
+    If each of several `parts` has chances from another rule, rows are ranked only within theirs.
+    """
     counts = confusion(y, answers, chances.shape[1])
     right, rows = np.diag(counts), counts.sum(axis=1)
     missed = rows - right
-    areas = [
-        area_under_roc(y == c, chances[:, c]) for c in np.flatnonzero(rows) if rows[c] < len(y)
-    ]
+    areas = [area for part in parts for area in _areas(y[part], chances[part])]
+    areas = areas or _areas(y, chances)
     of_truth = chances[np.arange(len(y)), y].astype(float)
     return Measures(
         accuracy=float(right.sum() / len(y)),
@@ -78,6 +87,11 @@ def area_under_roc(positive: np.ndarray, scores: Floats) -> float:
     ours = np.sort(scores[positive])  # searching is far faster in order
     below = np.searchsorted(others, ours, "left") + np.searchsorted(others, ours, "right")
     return float(below.mean() / 2 / len(others))
+
+
+def _areas(y: Integers, chances: Floats) -> list[float]:
+    present = np.unique(y)
+    return [area_under_roc(y == c, chances[:, c]) for c in present if len(present) > 1]
 
 
 def _shares(parts: Integers, wholes: Integers) -> list[float | None]:

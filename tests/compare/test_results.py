@@ -17,6 +17,7 @@ from dstui.reports.comparison.verdict import verdict
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.html import write_html
 from dstui.selection.least_cost import cheapest, referred
+from dstui.workers.base import InProcess
 
 LABELS = ["ill", "well"]
 # As release 0.1 saved it.
@@ -107,7 +108,10 @@ def test_the_verdict_never_sends_users_away_from_the_best(gains, words, advised)
         ("--predictions rough --group ward --time day --drop theirs", 1),
     ],
 )
-def test_costs_work_with_the_other_options(flags, n_models, quick, patients, here, capsys):
+def test_costs_work_with_the_other_options(
+    flags, n_models, quick, patients, here, capsys, monkeypatch
+):
+    monkeypatch.setattr("dstui.workers.choice.LocalWorkers", lambda size: InProcess())
     patients.to_csv("t.csv", index=False)
     line = f"compare t.csv {flags} --miss-cost ill=8 --folds 2 --jobs 1 --json"
     assert main(line.split() + quick) == 0
