@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dstui.arrays import Floats
-from dstui.learners.prepare import Inputs, take
+from dstui.errors import DstuiError
+from dstui.learners.prepare import Inputs
+from dstui.log import record
+from dstui.selection.blocks import ask, blocks_of
 from dstui.selection.rules import Poll, Rules
+from dstui.workers.base import Failure
 
 if TYPE_CHECKING:
     from dstui.learners.model import Model
 
-_BLOCK_ROWS = 20_000
 _SLIGHT = 0.1
 
 
@@ -26,12 +29,12 @@ def poll_models(
     shape = len(inputs.coded), len(models)
     answers, leaves = np.empty(shape, dtype=np.int16), np.zeros(shape, dtype=np.int64)
     probabilities = np.empty((*shape, history.n_classes), dtype=np.float32)
-    for start in range(0, shape[0], _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        raw = None if inputs.raw is None else take(inputs.raw, rows)
-        block = Inputs(inputs.coded.rows(rows), inputs.preparation, raw)
+    for rows, block in blocks_of(inputs, max(1, len(inputs.preparation.sources()))):
         for j, model in enumerate(models):
-            answers[rows, j], probabilities[rows, j] = model.ask(block, history.n_classes)
+            try:
+                answers[rows, j], probabilities[rows, j] = ask(model, block, history.n_classes)
+            except (Exception, SystemExit) as error:
+                raise _failed(history.names[j], error) from error
             if rules.granularity != "patterns":
                 leaves[rows, j] = model.leaves(block, answers[rows, j])
     if imported is not None:
@@ -39,6 +42,13 @@ def poll_models(
         answers, leaves = np.c_[answers, given], np.c_[leaves, given]
         probabilities = np.concatenate([probabilities, imported], axis=1)
     return rules.poll(answers, probabilities, leaves)
+
+
+def _failed(name: str, error: BaseException) -> DstuiError:
+    failure = Failure.of(error)
+    what = f"{name} could not score these rows: {failure.reason.rstrip('.')}."
+    cure = "Check the rows, or build again without that learner."
+    return DstuiError(f"{what} {cure} {record(what, failure.details)}".rstrip())
 
 
 def deciders(weights: Floats, names: Sequence[str]) -> list[list[str]]:

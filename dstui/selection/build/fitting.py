@@ -14,6 +14,7 @@ from dstui.folds import Folds
 from dstui.learners.learner import Chooser, Learner
 from dstui.learners.model import Model, fit_model
 from dstui.learners.prepare import Inputs, Preparation
+from dstui.selection.blocks import ask
 from dstui.selection.build.keys import learner_key, repeat_keys, table_key
 from dstui.selection.build.training import Training
 from dstui.workers.base import Failure
@@ -96,7 +97,7 @@ class FitJob:
         # By name, not position: a learner's fits stay the same when others join the pool.
         seed = crc32(repr((self.seed, fit.batch, learner.name)).encode()) >> 1
         model = fit_model(learner, split.train, split.y, classes, columns, seed)
-        answers, probabilities = model.ask(split.test, len(classes))
+        answers, probabilities = ask(model, split.test, len(classes))
         converged = not any(issubclass(kind, ConvergenceWarning) for kind in warned)
         common = answers.astype(np.int16), columns, time.perf_counter() - started, converged
         if fit.repeat == FINAL:

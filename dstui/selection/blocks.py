@@ -1,0 +1,42 @@
+"""Asking models about many rows a block at a time, so that memory stays bounded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dstui.arrays import Floats, Integers
+from dstui.learners.prepare import Inputs, take
+
+if TYPE_CHECKING:
+    from dstui.learners.model import Model
+
+_MOST_ROWS = 20_000
+_MOST_CELLS = 10_000_000
+
+
+def blocks_of(inputs: Inputs, cells_a_row: int) -> Iterator[tuple[slice, Inputs]]:
+    """Runs of rows, short enough for work that takes so many numbers for each."""
+    size, n_rows = int(np.clip(_MOST_CELLS // cells_a_row, 1, _MOST_ROWS)), len(inputs.coded)
+    for start in range(0, n_rows, size):
+        rows = slice(start, start + size)
+        raw = None if inputs.raw is None else take(inputs.raw, rows)
+        yield rows, Inputs(inputs.coded.rows(rows), inputs.preparation, raw)
+
+
+def ask(model: Model, inputs: Inputs, n_classes: int) -> tuple[Integers, Floats]:
+    """As `model.ask`, for any number of rows."""
+    cells_a_row = n_classes * (n_classes - 1) // 2 if _compares_pairs(model) else n_classes
+    if len(inputs.coded) * cells_a_row <= _MOST_CELLS:
+        return model.ask(inputs, n_classes)  # whole, so that models share the prepared columns
+    parts = [model.ask(block, n_classes) for _, block in blocks_of(inputs, cells_a_row)]
+    answers, probabilities = zip(*parts, strict=True)
+    return np.concatenate(answers), np.concatenate(probabilities)
+
+
+def _compares_pairs(model: Model) -> bool:
+    """A support vector machine scores every pair of classes."""
+    final = model.estimator.steps[-1][1] if hasattr(model.estimator, "steps") else model.estimator
+    return hasattr(final, "decision_function_shape")
