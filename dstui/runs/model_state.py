@@ -15,6 +15,7 @@ import numpy as np
 def dump_state(value: Any, allowed: Iterable[str]) -> bytes:
     """An .npz file. Raises TypeError for an object whose class is not among the `allowed` paths."""
     paths = {path.rpartition(".")[2]: path for path in allowed}
+    names: dict[int, str] = {}
     arrays: dict[str, Any] = {}
 
     def plain(value: Any) -> Any:
@@ -24,7 +25,8 @@ def dump_state(value: Any, allowed: Iterable[str]) -> bytes:
         if kind is np.ndarray and value.dtype == object:
             return {"objects": plain(value.ravel().tolist()), "shape": value.shape}
         if kind is np.ndarray or isinstance(value, np.generic):
-            arrays[name := str(len(arrays))] = value
+            name = names.setdefault(id(value), str(len(names)))  # an SVM has one array twice
+            arrays[name] = value
             return {"array" if kind is np.ndarray else "scalar": name}
         if kind is list:
             return [plain(item) for item in value]

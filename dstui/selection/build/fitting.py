@@ -23,6 +23,9 @@ from dstui.workers.threads import fitting_alone
 FINAL = -1
 """In place of a repeat: the fit on all rows, which answers those same rows."""
 
+_FEW_CLASSES = 20
+_STEP = 2.0**-14
+
 
 class Fit(NamedTuple):
     repeat: int
@@ -102,6 +105,8 @@ class FitJob:
         common = answers.astype(np.int16), columns, time.perf_counter() - started, converged
         if fit.repeat == FINAL:
             return Fitted(*common, leaves=model.leaves(split.test, answers), model=model)
+        if len(classes) > _FEW_CLASSES:
+            probabilities = _rounded(probabilities)
         return Fitted(*common, probabilities=probabilities)
 
     def _cut(self, fit: Fit) -> _Split:
@@ -125,3 +130,13 @@ class FitJob:
         assert self.folds is not None
         learners = [learner_key(learner) for learner in self.learners]
         return table_key(self.training, self.seed), repeat_keys(self.folds), learners
+
+
+def _rounded(probabilities: Floats) -> Floats:
+    """With many classes, the last digits of small probabilities would be most of a saved run.
+
+    One that is under a step keeps its order of magnitude, which log loss depends on.
+    """
+    magnitudes = 16 ** np.round(np.log2(probabilities.clip(2.0**-24)) / 4)
+    tiny = np.where(probabilities > 0, magnitudes, 0)
+    return np.where(probabilities < _STEP, tiny, np.round(probabilities / _STEP) * _STEP)
