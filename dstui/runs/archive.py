@@ -32,7 +32,7 @@ class Archive:
 
 def write_archive(archive: Archive, path: str | Path) -> None:
     document = {"format": FORMAT, "version": VERSION, **archive.document}
-    with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as packed:
+    with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=4) as packed:
         packed.writestr(_DOCUMENT, json.dumps(document, indent=1, default=_plain))
         for name, array in archive.arrays.items():
             with packed.open(f"{name}.npy", "w", force_zip64=True) as member:

@@ -18,13 +18,12 @@ def test_an_svm_is_asked_in_blocks_that_suit_its_pairs_of_classes(monkeypatch):
     pool = [("svm", SVC()), ("bayes", GaussianNB())]
     whole = DynamicSelectionClassifier(pool, n_repeats=1, random_state=0).fit(X, y)
     expected, asked = whole.predict_proba(X), {SVC: [], GaussianNB: []}
-    for kind, method in (SVC, "decision_function"), (GaussianNB, "predict_proba"):
 
-        def counted(self, X, real=getattr(kind, method)):
-            asked[type(self)].append(len(X))
-            return real(self, X)
+    def counted(method):
+        return lambda self, X: asked[type(self)].append(len(X)) or method(self, X)
 
-        monkeypatch.setattr(kind, method, counted)
+    monkeypatch.setattr(SVC, "decision_function", counted(SVC.decision_function))
+    monkeypatch.setattr(GaussianNB, "predict_proba", counted(GaussianNB.predict_proba))
     monkeypatch.setattr(blocks, "_MOST_CELLS", 45 * 30)
     blocked = DynamicSelectionClassifier(pool, n_repeats=1, random_state=0).fit(X, y)
     assert np.array_equal(blocked.predict_proba(X), expected)
