@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
+from typing import Any
 
 from dstui.cli.parser import COMMANDS, app_parser, command_parser
 from dstui.errors import Cancelled, DstuiError, listed, unknown
@@ -17,10 +18,14 @@ BAD_INPUT, CANCELLED = 2, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    exit_code = 0
     try:
         try:
             if words and words[0] in COMMANDS:
-                _run_command(words[0], command_parser(words[0]).parse_intermixed_args(words[1:]))
+                args = command_parser(words[0]).parse_intermixed_args(words[1:])
+                result = _run_command(words[0], args)
+                exit_code = result.exit_code
+                import_module("dstui.cli.output").show(result, as_json=args.json)
             else:
                 _open_app(words)
         finally:
@@ -37,22 +42,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has what it wanted. Python would complain again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    return exit_code
 
 
-def _run_command(name: str, args: Namespace) -> None:
+def _run_command(name: str, args: Namespace) -> Any:
     from dstui.workers.base import InProcess
     from dstui.workers.choice import job_count, start_workers
 
     # Workers start first, and warm up while this process imports and reads.
     fits = name in ("build", "compare") or getattr(args, "paper", None) == "merz"
+    if getattr(args, "predictions", None) and fits:
+        fits = bool(args.pool or args.subset_learners)
     workers = start_workers(job_count(args.jobs), args.scheduler) if fits else InProcess()
     with closing(workers):
-        from dstui.cli import output
-
         result = import_module(f"dstui.cli.commands.{name}").execute(args, workers)
         idle = [f"{flag} has no effect on {name}." for flag in args.idle_flags]
-        output.show(replace(result, warnings=result.warnings + idle), as_json=args.json)
+        return replace(result, warnings=result.warnings + idle)
 
 
 def _open_app(words: list[str]) -> None:

@@ -31,6 +31,7 @@ class Result:
     document: dict[str, Any]
     blocks: Iterable[Block]
     warnings: list[str] = field(default_factory=list)
+    exit_code: int = 0
 
 
 class _Console(Console):

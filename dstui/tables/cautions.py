@@ -1,18 +1,62 @@
-"""What in a readable table would make its accuracies mislead."""
+"""What in a readable table would make its models or their accuracies mislead."""
+
+import re
 
 import numpy as np
 import pandas as pd
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
 from dstui.errors import counted, listed
-from dstui.tables.wording import flag, quoted
+from dstui.tables.names import is_positional
+from dstui.tables.table import Table
+from dstui.tables.wording import about, flag, quoted
 
-RARE = 5
-SAMPLE_ROWS = 20_000
+RARE, SAMPLE_ROWS = 5, 20_000
+CODE = re.compile(r"-?(99+[78]?|888+|777+)|-[19]")
 
 
-def cautions(X: pd.DataFrame, y: pd.Series, lines: pd.Series) -> list[str]:
-    return [*_rare_classes(y), *_giveaways(X, y), *_duplicates(X, y, lines)]
+def cautions(table: Table) -> list[str]:
+    X, y, found = table.X, table.y, []
+    for name in X.columns[table.schema.of_kind("numeric")]:
+        column = X[name].set_axis(table.lines).dropna()
+        if len(values := np.unique(column)) >= RARE:
+            notes = (check(column, values) for check in (_code, _wild, _long_id))
+            found += [about(column) + note for note in notes if note][:1]
+    if y is not None:
+        found += [*_rare_classes(y), *_giveaways(X, y), *_duplicates(X, y, table.lines)]
+    return found
+
+
+def _code(column: pd.Series, values: Floats) -> str | None:
+    """A number such as -999 at one end of the column, and apart from the others."""
+    for end, rest in (values[0], values[1:]), (values[-1], values[:-1]):
+        count = int((column == end).sum())
+        far = abs(end) > 9 and np.abs(rest - end).min() > np.ptp(rest) * (0.5 if count > 2 else 3)
+        lone_negative = end < 0 <= rest[0] and len(rest) > 20 and count > 2
+        if CODE.fullmatch(code := f"{end:.15g}") and (far or lone_negative):
+            cells = counted(count, "cell")
+            return f"has {code} in {cells}, apart from the rest. For a gap, use --missing {code}."
+    return None
+
+
+def _wild(column: pd.Series, values: Floats) -> str | None:
+    """Far from the other numbers, and not just the end of a long tail."""
+    low, high = np.quantile(values, [0.1, 0.9], method="nearest")
+    distance = np.maximum(low - values, values - high) / (high - low)
+    wild = column[column.isin(values[distance > max(50, 10 * distance[distance <= 50].max())])]
+    if wild.empty or len(values) < 2 * RARE:
+        return None
+    return (
+        f"has {counted(len(wild), 'wild cell')}, such as {wild.iloc[0]:.15g} on line "
+        f"{wild.index[0]}, where most are {low:.6g} to {high:.6g}. Correct it, or use --missing."
+    )
+
+
+def _long_id(column: pd.Series, values: Floats) -> str | None:
+    distinct = len(values) >= max(0.9 * len(column), 20) and (values % 1 == 0).all()
+    if distinct and values[0] >= 1_000 and is_positional(str(column.name)):
+        return f"has a long number for each row. If it is an ID, use {flag('drop', column.name)}."
+    return None
 
 
 def _rare_classes(y: pd.Series) -> list[str]:

@@ -1,17 +1,27 @@
-"""Values of any type as text."""
+"""Values of any type as text, and which of them are gaps."""
 
+from collections.abc import Sequence
 from numbers import Real
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dstui.arrays import Floats, Mask
 
 # pandas 3's "str", under the names that earlier versions have for it.
 if pd.__version__.startswith("2.2."):
     TEXT = pd.StringDtype("pyarrow_numpy")
 else:
     TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
-# Chinese and Japanese put no spaces between words.
-_WORD_END = "\\S\\s|[\u3040-\u9fff]"
+
+# Beside numbers and dates, these are gaps too. Beside EU and APAC, NA is a value.
+QUIET_GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "\\n"})
+_SHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+# These may mean something else, such as zero, so they get a warning.
+GAP_WORDS = QUIET_GAPS | _SHEET_ERRORS | {"none", "nil", "missing", "-", "--", "–", "—", "."}
+_PADDING = " \t\r\n\0\u00a0\u2007\u200b\u202f\u3000\ufeff"
 
 
 def text_of(column: pd.Series) -> pd.Series:
@@ -19,17 +29,44 @@ def text_of(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.StringDtype):
         return column.astype(TEXT)
     if column.dtype == object:
-        return column.map(_text, na_action="ignore").astype(object).astype(TEXT)
+        column = column.map(_text, na_action="ignore")
     codes, values = pd.factorize(column)
     texts = pd.array([_text(value) for value in values], dtype=TEXT)
     return pd.Series(texts.take(codes, allow_fill=True), column.index, name=column.name)
 
 
+def filled_values(cells: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
+    """The cells without what nobody can see, and NaN for a gap. A quoted '?' is ARFF's plain ?."""
+    text = cells.str.strip(_PADDING)
+    if pc.all(pc.string_is_ascii(pa.array(text))).as_py() is False:
+        text = text.str.normalize("NFC").astype(TEXT)
+    gaps = text.isin(["", "?"])
+    if missing:
+        gaps |= text.str.lower().isin([value.strip().lower() for value in missing])
+        gaps |= np.isin(plain_numbers(text), plain_numbers(pd.Series(missing, dtype=TEXT)))
+    if gaps.any():
+        text = text.mask(gaps)
+    return text.mask(marks, "?") if (marks := text.isin(["'?'"])).any() else text
+
+
+def plain_numbers(text: pd.Series) -> Floats:
+    """NaN wherever a cell is more than a number with a decimal point."""
+    plain = matches(text, r"(?i)[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity)")
+    numbers = np.full(len(text), np.nan)
+    numbers[plain] = pa.array(text[plain]).cast(pa.float64())
+    return numbers
+
+
+def matches(text: pd.Series, pattern: str) -> Mask:
+    found = pc.match_substring_regex(pa.array(text), f"^(?:{pattern})$")
+    return np.asarray(found.fill_null(False), dtype=bool)
+
+
 def is_prose(values: pd.Series) -> bool:
-    """Mostly different values, of several words each."""
+    """Mostly different values, of several words each. Chinese and Japanese have no spaces."""
     sample = values.dropna().head(2_000)
-    varied = len(sample) >= 10 and sample.nunique() > len(sample) / 2
-    return bool(varied and sample.str.count(_WORD_END).median() >= 2)
+    varied = sample.dtype == TEXT and len(sample) >= 10 and sample.nunique() > len(sample) / 2
+    return bool(varied and sample.str.count("\\S\\s|[\u3040-\u9fff]").median() >= 2)
 
 
 def _text(value: object) -> str:

@@ -17,8 +17,9 @@ _MILLISECONDS_A_DAY = 86_400_000
 def calendar_parts(days: Floats) -> dict[str, Floats]:
     """Year, month (1 to 12), day (1 to 31), weekday (0 is Monday) and hour; NaN for a gap."""
     dates = to_dates(days).dt
-    parts = ("year", "month", "day", "weekday", "hour")
-    return {part: getattr(dates, part).to_numpy(dtype=float) for part in parts}
+    parts = {"year": dates.year, "month": dates.month, "day": dates.day}
+    parts |= {"weekday": dates.day_of_week, "hour": dates.hour}
+    return {name: part.to_numpy(dtype=float) for name, part in parts.items()}
 
 
 def to_days(dates: pd.Series) -> Floats:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dstui.arrays import Floats
 from dstui.errors import DstuiError
+from dstui.tables.cells import QUIET_GAPS
 from dstui.tables.date_parts import to_days
 from dstui.tables.names import name_words
 from dstui.tables.wording import first_of, quoted
@@ -59,11 +60,14 @@ def are_numbered_dates(numbers: Floats, name: str) -> bool:
     return bool(words & TIME_WORDS) and any(start <= low <= high <= end for start, end in spans)
 
 
-def read_dates(values: pd.Series, day_first: bool | None = None) -> tuple[Floats, bool | None]:
-    """Days since 1970 (NaN for what is no date), and whether the day stands before the month.
+def read_dates(
+    values: pd.Series, day_first: bool | None = None
+) -> tuple[Floats, bool | None, pd.Series]:
+    """Days since 1970, whether the day stands before the month, and the cells that are no date.
 
     `day_first` decides only where the values leave that open.
     """
+    values = values.mask(values.str.lower().isin({*QUIET_GAPS, "nat"}))
     distinct = values.dropna().drop_duplicates()
     text, day_first = _year_first(distinct, day_first)
     text = text.str.replace("[年月]", "-", regex=True).str.replace("日", "")
@@ -77,7 +81,8 @@ def read_dates(values: pd.Series, day_first: bool | None = None) -> tuple[Floats
     with warnings.catch_warnings(action="ignore"):
         dates = pd.to_datetime(text.iloc[spelled], format="mixed", errors="coerce", utc=True)
     days[spelled] = to_days(dates)
-    return np.append(days, np.nan)[pd.Index(distinct).get_indexer(values)], day_first
+    days = np.append(days, np.nan)[pd.Index(distinct).get_indexer(values)]
+    return days, day_first, values[values.notna() & np.isnan(days)]
 
 
 def _year_first(text: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:

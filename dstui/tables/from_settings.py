@@ -1,21 +1,23 @@
 """Reading a table as settings ask. It needs no scikit-learn, so a preview comes quickly."""
 
+from collections.abc import Mapping
+
 from dstui.names import split_names
+from dstui.tables.formats.opening import read_whole
 from dstui.tables.grid import Grid
-from dstui.tables.read import read_grid, type_table
+from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.settings import KINDS, ReadSettings
 from dstui.tables.table import Table
 
 
 def grid_of(settings: ReadSettings) -> Grid:
-    return read_grid(
-        settings.source, header=settings.header, encoding=settings.encoding, sheet=settings.sheet
-    )
+    return read_whole(settings)
 
 
-def table_of(grid: Grid, settings: ReadSettings) -> Table:
+def table_of(grid: Grid, settings: ReadSettings, reserved: Mapping[str, str] = {}) -> Table:
     named = {
-        option: split_names(getattr(settings, option), grid.cells.columns)
-        for option in ("drop", *KINDS)
+        key: split_names(getattr(settings, key), grid.cells.columns) for key in ("drop", *KINDS)
     }
-    return type_table(grid, target=settings.target, **named)
+    return type_table(
+        grid, target=settings.target, missing=settings.missing, reserved=reserved, **named
+    )

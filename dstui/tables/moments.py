@@ -7,9 +7,9 @@ import numpy as np
 from dstui.arrays import Floats
 from dstui.errors import DstuiError, counted
 from dstui.names import resolve_names
+from dstui.tables.cells import QUIET_GAPS, filled_values
 from dstui.tables.dates import AS_ISO, are_numbered_dates, read_dates
-from dstui.tables.numerals import QUIET_GAPS, read_numbers
-from dstui.tables.spellings import read_values
+from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.table import Table
 from dstui.tables.wording import first_of, on_lines, quoted
 
@@ -23,13 +23,13 @@ class Moments(NamedTuple):
 
 def read_moments(table: Table, column: str) -> Moments:
     [name] = resolve_names(column, list(table.cells.columns))
-    cells = read_values(table.cells[name].set_axis(table.lines))
+    cells = filled_values(table.cells[name].set_axis(table.lines), table.schema.missing)
     if len(gaps := cells.index[cells.isna() | cells.str.lower().isin(QUIET_GAPS)]):
         raise DstuiError(
             f"The time column {quoted(name)} is empty on {on_lines(gaps)}. "
             "Every row needs its moment: fill it in, or remove the row."
         )
-    numbers = read_numbers(cells, None).finite().to_numpy()
+    numbers = read_numbers(cells, None).values.to_numpy()
     has_number = ~np.isnan(numbers)
     if has_number.mean() > 0.5 and not are_numbered_dates(numbers[has_number], name):
         moments, what, cure = Moments(numbers, False), "number", "Give every row a number."

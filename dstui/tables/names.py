@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dstui.names import tidy_name
 from dstui.tables.wording import all_quoted
 
+SAVED_INDEX = "the row index, saved with the table"
+
 
 def positional_name(position: int) -> str:
     return f"column_{position + 1}"

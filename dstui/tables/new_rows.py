@@ -1,173 +1,115 @@
-"""Rows to score, read as the columns that a model was built on."""
+"""Rows to score, matched with the columns that a model was built on. No row is left out."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from dstui.errors import DstuiError, counted, listed
 from dstui.names import find_name, resolve_names
-from dstui.tables.coding import Schema
-from dstui.tables.columns import date_column
-from dstui.tables.frames import grid_of_frame
-from dstui.tables.grid import Grid, Header
+from dstui.tables.cells import TEXT
+from dstui.tables.formats.opening import read_blocks, read_whole
+from dstui.tables.grid import Grid
+from dstui.tables.kinds.conforming import Conformer
 from dstui.tables.names import is_positional
-from dstui.tables.numerals import read_numbers
-from dstui.tables.read import read_grid
-from dstui.tables.spellings import case_may_matter, read_values, spelling_key
+from dstui.tables.schema import Schema
+from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
-from dstui.tables.wording import all_quoted, first_of, quoted
+from dstui.tables.wording import quoted
+
+EMPTY_ROWS = "No cell is filled in {rows} (line {values}). They are still scored."
 
 
-def read_new_rows(
-    path: str | Path,
-    schema: Schema,
-    *,
-    header: Header = "auto",
-    encoding: str = "utf-8-sig",
-    sheet: str | None = None,
-) -> Table:
-    """Every row of the file, in order, with exactly the schema's columns and kinds in `X`."""
-    read = partial(read_grid, path, encoding=encoding, sheet=sheet)
-    # A few rows say little about whether the first is a header; the model's columns say more.
-    if header == "auto" and _is_unnamed(schema):
-        bare = read(header=False)
-        if _starts_with_data(bare, schema):
-            return type_new_rows(bare, schema)
-    grid = read(header=header)
-    first_row = set(grid.cells.iloc[0].str.strip())
-    if header == "auto" and not grid.has_header and first_row.issuperset(schema.names):
-        grid = read(header=True)
-    return type_new_rows(grid, schema)
+class NewRows:
+    """A file's rows a block at a time. `warnings` is complete once they have all been read."""
+
+    def __init__(self, asked: ReadSettings, schema: Schema) -> None:
+        self._asked, self._conformer = asked, Conformer(schema)
+        self._of_file: list[str] = []
+
+    def __iter__(self) -> Iterator[Table]:
+        return map(self.table, read_blocks(self._asked, self._conformer.schema.names))
+
+    def table(self, grid: Grid) -> Table:
+        schema = self._conformer.schema
+        grid = replace(grid, missing=schema.missing + self._asked.missing)
+        sources, self._of_file = _sources(grid, schema), list(grid.warnings)
+        if not grid.has_header and len(sources) < grid.cells.shape[1]:
+            self._of_file.append("With no header, columns go by their places in the model's file.")
+        columns = (
+            self._conformer.from_cells(i, grid.column(name), grid) for i, name in enumerate(sources)
+        )
+        X = pd.DataFrame({name: c.array for name, c in zip(schema.names, columns, strict=True)})
+        if len(empty := grid.lines[X.isna().all(axis=1)]):
+            blank = (grid.cells.loc[empty.index] == "").all(axis=1)
+            self._conformer.notes.add("", EMPTY_ROWS, empty[blank])
+        extra = [
+            SetAside(name, "not an input of the model") for name in grid.cells.columns.drop(sources)
+        ]
+        return Table(grid.name, X, None, grid.cells, grid.lines, extra, [], schema)
+
+    def warnings(self) -> list[str]:
+        return self._of_file + self._conformer.warnings()
+
+
+def read_new_rows(path: str | Path, schema: Schema, **options: Any) -> Table:
+    """Every row of the file, with the schema's columns in `X`. `options` are ReadSettings."""
+    return type_new_rows(new_rows_grid(path, schema, **options), schema)
+
+
+def new_rows_grid(path: str | Path, schema: Schema, **options: Any) -> Grid:
+    asked = ReadSettings(str(path), **options)
+    return replace(read_whole(asked, schema.names), missing=asked.missing)
 
 
 def type_new_rows(grid: Grid, schema: Schema) -> Table:
-    sources = _sources(grid, schema)
-    warnings = list(grid.warnings)
-    if not grid.has_header and len(sources) < grid.cells.shape[1]:
-        warnings.append("With no header, columns are matched by their places in the model's file.")
-    inputs = {}
-    for i, (name, categories) in enumerate(zip(schema.names, schema.categories, strict=True)):
-        cells, style = grid.column(sources[name]), schema.styles[i]
-        if schema.kinds[i] == "date":
-            column = date_column(cells, style.day_first if style else None)
-            values, notes = column.values, column.warnings
-        elif schema.kinds[i] == "text":
-            values, notes = read_values(cells), []
-        elif categories is None:
-            values, notes = _numeric(cells, grid.decimal_mark)
-        else:
-            values, notes = _nominal(cells, categories)
-        inputs[name] = values.array
-        warnings += notes
-    used = set(sources.values())
-    extra = [SetAside(name, "not an input of the model") for name in grid.cells if name not in used]
-    return Table(
-        grid.name, pd.DataFrame(inputs), None, grid.cells, grid.lines, extra, warnings, schema
-    )
-
-
-def conform(frame: pd.DataFrame, schema: Schema) -> Table:
-    """New values as the model's. Columns go by name if all of its are there, else by position."""
-    if not set(schema.names) <= set(map(str, frame.columns)) and frame.shape[1] == len(
-        schema.names
-    ):
-        frame = frame.set_axis(schema.names, axis=1)
-    return type_new_rows(grid_of_frame(frame), schema)
+    rows = NewRows(ReadSettings(grid.name, missing=grid.missing), schema)
+    return replace(rows.table(grid), warnings=rows.warnings())
 
 
 def typed_row(values: Mapping[str, str], schema: Schema) -> Table:
     """One row from its typed cells. A column that is left out or empty is a missing value."""
     typed = dict(zip(resolve_names(values, schema.names), values.values(), strict=True))
-    cells = pd.DataFrame({name: [typed.get(name, "")] for name in schema.names}, dtype="str")
-    for name, kind in zip(schema.names, schema.kinds, strict=True):
-        if kind == "numeric" and len(read_numbers(cells[name], ".").words):
-            raise DstuiError(
-                f"{quoted(name)} is numeric, and {quoted(typed[name])} is no number. "
-                "Type a number, or leave it empty."
-            )
+    cells = pd.DataFrame({name: [typed.get(name, "")] for name in schema.names}, dtype=TEXT)
     return type_new_rows(Grid("typed row", cells, pd.Series([1])), schema)
 
 
-def _is_unnamed(schema: Schema) -> bool:
-    return all(map(is_positional, schema.names))
+def conform(frame: pd.DataFrame, schema: Schema) -> Table:
+    """New values as the model's. Columns go by name if all of its are there, else by position."""
+    names, lines = [str(name) for name in frame.columns], pd.RangeIndex(1, len(frame) + 1)
+    if len(names) != len(schema.names) or set(names) == set(schema.names) != {names[0]}:
+        grid = Grid("DataFrame", frame.iloc[:0].set_axis(names, axis=1), pd.Series(lines))
+        places = [names.index(name) for name in _sources(grid, schema)]
+        frame = frame if tuple(names) == schema.names else frame.iloc[:, places]
+    conformer, cells = Conformer(schema), frame.set_axis(schema.names, axis=1).set_axis(lines)
+    X = pd.DataFrame(
+        {i: conformer.from_values(i, column).array for i, (_, column) in enumerate(cells.items())}
+    )
+    X, cells = X.set_axis(schema.names, axis=1), cells.reset_index(drop=True)
+    return Table("DataFrame", X, None, cells, pd.Series(lines), [], conformer.warnings(), schema)
 
 
-def _starts_with_data(grid: Grid, schema: Schema) -> bool:
-    """Whether most cells of the first row are values that their columns could have."""
-    try:
-        sources = _sources(grid, schema)
-    except DstuiError:
-        return False
-    fitting = 0
-    for name, categories in zip(schema.names, schema.categories, strict=True):
-        cell = grid.column(sources[name]).head(1)
-        if categories is None:
-            fitting += read_numbers(cell, grid.decimal_mark).words.empty
-        else:
-            fitting += read_values(cell).dropna().isin(categories).all()
-    return fitting * 2 >= len(schema.names)
-
-
-def _sources(grid: Grid, schema: Schema) -> dict[str, str]:
+def _sources(grid: Grid, schema: Schema) -> list[str]:
     """The file's column for each of the model's."""
-    names = list(grid.cells.columns)
-    if not grid.has_header and _is_unnamed(schema) and len(names) == len(schema.names):
-        return dict(zip(schema.names, names, strict=True))
-    exact = set(names).intersection(schema.names)
-    spare = [name for name in names if name not in exact]
-    sources = {}
+    names, unnamed = list(grid.cells.columns), all(map(is_positional, schema.names))
+    if unnamed and not grid.has_header and len(names) == len(schema.names):
+        return names
+    sources = {name: name for name in set(names).intersection(schema.names)}
     for name in schema.names:
-        if name in exact:
-            sources[name] = name
-        elif source := find_name(name, spare):
+        if name not in sources and (
+            source := find_name(name, [n for n in names if n not in sources.values()])
+        ):
             sources[name] = source
-            spare.remove(source)
     if missing := [name for name in schema.names if name not in sources]:
-        if grid.has_header:
-            cure = "Add or rename them; their cells may be empty."
-        elif _is_unnamed(schema):
-            cure = f"Give the model's {len(schema.names)} inputs in order, or all original columns."
-        else:
+        cure = "Add or rename them; their cells may be empty."
+        if not grid.has_header:
             cure = "The file seems to have no header: add one, or use --header."
+        if unnamed:
+            cure = f"Give the model's {len(schema.names)} inputs in order, or all original columns."
         raise DstuiError(
             f"{quoted(grid.name)} lacks {counted(len(missing), 'column')} that the model needs: "
             f"{listed(map(quoted, missing), 12)}. {cure}"
         )
-    return sources
-
-
-def _numeric(cells: pd.Series, decimal_mark: str | None) -> tuple[pd.Series, list[str]]:
-    numbers = read_numbers(cells, decimal_mark)
-    if len(numbers.words) > numbers.values.count():
-        raise DstuiError(
-            f"Column {quoted(cells.name)} is numeric in the model, but here holds text such as "
-            f"{first_of(numbers.words)}. Give numbers, or leave the cells empty."
-        )
-    return numbers.finite(), numbers.warnings()
-
-
-def _nominal(cells: pd.Series, categories: tuple[str, ...]) -> tuple[pd.Series, list[str]]:
-    values = read_values(cells)
-    strange = values[values.notna() & ~values.isin(categories)].unique().tolist()
-    if not strange:
-        return values, []
-    known: dict[str, list[str]] = {}
-    for category in categories:
-        known.setdefault(spelling_key(category), []).append(category)
-    respelled = {
-        value: same[0]
-        for value in strange
-        if len(same := known.get(key := spelling_key(value), [])) == 1
-        and (not case_may_matter(key) or same[0].strip() == value)
-    }
-    if respelled:
-        values = values.map(respelled).fillna(values).astype("str")
-    unseen = values[values.notna() & ~values.isin(categories)]
-    if unseen.empty:
-        return values, []
-    return values, [
-        f"Column {quoted(cells.name)} has values that the model has not seen, in "
-        f"{counted(len(unseen), 'row')}: {all_quoted(unseen.unique())}. They are still scored."
-    ]
+    return [sources[name] for name in schema.names]

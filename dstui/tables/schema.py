@@ -19,6 +19,7 @@ class Style:
     unit: str = ""
     decimal_mark: str | None = None
     has_thousands_marks: bool = False
+    as_fraction: bool = False  # a spreadsheet's 12% is 0.12
     day_first: bool | None = None
 
 

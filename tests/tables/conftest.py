@@ -4,7 +4,9 @@ import random
 
 import pytest
 
+from dstui.tables.from_settings import grid_of
 from dstui.tables.read import read_table
+from dstui.tables.settings import ReadSettings
 
 
 @pytest.fixture
@@ -20,7 +22,7 @@ def rows():
         ]
         for i in range(40)
     ]
-    return [["height", "age", "tree", "plan"], *body]
+    return [["height", "age", "tree", "label"], *body]
 
 
 @pytest.fixture
@@ -70,3 +72,8 @@ def with_column(write, rows):
         return read_table(write(table, delimiter=delimiter), **options)
 
     return read
+
+
+@pytest.fixture
+def read_grid():
+    return lambda path, **options: grid_of(ReadSettings(str(path), **options))

@@ -20,8 +20,8 @@ SCATTERED = [str(i * i + 7) for i in range(40)]
         (["1", "NA", "n/a", "?", "", "2"], [1, np.nan, 2], None),
         (["12%", "7.5 %"], [12, 7.5], "unit, '%'"),
         (["12 kg", "7kg"], [12, 7], "unit, 'kg'"),
-        (["1,234", "56"], [1234, 56], "If 1.234 is meant"),
-        (["1", "-inf", "1e999", "2"], [1, np.nan, 2], "20 infinite values"),
+        (["1,234", "56"], [1234, 56], "with a thousands mark"),
+        (["1", "-inf", "1e999", "2"], [1, np.nan, 2], "20 cells with an infinite"),
         (["1", "#DIV/0!", "2"], [1, np.nan, 2], "'#DIV/0!' on line 16"),
         (["007", "12"], [7, 12], "--nominal extra"),
     ],
@@ -33,9 +33,9 @@ def test_numbers(with_column, cells, numbers, note):
 
 
 def test_three_decimals_are_in_doubt_only_beside_semicolons(write):
-    rows = [["size", "plan"], *([f"1.{i}25", "ab"[i % 2]] for i in range(10))]
+    rows = [["size", "label"], *([f"1.{i}25", "ab"[i % 2]] for i in range(10))]
     assert read_table(write(rows)).warnings == []
-    assert "If 1025 is meant" in read_table(write(rows, delimiter=";")).warnings[0]
+    assert "with a decimal mark" in read_table(write(rows, delimiter=";")).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_distinct_measurements_stay(with_column):
 
 def test_options_match_names_loosely(write, rows):
     table = read_table(write(rows), target=" TREE", drop="Height", nominal=["age"])
-    assert (table.y.name, list(table.X), table.X["age"].dtype) == ("tree", ["age", "plan"], "str")
+    assert (table.y.name, list(table.X), table.X["age"].dtype) == ("tree", ["age", "label"], "str")
     assert [(column.name, column.reason) for column in table.set_aside] == [("height", "dropped")]
 
 
@@ -115,9 +115,9 @@ def test_options_match_names_loosely(write, rows):
         ({"drop": "hieght"}, "Did you mean 'height'"),
         ({"numeric": "tree"}, "no numbers"),
         ({"numeric": "age", "nominal": "age"}, "Choose one"),
-        ({"target": "plan", "drop": "plan"}, "cannot be dropped"),
+        ({"target": "label", "drop": "label"}, "cannot be dropped"),
         ({"drop": ["height", "age", "tree"]}, "No column is left"),
-        ({"drop": ["height", "age", "tree", "plan"]}, "Every column"),
+        ({"drop": ["height", "age", "tree", "label"]}, "Every column"),
         ({"sheet": "one"}, "--sheet"),
         ({"encoding": "klingon"}, "--encoding"),
     ],

@@ -8,13 +8,13 @@ import pytest
 
 from dstui import limits
 from dstui.errors import DstuiError
-from dstui.tables.read import read_grid, read_table
+from dstui.tables.read import read_table
 
 ARFF = """% a comment
 @RELATION trees
 @attribute 'tree height' real [0, 99]
 @attribute kind{03, 'a, b', "it's"}
-@attribute plan {keep,
+@attribute label {keep,
    'cut down'}
 @data
 """
@@ -71,20 +71,20 @@ def test_empty_and_damaged_files(files):
 @pytest.mark.parametrize(
     "limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS", "MAX_CELL_LENGTH", "MAX_UNPACKED_BYTES"]
 )
-def test_limits_hold_in_every_format(files, monkeypatch, limit):
+def test_limits_hold_in_every_format(read_grid, files, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 3)
     for path in files.values():
         with pytest.raises(DstuiError, match="the limit"):
             read_grid(path)
 
 
-def test_gzip_is_measured_unpacked_and_before_parsing(write, monkeypatch):
+def test_gzip_is_measured_unpacked_and_before_parsing(read_grid, write, monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 5_000)
     with pytest.raises(DstuiError, match="unpacked"):
         read_grid(write(gzip.compress(b"\xff,b\n" * 2_000), "big.csv.gz"))
 
 
-def test_a_json_array_has_the_limit_of_one_line(files, monkeypatch):
+def test_a_json_array_has_the_limit_of_one_line(read_grid, files, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 500)
     assert len(read_grid(files["jsonl"]).cells) == 40
     with pytest.raises(DstuiError, match="Save it as JSON Lines"):
@@ -100,10 +100,10 @@ def test_the_limit_on_classes(write, rows, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "x,plan\n1,né\n".encode("latin-1"), r"a\.csv.*--encoding"),
-        ("a.csv", "x,plan\n1,a\n".encode("utf-16-le"), "--encoding"),
-        ("a.csv", "x,plan\n", "no rows"),
-        ("a.csv", "plan\na\nb\na\n", "only one column"),
+        ("a.csv", "x,label\n1,né\n".encode("latin-1"), r"a\.csv.*--encoding"),
+        ("a.csv", "x,label\n1,a\n".encode("utf-16-le"), "--encoding"),
+        ("a.csv", "x,label\n", "no rows"),
+        ("a.csv", "label\na\nb\na\n", "only one column"),
         ("a.xls", "x", "save it as"),
         ("a.jsonl", '{"a": 1}\n{"a": \n', "Line 2 .* not valid JSON"),
         ("a.jsonl", '{"a": 1}\n5\n', "not a JSON object"),
@@ -138,7 +138,7 @@ def test_dense_and_sparse_arff(write):
     assert "weights" in table.warnings[0]
 
 
-def test_json_keys_may_come_late_or_nested(write):
+def test_json_keys_may_come_late_or_nested(read_grid, write):
     records = [{"a": 1, "b": None}, {"b": True, "c": {"d": "x"}}, {"A": 2}]
     grid = read_grid(write("\n".join(map(json.dumps, records)), "a.jsonl"))
     assert grid.cells.to_dict("list") == {

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from dstui.errors import DstuiError
-from dstui.tables.read import read_grid, read_table
+from dstui.tables.read import read_table
 
 
 def test_a_clean_file(clean, rows):
@@ -14,7 +14,7 @@ def test_a_clean_file(clean, rows):
         "tree": "str",
     }
     assert clean.X["height"].tolist() == [float(row[0]) for row in rows[1:]]
-    assert (clean.y.name, clean.y.tolist()) == ("plan", [row[3] for row in rows[1:]])
+    assert (clean.y.name, clean.y.tolist()) == ("label", [row[3] for row in rows[1:]])
     assert clean.cells.to_numpy().tolist() == rows[1:]
     assert clean.lines.tolist() == list(range(2, 42))
 
@@ -56,10 +56,9 @@ def test_blank_rows_and_trailing_separators(write, rows, same_as_clean):
         (0, [["Size", "", "About", ""]], "line 1 above"),
         (1, [["m", "years", "", ""]], "line 2: units"),
         (1, [["Height of tree", "Age", "Kind", "Decision"]], "line 2: units or a second header"),
-        (20, [["height", "age", "tree", "plan"]], "line 21: the header again"),
+        (20, [["height", "age", "tree", "label"]], "line 21: the header again"),
         (20, [["# second day"]], "line 21: notes"),
-        (20, [["Subtotal north", "99", "", ""]], "line 21: totals"),
-        (41, [["1", "2", "Total", ""], ["3", "4", "Mean", ""]], "lines 42 and 43: totals"),
+        (20, [["Subtotal north", "99", "", ""]], "no label in 'label', first on line 21"),
         (41, [[], ["", "", "", "Source: survey"]], "line 43: notes"),
     ],
 )
@@ -86,11 +85,14 @@ def test_total_may_be_an_ordinary_value(write, rows):
 @pytest.mark.parametrize(
     ("header", "names"),
     [
-        ([["size", "", "", "plan"], ["height", "age", "tree", ""]], "height,age,tree,plan"),
-        ([["old", "new", "", ""], ["size", "size", "tree", "plan"]], "old size,new size,tree,plan"),
+        ([["size", "", "", "label"], ["height", "age", "tree", ""]], "height,age,tree,label"),
+        (
+            [["old", "new", "", ""], ["size", "size", "tree", "label"]],
+            "old size,new size,tree,label",
+        ),
     ],
 )
-def test_two_header_rows_are_joined(write, rows, header, names):
+def test_two_header_rows_are_joined(read_grid, write, rows, header, names):
     grid = read_grid(write(header + rows[1:]))
     assert (",".join(grid.cells), len(grid.cells)) == (names, 40)
     assert "two rows" in grid.warnings[0]
@@ -103,7 +105,7 @@ def test_repeated_and_empty_names(write, rows):
 
 
 @pytest.mark.parametrize("columns", [slice(None), slice(2, None)], ids=["mixed", "nominal"])
-def test_header_or_none(write, rows, columns):
+def test_header_or_none(read_grid, write, rows, columns):
     rows = [row[columns] for row in rows]
     named, bare = read_grid(write(rows)), read_grid(write(rows[1:]))
     assert (list(named.cells), named.warnings) == (rows[0], [])
@@ -112,13 +114,13 @@ def test_header_or_none(write, rows, columns):
     assert "--header" in bare.warnings[0]
 
 
-def test_the_header_can_be_forced(write, rows):
+def test_the_header_can_be_forced(read_grid, write, rows):
     assert len(read_grid(write(rows), header=False).cells) == 41
     assert list(read_grid(write(rows[1:]), header=True).cells) == rows[1]
 
 
-def test_names_may_be_numbers(write, rows):
-    grid = read_grid(write([["2019", "2020", "tree", "plan"], *rows[1:]]))
+def test_names_may_be_numbers(read_grid, write, rows):
+    grid = read_grid(write([["2019", "2020", "tree", "label"], *rows[1:]]))
     assert list(grid.cells)[:2] == ["2019", "2020"]
     assert "--no-header" in grid.warnings[0]
 
@@ -140,7 +142,8 @@ def test_ragged_rows(write, rows):
 
 def test_stray_quotes(write, rows):
     text = write(rows).read_text().replace("oak", '"oak', 1)
-    with pytest.raises(DstuiError, match="quote"):
-        read_table(write(text))
+    table = read_table(write(text))
+    assert (len(table.X), '"oak' in set(table.X["tree"])) == (40, True)
+    assert "part of the text" in table.warnings[0]
     closed = text[:300] + text[300:].replace("pine", 'pine"', 1)
-    assert "stray quote" in read_table(write(closed)).warnings[0]
+    assert len(read_table(write(closed)).X) == 40

@@ -49,5 +49,5 @@ def test_a_typed_row():
     table = typed_row({"height": "1,5", "plot": "03"}, SCHEMA)
     assert table.X.fillna("gap").iloc[0].tolist() == [1.5, "03", "gap"]
     assert "'elm'" in typed_row({"tree": "elm"}, SCHEMA).warnings[0]
-    with pytest.raises(DstuiError, match="'tall' is no number"):
+    with pytest.raises(DstuiError, match=r"'height' is numeric.*'tall'"):
         typed_row({"height": "tall"}, SCHEMA)

@@ -5,8 +5,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dstui.errors import DstuiError
-from dstui.tables.numerals import read_numbers
-from dstui.tables.read import read_grid, read_table
+from dstui.tables.cells import TEXT
+from dstui.tables.kinds.numerals import read_numbers
+from dstui.tables.read import read_table
 
 quick = settings(
     max_examples=50,
@@ -22,7 +23,7 @@ PIECES = [*",,;\t\n\n\n\"' #{}?", "1", "2.5", "1,5", "a", "b", "Total", "inf", "
 
 @quick
 @given(bodies, st.sampled_from(["csv", "arff", "jsonl"]))
-def test_cells_come_back_as_written(write, body, suffix):
+def test_cells_come_back_as_written(read_grid, write, body, suffix):
     if suffix == "csv":
         content = [("n", "a", "b"), *body]
     elif suffix == "jsonl":
@@ -43,7 +44,7 @@ def test_cells_come_back_as_written(write, body, suffix):
 def test_numbers_survive_any_house_style(cents, marks, dress):
     style = str.maketrans(",.", marks)
     cells = [dress.format(f"{cent / 100:,.2f}".translate(style)) for cent in cents]
-    numbers = read_numbers(pd.Series(cells, dtype="str"), None)
+    numbers = read_numbers(pd.Series(cells, dtype=TEXT), None)
     assert numbers.values.tolist() == [cent / 100 for cent in cents]
 
 

@@ -2,10 +2,11 @@ import pytest
 
 from dstui.errors import DstuiError
 from dstui.examples import EXAMPLES
-from dstui.tables.read import read_grid, read_table, type_table
+from dstui.tables.kinds.typed_table import type_table
+from dstui.tables.read import read_table
 
 
-def labelled(rows, labels, name="plan"):
+def labelled(rows, labels, name="label"):
     body = [[*row[:3], labels[i % len(labels)]] for i, row in enumerate(rows[1:])]
     return [[*rows[0][:3], name], *body]
 
@@ -14,12 +15,17 @@ def labelled(rows, labels, name="plan"):
     ("name", "guess"),
     [("Result", "Result"), ("class_label", "class_label"), ("y", "y"), ("site", "plan")],
 )
-def test_a_telling_name_beats_the_last_place(with_column, name, guess):
-    assert with_column(["a", "b"], name).y.name == guess
+def test_a_telling_name_beats_the_last_place(write, rows, name, guess):
+    first = [name, *"ab" * 20]
+    table = read_table(
+        write([[a, *row] for a, row in zip(first, labelled(rows, "xxy", "plan"), strict=True)])
+    )
+    assert table.y.name == guess
+    assert any("--target" in warning for warning in table.warnings) == (guess == "plan")
 
 
 def test_an_unusable_last_column_is_passed_over_aloud(write, rows):
-    table = read_table(write([row[1:] + row[:1] for row in rows]))
+    table = read_table(write([row[1:] + row[:1] for row in labelled(rows, "ab", "plan")]))
     assert table.y.name == "plan"
     assert "'height', is continuous" in table.warnings[0]
 
@@ -51,12 +57,14 @@ def test_unlabelled_reading_keeps_every_column(write, rows):
 @pytest.mark.parametrize(
     ("labels", "name", "cause"),
     [
-        (["keep"], "plan", "only one class, 'keep'"),
+        (["keep"], "label", "only one class, 'keep'"),
         ([""], "class", "is empty"),
         ([f"{i / 7:.2f}" for i in range(40)], "result", "is continuous"),
     ],
 )
-def test_an_unusable_class_column_leaves_the_grid_usable(write, rows, labels, name, cause):
+def test_an_unusable_class_column_leaves_the_grid_usable(
+    read_grid, write, rows, labels, name, cause
+):
     grid = read_grid(write(labelled(rows, labels, name)))
     with pytest.raises(DstuiError, match=rf"{cause}.*--target \('tree' would do\)"):
         type_table(grid)

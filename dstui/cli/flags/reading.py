@@ -4,10 +4,10 @@ from argparse import (
     BooleanOptionalAction,
     Namespace,
 )
-from typing import Any, Literal
+from typing import Any
 
 from dstui.cli.flags.kinds import add_columns
-from dstui.tables.settings import ReadSettings
+from dstui.tables.settings import KINDS, Header, ReadSettings
 
 
 def add_file_flags(parser: Any) -> None:
@@ -15,6 +15,9 @@ def add_file_flags(parser: Any) -> None:
     add("--encoding", default="utf-8-sig", help="of a text file (default: UTF-8)")
     add("--sheet", help="of a workbook")
     add("--header", action=BooleanOptionalAction, help="whether the first row names the columns")
+    add("--separator", metavar="TEXT", help="between cells, in place of the guess: ';', tab, space")
+    add("--skip", metavar="LINES", help="leave out these lines, as in 1-3,124, and none by guess")
+    add("--missing", action="append", default=[], metavar="VALUE", help="this value is a gap")
 
 
 def add_reading_flags(parser: Any) -> None:
@@ -29,19 +32,15 @@ def add_reading_flags(parser: Any) -> None:
 
 
 def settings(args: Namespace) -> ReadSettings:
-    return ReadSettings(
-        args.table or "",
-        args.target,
-        tuple(args.drop),
-        tuple(args.nominal),
-        tuple(args.numeric),
-        header(args),
-        args.encoding,
-        args.sheet,
-        tuple(args.date),
-        tuple(args.text),
-    )
+    columns: Any = {option: tuple(getattr(args, option)) for option in ("drop", *KINDS)}
+    return ReadSettings(args.table or "", args.target, **columns, **file_options(args))
 
 
-def header(args: Namespace) -> bool | Literal["auto"]:
+def file_options(args: Namespace) -> dict[str, Any]:
+    """The settings that `add_file_flags` asks for."""
+    options = {name: getattr(args, name) for name in ("encoding", "sheet", "separator", "skip")}
+    return {**options, "header": header(args), "missing": tuple(args.missing)}
+
+
+def header(args: Namespace) -> Header:
     return "auto" if args.header is None else bool(args.header)

@@ -1,16 +1,15 @@
 """The lines of a text file, plain or gzipped."""
 
 import gzip
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from dstui import limits
 from dstui.errors import DstuiError
-from dstui.tables.grid import check_bytes, check_size
+from dstui.tables.grid import check_size
 
-BLOCK_BYTES = 1 << 20
 # Room for the header, titles and comments of a file that is right at the limit.
 SPARE_LINES = 1_000
 
@@ -24,36 +23,34 @@ class TextFile:
     def name(self) -> str:
         return self.path.name
 
-    def measure(self) -> int:
-        """The rows to expect, from a pass that keeps nothing: a file past a limit stops here."""
-        check_bytes(self.name, self.path.stat().st_size)
-        size = feeds = returns = unbroken = rows = 0
+    def measure(self) -> None:
+        """A pass that keeps nothing: a file past a limit stops here."""
+        size = feeds = returns = unbroken = 0
         with self._open("rb") as stream:
-            while block := stream.read(BLOCK_BYTES):
+            while block := stream.read(1 << 20):
                 size += len(block)
-                feeds += block.count(b"\n")
-                returns += block.count(b"\r")
+                feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
                 unbroken = 0 if b"\n" in block or b"\r" in block else unbroken + len(block)
-                rows = max(max(feeds, returns) - SPARE_LINES, 0)
-                check_bytes(self.name, size)
-                check_size(self.name, rows)
+                check_size(self.name, max(feeds, returns) - SPARE_LINES, unpacked=size)
                 if unbroken > limits.MAX_LINE_LENGTH:
                     raise DstuiError(
                         f"{self.name} has a line of more than {limits.MAX_LINE_LENGTH:,} bytes, "
                         "which is the limit. Give a file with one row on each line."
                     )
-        return rows
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, skipped: Collection[int] = ()) -> Iterator[str]:
+        """A skipped line is blank, so that the others keep their numbers."""
         try:
             with self._open("rt", encoding=self.encoding) as stream:
-                first = stream.readline().removeprefix("\ufeff")
-                if first.count("\0") * 4 > len(first):
-                    raise self._not_text()
-                yield first
-                yield from stream
+                for number, line in enumerate(stream, 1):
+                    if number == 1 and line.count("\0") * 4 > len(line):
+                        raise UnicodeError
+                    yield "\n" if number in skipped else line.removeprefix("\ufeff")
         except UnicodeError as error:
-            raise self._not_text() from error
+            raise DstuiError(
+                f"{self.name} is not {self.encoding.removesuffix('-sig')} text. Name its encoding, "
+                "as in --encoding latin-1 (or cp1252, or utf-16), or save it as UTF-8."
+            ) from error
         except LookupError as error:
             raise DstuiError(
                 f"There is no text encoding '{self.encoding}'. "
@@ -63,9 +60,3 @@ class TextFile:
     def _open(self, mode: str, **options: Any) -> IO[Any]:
         opener: Any = gzip.open if self.path.suffix.lower() == ".gz" else open
         return opener(self.path, mode, **options)
-
-    def _not_text(self) -> DstuiError:
-        return DstuiError(
-            f"{self.name} is not {self.encoding.removesuffix('-sig')} text. Name its encoding, "
-            "as in --encoding latin-1 (or cp1252, or utf-16), or save it as UTF-8."
-        )

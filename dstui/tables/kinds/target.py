@@ -7,11 +7,12 @@ import pandas as pd
 
 from dstui import limits
 from dstui.errors import DstuiError, counted
-from dstui.tables.columns import FEW_ROWS, FEW_VALUES, Column, guessed_column, is_numeric
+from dstui.tables.cells import QUIET_GAPS, matches
 from dstui.tables.grid import Grid
+from dstui.tables.kinds.columns import FEW_ROWS, FEW_VALUES, guessed_column, is_numeric
+from dstui.tables.kinds.numerals import read_numbers
+from dstui.tables.kinds.spellings import unify_spellings
 from dstui.tables.names import name_words
-from dstui.tables.numerals import QUIET_GAPS, read_numbers
-from dstui.tables.spellings import read_values, unify_spellings
 from dstui.tables.wording import all_quoted, flag, quoted
 
 CLASS_NAMES = ("class", "target", "label", "result", "outcome")
@@ -19,31 +20,44 @@ LIKELY_NAMES = {"y", "classes", "labels", "diagnosis", "species", "survived", "c
 MAX_NUMBERED_CLASSES = 30
 
 
-def guess_target(grid: Grid, candidates: Sequence[str] | None = None) -> tuple[str, list[str]]:
-    """The likeliest class column, even if it is unusable, and warnings about the guess."""
-    names = list(grid.cells.columns if candidates is None else candidates)
+def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]:
+    """The likeliest class column, even if it is unusable, and a warning if its place chose it."""
+    names = [name for name in candidates if name not in grid.unused] or list(candidates)
     usable = cache(lambda name: _is_usable(grid, name))
-    last = names[-1]
     named = [name for word in CLASS_NAMES for name in names if name_words(name) == [word]]
     likely = [name for name in reversed(names) if _has_likely_name(name)]
-    for name in [*{last}.intersection(named + likely), *named]:
-        if usable(name):
+    for name in [
+        *{grid.target}.intersection(names),
+        *{names[-1]}.intersection(named + likely),
+        *named,
+    ]:
+        if name and usable(name):
             return name, []
     # A `result` with one class or with measurements is a fault to report, not to step around.
-    if reported := [name for name in named if not _is_free_text(grid, name)]:
-        return reported[0], []
+    for name in named:
+        values = guessed_column(grid, name).values
+        if values.dtype == float or values.nunique() <= len(values) / 2:
+            return name, []
     if name := next(filter(usable, likely), None):
         return name, []
-    if not grid.has_header and _class_leads(grid, names) and usable(names[0]):
-        return names[0], []
-    if usable(last) or read_values(grid.column(last)).nunique() == 1:
-        return last, []
-    if (name := next(filter(usable, reversed(names)), None)) is None:
-        return last, []
+    filled = (name for name in reversed(names) if grid.column(name).count() * 2 >= len(grid.lines))
+    last = next(filled, None)
+    # Many of UCI's files put the class first, as the only text among numbers.
+    numeric = (is_numeric(read_numbers(grid.column(name).head(200))) for name in names)
+    if not grid.has_header and not next(numeric) and all(numeric) and usable(names[0]):
+        name, why = names[0], "the only text among numbers"
+    elif last and (usable(last) or grid.column(last).nunique() == 1):
+        name, why = (
+            last,
+            "the last column" if last == names[-1] else "the last that is mostly filled",
+        )
+    elif last and (name := next(filter(usable, filled), None)):
+        fault = _fault(grid, last, _labels(grid, last))[0] or "is set aside"
+        why = f"because a later one, {quoted(last)}, {fault}"
+    else:
+        name, why = last or names[-1], "the last column"
     return name, [
-        f"The class column is taken to be {quoted(name)}, because the last column, "
-        f"{quoted(last)}, {_fault(grid, last, _labels(grid, last))[0]}. "
-        "To choose another, use --target."
+        f"The class is taken to be {quoted(name)}, {why}. To choose another, use --target."
     ]
 
 
@@ -65,18 +79,21 @@ def read_labels(grid: Grid, name: str, *, as_typed: bool) -> tuple[pd.Series, li
     if gaps := [label for label in labels.dropna().unique() if label.lower() in QUIET_GAPS]:
         warnings.append(
             f"{all_quoted(gaps)} in {quoted(name)} counts as a class. "
-            "If it means that the label is missing, empty those cells."
+            f"If it means that the label is missing, use {flag('missing', gaps[0])}."
         )
-    if unlabelled := int(labels.isna().sum()):
-        warnings.append(f"Left out {counted(unlabelled, 'row')} with no label in {quoted(name)}.")
+    if len(unlabelled := labels.index[labels.isna()]):
+        warnings.append(
+            f"Left out {counted(len(unlabelled), 'row')} with no label in {quoted(name)}, "
+            f"first on line {unlabelled[0]}."
+        )
     return labels, warnings
 
 
 def _labels(grid: Grid, name: str) -> pd.Series:
-    labels = read_values(grid.column(name))
+    labels = grid.column(name)
     gaps = labels.str.lower().isin(QUIET_GAPS)
     # Beside EU and APAC, NA is a class; beside 0 and 1 it is a gap.
-    if gaps.any() and labels[~gaps].dropna().str.fullmatch(r"[-+.,0-9]+").all():
+    if gaps.any() and matches(labels[~gaps].dropna(), r"[-+.,0-9]+").all():
         return labels.mask(gaps)
     return labels
 
@@ -89,50 +106,34 @@ def _fault(grid: Grid, name: str, labels: pd.Series, *, as_typed: bool = False) 
     if classes == 1:
         only = quoted(labels.dropna().iloc[0])
         return f"has only one class, {only}", "add rows of a second class"
-    values = counted(classes, "different value")
-    too_many = classes > limits.MAX_CLASSES
+    values, too_many = counted(classes, "different value"), classes > limits.MAX_CLASSES
     if not as_typed and grid.kinds.get(name) != "nominal" and _is_continuous(grid, labels):
         keep = "" if too_many else f"; if each is a class, use {flag('nominal', name)}"
         return f"is continuous, with {values}", f"cut it into a few ranges first{keep}"
     if too_many:
         return f"has {values}, over the limit of {limits.MAX_CLASSES} classes", "merge rare classes"
     if not as_typed and rows >= FEW_ROWS and classes > rows / 2:
-        return (
-            f"has {values} in {counted(rows, 'row')}, too few rows a class to learn from",
-            f"insist with {flag('nominal', name)}",
-        )
+        cause = f"has {values} in {counted(rows, 'row')}, too few rows a class to learn from"
+        return cause, f"insist with {flag('nominal', name)}"
     return "", ""
 
 
 def _is_continuous(grid: Grid, labels: pd.Series) -> bool:
-    numbers = read_numbers(labels.dropna(), grid.decimal_mark)
-    if not is_numeric(numbers):
-        return False
-    values = numbers.finite().dropna()
+    numbers = read_numbers(labels, grid.decimal_mark)
+    values = numbers.values.dropna()
     whole = (values % 1 == 0).all()
-    most = MAX_NUMBERED_CLASSES if whole else FEW_VALUES
-    return bool(values.nunique() > min(most, max(len(values) / 2, 5 if whole else 2)))
+    most = min(
+        MAX_NUMBERED_CLASSES if whole else FEW_VALUES, max(len(values) / 2, 5 if whole else 2)
+    )
+    return is_numeric(numbers) and values.nunique() > most
 
 
 def _is_usable(grid: Grid, name: str) -> bool:
-    return not _fault(grid, name, _labels(grid, name))[0] and not _guessed(grid, name).unusable
-
-
-def _is_free_text(grid: Grid, name: str) -> bool:
-    column = _guessed(grid, name)
-    return column.values.dtype != float and column.values.nunique() > len(column.values) / 2
-
-
-def _guessed(grid: Grid, name: str) -> Column:
-    return guessed_column(grid.column(name), grid.kinds.get(name), grid.decimal_mark)
+    return (
+        not _fault(grid, name, _labels(grid, name))[0] and not guessed_column(grid, name).unusable
+    )
 
 
 def _has_likely_name(name: str) -> bool:
     words = name_words(name)
     return " ".join(words) in LIKELY_NAMES or bool({"target", "label"}.intersection(words))
-
-
-def _class_leads(grid: Grid, names: list[str]) -> bool:
-    """Many of UCI's files put the class first, as the only text among numbers."""
-    numeric = (is_numeric(read_numbers(grid.column(name).head(200), ".")) for name in names)
-    return not next(numeric) and all(numeric)

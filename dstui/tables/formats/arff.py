@@ -1,0 +1,141 @@
+"""Weka's ARFF, dense and sparse."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from dstui.errors import DstuiError, counted
+from dstui.tables.formats.text_file import TextFile
+from dstui.tables.grid import Grid, Record, check_size, packed
+from dstui.tables.settings import Kind, ReadSettings
+from dstui.tables.wording import Notes, about, quoted
+
+QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.I)
+# Weka would cut 10%,20% short, but files that other programs wrote mean the values.
+BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%]|(?<=\d)%(?=[,}}]|$))*+")
+WORD = re.compile(rf"(?:{QUOTED})(?![^\s,])|[^\s,]+")
+BETWEEN_COMMAS = re.compile(rf",\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
+WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+\s*\}$")
+ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+KINDS: dict[str, Kind | None] = {"date": "date", "string": None}
+KINDS |= dict.fromkeys(("numeric", "real", "integer"), "numeric")
+UNLISTED = "has values that its @attribute line does not list, such as {first}. They are kept."
+
+Lines = Iterator[tuple[int, str]]
+
+
+class Attribute(NamedTuple):
+    name: str
+    kind: Kind | None
+    values: tuple[str, ...] = ()
+
+
+def read_arff(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
+    lines = _content(file.lines(asked.skipped_lines))
+    attributes, notes = _attributes(lines, file.name), Notes()
+    warnings: list[str] = []
+    for rows in packed(_records(lines, attributes, file.name, warnings), file.name):
+        grid = Grid.of(file.name, rows.cells, [attribute.name for attribute in attributes])
+        declared = dict(zip(grid.cells, attributes, strict=True))
+        for name, attribute in declared.items():
+            if attribute.values:
+                cells = grid.column(name).dropna()
+                listed = [value.strip() for value in attribute.values]
+                notes.add(about(cells), UNLISTED, cells[~cells.isin([*listed, "?"])])
+        yield replace(
+            grid,
+            warnings=grid.warnings + warnings + notes.texts(),
+            kinds={name: attribute.kind for name, attribute in declared.items() if attribute.kind},
+            target=next((name for name in declared if name.lower() == "class"), [*declared][-1]),
+        )
+
+
+def _content(lines: Iterator[str]) -> Lines:
+    for number, line in enumerate(lines, 1):
+        if "%" in line and (content := BEFORE_COMMENT.match(line)):
+            line = content[0]
+        if line := line.strip():
+            yield number, line
+
+
+def _attributes(lines: Lines, file: str) -> list[Attribute]:
+    attributes: list[Attribute] = []
+    for number, line in lines:
+        if line.lower() == "@data" and attributes:
+            return attributes
+        if line.lower().startswith(("@relation", "@input", "@output")):
+            continue
+        if not (match := ATTRIBUTE.fullmatch(line)):
+            raise DstuiError(
+                f"Line {number} of {file} should be '@attribute NAME TYPE' or, after those, "
+                f"'@data', but is {quoted(line)}. Correct it; if this is CSV, name the file .csv."
+            )
+        name, kind = _unquoted(match[1]), match[2]
+        while kind.startswith("{") and not kind.endswith("}") and (more := next(lines, None)):
+            kind += f" {more[1]}"
+        if kind.startswith("{") and kind.endswith("}"):
+            values = _words(kind[1:-1]) + _between_commas(kind[1:-1])
+            attributes.append(Attribute(name, "nominal", tuple(values)))
+        elif (word := re.split(r"[\s\[(]", kind.lower())[0]) in KINDS:
+            attributes.append(Attribute(name, KINDS[word]))
+        else:
+            raise DstuiError(
+                f"Line {number} of {file} gives {quoted(name)} the type {quoted(kind)}, which "
+                "dstui does not read. Use numeric, string, date or {a list of values}."
+            )
+        check_size(file, columns=len(attributes))
+    raise DstuiError(f"{file} is empty or has no @data line. Put one between header and rows.")
+
+
+def _records(
+    lines: Lines, attributes: list[Attribute], file: str, warnings: list[str]
+) -> Iterator[Record]:
+    width = len(attributes)
+    omitted = [a.values[0] if a.values else "0" if a.kind == "numeric" else "" for a in attributes]
+    for number, line in lines:
+        if line.endswith("}") and (weight := WEIGHT.search(line)):
+            line = line[: weight.start()].rstrip(", \t")
+            warnings[:] = ["The rows' weights are ignored: every row counts once."]
+        if line.startswith("{"):
+            cells = _sparse(line, omitted.copy(), f"Line {number} of {file}")
+        elif len(cells := _words(line)) != width:
+            cells = _between_commas(line)
+        if len(cells) < width or any(cells[width:]):
+            raise DstuiError(
+                f"Line {number} of {file} has {counted(len(_words(line)), 'value')} for "
+                f"{counted(width, 'attribute')}. Write ? for a missing value, and put "
+                "quotes around one that holds a comma or a space."
+            )
+        yield number, cells[:width]
+
+
+def _sparse(line: str, cells: list[str], where: str) -> list[str]:
+    words = _words(line[1:-1])
+    places = [int(word) if re.fullmatch(r"\d{1,9}", word) else len(cells) for word in words[::2]]
+    if len(words) % 2 or max(places, default=0) >= len(cells) or not line.endswith("}"):
+        raise DstuiError(
+            f"{where} is no sparse row. Write each entry as a position from 0 to "
+            f"{len(cells) - 1}, a space and the value, and end with a closing brace."
+        )
+    for place, value in zip(places, words[1::2], strict=True):
+        cells[place] = value
+    return cells
+
+
+def _words(text: str) -> list[str]:
+    """Values as Weka finds them: spaces and commas both separate."""
+    return [_unquoted(word) for word in WORD.findall(text)]
+
+
+def _between_commas(text: str) -> list[str]:
+    """Other programs leave cells empty, and put no quotes around a value with a space."""
+    return [_unquoted(item.strip()) for item in BETWEEN_COMMAS.findall(f",{text}")]
+
+
+def _unquoted(text: str) -> str:
+    if len(text) < 2 or text[0] not in "'\"" or text[-1] != text[0]:
+        return text
+    bare = re.sub(r"\\(.)", lambda escape: ESCAPES.get(escape[1], escape[1]), text[1:-1])
+    return "'?'" if bare == "?" else bare

@@ -1,0 +1,116 @@
+"""From a path to blocks of rows, by the reader that the file's ending names."""
+
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from dstui.errors import DstuiError, listed
+from dstui.examples import EXAMPLES, locate
+from dstui.tables.formats.arff import read_arff
+from dstui.tables.formats.delimited import read_delimited
+from dstui.tables.formats.json_file import read_json
+from dstui.tables.formats.text_file import TextFile
+from dstui.tables.formats.typed import read_parquet
+from dstui.tables.grid import Grid, check_size
+from dstui.tables.settings import ReadSettings
+
+WORKBOOKS, PARQUET = {".xlsx", ".xlsm"}, {".parquet", ".pq"}
+JSON = {".jsonl", ".ndjson", ".json"}
+UNREAD = {
+    *(".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".html", ".xml", ".png", ".jpg"),
+    *(".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".db", ".sqlite", ".h5", ".feather"),
+    *(".pkl", ".npy", ".npz", ".mat", ".rds", ".rda", ".sav", ".dta", ".sas7bdat", ".dstui"),
+}
+
+
+def read_blocks(asked: ReadSettings, known: Sequence[str] = ()) -> Iterator[Grid]:
+    """Blocks of rows, each with the warnings so far. `known` are the columns of a model that is to
+    score them: then the header is found by those names, and every line below it is a row."""
+    rows = 0
+    try:
+        with ExitStack() as stack:
+            file = _from_stdin(stack) if asked.source == "-" else _existing(asked.source)
+            inner = Path(file.stem) if file.suffix.lower() == ".gz" else file
+            for grid in _read_format(file, inner.suffix.lower(), asked, known):
+                rows += len(grid.lines)
+                if len(grid.lines):
+                    example = asked.source.lower() in EXAMPLES and file != Path(asked.source)
+                    yield replace(
+                        grid,
+                        name=inner.stem,
+                        target=grid.cells.columns[-1] if example else grid.target,
+                    )
+    except (OSError, EOFError, zlib.error) as error:
+        cause = "it is damaged, cut short or not gzip. Copy or pack it again."
+        if isinstance(error, OSError) and error.strerror:
+            cause = f"{error.strerror.lower()}. Check the path and its permissions."
+        raise DstuiError(f"Cannot read {asked.source}: {cause}") from error
+    if not rows:
+        raise DstuiError(f"{file.name} is empty: it has no rows of data. Give a row per case.")
+
+
+def read_whole(asked: ReadSettings, known: Sequence[str] = ()) -> Grid:
+    blocks = list(read_blocks(asked, known))
+    cells = pd.concat([block.cells for block in blocks], ignore_index=True)
+    lines = pd.concat([block.lines for block in blocks], ignore_index=True)
+    return replace(blocks[-1], cells=cells, lines=lines)
+
+
+def _from_stdin(stack: ExitStack) -> Path:
+    """Readers pass over a file more than once, so standard input is copied to one."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise DstuiError("Nothing is piped in for - to read. Pipe in a table, or name its file.")
+    block = sys.stdin.buffer.read(1 << 20)
+    name = "stdin.json" if block.startswith((b'{"', b"[{")) else "stdin"
+    file = Path(stack.enter_context(TemporaryDirectory()), name)
+    with file.open("wb") as copy:
+        while copy.write(block):
+            check_size(name, unpacked=copy.tell())
+            block = sys.stdin.buffer.read(1 << 20)
+    return file
+
+
+def _existing(path: str) -> Path:
+    file = locate(path)
+    if not file.exists():
+        raise DstuiError(
+            f"There is no file {path}. Check the path, or name an example: {listed(EXAMPLES, 12)}."
+        )
+    if file.is_dir() and not (
+        file.suffix.lower() in PARQUET or any(file.glob("*=*")) or any(file.glob("part*.parquet"))
+    ):
+        raise DstuiError(f"{file} is a folder, and no Parquet table. Name a file in it.")
+    if not file.is_file() and not file.is_dir():
+        raise DstuiError(f"{file} is a pipe or a device. Pipe the table in, and name it -.")
+    return file
+
+
+def _read_format(
+    file: Path, suffix: str, asked: ReadSettings, known: Sequence[str]
+) -> Iterator[Grid]:
+    if suffix in UNREAD or (suffix != file.suffix.lower() and suffix in WORKBOOKS | PARQUET):
+        raise DstuiError(
+            f"{file.name} is not in a format that dstui reads as a table. "
+            "Unpack it, or save it as CSV, xlsx, Parquet, JSON Lines or ARFF."
+        )
+    if asked.separator is not None and suffix in {*WORKBOOKS, *PARQUET, *JSON, ".arff"}:
+        raise DstuiError(f"{file.name} is not delimited text. Leave out --separator.")
+    if suffix in WORKBOOKS:
+        from dstui.tables.formats.xlsx import read_xlsx  # openpyxl is slow to import
+
+        return read_xlsx(file, asked, known)
+    if asked.sheet is not None:
+        raise DstuiError(f"{file.name} is no workbook, so it has no sheets. Leave out --sheet.")
+    if suffix in PARQUET or file.is_dir():
+        return read_parquet(file, asked)
+    text = TextFile(file, asked.encoding)
+    text.measure()
+    if suffix == ".arff":
+        return read_arff(text, asked)
+    return read_json(text, asked) if suffix in JSON else read_delimited(text, asked, known)

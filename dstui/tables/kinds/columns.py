@@ -1,0 +1,163 @@
+"""Each column's kind, or the reason why it is no input."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dstui.errors import DstuiError, counted
+from dstui.tables.cells import QUIET_GAPS, is_prose, matches
+from dstui.tables.date_parts import to_dates
+from dstui.tables.dates import AS_ISO, are_dates, are_numbered_dates, read_dates
+from dstui.tables.grid import Grid
+from dstui.tables.kinds.numerals import Numbers, is_money, read_numbers
+from dstui.tables.kinds.spellings import unify_spellings
+from dstui.tables.names import SAVED_INDEX, name_words
+from dstui.tables.schema import Style
+from dstui.tables.settings import Kind
+from dstui.tables.wording import Notes, about, first_of, flag, quoted
+
+DATES = "dates or times: --time tests on later rows, and --date makes it an input"
+ID_WORDS = {"id", "uid", "key", "serial", "row"}
+# In fewer rows, values are all different by chance.
+FEW_ROWS, FEW_VALUES, MANY_VALUES = 10, 10, 1_000
+
+
+class Column(NamedTuple):
+    kind: Kind
+    values: pd.Series
+    warnings: Sequence[str] = ()
+    unusable: str | None = None
+    style: Style = Style()
+
+
+def forced_column(grid: Grid, name: str, kind: Kind) -> Column:
+    """A column of the kind that the user chose. It is never set aside."""
+    cells = grid.column(name)
+    if kind == "date":
+        days, day_first, words = read_dates(cells)
+        fault = f"{about(cells)}has {counted(len(words), 'cell')} with no readable date"
+        if 2 * len(words) > cells.count():
+            raise DstuiError(f"{fault}, such as {first_of(words)}. {AS_ISO}")
+        notes = (
+            [f"{fault}, counted as missing, such as {first_of(words)}. {AS_ISO}"]
+            if len(words)
+            else []
+        )
+        return Column(kind, to_dates(days), notes, style=Style(day_first=day_first))
+    if kind != "numeric":
+        return Column(kind, cells)
+    numbers = read_numbers(cells, grid.decimal_mark)
+    if len(numbers.words) and not numbers.values.count():
+        raise DstuiError(
+            f"{about(cells)}cannot be numeric: it has no numbers, only text such "
+            f"as {first_of(numbers.words)}. Leave it out of --numeric."
+        )
+    return _numeric_column(grid, numbers)
+
+
+def guessed_column(grid: Grid, name: str) -> Column:
+    cells, declared = grid.column(name), grid.kinds.get(name)
+    # An index whose values repeat says something about the rows.
+    if name in grid.unused and (grid.unused[name] != SAVED_INDEX or mostly_distinct(cells)):
+        return Column("nominal", cells, unusable=grid.unused[name])
+    numbers = None if declared in ("nominal", "date") else read_numbers(cells, grid.decimal_mark)
+    if numbers is not None and (declared == "numeric" or is_numeric(numbers)):
+        cure = f"use {flag('nominal', name)}."
+        column = _numeric_column(
+            grid, numbers, f" Correct the file or, if it is not numeric, {cure}"
+        )
+        warnings = list(column.warnings)
+        if declared is None and len(padded := cells[matches(cells, "0[0-9]+")]):
+            warnings.append(
+                f"{about(cells)}is read as numeric, but has leading zeros ({first_of(padded)}). "
+                f"If these are codes, {cure}"
+            )
+        return column._replace(warnings=warnings, unusable=_unusable_numbers(numbers.values, grid))
+    if all(value.lower() in QUIET_GAPS - {"?"} for value in cells.dropna().unique()):
+        return Column("nominal", cells, unusable="empty")
+    if declared == "nominal":
+        # Where the file declares a lone value, having it or not is the information.
+        marks_rows = cells.hasnans and cells.nunique() == 1
+        return Column("nominal", cells, unusable=None if marks_rows else _unusable_text(cells))
+    if numbers is None or are_dates(cells):
+        return Column("nominal", cells, unusable=DATES)
+    return _nominal_column(cells, numbers)
+
+
+def is_numeric(numbers: Numbers) -> bool:
+    """A few words among many numbers are slips; beside 2, 3 and 4, "5more" is a value."""
+    count = numbers.values.count() + len(numbers.infinite)
+    share = count / max(count + len(numbers.words), 1)
+    return bool(share >= 0.98 or (share >= 0.8 and numbers.values.nunique() > FEW_VALUES))
+
+
+def mostly_distinct(values: pd.Series) -> bool:
+    return bool(values.count() >= FEW_ROWS and values.nunique() >= 0.9 * values.count())
+
+
+def _numeric_column(grid: Grid, numbers: Numbers, cure: str = "") -> Column:
+    notes, style = Notes(), numbers.style
+    numbers.note(notes, cure if len(numbers.words) else "")
+    warnings = notes.texts()
+    if style.unit and not is_money(style.unit):
+        warnings.append(f"{about(numbers.values)}is read without its unit, {quoted(style.unit)}.")
+    elif numbers.values.name in grid.shown_as_percent:
+        style = replace(style, unit="%", as_fraction=True)
+    return Column("numeric", numbers.values, warnings, style=style)
+
+
+def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
+    known, name = values.dropna().to_numpy(), str(values.name)
+    if not len(known):
+        return "empty"
+    if known.min() == known.max():
+        return f"constant: always {known[0]:.15g}{' or empty' if values.hasnans else ''}"
+    if are_numbered_dates(known, name):
+        return DATES
+    if len(known) < FEW_ROWS or (known % 1 != 0).any():
+        return None
+    unnamed = grid.has_header and re.fullmatch(r"column_1|Unnamed: 0(\.\d+)*", name)
+    if mostly_distinct(values):
+        no_holes = known.max() < known.min() + len(known) and values.nunique() == len(known)
+        if no_holes or (np.abs(np.diff(known)) == 1).mean() >= 0.8:
+            return "a row counter, which gives the class away if the file is sorted"
+        if ID_WORDS.intersection(name_words(name)[-1:]):
+            return "an identifier: nearly every row has its own number"
+    # Frames that were joined end to end repeat their index.
+    is_index = unnamed and "column_2" not in grid.cells and values.nunique() > len(known) / 4
+    return SAVED_INDEX if is_index or (name == "index" and mostly_distinct(values)) else None
+
+
+def _nominal_column(typed: pd.Series, numbers: Numbers) -> Column:
+    mixed = numbers.values.nunique() > FEW_VALUES and numbers.values.count() * 3 > typed.count()
+    if reason := _unusable_text(typed):
+        if mixed:
+            reason = f"numbers mixed with text, such as {first_of(numbers.words)}"
+        return Column("nominal", typed, unusable=reason)
+    values, warnings = unify_spellings(typed)
+    if mixed:
+        warnings.append(
+            f"{about(typed)}is read as nominal, because it has text such as "
+            f"{first_of(numbers.words)} among its numbers. To count the text as missing, "
+            f"use {flag('numeric', typed.name)}."
+        )
+    elif (distinct := values.nunique()) > MANY_VALUES:
+        warnings.append(
+            f"{about(typed)}has {counted(distinct, 'different value')}. "
+            f"If it names things rather than describing them, use {flag('drop', typed.name)}."
+        )
+    return Column("nominal", values, warnings, _unusable_text(values))
+
+
+def _unusable_text(values: pd.Series) -> str | None:
+    if values.nunique() == 1:
+        only = quoted(values.dropna().iloc[0])
+        return f"constant: always {only}{' or empty' if values.hasnans else ''}"
+    if mostly_distinct(values):
+        cure = "; --text makes its words an input" if is_prose(values) else ""
+        return f"unique text: nearly every row has its own value{cure}"
+    return None

@@ -1,0 +1,146 @@
+"""Numbers as people write them: 1,234.50 and 1.234,5 and $12 and (3) and 7 kg."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dstui.arrays import Floats
+from dstui.tables.cells import GAP_WORDS, QUIET_GAPS, TEXT, matches, plain_numbers
+from dstui.tables.schema import Style
+from dstui.tables.wording import Notes, about
+
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
+DRESSED = (
+    rf"^(?P<sign>[-+]? ?)(?P<before>{CURRENCY}?) ?(?P<inner_sign>-?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?(?:[eE][-+]?[0-9]+)?)(?P<last_sign>-?)"
+    rf" ?(?P<after>{CURRENCY}|%|°?\pL{{1,8}}(?:/\pL{{1,4}})?[23]?|°|)$"
+)
+# G stands for the thousands mark, and M for the decimal mark.
+DIGITS = (
+    r"([0-9]*|[1-9][0-9]{0,2}([G '][0-9]{3})+|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3})"
+    r"([M][0-9]+)?([eE][-+]?[0-9]+)?"
+)
+MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}"
+UNREADABLE = "has {cells} with no readable number, counted as missing, such as {first}."
+
+
+class Numbers(NamedTuple):
+    """A column read as numbers. All are indexed by line, and all but `values` are cells as typed.
+
+    `words` are neither numbers nor gaps, and `open_cells` could have either decimal mark. `units`
+    has the unit of every number that has one.
+    """
+
+    values: pd.Series
+    style: Style
+    words: pd.Series
+    unclear_gaps: pd.Series
+    infinite: pd.Series
+    open_cells: pd.Series
+    units: pd.Series
+
+    def note(self, notes: Notes, cure: str = "") -> None:
+        column = about(self.values)
+        role = "thousands" if self.style.has_thousands_marks else "decimal"
+        doubt = f"has {{first}}, read with a {role} mark. If it is none, write plain numbers."
+        notes.add(column, doubt, self.open_cells)
+        notes.add(column, "has {cells} with an infinite value, counted as missing.", self.infinite)
+        notes.add(
+            column, UNREADABLE + cure, pd.concat([self.words, self.unclear_gaps]).sort_index()
+        )
+
+
+def read_numbers(cells: pd.Series, mark: str | None = ".", unit: str | None = None) -> Numbers:
+    """`mark` decides only where the column's own cells leave it open; with None, whichever mark
+    they have is decimal. Numbers with another unit than `unit`, or the usual one, are words."""
+    none = cells.iloc[:0]
+    with suppress(pa.ArrowInvalid):  # the usual column, in one call
+        pa.array(cells.head(100)).cast(pa.float64())
+        values = pd.Series(
+            np.asarray(pa.array(cells).cast(pa.float64())), cells.index, name=cells.name
+        )
+        if not np.isinf(values).any() and (
+            mark == "." or not matches(cells, MAYBE_THOUSANDS).any()
+        ):
+            style = Style(decimal_mark="." if (values % 1 > 0).any() else mark)
+            return Numbers(values, style, none, none, none, none, none)
+
+    codes, distinct = pd.factorize(cells.fillna(""))
+    text = pd.Series(distinct, dtype=TEXT)
+    point, comma, units, digits = _readings(text)
+    has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
+    needs_point, needs_comma = (has_point & ~has_comma).any(), (has_comma & ~has_point).any()
+    is_open = has_point & has_comma & (point != comma)
+    if needs_point != needs_comma:
+        mark, is_open = "," if needs_comma else ".", np.zeros_like(is_open)
+    elif mark is None and is_open.any():
+        mark = "," if matches(digits[is_open], ".*,.*").any() else "."
+    read = np.where(has_comma & ((mark == ",") | ~has_point), comma, point)
+    read = np.where(np.isnan(read), plain_numbers(text), read)
+    units = units.where(~np.isnan(read), "")
+    if unit is None:
+        rows = pd.Series(np.bincount(codes) * ~np.isnan(read)).groupby(units.to_numpy()).sum()
+        # A bare number among dollars is dollars, but 12k among bare numbers is not 12.
+        money = [name for name in rows.index if is_money(name)]
+        unit = str(rows.idxmax()) or (money[0] if len(money) == 1 else "")
+    read[~units.isin([own for own in units.unique() if not own or same_unit(own, unit)])] = np.nan
+    grouped = matches(digits[~np.isnan(read)], r".*\..*" if mark == "," else ".*,.*").any()
+    lowered = text.str.lower()
+    gap, quiet = (lowered.isin(words).to_numpy() for words in (GAP_WORDS, QUIET_GAPS))
+    which = (np.isnan(read) & ~gap, gap & ~quiet, np.isinf(read), is_open & ~np.isnan(read))
+    words, unclear_gaps, infinite, open_cells = (cells[mask[codes]] for mask in which)
+    values = pd.Series(np.where(np.isinf(read), np.nan, read)[codes], cells.index, name=cells.name)
+    own_units = units.take(codes).set_axis(cells.index)
+    style = Style(unit, mark, bool(grouped))
+    return Numbers(
+        values, style, words, unclear_gaps, infinite, open_cells, own_units[own_units != ""]
+    )
+
+
+def is_money(unit: str) -> bool:
+    return re.fullmatch(CURRENCY, unit) is not None
+
+
+def same_unit(one: str, other: str) -> bool:
+    """KG is kg and EUR is €, but mW is not MW."""
+    signs = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥"}
+    keys = {u if u[:1] in "mM" else signs.get(u, u).lower() for u in (one, other)}
+    return len(keys) == 1
+
+
+def usual_decimal_mark(cells: pd.DataFrame, default: str | None) -> str | None:
+    """The mark of those numbers in the first rows that can be read in only one way."""
+    sample = pd.Series(cells.iloc[:200, :200].to_numpy().ravel(), dtype=TEXT)
+    point, comma = (
+        matches(sample, rf"\s*-?(0{mark}\d+|[\d{group}]+{mark}(\d\d?|\d{{4,}}))\s*").any()
+        for mark, group in ((r"\.", ","), (",", "."))
+    )
+    return None if point and comma else "." if point else "," if comma else default
+
+
+def _readings(text: pd.Series) -> tuple[Floats, Floats, pd.Series, pd.Series]:
+    """Each cell's value with a decimal point and with a comma (or NaN), its unit and its digits."""
+    text = pd.Series(pc.utf8_normalize(pa.array(text), "NFKC"), dtype=TEXT)
+    text = text.str.replace("−", "-").str.replace("’", "'")
+    # "(1,2)" and "(0,10)" are pairs and ranges far more often than debts.
+    debt = matches(text, r"\(.*\)") & ~matches(text, r"\(\d+,\d\)")
+    found = pc.extract_regex(pa.array(text.mask(debt, text.str.slice(1, -1))), DRESSED)
+    sign, before, inner, digits, last, after = (
+        pd.Series(pc.struct_field(found, i).fill_null(""), dtype=TEXT) for i in range(6)
+    )
+    factor = np.where(debt | matches(sign + inner + last, ".*-.*"), -1, 1)
+    point, comma = (
+        factor
+        * plain_numbers(
+            digits.where(matches(digits, DIGITS.replace("G", group).replace("M", mark)), "")
+            .str.replace(f"[{group} ']", "", regex=True)
+            .str.replace(",", ".")
+        )
+        for mark, group in (".,", ",.")
+    )
+    return point, comma, before + after, digits

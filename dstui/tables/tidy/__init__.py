@@ -1,0 +1,1 @@
+"""Finding the table among the rows of a sheet or a delimited file."""
