@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ from dstui.plan import Plan
 from dstui.runs.run import Run
 from dstui.selection.build.building import BuildContext
 from dstui.settings import BuildSettings, seed_from
-from dstui.tables.read import read_table, table_of_frame
+from dstui.tables.from_settings import grid_of
+from dstui.tables.read import table_of_frame
+from dstui.tables.roles import table_for, with_roles
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.workers.checkpoints import Checkpoints
@@ -130,7 +133,7 @@ def build_run(
         miss_costs=miss_costs,
     )
     rank = RankSettings(seed=seed, **ranking_options)
-    read = _table_of(table, target)
+    read = _table_of(table, target, settings)
     plan = Plan(
         ReadSettings(str(table) if isinstance(table, str | Path) else read.name, target or "auto"),
         pool=str(learners) if isinstance(learners, str | Path) and not unfitted else "",
@@ -148,14 +151,19 @@ def build_run(
         return engine.build(dataset, plan, context, members=members)
 
 
-def _table_of(table: Table | pd.DataFrame | str | Path, target: str | None) -> Table:
+def _table_of(
+    table: Table | pd.DataFrame | str | Path, target: str | None, settings: BuildSettings
+) -> Table:
     if isinstance(table, Table):
         if target is not None:
             raise DstuiError("The table has its class column already. Give read_table the target.")
         return table
+    target = "auto" if target is None else str(target)
     if isinstance(table, pd.DataFrame):
-        return table_of_frame(table, target=target or "auto")
-    return read_table(table, target=target or "auto")
+        typed = partial(table_of_frame, table, target)
+        return with_roles(typed, [str(name) for name in table.columns], target, settings)
+    reading = ReadSettings(str(table), target)
+    return table_for(grid_of(reading), reading, settings)
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ LAYERS = [
     {"app"},
     {"engine"},
     {"reports"},
+    {"check"},
     {"runs"},
     {"classifier"},
     {"experiments", "compare", "insight", "plan"},

@@ -366,7 +366,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         frame = checked_frame(self, X, reset=False)
         rows = conform(frame, self._pool.schema)
-        for note in rows.warnings:
+        for note in rows.warnings + self._pool.usual.warnings(rows.coded):
             warnings.warn(note, stacklevel=depth)
         return rows, self._pool.poll(rows, _raw(X, frame) if self._fitted_on_raw else None)
 

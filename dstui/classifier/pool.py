@@ -1,6 +1,7 @@
 """A fitted pool: all that scoring new rows takes. The estimator and a run both hold one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from dstui.selection.rules import Decision, Poll, Rules
 from dstui.settings import RULES
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import Table
+from dstui.tables.usual import Usual
 
 if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
     from dstui.learners.model import Model
@@ -40,11 +42,15 @@ class FittedPool:
     def classes(self) -> Any:
         return self.insight.training.classes
 
+    @cached_property
+    def usual(self) -> Usual:
+        return Usual(self.insight.training.coded)
+
     def poll(self, rows: Table, raw: Any = None) -> Poll:
         """`rows` conform to `schema`. Models that take raw columns get `raw`, or else the rows'."""
         training = self.insight.training
         raw = rows.X[list(training.coded.schema.names)] if raw is None else raw
-        given = read_imported(training.imported, rows.X, training.labels)
+        given = read_imported(training.imported, rows.X, training.labels, rows.lines)
         inputs = Inputs(self.inputs_of(rows), self.preparation, raw)
         return poll_models(self.models, inputs, self.rules, given)
 

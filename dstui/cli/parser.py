@@ -28,6 +28,7 @@ COMMANDS = {
     "build": ("build the history and print the regions", "glass -o glass.dstui"),
     "report": ("print a saved run, or write it as HTML", "glass.dstui -o glass.html"),
     "predict": ("score new rows with a saved run", "glass.dstui new.csv -o scored.csv"),
+    "check": ("check that a saved run still holds on new rows", "glass.dstui new.csv"),
     "compare": ("compare the rules on held-out rows", "glass --pool quick"),
     "rank": ("rank subsets of the columns", "voting --examples 50"),
     "reproduce": ("rerun a paper's experiments", "merz --table 2 --runs 5"),
@@ -80,7 +81,7 @@ def command_parser(name: str) -> ArgumentParser:
     )
     add = parser.add_argument
     add("--json", action="store_true", help="print one JSON object")
-    if name in ("report", "predict"):
+    if name in ("report", "predict", "check"):
         add("run", metavar="RUN", help=_RUN)
     if name not in ("report", "reproduce"):
         add("table", metavar="TABLE", nargs="?" if name == "rank" else None, help=_TABLE)
@@ -90,7 +91,7 @@ def command_parser(name: str) -> ArgumentParser:
     if name in ("build", "report"):
         meaning = "also report on the rows that meet this, such as 'age > 60 and sex = F'"
         add("--where", action="append", default=[], metavar="CONDITION", help=meaning)
-    if name == "predict":
+    if name in ("predict", "check"):
         add("--model", metavar="NAME", help="answer with this model alone, in place of a rule")
     if name == "compare":
         add("--quick", action="store_true", help="compare within one history; far sooner")
@@ -106,6 +107,7 @@ def command_parser(name: str) -> ArgumentParser:
         ),
         "report": (add_view_flag, add_trust_flag),
         "predict": (add_rule_flag, add_trust_flag, add_file_flags),
+        "check": (add_rule_flag, add_trust_flag, add_file_flags),
         "compare": (add_rule_flag, add_reading_flags, add_building_flags, add_ranking_flags),
         "rank": (add_row_flags, add_seed_flag, add_reading_flags, add_ranking_flags),
         "reproduce": (_papers, add_seed_flag, add_worker_flags),

@@ -12,13 +12,17 @@ from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import resolve_names
 from dstui.pbe.ranker import Ranker
 from dstui.plan import Plan
+from dstui.runs.own_models import find_models, own_model_warnings
 from dstui.selection.build.training import Training
-from dstui.selection.imported import ImportedModel, read_imported
+from dstui.selection.imported import read_imported
 from dstui.settings import BuildSettings
 from dstui.tables.cells import text_of
 from dstui.tables.grid import Grid
 from dstui.tables.moments import read_moments
+from dstui.tables.roles import ANSWERS
+from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
+from dstui.tables.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,25 +54,36 @@ class Dataset:
             None if name is None else resolve_names(name, names)[0]
             for name in (settings.group, settings.time)
         )
-        imported = tuple(
-            ImportedModel.find(name, table.cells, whole.labels, settings.positive)
-            for name in settings.predictions
-        )
+        imported = find_models(table.cells, whole, settings)
         roles = {column: "--predictions" for model in imported for column in model.columns}
         roles |= {name: flag for name, flag in [(group, "--group"), (time, "--time")] if name}
         inputs = whole.without(roles)
         for name, flag in roles.items():
-            if name == target or not inputs.coded.schema.names:
+            if name == target:
+                raise DstuiError(
+                    f"'{name}' is the class column. Give {flag} another column, or name the "
+                    "class with --target."
+                )
+            if not inputs.coded.schema.names and not imported:
                 raise DstuiError(f"'{name}' is needed to learn from. Give {flag} another column.")
+        moments = None if time is None else read_moments(table, time)
         training = replace(
             inputs,
-            groups=None if group is None else _groups(table.cells[group]),
-            times=None if time is None else read_moments(table, time).values,
+            groups=None if group is None else group_numbers(table.cells[group]),
+            times=moments.values if moments else None,
+            times_are_dates=bool(moments and moments.are_dates),
             imported=imported,
-            given=read_imported(imported, table.cells, whole.labels),
+            given=read_imported(imported, table.cells, whole.labels, table.lines),
         )
-        unasked = [c for c in table.set_aside if c.reason != "dropped" and c.name not in roles]
-        warnings = [f"Column '{column.name}' is set aside: {column.reason}." for column in unasked]
+        asked = "dropped", ANSWERS
+        unasked = [c for c in table.set_aside if c.reason not in asked and c.name not in roles]
+        # A table that was read before its columns had roles has warnings about them as inputs.
+        stale = tuple(f"Column {quoted(name)} " for name in roles if name != group)
+        warnings = [
+            *(warning for warning in table.warnings if not warning.startswith(stale)),
+            *(f"Column '{column.name}' is set aside: {column.reason}." for column in unasked),
+            *own_model_warnings(training, settings),
+        ]
         varied = [c.name for c in unasked if table.cells[c.name].nunique() > 1]
         return cls(
             table.name,
@@ -77,7 +92,7 @@ class Dataset:
             training,
             table.lines.to_numpy(),
             table.set_aside,
-            table.warnings + warnings,
+            warnings,
             table.cells[[name for name in names if name in (*varied, group, time)]],
             time,
         )
@@ -108,6 +123,9 @@ class Dataset:
         """The table as text again, so that a reopened run's columns can be changed."""
         training, schema = self.training, self.training.coded.schema
         frame = training.coded.frame()
+        for j, model in enumerate(training.imported):
+            assert training.given is not None
+            frame = frame.assign(**model.cells(training.given[:, j], self.labels))
         frame[self.target] = training.classes[training.y]
         if self.group is not None and self.group not in self.identifiers:
             frame[self.group] = training.groups
@@ -117,7 +135,15 @@ class Dataset:
         kinds[self.target] = "nominal"
         return Grid(self.name, cells, pd.Series(self.lines), kinds=kinds)
 
+    def grid_reading(self, source: str) -> ReadSettings:
+        """The settings under which `grid` gives these inputs and this class again."""
+        schema = self.training.coded.schema
+        named: dict[str, Any] = dict.fromkeys(schema.kinds, ()) | {"nominal": (self.target,)}
+        for name, kind in zip(schema.names, schema.kinds, strict=True):
+            named[kind] += (name,)
+        return ReadSettings(source, self.target, **named)
 
-def _groups(cells: pd.Series) -> Integers:
+
+def group_numbers(cells: pd.Series) -> Integers:
     names = cells.str.strip().str.casefold()
     return number_groups(names.mask(names.isin(["", "?"])))

@@ -36,7 +36,7 @@ def score(run: Run, rows: Table, rule: str | None = None) -> Scored:
     return Scored(
         pool.explain(poll, rule, decision).join(pool.locate(poll, rows)),
         pool.rules.chances(poll, rule, decision),
-        rows.warnings + overlap + run.finished().notes,
+        rows.warnings + pool.usual.warnings(new) + overlap + run.finished().notes,
         run.insight.region_names,
         {n: run.insight.text_of(s) for n, s in enumerate(run.insight.segments) if s.kind == "weak"},
     )

@@ -53,6 +53,7 @@ def write_run(run: Stored, path: str | Path) -> None:
             "target": dataset.target,
             "group": dataset.group,
             "time": dataset.time,
+            "times_are_dates": training.times_are_dates,
             "classes": training.classes.tolist(),
             "schema": training.coded.schema.to_dict(),
             "imported": [model.to_dict() for model in training.imported],
@@ -151,6 +152,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         arrays.get("times"),
         tuple(ImportedModel.from_dict(model) for model in table["imported"]),
         arrays.get("given"),
+        bool(table.get("times_are_dates")),
     )
     return Dataset(
         str(table["name"]),

@@ -8,10 +8,15 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats
-from dstui.errors import DstuiError, listed
-from dstui.names import find_name, position_of
-from dstui.tables.coding import Schema
-from dstui.tables.new_rows import conform
+from dstui.errors import DstuiError, counted, listed
+from dstui.tables.answers import NO_CLASS, filled_cells, read_classes, read_shares
+from dstui.tables.schema import Schema
+from dstui.tables.settings import Kind
+from dstui.tables.wording import all_quoted, first_of, quoted
+
+_ROUNDING = 1e-6
+# Each probability may be rounded to two decimals.
+_SLACK_PER_CLASS = 0.0051
 
 
 @dataclass(frozen=True)
@@ -26,34 +31,29 @@ class ImportedModel:
     def gives_labels(self) -> bool:
         return len(self.columns) == 1 and self.positive is None
 
-    @classmethod
-    def find(
-        cls, name: str, cells: pd.DataFrame, labels: Sequence[str], positive: str | None
-    ) -> "ImportedModel":
-        names = list(cells.columns)
-        by_class = [find_name(f"{name}_{label}", names) for label in labels]
-        if all(by_class):
-            return cls(name, tuple(filter(None, by_class)))
-        column = names[position_of(name, names)]
-        if cells[column].isin(labels).mean() > 0.5:
-            return cls(column, (column,))
-        if positive is None or positive not in labels or len(labels) != 2:
-            raise DstuiError(
-                f"Column '{column}' holds no class labels. If it holds probabilities, name their "
-                f"class with --positive. The classes are {listed(labels)}."
-            )
-        return cls(column, (column,), labels.index(positive))
-
-    def read(self, frame: pd.DataFrame, labels: Sequence[str]) -> Floats:
-        """Rows × classes."""
-        values = conform(frame[list(self.columns)], answers_schema([self], labels)).coded.values
-        if not ((values >= 0) & (self.gives_labels | (values <= 1))).all():
-            raise DstuiError(f"The answers of '{self.name}' are not all labels or probabilities.")
+    def read(self, cells: pd.DataFrame, labels: Sequence[str]) -> Floats:
+        """Rows × classes, from text that is indexed by line."""
+        columns = [_complete(cells[name], labels) for name in self.columns]
         if self.gives_labels:
-            return np.eye(len(labels))[values[:, 0].astype(int)]
-        if self.positive is None:
-            return values / values.sum(axis=1, keepdims=True)
-        return np.where(np.arange(2) == self.positive, values, 1 - values)
+            return np.eye(len(labels))[_classes(columns[0], labels)]
+        shares = np.column_stack([_probabilities(column) for column in columns])
+        if self.positive is not None:
+            return np.where(np.arange(2) == self.positive, shares, 1 - shares)
+        totals = shares.sum(axis=1)
+        if (off := np.abs(totals - 1) > _SLACK_PER_CLASS * len(labels)).any():
+            raise DstuiError(
+                f"The probabilities of {quoted(self.name)} do not add up to 1 in "
+                f"{counted(int(off.sum()), 'row')}: they make {totals[off][0]:.3g} on line "
+                f"{cells.index[off][0]}. Divide each row's {all_quoted(self.columns)} by their sum."
+            )
+        return shares / totals[:, None]
+
+    def cells(self, probabilities: Floats, labels: Sequence[str]) -> dict[str, Any]:
+        """The inverse of `read`."""
+        if self.gives_labels:
+            return {self.columns[0]: np.array(labels, dtype=object)[probabilities.argmax(axis=1)]}
+        shown = probabilities if self.positive is None else probabilities[:, [self.positive]]
+        return dict(zip(self.columns, shown.T, strict=True))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -63,16 +63,65 @@ class ImportedModel:
         return cls(str(saved["name"]), tuple(saved["columns"]), saved["positive"])
 
 
-def answers_schema(models: Sequence[ImportedModel], labels: Sequence[str]) -> Schema:
-    columns = [(name, model.gives_labels) for model in models for name in model.columns]
-    categories = tuple(tuple(labels) if labelled else None for _, labelled in columns)
-    return Schema(tuple(name for name, _ in columns), categories)
+def answers_schema(models: Sequence[ImportedModel]) -> Schema:
+    """As text, so that the reader of new rows leaves the cells for `read` to judge."""
+    names = tuple(name for model in models for name in model.columns)
+    kinds: list[Kind] = ["text"] * len(names)
+    return Schema(names, (None,) * len(names), tuple(kinds))
 
 
 def read_imported(
-    models: Sequence[ImportedModel], frame: pd.DataFrame, labels: Sequence[str]
+    models: Sequence[ImportedModel],
+    cells: pd.DataFrame,
+    labels: Sequence[str],
+    lines: pd.Series | None = None,
 ) -> Floats | None:
-    """Rows × models × classes, or None without any such model."""
+    """Rows × models × classes, or None without any such model. `lines` is indexed as `cells`."""
     if not models:
         return None
-    return np.stack([model.read(frame, labels) for model in models], axis=1).astype(np.float32)
+    cells = cells.set_axis(cells.index + 1 if lines is None else lines.loc[cells.index])
+    return np.stack([model.read(cells, labels) for model in models], axis=1).astype(np.float32)
+
+
+def _complete(cells: pd.Series, labels: Sequence[str]) -> pd.Series:
+    values = filled_cells(cells, labels)
+    if len(gaps := values.index[values.isna()]):
+        others = f" and {len(gaps) - 1:,} more" if len(gaps) > 1 else ""
+        raise DstuiError(
+            f"The prediction column {quoted(cells.name)} is empty on line {gaps[0]}{others}. "
+            "Every row needs the model's answer: fill it in, or remove the row."
+        )
+    return values
+
+
+def _classes(values: pd.Series, labels: Sequence[str]) -> Any:
+    classes = read_classes(values, labels)
+    if len(strange := values[classes == NO_CLASS]):
+        raise DstuiError(
+            f"The prediction column {quoted(values.name)} has {counted(len(strange), 'cell')} "
+            f"with no class of the table, such as {first_of(strange)}. "
+            f"Write the classes as they are named: {listed(map(quoted, labels), 12)}."
+        )
+    return classes
+
+
+def _probabilities(values: pd.Series) -> Floats:
+    shares = read_shares(values)
+    column = f"The prediction column {quoted(values.name)}"
+    if len(words := values[np.isnan(shares)]):
+        raise DstuiError(
+            f"{column} has {counted(len(words), 'cell')} with no number, such as "
+            f"{first_of(words)}. Give every row a probability from 0 to 1."
+        )
+    if len(outside := values[(shares < -_ROUNDING) | (shares > 1 + _ROUNDING)]):
+        if 2 * len(outside) < len(values):
+            cure = "Correct it: a probability is from 0 to 1."
+        elif shares.min() >= 0 and shares.max() <= 100:
+            cure = "If these are percentages, divide them by 100 or write them with a % sign."
+        else:
+            cure = "Give the model's probabilities or its labels, not its raw scores."
+        raise DstuiError(
+            f"{column} has {counted(len(outside), 'value')} outside 0 to 1, such as "
+            f"{first_of(outside)}. {cure}"
+        )
+    return shares.clip(0, 1)

@@ -24,7 +24,7 @@ async def test_users_text_stays_text():
         await user.press("6", "t")
         assert "w [kg]" in user.screen
         await user.answer("[/]")
-        assert "'[/]' is no number" in user.words
+        assert "holds text such as '[/]'" in user.words
 
 
 @in_loop

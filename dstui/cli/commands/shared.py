@@ -6,13 +6,15 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from dstui import engine
-from dstui.cli.commands.inspect import table_from
+from dstui.cli.flags import reading
 from dstui.cli.output import watching
 from dstui.errors import DstuiError
 from dstui.examples import locate
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
 from dstui.selection.build.building import BuildContext
+from dstui.tables.from_settings import grid_of
+from dstui.tables.roles import table_for
 from dstui.workers.base import Workers
 from dstui.workers.checkpoints import Checkpoints
 
@@ -24,10 +26,10 @@ def build_context(workers: Workers) -> Iterator[BuildContext]:
 
 
 def dataset_and_plan(args: Namespace, plan_from: Callable[..., Plan]) -> tuple[Dataset, Plan]:
-    """The table comes first, since a column's name in a flag may hold a comma."""
-    table = table_from(args)
-    plan = plan_from(args, table.cells.columns)
-    return engine.dataset_of(table, plan.build), plan
+    """The cells come first, since a column's name in a flag may hold a comma."""
+    grid = grid_of(reading.settings(args))
+    plan = plan_from(args, grid.cells.columns)
+    return engine.dataset_of(table_for(grid, plan.reading, plan.build), plan.build), plan
 
 
 def check_output(output: str | None, *inputs: str) -> None:

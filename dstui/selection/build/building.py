@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dstui.errors import DstuiError, listed
+from dstui.learners.cautions import learner_warnings
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.oblique import ObliqueTreeClassifier, compile_kernels
@@ -21,6 +22,8 @@ from dstui.selection.history import SAM, History
 from dstui.settings import BuildSettings, repeats_for
 from dstui.workers.base import InProcess, Workers
 from dstui.workers.checkpoints import Checkpoints
+
+_NOTHING_TO_CONFINE = "--subset has no effect: no model is fitted. Add a --pool for it to confine."
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,12 @@ def build_history(
         raise DstuiError(f"Two learners are named {repeated[0]}. Rename one.")
     preparation = Preparation(training.coded)
     if not learners:
-        return Built(_completed(_no_models(training), training, settings), [], preparation, [])
+        idle = [_NOTHING_TO_CONFINE] if settings.subset else []
+        return Built(
+            _completed(_no_models(training), training, settings), [], preparation, [], idle
+        )
+    if not training.coded.schema.names:
+        raise DstuiError("The table has no column to learn from. Add some, or leave out --pool.")
     n_folds, seed = settings.folds, int(settings.seed)
     folds = training.deal(n_folds, settings.repeats or repeats_for(len(training.y)), seed)
     # Workers are sent only what their fits need.
@@ -96,12 +104,13 @@ def build_history(
     if not collector.kept:
         raise DstuiError(
             f"Every learner failed. {' '.join(collector.dropped()[:3])} "
-            "Change their parameters, or choose another pool."
+            f"Change their parameters, or choose another pool. {collector.log_note}".rstrip()
         )
     warnings = _thin_classes(training, n_folds) + collector.dropped() + collector.warnings()
     if checkpoints and checkpoints.problem:
         warnings.append(checkpoints.problem)
     kept = [learners[j] for j in collector.kept]
+    warnings += learner_warnings(kept)
     return Built(
         history(),
         kept,

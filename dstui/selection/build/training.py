@@ -22,7 +22,8 @@ from dstui.tables.table import Table
 class Training:
     """`y` holds positions in `classes`. `raw` is X as the user gave it, for Pipelines.
 
-    `given` (rows × models × classes) has the probabilities of the `imported` models.
+    `given` (rows × models × classes) has the probabilities of the `imported` models. `times`
+    are days since 1970 if they are dates.
     """
 
     coded: Coded
@@ -33,6 +34,7 @@ class Training:
     times: Floats | None = None
     imported: tuple[ImportedModel, ...] = ()
     given: Floats | None = None
+    times_are_dates: bool = False
 
     @classmethod
     def of(cls, table: Table) -> "Training":
@@ -48,7 +50,7 @@ class Training:
     @cached_property
     def new_rows_schema(self) -> Schema:
         """The columns that rows to score must have: the inputs, then imported models' answers."""
-        inputs, answers = self.coded.schema, answers_schema(self.imported, self.labels)
+        inputs, answers = self.coded.schema, answers_schema(self.imported)
         joined = (
             getattr(inputs, part) + getattr(answers, part)
             for part in ("names", "categories", "kinds", "styles")

@@ -1,54 +1,48 @@
-"""Step 6: score new rows, and see why each got its answer."""
+"""Step 6: score rows, rank them, and check that the run still holds on them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
-import pandas as pd
 from textual.app import ComposeResult
 
 from dstui.app.dialogs.files import open_form
-from dstui.app.dialogs.form import Field, Form
 from dstui.app.dialogs.viewer import Viewer
 from dstui.app.keys import Key
-from dstui.app.messages import (
-    OpenOver,
-    Tell,
-)
+from dstui.app.messages import OpenOver
 from dstui.app.state.jobs import Job, Jobs
 from dstui.app.state.session import Session
+from dstui.app.steps.predict import forms, notes, work
 from dstui.app.steps.predict.guide import GUIDE
 from dstui.app.steps.step import Step
 from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.table.pane import TablePane
+from dstui.app.widgets.table.row_order import Arrangement
+from dstui.check.batch import Batch
 from dstui.errors import listed
-from dstui.progress import Monitor
 from dstui.reports import region_sheets
-from dstui.reports.predictions import prediction_sentence, predictions_export, predictions_sheet
-from dstui.reports.sheet import Sheet
+from dstui.reports.call_list import CallList, classes_by_interest, sought_class
+from dstui.reports.check_page import rule_title
+from dstui.reports.predictions import prediction_sentence, predictions_export
+from dstui.reports.sheet import Sheet, text
 from dstui.runs.run import Run
-from dstui.runs.scoring import score, supporting_rows
-from dstui.settings import RULES
-from dstui.tables.new_rows import read_new_rows, typed_row
-from dstui.tables.table import Table
+from dstui.runs.scoring import supporting_rows
 
 _PREDICT = Job("predict", cancellable=True, of_results=True)
+_CHECK = Job("check", cancellable=True, of_results=True)
 _SUPPORT = Job("support", of_results=True)
-_MOST_TYPED_COLUMNS = 100
-_PURPOSE = (
-    "Score new rows with this run. Each answer has a class, a confidence, the training rows "
-    "that support it and the models that decided."
-)
-_SUPPORT_NOTE = "These training rows got the same pattern of answers, or the nearest one."
-
-
-@dataclass(frozen=True, eq=False)
-class _Scored:
-    run: Run
-    rows: Table
-    rule: str
-    answers: pd.DataFrame
-    warnings: list[str]
+_TABS = {
+    "predictions": "Answers",
+    "changes": "Changes",
+    "shares": "Regions",
+    "scores": "Accuracy",
+    "holds": "Segments",
+}
+_OFFERS = {
+    "open": ("Open a file…", "Score new rows, and check that the run still holds on them."),
+    "own_rows": ("Rank this table's rows", "A call list, from each row's held-out answer."),
+    "type_row": ("Type a row…", "Score one case."),
+}
+_MENU = Sheet("Predict", 3, [text(" " * n, [o[n] for o in _OFFERS.values()]) for n in (0, 1)])
 
 
 class PredictStep(Step):
@@ -58,12 +52,15 @@ class PredictStep(Step):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
         self._table = TablePane("predictions")
-        self._latest: _Scored | None = None
-        self._shown: tuple[_Scored, float | None] | None = None
+        self._pages = {id: TablePane(id).add_class("check") for id in list(_TABS)[1:]}
+        self._latest: work.Answered | None = None
+        self._checked: work.Checked | None = None
+        self._calls: CallList | None = None
+        self._asked_of: Run | None = None
         self._typed: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self._table, self.note)
+        yield from (self._table, *self._pages.values(), self.note)
 
     @property
     def _run(self) -> Run:
@@ -71,98 +68,159 @@ class PredictStep(Step):
         return self.session.run
 
     @property
-    def _scored(self) -> _Scored | None:
-        return self._latest if self._latest and self._latest.run is self._run else None
+    def _answered(self) -> work.Answered | None:
+        """It outlives a change of costs, after which the rows are answered again."""
+        latest, run = self._latest, self.session.run
+        return latest if latest and run and latest.run.models is run.models else None
+
+    def pane_ids(self) -> list[str]:
+        pages = list(self._checked.pages) if self._answered and self._checked else []
+        return pages if pages and self._calls is None else ["predictions", *pages]
+
+    def panes_in_view(self, offered: list[str]) -> list[str]:
+        if not self.roomy:
+            return [self.pane_id]
+        return offered[:2] if self.pane_id == "predictions" else [offered[0], self.pane_id]
 
     def hint(self, key: Key) -> str:
-        if self._scored:
-            return key.hint
-        return {"accept": "open a file", "open": "", "rule": ""}.get(key.action, key.hint)
+        if self._answered is None:
+            return "choose" if key.action == "accept" else ""
+        if key.action in ("accept", "rank", "type_row") and self.pane is not self._table:
+            return ""
+        return "" if key.action == "accept" and self._answered.rows is None else key.hint
 
     def shared_hints(self) -> list[Hint]:
-        return [("e", "export")] if self._scored else []
+        return [("e", "export")] if self._answered else []
+
+    def back(self) -> bool:
+        """To the choice of rows."""
+        had_rows, self._latest = self._answered is not None, None
+        if had_rows:
+            self._table.select(0)
+            self.changed()
+        return had_rows
 
     def show(self) -> None:
-        scored, busy = self._scored, _PREDICT in self.jobs.running
-        if scored is None:
-            self._shown = None
-            self._table.show(Sheet("Predict", 0, []), empty="Scoring…" if busy else _PURPOSE)
-            self.note.say("Enter opens a file of rows with the same columns; t lets you type one.")
+        answered, table = self._answered, self._table
+        if answered and self._run not in (answered.run, self._asked_of):
+            self._answer(lambda: answered.source)
+        busy = "scoring…" if _PREDICT in self.jobs.running else ""
+        checked = self._checked if answered else None
+        for id, pane in {"predictions": table, **self._pages}.items():
+            tabs = [_TABS[offered] for offered in self.pane_ids()] if checked else []
+            pane.set_tabs([] if self.roomy and pane is table else tabs, _TABS[id])
+        if answered is None:
+            table.exported = None
+            table.show(_MENU, status=busy)
+            self.note.say("Each row gets an answer, the chance of each class, and its region.")
             return
-        sheet, threshold = self._table.sheet, self._run.threshold_for(scored.rule)
-        if self._shown != (scored, threshold):
-            self._shown = scored, threshold
-            parts = scored.rows, scored.answers, threshold
-            sheet = predictions_sheet(*parts)
-            self._table.exported = partial(predictions_export, *parts)
-        self._table.show(sheet, status="scoring…" if busy else f"rule {scored.rule.upper()}")
-        row = self._table.row or 0
-        sentence = prediction_sentence(scored.answers.iloc[row], scored.rows.lines[row])
-        self.note.say(sentence, *(f"! {warning}" for warning in scored.warnings))
+        if calls := self._calls:
+            if calls.threshold != calls.run.threshold_for(answered.rule):
+                calls = self._calls = CallList(calls.run, calls.listing, calls.sought)
+            busy = busy or ("checking…" if _CHECK in self.jobs.running else "")
+            table.show(calls.sheet, status=busy or f"by {rule_title(answered.rule)}")
+            self.note.say(*notes.of_predictions(answered, calls, table.row, checked))
+        if checked:
+            for id, sheet in checked.pages.items():
+                self._pages[id].show(sheet)
+            if self.pane_id in checked.pages or calls is None:
+                self.note.say(*notes.of_check(checked, self.pane_id))
 
-    def action_accept(self) -> None:
-        scored, row = self._scored, self._table.row
-        if scored is None:
-            self.action_open()
-        elif row is not None:
+    async def action_accept(self) -> None:
+        answered, row = self._answered, self._table.row
+        if answered is None:
+            await self.run_action(list(_OFFERS)[row or 0])
+        elif row is not None and self.pane is self._table and answered.rows and answered.scored:
+            run, rows = answered.run, answered.rows
+            note = prediction_sentence(answered.scored.answers.iloc[row], rows.lines[row])
 
-            def work(_: Monitor) -> Sheet:
-                rows = supporting_rows(scored.run, scored.rows, row, scored.rule)
-                title = f"Training rows behind line {scored.rows.lines[row]}"
-                return region_sheets.rows_sheet(scored.run, rows, title)
+            def find(_: object) -> Sheet:
+                behind = supporting_rows(run, rows, row, answered.rule)
+                title = f"Training rows behind line {rows.lines[row]}"
+                return region_sheets.rows_sheet(run, behind, title)
 
             def done(sheet: Sheet) -> None:
-                self.send(OpenOver("predict", Viewer(sheet, _SUPPORT_NOTE)))
+                self.send(OpenOver("predict", Viewer(sheet, note)))
 
-            self.jobs.start(_SUPPORT, work, done)
+            self.jobs.start(_SUPPORT, find, done)
 
     def action_open(self) -> None:
-        schema, reading = self._run.dataset.training.new_rows_schema, self._run.plan.reading
-
         def read(name: str) -> None:
-            self._score(lambda: read_new_rows(name, schema, encoding=reading.encoding))
+            self._answer(partial(work.read_file, self._run, name))
 
-        help = f"Columns are matched by name: {listed(schema.names)}."
+        names = self._run.dataset.training.new_rows_schema.names
+        help = f"Columns are matched by name: {listed(names)}."
         self.app.push_screen(open_form("Score the rows of a file", help, read))
 
     def action_type_row(self) -> None:
-        table = self._run.dataset.training.coded
-        schema = table.schema
-        if len(schema.names) > _MOST_TYPED_COLUMNS:
-            self.send(Tell(f"{len(schema.names):,} columns are too many to type. Open a file."))
-            return
+        training = self._run.dataset.training
+        self.app.push_screen(
+            forms.row_form(training, self._typed, lambda row: self._answer(lambda: row))
+        )
 
-        def accept(values: list[str]) -> None:
-            self._typed = dict(zip(schema.names, values, strict=True))
-            row = typed_row(self._typed, schema)
-            self._score(lambda: row)
+    def action_own_rows(self) -> None:
+        self._answer(lambda: "own rows")
 
-        fields = []
-        for name, values, cells in zip(
-            schema.names, schema.categories, table.values.T, strict=True
-        ):
-            seen = pd.Series(cells)
-            help = f"Seen: {listed(values, 10) if values else f'{seen.min():g} to {seen.max():g}'}."
-            typed = self._typed.get(name, "")
-            fields.append(Field(name, typed, f"{help} Leave it empty if unknown.", values or ()))
-        self.app.push_screen(Form("Type a row", fields, accept))
+    def action_rank(self) -> None:
+        """Through the classes, and then back to the file's order."""
+        if self._answered is None:
+            self.action_own_rows()
+        elif calls := self._calls:
+            turns = [*classes_by_interest(calls.run), None]
+            self._rank(calls, turns[(turns.index(calls.sought) + 1) % len(turns)])
 
     def action_rule(self) -> None:
-        if scored := self._scored:
-            self._score(lambda: scored.rows, RULES[(RULES.index(scored.rule) + 1) % len(RULES)])
+        if answered := self._answered:
+            comparison, own = self._run.comparison, self._run.plan.build.rule
+            first = [own, comparison.advised] if comparison else [own]
+            turns = list(dict.fromkeys(first + forms.deciders(self._run)))
+            after = turns.index(answered.rule) + 1 if answered.rule in turns else 0
+            self._answer(lambda: answered.source, turns[after % len(turns)])
 
-    def _score(self, read: Callable[[], Table], rule: str | None = None) -> None:
-        run = self._run
-        chosen = rule or (self._scored.rule if self._scored else run.plan.build.rule)
+    def action_model(self) -> None:
+        answered = self._answered
+        source = answered.source if answered else "own rows"
+        choose = partial(self._answer, lambda: source)
+        self.app.push_screen(forms.model_form(self._run, choose))
 
-        def work(_: Monitor) -> _Scored:
-            rows = read()
-            scored = score(run, rows, chosen)
-            return _Scored(run, rows, chosen, scored.answers, scored.warnings)
+    def _answer(self, read: Callable[[], work.Source], rule: str | None = None) -> None:
+        run = self._asked_of = self._run
+        chosen = rule or (self._answered.rule if self._answered else run.plan.build.rule)
+        self.jobs.cancel(_CHECK)
+        self.jobs.start(_PREDICT, lambda m: work.answer(run, read(), chosen, m), self._take)
 
-        def done(scored: _Scored) -> None:
-            self._latest = scored
-            self.changed()
+    def _take(self, answered: work.Answered) -> None:
+        before, calls, run = self._answered, self._calls, answered.run
+        same_rows = before is not None and before.source is answered.source
+        self._latest, self._calls = answered, None
+        if not same_rows:
+            self._checked, self.pane_id = None, "predictions"
+        if listing := answered.listing:
+            sought = sought_class(run)
+            if sought is None and listing.own_rows is not None:
+                sought = classes_by_interest(run)[0]
+            if same_rows and calls and (calls.run is run or calls.sought is not None):
+                sought = calls.sought
+            self._rank(CallList(run, listing, None), sought, keep_place=same_rows)
+        if isinstance(answered.source, Batch):
+            checking = partial(work.check_file, run, answered.source, answered.rule)
+            self.jobs.start(_CHECK, checking, self._take_check)
 
-        self.jobs.start(_PREDICT, work, done)
-        self.changed()
+    def _take_check(self, checked: work.Checked) -> None:
+        self._checked = checked
+
+    def _rank(self, calls: CallList, sought: int | None, *, keep_place: bool = False) -> None:
+        self._calls = calls = CallList(calls.run, calls.listing, sought)
+        self._table.exported = self._export
+        wanted = Arrangement() if sought is None else Arrangement(calls.chance_title(sought), True)
+        self._table.show(calls.sheet)
+        if not keep_place or (sought is not None and self._table.arrangement != wanted):
+            self._table.rearrange(wanted)
+
+    def _export(self) -> Sheet:
+        answered, calls = self._answered, self._calls
+        assert answered is not None
+        assert calls is not None
+        if answered.rows is None or answered.scored is None:
+            return calls.own_export()
+        return predictions_export(answered.rows, answered.scored.answers, calls.threshold)

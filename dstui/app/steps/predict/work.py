@@ -1,0 +1,66 @@
+"""The slow side of Predict, which runs in a job."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dstui.check.batch import Batch, read_batch
+from dstui.check.checking import Check, check
+from dstui.progress import Monitor
+from dstui.reports import check_page
+from dstui.reports.sheet import Sheet
+from dstui.runs.listing import Listing, new_listing, own_listing
+from dstui.runs.run import Run
+from dstui.runs.scoring import Scored, score
+from dstui.tables.new_rows import new_rows_grid
+from dstui.tables.table import Table
+
+Source = Batch | Table | Literal["own rows"]
+"""A file, a typed row, or the run's own rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    """A file with a column that cannot be read has a check, but no listing."""
+
+    run: Run
+    source: Source
+    rule: str
+    listing: Listing | None = None
+    rows: Table | None = None
+    scored: Scored | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    """`pages` has a sheet for each pane of the check that has something to show."""
+
+    check: Check
+    pages: dict[str, Sheet] = field(default_factory=dict)
+
+
+def read_file(run: Run, path: str) -> Batch:
+    schema = run.dataset.training.new_rows_schema
+    return read_batch(new_rows_grid(path, schema, encoding=run.plan.reading.encoding), run.dataset)
+
+
+def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
+    if source == "own rows":
+        return Answered(run, source, rule, own_listing(run, rule, monitor))
+    if isinstance(source, Batch) and source.unreadable:
+        return Answered(run, source, rule)
+    rows = source.rows if isinstance(source, Batch) else source
+    scored = score(run, rows, rule)
+    return Answered(run, source, rule, new_listing(run, rows, scored, rule), rows, scored)
+
+
+def check_file(run: Run, batch: Batch, rule: str, monitor: Monitor) -> Checked:
+    found, pages = check(run, batch, rule, monitor), {}
+    if found.columns:
+        pages["changes"] = check_page.columns_sheet(found)
+    if found.patterns:
+        pages["shares"] = check_page.regions_sheet(found.patterns)
+    if found.outcome:
+        pages["scores"] = check_page.scores_sheet(found.outcome, with_costs=found.has_costs)
+    if found.outcome and found.outcome.segments:
+        pages["holds"] = check_page.segments_sheet(found.outcome)
+    return Checked(found, pages)

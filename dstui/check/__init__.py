@@ -1,0 +1,1 @@
+"""Whether a run still holds on new rows."""

@@ -1,0 +1,78 @@
+"""The new rows of a check. A column that cannot be read is a finding here, not an error."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from dstui.arrays import Integers
+from dstui.errors import DstuiError
+from dstui.names import find_name
+from dstui.runs.dataset import Dataset, group_numbers
+from dstui.selection.evidence import Evidence
+from dstui.selection.imported import read_imported
+from dstui.tables.answers import filled_cells, read_classes
+from dstui.tables.grid import Grid
+from dstui.tables.new_rows import type_new_rows
+from dstui.tables.schema import Schema
+from dstui.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """`unreadable` says what is wrong with each column that `rows` has as gaps instead.
+
+    `labels` has the class column's cells by line, NaN where empty, if any is filled in.
+    """
+
+    rows: Table
+    unreadable: dict[str, str]
+    labels: pd.Series | None
+    evidence: Evidence
+
+    def classes(self, dataset: Dataset) -> Integers:
+        assert self.labels is not None
+        return read_classes(self.labels, dataset.labels)
+
+
+def read_batch(grid: Grid, dataset: Dataset) -> Batch:
+    training, names = dataset.training, list(grid.cells.columns)
+    rows, unreadable = _leniently(grid, training.new_rows_schema)
+    for model in training.imported:
+        try:
+            if not unreadable.keys() & set(model.columns):
+                read_imported([model], rows.X, training.labels, rows.lines)
+        except DstuiError as error:
+            unreadable[model.columns[0]] = f"cannot be read. {error}"
+    labels = None
+    if target := find_name(dataset.target, names):
+        cells = filled_cells(grid.column(target), training.labels)
+        labels = cells if cells.notna().any() else None
+    return Batch(rows, unreadable, labels, Evidence(np.ones(len(rows.X)), _groups(grid, dataset)))
+
+
+def _leniently(grid: Grid, schema: Schema) -> tuple[Table, dict[str, str]]:
+    try:
+        return type_new_rows(grid, schema), {}
+    except DstuiError:
+        found = {name: find_name(name, list(grid.cells.columns)) for name in schema.names}
+        if sum(map(bool, found.values())) < len(found) / 2:
+            raise  # another table altogether
+    unreadable, cells = {}, grid.cells.copy()
+    for i, (name, source) in enumerate(found.items()):
+        try:
+            type_new_rows(grid, schema.columns([i]))
+        except DstuiError as error:
+            unreadable[name] = f"cannot be read. {error}" if source else "is missing from the table"
+            cells[source or name] = pd.Series("", cells.index, dtype=cells.dtypes.iloc[0])
+    return type_new_rows(replace(grid, cells=cells), schema), unreadable
+
+
+def _groups(grid: Grid, dataset: Dataset) -> Integers | None:
+    """Without the group column, the rows are taken to come in groups of the run's mean size."""
+    known = dataset.training.groups
+    if known is None:
+        return None
+    if dataset.group and (name := find_name(dataset.group, list(grid.cells.columns))):
+        return group_numbers(grid.cells[name])
+    return np.arange(len(grid.cells)) * len(np.unique(known)) // len(known)

@@ -1,0 +1,84 @@
+"""The columns that changed by enough to matter to the models."""
+
+from dataclasses import dataclass
+
+from dstui.check.batch import Batch
+from dstui.check.impact import impacts
+from dstui.check.shares import DOUBT, Sizes
+from dstui.check.shifts import Column, Shift
+from dstui.classifier.pool import FittedPool
+from dstui.progress import Monitor
+from dstui.selection.imported import read_imported
+from dstui.tables.table import Table
+
+# Shares of what the models know. They have no ground for their answer to a foreign value.
+MATTERS = 0.15
+MATTERS_IF_FOREIGN = 0.04
+_TOO_FAR = 0.6
+_ANSWERS_MOVED = 0.2
+_MOST_SUSPECTS = 40
+
+
+@dataclass(frozen=True)
+class Changed:
+    """`impact` orders them. After a change that is `too_far`, confidence means nothing."""
+
+    name: str
+    reason: str
+    impact: float
+    too_far: bool
+
+
+def changed_columns(
+    pool: FittedPool, batch: Batch, sizes: Sizes, monitor: Monitor
+) -> tuple[list[Changed], list[str]]:
+    """Those that matter, worst first, and the names of those that changed without mattering."""
+    suspects = _suspects(pool, batch, sizes)
+    measured = impacts(pool, batch.rows, [column for column, _ in suspects], monitor)
+    changed, harmless = [], []
+    for (column, shift), impact in zip(suspects, measured, strict=True):
+        # predict would refuse the file, however little the column matters.
+        refused = column.name in batch.unreadable
+        if refused or impact.share >= (MATTERS_IF_FOREIGN if shift.foreign else MATTERS):
+            moves = f", which moves the probabilities by {impact.points * 100:.1f} points"
+            reason = shift.reason if refused else shift.reason + moves
+            too_far = impact.share >= (MATTERS_IF_FOREIGN if shift.foreign else _TOO_FAR)
+            changed.append(Changed(column.name, reason, impact.share, too_far))
+        else:
+            harmless.append(column.name)
+    changed += _changed_answers(pool, batch.rows, sizes, explained=bool(changed))
+    return sorted(changed, key=lambda column: -column.impact), harmless
+
+
+def _suspects(pool: FittedPool, batch: Batch, sizes: Sizes) -> list[tuple[Column, Shift]]:
+    old, new = pool.insight.training.coded, pool.inputs_of(batch.rows)
+    gross, suspects = pool.usual.changes(new) | batch.unreadable, []
+    for i, name in enumerate(old.schema.names):
+        unseen = batch.rows.X[name][new.values[:, i] < 0] if old.schema.categories[i] else None
+        values = () if unseen is None else tuple(unseen.value_counts().index)
+        column = Column.of(old, new, i, values)
+        if name in gross:
+            suspects.append((column, Shift(gross[name], 1 + (name in batch.unreadable), True)))
+        elif shift := column.shift(sizes, DOUBT / len(old.schema.names)):
+            suspects.append((column, shift))
+    return sorted(suspects, key=lambda suspect: -suspect[1].size)[:_MOST_SUSPECTS]
+
+
+def _changed_answers(
+    pool: FittedPool, rows: Table, sizes: Sizes, *, explained: bool
+) -> list[Changed]:
+    """If the user's own models answer otherwise while no input moved, they are other models."""
+    training, changed = pool.insight.training, []
+    given = read_imported(training.imported, rows.X, training.labels, rows.lines)
+    for j, model in enumerate(training.imported):
+        assert given is not None
+        assert training.given is not None
+        old, new = training.given[:, j], given[:, j]
+        column = Column(model.name, old.argmax(axis=1), new.argmax(axis=1), tuple(training.labels))
+        if model.positive is not None:
+            numbers = old[:, model.positive], new[:, model.positive]
+            column = Column(model.name, 0 * column.old_states, 0 * column.new_states, None, numbers)
+        shift = column.shift(sizes, DOUBT / len(training.imported))
+        if shift and shift.size >= _ANSWERS_MOVED:
+            changed.append(Changed(model.name, shift.reason, 0 if explained else 1, not explained))
+    return changed

@@ -1,0 +1,131 @@
+"""Whether a changed column matters: undo the change, and see how far the answers move.
+
+A column is undone by giving it the run's distribution again, with the least change: numbers keep
+their order, and only the surplus rows of a value get another.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dstui.arrays import Floats, Integers
+from dstui.check.shifts import GAP, Column
+from dstui.classifier.pool import FittedPool
+from dstui.progress import Monitor
+from dstui.tables.table import Table
+
+_TRIAL_ROWS = 800
+_STAND_IN_ROWS = 10_000
+_OWN = -1
+_VALUE_BANDS, _CONFIDENCE_BANDS = 6, 3
+# Jitter alone was not seen to reach this share of what the models know.
+_MOST_JITTER = 0.5
+
+
+@dataclass(frozen=True)
+class Impact:
+    """`points` is the mean change in a row's probabilities.
+
+    `share` is its systematic part, as a share of what the models know: how far their probabilities
+    are from their mean. Trees and neighbours jitter at any change, even in a column of noise.
+    """
+
+    points: float
+    share: float
+
+
+def impacts(
+    pool: FittedPool, rows: Table, columns: Sequence[Column], monitor: Monitor
+) -> list[Impact]:
+    """Each column's change alone, with all the others undone, so that none hides another."""
+    if not columns:
+        return []
+    rng, known = np.random.default_rng(0), pool.insight.training.coded
+    trial = np.resize(rng.permutation(len(rows.X)), _TRIAL_ROWS)
+    as_is = rows.X.iloc[trial].reset_index(drop=True)
+    undone = as_is.copy()
+    for column in columns:
+        donors = _donors(column, trial, rng)
+        donated = known.columns([known.schema.names.index(column.name)]).rows(donors).frame()
+        undone[column.name] = as_is[column.name].where(donors == _OWN, donated[column.name])
+    lines, ask = pd.Series(rows.lines.to_numpy()[trial]), _asker(pool)
+
+    def chances(X: pd.DataFrame) -> Floats:
+        monitor.check()
+        return ask(replace(rows, X=X, lines=lines))
+
+    usual = chances(undone)
+    knowledge, found = max(_size(usual - usual.mean(axis=0)), 0.01), []
+    for column in columns:
+        before, now = undone[column.name], as_is[column.name]
+        moved = chances(undone.assign(**{column.name: now}))
+        moves, touched = moved - usual, (before != now).to_numpy()
+        cells = _cells(before[touched], (moved + usual)[touched] / 2)
+        systematic = _systematic(moves[touched], cells) * np.sqrt(touched.mean())
+        share = max(systematic / knowledge, _size(moves) / knowledge - _MOST_JITTER)
+        found.append(Impact(float(np.abs(moves).sum(axis=1).mean() / 2), share))
+    return found
+
+
+def _size(differences: Floats) -> float:
+    return float(np.sqrt((differences**2).sum(axis=1).mean()))
+
+
+def _cells(values: pd.Series, chances: Floats) -> Integers:
+    """Rows with like values and like answers. Jitter averages out within such a cell."""
+
+    def bands(numbers: Any, count: int) -> Any:
+        return np.sort(numbers).searchsorted(numbers) * count // max(len(numbers), 1)
+
+    codes = pd.factorize(values, sort=True)[0]
+    value = codes if len(np.unique(codes)) <= 2 * _VALUE_BANDS else bands(codes, _VALUE_BANDS)
+    parts = value, chances.argmax(axis=1), bands(chances.max(axis=1), _CONFIDENCE_BANDS)
+    return np.unique(np.column_stack(parts), axis=0, return_inverse=True)[1].ravel()
+
+
+def _systematic(moves: Floats, cells: Integers) -> float:
+    """The root of the mean product of a row's move with the mean move of its cell's other rows."""
+    sums, sizes = np.zeros_like(moves), np.bincount(cells)
+    np.add.at(sums, cells, moves)
+    others = (sums[cells] - moves) / np.maximum(sizes[cells] - 1, 1)[:, None]
+    return float(np.sqrt(max((moves * others).sum(), 0) / max(len(moves), 1)))
+
+
+def _asker(pool: FittedPool) -> Callable[[Table], Floats]:
+    if pool.models:
+        return lambda rows: pool.decide(pool.poll(rows), "dw").probabilities
+    from dstui.learners.boosting import BoostedTrees  # slow to import
+
+    # The user's own models cannot be asked again, so one that learns the same task stands in.
+    training = pool.insight.training
+    some = slice(None, None, len(training.y) // _STAND_IN_ROWS + 1)
+    nominal = np.flatnonzero(training.coded.schema.nominal).tolist()
+    stand_in = BoostedTrees(
+        max_iter=40, learning_rate=0.15, early_stopping=False, nominal=nominal, random_state=0
+    )
+    stand_in.fit(training.coded.values[some], training.y[some])
+    return lambda rows: stand_in.predict_proba(pool.inputs_of(rows).values)
+
+
+def _donors(column: Column, trial: Integers, rng: np.random.Generator) -> Integers:
+    """For each trial row, the row of the run whose value it gets, or _OWN."""
+    old, new = column.old_states - GAP, column.new_states - GAP
+    span = max(old.max(), new.max()) + 1
+    before, now = (np.bincount(states, minlength=span) / len(states) for states in (old, new))
+    donors = np.full(len(trial), _OWN)
+    if column.numbers is not None:
+        order = np.argsort(column.numbers[0])[: (column.old_states != GAP).sum()]
+        values = column.numbers[1][trial]
+        ranked = np.lexsort((rng.random(len(trial)), values))[: (~np.isnan(values)).sum()]
+        if len(order) and len(ranked):
+            donors[ranked] = order[
+                ((np.arange(len(ranked)) + 0.5) / len(ranked) * len(order)).astype(int)
+            ]
+    surplus = rng.random(len(trial)) * now[new[trial]] > before[new[trial]]
+    if surplus.any():
+        lacking = (1 - now[old] / before[old]).clip(0)
+        donors[surplus] = rng.choice(len(old), surplus.sum(), p=lacking / lacking.sum())
+    return donors

@@ -1,0 +1,24 @@
+"""dstui check: whether a saved run still holds on new rows."""
+
+from argparse import Namespace
+
+from dstui.check.batch import read_batch
+from dstui.check.checking import check
+from dstui.cli.flags import reading
+from dstui.cli.output import Result
+from dstui.reports.check_page import check_document, check_page
+from dstui.runs.run import open_run
+from dstui.tables.new_rows import new_rows_grid
+from dstui.workers.base import Workers
+
+NOT_OK = 1
+
+
+def execute(args: Namespace, workers: Workers) -> Result:
+    run = open_run(args.run, trust=args.trust)
+    schema = run.dataset.training.new_rows_schema
+    grid = new_rows_grid(args.table, schema, **reading.file_options(args))
+    found = check(run, read_batch(grid, run.dataset), args.model or args.rule)
+    return Result(
+        check_document(found), check_page(found), found.warnings, 0 if found.ok else NOT_OK
+    )
