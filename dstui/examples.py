@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 EXAMPLES = {
+    "election": "US voters in 1996",
     "glass": "Glass from crime scenes",
     "iris": "Three species of iris",
     "breast-cancer": "Wisconsin tumour samples",
@@ -14,7 +15,7 @@ EXAMPLES = {
     "figure3": "Like Merz's Figure 3",
     "desjardins": "A domain after desJardins",
 }
-FIRST_EXAMPLE = "glass"
+FIRST_EXAMPLE = "election"
 EXAMPLE_POOL = "figure1.toml"
 EXAMPLE_KNOWLEDGE = "desjardins.toml"
 

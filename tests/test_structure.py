@@ -67,7 +67,7 @@ Shell._start = lambda self: None  # what follows the first paint
 async def paint():
     async with Shell(Launch()).run_test() as pilot:
         await pilot.pause()
-        assert "glass" in pilot.app.export_screenshot()
+        assert "election" in pilot.app.export_screenshot()
 asyncio.run(paint())
 """
 HELP = "from dstui.cli.parser import app_parser; import dstui.cli.main; app_parser().format_help()"

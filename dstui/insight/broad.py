@@ -4,7 +4,7 @@ Within one pattern, models that agree must tie, and most patterns hold a few row
 region every model has an accuracy of its own, on enough rows to mean something.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
 
 _MOST_AGREED_REGIONS = 4
+_PRIOR_ROWS = 4, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +48,15 @@ class BroadRegions:
             if len(members := np.flatnonzero(leaf.holds(votes)[of_row])):
                 evidence = history.evidence.rows(members)
                 right = (first[members] == history.y[members, None]).astype(np.float32)
-                standing = Standing(right, evidence, evidence.mean(prior[members]), ROW_WORTH)
+                standing = Standing(
+                    right, evidence, evidence.mean(prior[members]), row_worth=ROW_WORTH
+                )
                 regions.append(BroadRegion(leaf, members, standing, leaf in disputed))
-        self.regions = sorted(regions, key=lambda region: (region.disputed, -len(region.rows)))
+        pull = _prior_rows([region.standing for region in regions if region.disputed])
+        self.regions = [
+            replace(region, standing=replace(region.standing, prior_rows=pull))
+            for region in sorted(regions, key=lambda region: (region.disputed, -len(region.rows)))
+        ]
 
     def __len__(self) -> int:
         return len(self.regions)
@@ -88,3 +95,15 @@ def _agreed_leaves(votes: Votes, rows: Integers, n_classes: int) -> list[Leaf]:
         leaves.append(rest.then(Question("class", c), True))
         rest = rest.then(Question("class", c), False)
     return [*leaves, rest]
+
+
+def _prior_rows(standings: list[Standing]) -> float:
+    """What the prior is worth: much if regions stray from it by no more than luck, else little."""
+    stray = spread = 0.0
+    for standing in standings:
+        assert standing.prior is not None
+        units, luck = standing.evidence.units, np.mean(standing.prior * (1 - standing.prior))
+        trust = units / (units + _PRIOR_ROWS[1])
+        stray += trust * (np.mean((standing.accuracy - standing.prior) ** 2) - luck / units)
+        spread += trust * luck
+    return float(np.clip(spread / stray, *_PRIOR_ROWS)) if stray > 0 else _PRIOR_ROWS[1]

@@ -1,6 +1,5 @@
 """All that can be said of a history and its rows without asking any model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,7 +8,7 @@ import numpy as np
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
 from dstui.insight.broad import BroadRegions
-from dstui.insight.conditions import rows_where, where_text
+from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
 from dstui.insight.region_names import region_name
 from dstui.insight.sample import Sample, Trait
@@ -80,9 +79,10 @@ class Insight:
             self._views[key] = find_regions(self.rules if own else self.rules.by(key[1]), view)
         return self._views[key]
 
-    def ask(self, text: str, others: Mapping[str, str] | None = None) -> Segment:
-        """The segment of a typed condition. `others` are as for `parse_where`."""
-        where = parse_where(text, self.coded.schema, others)
+    def ask(self, text: str) -> Segment:
+        return self.segment_where(parse_where(text, self.coded.schema))
+
+    def segment_where(self, where: Where) -> Segment:
         if segment := asked_segment(self.history, self.coded, where):
             return segment
         raise DstuiError(

@@ -1,5 +1,6 @@
 """A broad region's name, in plain words."""
 
+import math
 from collections.abc import Sequence
 
 from dstui.errors import listed
@@ -17,7 +18,7 @@ def region_name(leaf: Leaf, labels: Sequence[str], models: Sequence[str]) -> str
         return f"{everyone} say {said}" if said else f"{everyone} agree"
     if len(models) == 2:
         return f"{models[0]} says {said}, but {models[1]} does not" if said else "the two disagree"
-    dissent = _dissent(leaf, models)
+    dissent = _dissent(leaf, models, len(models) - math.ceil(len(models) / len(labels)))
     return f"most say {said}, but {dissent}" if said else dissent
 
 
@@ -32,16 +33,21 @@ def _classes(leaf: Leaf, labels: Sequence[str]) -> str:
     return "a class other than " + _either([labels[c] for c in excluded])
 
 
-def _dissent(leaf: Leaf, models: Sequence[str]) -> str:
+def _dissent(leaf: Leaf, models: Sequence[str], possible: int) -> str:
+    """No more than `possible` models can dissent from a vote."""
     against, along = ([models[j] for j in leaf.answered("model", yes)] for yes in (True, False))
     least = max(*leaf.answered("count", True), len(against))
     most = min(leaf.answered("count", False), default=None)
     most = None if most is None else most - 1
+    if len(others := [model for model in models if model not in along]) == least:
+        against, most = others, least
+    elif against and len(against) == possible:
+        most = possible
     verb = "dissents" if len(against) == 1 else "dissent"
     if against and most == len(against):
         return f"only {listed(against)} {verb}"
     if against and most is None and least == len(against):
-        agreeing = f", but not {_either(along)}" if along else ""
+        agreeing = f", unlike {listed(along)}" if along else ""
         return f"{listed(against)} {verb}{agreeing}"
     if most is None:
         words = "some dissent" if least == 1 else f"{least} or more dissent"
@@ -49,11 +55,10 @@ def _dissent(leaf: Leaf, models: Sequence[str]) -> str:
         words = "one dissents" if most == 1 else f"{most} dissent"
     else:
         words = f"{least} {'or' if most == least + 1 else 'to'} {most} dissent"
-    if against:
-        words += f", including {listed(against)}"
+    notes = [f"including {listed(against)}"] if against else []
     if along:
-        words += f"{' but' if against else ','} not {_either(along)}"
-    return words
+        notes.append(f"not {_either(along)}")
+    return f"{words} ({', '.join(notes)})" if notes else words
 
 
 def _either(names: Sequence[str]) -> str:

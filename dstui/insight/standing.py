@@ -9,14 +9,12 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.selection.evidence import Estimate, Evidence
 from dstui.selection.intervals import wilson
 
-PRIOR_ROWS = 20
-
 
 @dataclass(frozen=True, eq=False)
 class Standing:
     """`right` is rows × models: how often each got each row right while it was held out.
 
-    With a `prior`, accuracies are pulled towards it by PRIOR_ROWS rows, so that the best of many
+    With a `prior`, accuracies are pulled towards it by `prior_rows` rows, so that the best of many
     models in a thin region is not just the luckiest. `row_worth` is what a row counts for in
     an interval.
     """
@@ -24,6 +22,7 @@ class Standing:
     right: Floats
     evidence: Evidence
     prior: Floats | None = None
+    prior_rows: float = 0.0
     row_worth: float = 1.0
 
     def __len__(self) -> int:
@@ -34,7 +33,7 @@ class Standing:
         seen, units = self.evidence.mean(self.right).clip(0, 1), self.evidence.units
         if self.prior is None:
             return np.asarray(seen)
-        return np.asarray((seen * units + self.prior * PRIOR_ROWS) / (units + PRIOR_ROWS))
+        return np.asarray((seen * units + self.prior * self.prior_rows) / (units + self.prior_rows))
 
     @cached_property
     def intervals(self) -> Floats:

@@ -2,50 +2,48 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from dstui.errors import counted
+from dstui.insight.segments import LEAST_UNITS, can_search
 from dstui.pbe.results import Ranking, subset_name
+from dstui.reports.emphasis import bad, joined, strong, styled
+from dstui.reports.explore import sentences
+from dstui.reports.explore.rare_class import RareClass
 from dstui.reports.safe_text import spoken
-from dstui.reports.sheet import percent, points, points_span, tenths
-from dstui.reports.subsets import advice, time_preference
+from dstui.reports.sheet import percent, points, points_span, span, tenths
+from dstui.reports.subsets import advice
 from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
-from dstui.selection.regions import FEW_ROWS
 
+Evidence = Literal["regions", "segments", "models", "subsets", "wrong rows"]
+
+_MOST_SPECIALISTS = 2
 _NEARLY_ALWAYS = 0.97
-_NEGLIGIBLE = 0.02
+_DEPENDABLE = 0.9
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`evidence` is "regions", "models", "subsets" or "wrong rows"; `region` is where to look."""
+    """`number` is the broad region or the segment to look at."""
 
     text: str
-    evidence: str
-    region: int = 0
+    evidence: Evidence
+    number: int = 0
 
 
 def findings(run: Run) -> list[Finding]:
-    found = [
-        _agreement(run),
-        *_wrong_majority(run),
-        *_idle_model(run),
-        columns_finding(run.ranking),
-    ]
-    if wrong := len(run.history.always_wrong):
-        words = f"Every model gets {counted(wrong, 'row')} wrong. Such rows are often mislabelled."
-        found.append(Finding(words, "wrong rows"))
+    """What would mislead if unknown comes first, and then what can be acted on."""
+    found = [*_rare_class(run), *_segments(run), *_region(run), _best_model(run), *_agreement(run)]
     if run.subset_effect:
         found.insert(0, Finding(effect_sentence(run.subset_effect), "regions"))
-    return found
+    return [*found, *_costs(run), columns_finding(run.ranking), *_suspect_rows(run)]
 
 
 def columns_finding(ranking: Ranking) -> Finding:
-    return Finding(
-        f"Columns, for {time_preference(ranking.settings)}. {advice(ranking)}", "subsets"
-    )
+    return Finding(joined(["Columns.", advice(ranking)]), "subsets")
 
 
 def effect_sentence(effect: SubsetEffect) -> str:
@@ -58,52 +56,137 @@ def effect_sentence(effect: SubsetEffect) -> str:
     )
 
 
-def _agreement(run: Run) -> Finding:
-    regions, y = run.regions("held-out"), run.history.y
-    agreed = (regions.dissent == 0)[regions.of_row]
-    right = regions.majority[regions.of_row] == y
-    words = f"The rows fall into {counted(len(regions), 'region')}. "
-    if agreed.any():
-        words += (
-            f"All models agree on {agreed.mean():.0%} of the rows, and are right on "
-            f"{percent(right[agreed].mean())} of those"
+def specialist_sentence(run: Run) -> str:
+    """What to say when there is no specialist; else nothing."""
+    history, best = run.history, run.history.names[run.insight.best]
+    if not can_search(history):
+        units = "rows" if history.groups is None else "groups"
+        return f"Finding segments on the columns takes at least {LEAST_UNITS} {units}."
+    if len(history.names) == 1 or any(s.kind == "specialist" for s in run.insight.segments):
+        return ""
+    return f"No segment was found in which another model beats {best}."
+
+
+def _rare_class(run: Run) -> Iterator[Finding]:
+    if rare := RareClass.overlooked(run):
+        counts, best = np.bincount(run.history.y), run.insight.best
+        total = len(rare.among())
+        text = styled(
+            "{} is rare, so accuracy misleads: always answering {} is right {} of the time. The "
+            "most accurate model, {}, gets {} and catches {} {} rows. To catch more, set balanced "
+            "costs: B in the app, or --miss-cost balanced.",
+            strong(rare.label),
+            spoken(run.dataset.labels[counts.argmax()]),
+            tenths(counts.max() / counts.sum()),
+            run.history.names[best],
+            tenths(run.history.accuracy[best]),
+            bad(f"{rare.caught()[best] * total:,.0f} of the {total:,}"),
+            rare.label,
         )
-    else:
-        words += "The models never all agree"
-    if not agreed.all():
-        words += f"; elsewhere their vote is right on {percent(right[~agreed].mean())}"
+        yield Finding(text, "regions")
+
+
+def _segments(run: Run) -> Iterator[Finding]:
+    """The specialists, the first weak segment, and a blind spot of the best model that has one."""
+    rare, best = RareClass.overlooked(run), run.insight.best
+    room = {"specialist": _MOST_SPECIALISTS, "weak": 1, "blind_spot": 1}
+    for number, segment in enumerate(run.insight.segments):
+        pair = (segment.model, best) if segment.kind == "specialist" else (best, segment.model)
+        if room[segment.kind] and not (rare and rare.is_lost(segment.rows, *pair)):
+            room[segment.kind] -= 1
+            yield Finding(sentences.segment_sentence(run, segment), "segments", number)
+
+
+def _region(run: Run) -> Iterator[Finding]:
+    """The disputed region where it pays most to choose, against the most credible rival."""
+    insight, overall, rare = run.insight, run.history.weighted_accuracy, RareClass.overlooked(run)
+    disputed = [number for number, r in enumerate(insight.broad.regions) if r.disputed]
+    options = []
+    for number in disputed:
+        region = insight.broad[number]
+        best = int(region.standing.order(overall)[0])
+        rival = sentences.rival_of(run, region.standing, best, len(disputed))
+        if rival is not None and not (rare and rare.is_lost(region.rows, best, rival)):
+            options.append((overall[rival], len(region.rows), number))
+    if options:
+        region, name = insight.broad[number := max(options)[2]], insight.region_names[number]
+        where = f"On the {counted(len(region.rows), 'row')} where {name},"
+        said = sentences.advice(run, region.rows, region.standing, len(disputed))
+        yield Finding(joined([where, said]), "regions", number)
+
+
+def _best_model(run: Run) -> Finding:
+    history, overall, best = run.history, run.insight.overall, run.insight.best
+    at_stake = np.bincount(history.y, history.evidence.weights)
+    guess = at_stake.argmax()
+    lead = history.evidence.estimate(overall.right[:, best] - (history.y == guess))
+    words = [
+        styled(
+            "{} is right {} of the time ({}{}), {} {} for always answering {}.",
+            styled("Overall the best model, {},", strong(history.names[best]))
+            if len(history.names) > 1
+            else strong(history.names[best]),
+            strong(percent(overall.accuracy[best])),
+            span(overall.intervals[best]),
+            sentences.by_cost(run),
+            "against" if lead.is_above_zero(0.05 / len(history.names)) else "not clearly above the",
+            percent(at_stake[guess] / at_stake.sum()),
+            spoken(run.dataset.labels[guess]),
+        ),
+        specialist_sentence(run),
+    ]
+    return Finding(joined(filter(None, words)), "models")
+
+
+def _agreement(run: Run) -> Iterator[Finding]:
+    insight, history = run.insight, run.history
+    agreed = ~np.array([r.disputed for r in insight.broad.regions])[insight.broad.of_row]
+    if len(history.names) == 1 or not agreed.any() or RareClass.overlooked(run):
+        return
+    right = history.answers[0, :, insight.best] == history.y
+    shares = [
+        percent(history.evidence.rows(side).mean(right[side]))
+        for side in (agreed, ~agreed)
+        if side.any()
+    ]
+    words = (
+        f"The models all agree on {percent(agreed.mean())} of the rows, and are then right "
+        f"{shares[0]} of the time{sentences.by_cost(run)}"
+    )
+    if len(shares) > 1:
+        words += f"; on the rest, {history.names[insight.best]} is right {shares[1]}"
     if agreed.mean() > _NEARLY_ALWAYS:
         words += ". A more varied pool may show more"
-    return Finding(words + ".", "regions")
+    yield Finding(words + ".", "regions")
 
 
-def _wrong_majority(run: Run) -> Iterator[Finding]:
-    regions = run.regions("held-out")
-    right = np.bincount(regions.of_row, regions.majority[regions.of_row] == run.history.y)
-    mostly_wrong = np.flatnonzero((2 * right < regions.sizes) & (regions.sizes > 1))
-    if len(mostly_wrong):
-        region = int(mostly_wrong[0])
-        size, said = int(regions.sizes[region]), run.dataset.labels[regions.majority[region]]
-        yield Finding(
-            f"The largest region where the majority is wrong is number {region + 1}: "
-            f"{spoken(said)} is right on {right[region]:.0f} of its {size:,} rows"
-            + (", too few to tell." if size < FEW_ROWS else "."),
-            "regions",
-            region,
-        )
-
-
-def _idle_model(run: Run) -> Iterator[Finding]:
-    history = run.history
-    if len(history.names) < 3:
+def _costs(run: Run) -> Iterator[Finding]:
+    history, best = run.history, run.insight.best
+    if history.costs is None:
         return
-    weights = run.rules.mean_weights
-    idle = int(weights.argmin())
-    if weights[idle] < min(_NEGLIGIBLE, 0.25 / len(weights)):
-        rows = int(history.alone_right[idle])
-        alone = f"the only model right on {counted(rows, 'row')}" if rows else "never right alone"
-        yield Finding(
-            f"{history.names[idle]} adds next to nothing: it gets {tenths(weights[idle])} of "
-            f"the blend's weight, and is {alone}.",
-            "models",
+    dearest = int(history.costs.argmax())
+    label, flagged = spoken(run.dataset.labels[dearest]), history.answers[:, :, best] == dearest
+    if (history.y == dearest).any():
+        text = styled(
+            "By cost means that each {} row counts {} times. On those terms {} catches {} of the "
+            "{} rows, by flagging {} of all rows.",
+            label,
+            f"{history.costs[dearest] / history.costs.min():,.3g}",
+            history.names[best],
+            strong(percent(flagged[:, history.y == dearest].mean())),
+            label,
+            percent(flagged.mean()),
         )
+        yield Finding(text, "models")
+
+
+def _suspect_rows(run: Run) -> Iterator[Finding]:
+    """A miss hints at a wrong label only in a class that the models nearly always get right."""
+    history = run.history
+    caught = np.bincount(history.y, run.insight.overall.right[:, run.insight.best])
+    dependable = caught >= _DEPENDABLE * np.bincount(history.y)
+    if len(history.names) < 3 or history.costs is not None or RareClass.overlooked(run):
+        return
+    if dependable.all() and (wrong := len(history.always_wrong)):
+        words = f"Every model gets {counted(wrong, 'row')} wrong. Their labels are worth a check."
+        yield Finding(words, "wrong rows")

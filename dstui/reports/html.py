@@ -1,113 +1,121 @@
 """A report as one HTML page that needs no other file and runs no script."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
 from dstui.files import replacing
+from dstui.reports.bars import Bar
+from dstui.reports.colours import DARK, LIGHT
+from dstui.reports.emphasis import parts_of
+from dstui.reports.html_plot import figure_html
 from dstui.reports.plot import Plot
 from dstui.reports.safe_text import printable
-from dstui.reports.sheet import Sheet
+from dstui.reports.sheet import Column, Sheet
 
 Block = str | Sheet | Plot
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
-_DASHES = ("none", "8 4", "2 3", "10 3 2 3")
-_WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _BOTTOM = 720, 320, 90, 12, 30, 52
+_BAR_WIDTH = 220
+_TONES = "\n".join(
+    f".{tone} {{ color: light-dark({getattr(LIGHT, tone)}, {getattr(DARK, tone)}) }}"
+    for tone in ("good", "bad", "accent", "faint")
+)
 _STYLE = """
 :root { color-scheme: light dark }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
-h2 { font-size: 1.15rem; margin: 2rem 0 .5rem }
-.sheet { max-height: 34rem; overflow: auto }
-table { border-collapse: collapse }
-th, td { padding: .15rem .7rem; text-align: left; border-bottom: 1px solid #8884 }
-th { position: sticky; top: 0; background: Canvas }
-td { font: 13px/1.6 ui-monospace, monospace }
-.right { text-align: right; white-space: nowrap }
-svg { max-width: 100%; font-size: 13px; fill: currentColor }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
+h1 { font-size: 1.6rem; margin: 0 }
+h2 { font-size: 1.15rem; margin: 2.2rem 0 .5rem }
+.summary { background: #8881; border-left: 4px solid #0b5fc0; padding: .6rem 1rem .6rem 2.4rem }
+.summary li { margin: .45rem 0 }
+.strong, p .good, p .bad, li .good, li .bad { font-weight: 600 }
+.sheet { overflow-x: auto }
+table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #8884 }
+th { vertical-align: bottom; font-size: 13px; line-height: 1.2 }
+.right { text-align: right }
+td.right { white-space: nowrap }
+svg { max-width: 100%; font-size: 13px; fill: currentColor; vertical-align: middle }
 .legend span { margin-right: 1.5rem; display: inline-block }
 """
 
 
-def write_html(title: str, blocks: Iterable[Block], path: str | Path) -> None:
+def write_html(
+    title: str,
+    blocks: Iterable[Block],
+    path: str | Path,
+    about: str = "",
+    summary: Sequence[str] = (),
+) -> None:
+    """`about` and the points of the `summary` head the page."""
     page = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">",
-        f"<title>{_safe(title)}</title><style>{_STYLE}</style><h1>{_safe(title)}</h1>",
+        f"<title>{_safe(title)}</title><style>{_STYLE}{_TONES}</style><h1>{_safe(title)}</h1>",
     ]
+    if summary:
+        points = "".join(f"<li>{_safe(point)}</li>" for point in summary)
+        page.append(f'<p>{_safe(about)}</p><ol class="summary">{points}</ol>')
     for block in blocks:
         if isinstance(block, str):
             page.append(f"<p>{_safe(block)}</p>")
         else:
-            body = _table(block) if isinstance(block, Sheet) else _figure(block)
+            body = _table(block) if isinstance(block, Sheet) else figure_html(block)
             page.append(f"<h2>{_safe(block.title)}</h2>{body}")
     with replacing(path) as file:
         file.write("\n".join([*page, "</html>"]).encode())
 
 
 def _safe(text: str) -> str:
-    return escape(printable(text))
-
-
-def _table(sheet: Sheet) -> str:
-    def row(tag: str, texts: Iterable[str]) -> str:
-        cells = (
-            f"<{tag}{' class=right' * column.right}>{_safe(text)}</{tag}>"
-            for column, text in zip(sheet.columns, texts, strict=True)
-        )
-        return f"<tr>{''.join(cells)}</tr>"
-
-    rows = [row("th", (column.title for column in sheet.columns))]
-    rows += [row("td", (column.text(i) for column in sheet.columns)) for i in range(sheet.n_rows)]
-    return '<div class="sheet"><table>' + "\n".join(rows) + "</table></div>"
-
-
-def _figure(plot: Plot) -> str:
-    x_scale, y_scale = plot.scales()
-    right, bottom = _WIDTH - _RIGHT, _HEIGHT - _BOTTOM
-
-    def across(at: float) -> float:
-        return round(_LEFT + at * (right - _LEFT), 1)
-
-    def down(at: float) -> float:
-        return round(bottom - at * (bottom - _TOP), 1)
-
-    parts = [f'<path d="M{_LEFT} {_TOP}V{bottom}H{right}" fill="none" stroke="currentColor"/>']
-    for at, label in x_scale.ticks(7):
-        parts.append(_label(label, across(at), bottom + 20))
-    for at, label in y_scale.ticks(6):
-        parts.append(f'<path d="M{_LEFT} {down(at)}H{right}" stroke="#8883"/>')
-        parts.append(_label(label, _LEFT - 8, down(at) + 4, "end"))
-    x_label = plot.x.label + (" (log scale)" if plot.x.log else "")
-    parts.append(_label(x_label, across(0.5), _HEIGHT - 8))
-    parts.append(f'<g transform="rotate(-90)">{_label(plot.y.label, -down(0.5), 14)}</g>')
-    legend = []
-    for i, series in enumerate(plot.series):
-        colour = "#999" if series.mark == "·" else _COLOURS[i % len(_COLOURS)]
-        spots = [
-            (across(x_scale.place(x)), down(y_scale.place(y)))
-            for x, y in zip(series.x, series.y, strict=True)
-        ]
-        if series.joined:
-            pen = f'stroke="{colour}" stroke-width="2" stroke-dasharray="{_DASHES[i % 4]}"'
-            path = " ".join(f"{x},{y}" for x, y in spots)
-            parts.append(f'<polyline points="{path}" fill="none" {pen}/>')
-            sample = f'<path d="M0 6H30" {pen}/>'
-        else:
-            parts += [f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>' for x, y in spots]
-            sample = f'<circle cx="24" cy="6" r="3" fill="{colour}"/>'
-        if series.name:
-            legend.append(
-                f'<span><svg width="30" height="12">{sample}</svg> {_safe(series.name)}</span>'
-            )
-    return (
-        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" role="img" '
-        f'aria-label="{_safe(plot.title)}">{"".join(parts)}</svg>'
-        f'<p class="legend">{"".join(legend)}</p>'
+    parts = ((escape(printable(words)), tone) for words, tone in parts_of(text))
+    return "".join(
+        words if tone == "plain" else f'<span class="{tone}">{words}</span>'
+        for words, tone in parts
     )
 
 
-def _label(text: str, x: float, y: float, anchor: str = "middle") -> str:
-    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{_safe(text)}</text>'
+def _table(sheet: Sheet) -> str:
+    rows = [[_cell(column, row) for column in sheet.columns] for row in range(sheet.n_rows)]
+    if any(column.title.strip() for column in sheet.columns):
+        rows.insert(0, [_heading(column) for column in sheet.columns])
+    lines = "\n".join(f"<tr>{''.join(cells)}</tr>" for cells in rows)
+    return f'<div class="sheet"><table>{lines}</table></div>'
+
+
+def _heading(column: Column) -> str:
+    if column.bar:
+        low, high = map(_safe, column.ends)
+        return f'<th>{low} {_safe(column.title)}<span style="float:right">{high}</span></th>'
+    return f"<th{_aligned(column)}>{_safe(column.title)}</th>"
+
+
+def _cell(column: Column, row: int) -> str:
+    if column.bar:
+        bar = column.bar(row)
+        return f"<td>{_bar(bar) if bar else ''}</td>"
+    goodness, shade = column.shade and column.shade(row), ""
+    if goodness is not None:
+        shade = f' style="background:light-dark({LIGHT.shade(goodness)},{DARK.shade(goodness)})"'
+    return f"<td{_aligned(column)}{shade}>{_safe(column.text(row))}</td>"
+
+
+def _aligned(column: Column) -> str:
+    return " class=right" if column.right else ""
+
+
+def _bar(bar: Bar) -> str:
+    def at(place: float) -> float:
+        return round(5 + min(1, max(0, place)) * (_BAR_WIDTH - 10), 1)
+
+    low, high = bar.interval or (0, bar.estimate)
+    thick = 3 if bar.interval else 10
+    parts = [
+        f'<path d="M{at(0)} 7H{at(1)}" stroke="#8885"/>',
+        f'<path d="M{at(low)} 7H{at(high)}" stroke="currentColor" stroke-width="{thick}"/>',
+    ]
+    if bar.reference is not None:
+        parts.append(f'<path d="M{at(bar.reference)} 0V14" stroke="#888"/>')
+    if bar.interval:
+        parts.append(f'<circle cx="{at(bar.estimate)}" cy="7" r="4"/>')
+    return f'<svg class="{bar.tone}" width="{_BAR_WIDTH}" height="14">{"".join(parts)}</svg>'

@@ -1,84 +1,115 @@
-"""A run as `dstui build` and `dstui report` print it, for people and as JSON."""
+"""A run as `dstui build` and `dstui report` show it, for people and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
-import numpy as np
-
 from dstui.errors import counted
-from dstui.reports import region_sheets, region_words
+from dstui.insight.records import broad_records, exact_records, segment_records
+from dstui.insight.segments import Segment
 from dstui.reports.comparison_page import comparison_page
-from dstui.reports.findings import findings
+from dstui.reports.emphasis import joined
+from dstui.reports.explore import heat_maps, patterns, plots, slices
+from dstui.reports.explore.sentences import by_cost, typical_sentence
+from dstui.reports.findings import findings, specialist_sentence
 from dstui.reports.html import Block
 from dstui.reports.ranking_page import ranking_page
-from dstui.reports.sheet import Document
+from dstui.reports.sheet import Document, Sheet, text
 from dstui.runs.run import Run
 from dstui.selection.measures import model_measures
 
-_SPOKEN_REGIONS = 3
+_LARGEST_PATTERNS = 20
+_REGION_KEY = (
+    "Each row of the table falls in one region, by how the models' answers agree. A cell is the "
+    "percent of a region's rows that a model got right while they were held out; * marks the best."
+)
+_SEGMENT_KEY = (
+    "Each segment was found on some rows and confirmed on others, which give its figures. Those "
+    "that you ask for with --where use all their rows."
+)
 _PATTERN_KEY = (
-    "A region is the rows that the models answer in the same pattern: their vote, then a cell for "
-    "each model, where · agrees. * overrules the vote, and ? marks too few rows to tell."
+    "A pattern is one exact set of answers. * marks an answer that overrules the vote, and ? a "
+    "pattern with too few rows to tell."
 )
 _PAPER_CAUTION = (
-    "In the paper view, patterns come from models that have seen the rows, and the best model is "
+    "In the paper's view, patterns come from models that have seen the rows, and the best model is "
     "picked on the rows that score it: its accuracy is optimistic."
 )
 
 
-def run_page(run: Run, view: str, most_regions: int, *, plots: bool) -> Iterator[Block]:
-    history, regions = run.history, run.regions(view)
-    yield (
-        f"{run.dataset.name}: {counted(len(history.y), 'row')}, class {run.dataset.target}. "
-        f"{counted(len(history.names), 'model')}, {counted(history.n_repeats, 'repeat')} of "
-        f"{run.plan.build.folds} folds, seed {run.plan.build.seed}."
+def run_summary(run: Run) -> tuple[str, list[str]]:
+    """What was built, and the findings."""
+    history, dataset, build = run.history, run.dataset, run.plan.build
+    how = f"{counted(history.n_repeats, 'repeat')} of {build.folds} folds, seed {build.seed}"
+    if dataset.time:
+        how = f"each scored on later rows than it learned from ({len(history.y):,} in all)"
+    if not (run.models and run.models.specs):
+        how = "whose answers came with the table"
+    grouped = f" Rows of one {dataset.group} count as one." if dataset.group else ""
+    built = (
+        f"{dataset.name}: {counted(len(dataset.lines), 'row')}, class {dataset.target}. "
+        f"{counted(len(history.names), 'model')}, {how}.{grouped}"
     )
-    yield from (finding.text for finding in findings(run))
-    yield region_sheets.models_sheet(run)
-    sheet = region_sheets.regions_sheet(run, regions)
-    if sheet.n_rows > most_regions:
-        title = f"{sheet.title} (the {most_regions:,} largest of {sheet.n_rows:,})"
-        sheet = replace(sheet, title=title, n_rows=most_regions)
-    yield sheet
-    if legend := region_sheets.legend(run):
-        yield "Classes: " + ", ".join(legend) + "."
-    yield _PATTERN_KEY
-    if view == "paper":
-        yield _PAPER_CAUTION
-    for region in np.flatnonzero(regions.dissent)[:_SPOKEN_REGIONS].tolist():
-        description = run.describe(regions, region)
-        rule = region_words.rule_sentence(description, run.dataset.training.coded.schema)
-        if plots:
-            title = f"Region {region + 1} among the other rows"
-            columns = region_words.telling_columns(run, description)
-            yield region_words.scatter(run, regions.of_row == region, title, *columns)
-        yield f"{region_words.trust_sentence(run, regions, region)} {rule}"
-    yield from ranking_page(run.ranking, plots=plots)
+    return built, [finding.text for finding in findings(run)]
+
+
+def run_page(run: Run, view: str, asked: Sequence[Segment], *, in_full: bool) -> Iterator[Block]:
+    """All that follows the summary. Only a page `in_full` has plots and held-out patterns."""
+    regions, right = slices.region_slices(run), f"percent right{by_cost(run)}"
+    yield heat_maps.heat_map(run, regions, f"Broad regions: {right}", "When")
+    yield _REGION_KEY
+    if in_full:
+        said = [joined([s.sentence, typical_sentence(run, s.rows)]) for s in regions]
+        yield Sheet("Whom to trust in each region", len(said), [text(" ", said)], wraps=" ")
+    if segments := slices.segment_slices(run, asked):
+        yield heat_maps.heat_map(run, segments, f"Segments: {right}", "Segment")
+        yield _SEGMENT_KEY
+    for number, segment in enumerate(segments):
+        if number < len(asked):
+            sheet = heat_maps.standing_sheet(run, segment)
+            yield replace(sheet, title=f"{segment.name}. {sheet.title}")
+        if in_full or number < len(asked):
+            yield segment.sentence
+    if in_full and (none := specialist_sentence(run)):
+        yield none
+    if periods := slices.period_slices(run):
+        yield heat_maps.heat_map(run, periods, f"Over time: {right}", "Period")
+        if in_full:
+            yield plots.time_plot(run, periods)
+    yield heat_maps.models_sheet(run)
+    if in_full or view == "paper":
+        yield from _patterns(run, view)
+    if run.ranking.subsets:
+        yield from ranking_page(run.ranking, plots=in_full)
     if run.comparison:
-        yield from comparison_page(run.comparison, run.dataset.labels, plots=plots)
+        yield from comparison_page(run.comparison, run.dataset.labels, plots=in_full)
 
 
-def run_document(run: Run, view: str) -> Document:
-    history, regions, labels = run.history, run.regions(view), run.dataset.training.classes
-    columns = {
-        "pattern": labels[regions.patterns].tolist(),
-        "rows": regions.sizes.tolist(),
-        "choice": labels[regions.choice].tolist(),
-        "accuracy": regions.accuracy.tolist(),
-        "local_accuracy": regions.local_accuracy.tolist(),
-        "interval": list(zip(*(end.tolist() for end in regions.interval), strict=True)),
-    }
+def run_document(run: Run, view: str, asked: Sequence[Segment] = ()) -> Document:
+    history = run.history
     return {
         "rows": len(run.dataset.lines),
         "scored_rows": len(history.y),
         "classes": run.dataset.labels,
         "view": view,
+        "measure": "accuracy" if history.costs is None else "cost-weighted accuracy",
+        "findings": [str(finding.text) for finding in findings(run)],
         "models": [
             {"name": name, **asdict(measures)}
             for name, measures in zip(history.names, model_measures(history), strict=True)
         ],
-        "regions": [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        ],
+        "broad_regions": broad_records(run.insight),
+        "segments": segment_records(run.insight, asked),
+        "regions": exact_records(run.insight, view),
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
     }
+
+
+def _patterns(run: Run, view: str) -> Iterator[Block]:
+    sheet = patterns.patterns_sheet(run, run.regions(view))
+    if sheet.n_rows > _LARGEST_PATTERNS:
+        title = f"{sheet.title} (the {_LARGEST_PATTERNS} largest of {sheet.n_rows:,})"
+        sheet = replace(sheet, title=title, n_rows=_LARGEST_PATTERNS)
+    yield sheet
+    yield _PATTERN_KEY
+    if view == "paper":
+        yield _PAPER_CAUTION

@@ -15,13 +15,13 @@ from dstui.insight.segments import Segment
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
+from dstui.runs.asking import check_condition
 from dstui.runs.dataset import Dataset
 from dstui.runs.models import ModelCache
 from dstui.runs.store import Stored, read_run, write_run
 from dstui.runs.subset_effect import SubsetEffect
-from dstui.selection.describe import Describer, Description
 from dstui.selection.history import History
-from dstui.selection.regions import FEW_ROWS, Regions
+from dstui.selection.regions import Regions
 from dstui.selection.rules import Rules
 
 if TYPE_CHECKING:
@@ -98,22 +98,7 @@ class Run:
 
     def ask(self, condition: str) -> Segment:
         """The segment of a typed condition."""
-        dataset = self.dataset
-        others = {column.name: f"no input ({column.reason})" for column in dataset.set_aside}
-        for model in dataset.training.imported:
-            others |= dict.fromkeys(model.columns, "a model's answer")
-        roles = {dataset.group: "the group", dataset.time: "the time", dataset.target: "the class"}
-        return self.insight.ask(condition, others | {k: v for k, v in roles.items() if k})
-
-    @cached_property
-    def _describer(self) -> Describer:
-        return Describer(self.insight.coded)
-
-    def describe(self, regions: Regions, region: int) -> Description | None:
-        """A short rule for the region, or None if it has too few rows for one to mean much."""
-        if regions.sizes[region] < FEW_ROWS:
-            return None
-        return self._describer.describe(regions.of_row == region)
+        return self.insight.segment_where(check_condition(self.dataset, condition))
 
     def rerank(self, plan: Plan, ranking: Ranking) -> None:
         """Take a newer ranking of the same table, with the settings that it came from."""

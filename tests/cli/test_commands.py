@@ -73,7 +73,8 @@ def test_predict_keeps_rows_in_order_with_their_columns(dstui):
     assert "'gold'" in found["warnings"][0]
     rows = read_table("new.csv", target=None, numeric=["size", "heat"], nominal="Metal").X
     in_python = open_run("run.dstui").classifier.explain(rows.rename(columns=str.lower))
-    assert found["predictions"] == in_python.to_dict("records")
+    shared = [{key: entry[key] for key in in_python} for entry in found["predictions"]]
+    assert shared == in_python.to_dict("records")
     first = next(csv.DictReader(Path("out.csv").read_text().splitlines()))
     assert (first["prediction"], first["size"], first["dstui_prediction"]) == (
         "007",

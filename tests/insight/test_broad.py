@@ -32,9 +32,19 @@ def test_each_model_has_its_own_shrunk_accuracy():
     for region in disputed:
         answers = history.answers[0, region.rows]
         right = (answers == history.y[region.rows, None]).sum(axis=0)
-        expected = (right + 20 * view.prior_accuracy(answers).mean(axis=0)) / (len(answers) + 20)
+        prior, pull = view.prior_accuracy(answers).mean(axis=0), region.standing.prior_rows
+        expected = (right + pull * prior) / (len(answers) + pull)
         assert len(answers) >= 20
         assert region.standing.accuracy == pytest.approx(expected, abs=1e-6)
+
+
+def test_regions_are_pulled_to_the_prior_only_as_far_as_it_explains_them():
+    frame = columns_of_noise(2_000, 0)
+    alike, apart = (audited(frame, rates, 0) for rates in ([0.2] * 3, [0.01, 0.35, 0.35]))
+    assert alike.broad[-1].standing.prior_rows == 40
+    assert apart.broad[-1].standing.prior_rows == 4
+    lone = next(n for n, name in enumerate(apart.region_names) if "only m0 dissents" in name)
+    assert apart.broad[lone].standing.accuracy[0] > 0.9
 
 
 MODELS = ["tree", "k-NN", "SVM", "LDA", "forest", "net", "Bayes"]
@@ -47,14 +57,14 @@ MODELS = ["tree", "k-NN", "SVM", "LDA", "forest", "net", "Bayes"]
         ([("class", 1, True), ("count", 3, True)], "most say Yes, but 3 or more dissent"),
         ([("class", 1, False), ("model", 1, True)], "most say No, but k-NN dissents"),
         ([("model", 1, True), ("count", 2, False)], "only k-NN dissents"),
-        ([("model", 0, False), ("count", 3, False)], "1 or 2 dissent, not tree"),
+        ([("model", 0, False), ("count", 3, False)], "1 or 2 dissent (not tree)"),
         (
             [("count", 2, True), ("model", 0, True), ("model", 2, False)],
-            "2 or more dissent, including tree but not SVM",
+            "2 or more dissent (including tree, not SVM)",
         ),
         (
             [("model", 0, True), ("model", 2, False), ("model", 3, False)],
-            "tree dissents, but not SVM or LDA",
+            "tree dissents, unlike SVM and LDA",
         ),
     ],
 )

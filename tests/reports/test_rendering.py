@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dstui.reports.class_letters import class_letters
 from dstui.reports.column_widths import fit
 from dstui.reports.plot import Axis, Plot, Series, draw
-from dstui.reports.region_sheets import class_letters
 from dstui.reports.safe_text import printable, spreadsheet_text
 from dstui.reports.sheet import Sheet, figure, percent, span, text, write_csv
 

@@ -44,6 +44,7 @@ def results_of(run: Run, source: Loaded | None, view: str) -> Results:
     from dstui.reports.findings import findings
 
     run.regions(view if run.history.responses is not None else "held-out").interval  # noqa: B018
+    run.insight.traits(run.insight.broad[0].rows)
     return Results(run, source, findings(run) if run.models else [])
 
 

@@ -6,9 +6,9 @@ HISTORY = (
     "are kept, so a cancelled or dropped build resumes."
 )
 REGION = (
-    "A region is the rows that the models answer in the same pattern. If the tree says A and all "
-    "the others say B, every row where that happens is in one region. Such rows tend to be alike, "
-    "so the same model tends to be right on them (Merz, Dynamic Learning Bias Selection)."
+    "A region is the rows on which the models agree and disagree in the same way: say, most answer "
+    "Yes but the tree dissents. Such rows tend to be alike, so the same models tend to be right on "
+    "them (Merz, Dynamic Learning Bias Selection). A new row's region needs no label."
 )
 RULES = (
     "A rule turns the models' answers into one. SAM takes the majority. CVM takes the model that "

@@ -8,6 +8,7 @@ from dstui.cli.commands.shared import build_context, check_output, dataset_and_p
 from dstui.cli.flags import building
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted
+from dstui.runs.asking import check_condition
 from dstui.settings import RUN_SUFFIX
 from dstui.workers.base import Workers
 
@@ -16,6 +17,8 @@ def execute(args: Namespace, workers: Workers) -> Result:
     output = args.output and args.output + RUN_SUFFIX * (not args.output.endswith(RUN_SUFFIX))
     check_output(output, args.table)
     dataset, plan = dataset_and_plan(args, building.plan)
+    for condition in args.where:  # a bad one is refused before the work
+        check_condition(dataset, condition)
     with build_context(workers) as context:
         run = engine.build(dataset, plan, context)
     if run.reused:
@@ -26,4 +29,4 @@ def execute(args: Namespace, workers: Workers) -> Result:
         except DstuiError as error:
             raise DstuiError(f"{error} Building again resumes from the finished fits.") from error
         say(f"Saved the run as {output}.")
-    return run_result(run, args.view)
+    return run_result(run, args)

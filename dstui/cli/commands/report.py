@@ -1,34 +1,45 @@
 """dstui report: a saved run, printed or as HTML."""
 
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError
+from dstui.progress import Monitor
+from dstui.reports.emphasis import styled
 from dstui.reports.html import write_html
-from dstui.reports.run_page import run_document, run_page
+from dstui.reports.run_page import run_document, run_page, run_summary
 from dstui.runs.run import Run, open_run
 from dstui.workers.base import Workers
-
-_PRINTED_REGIONS = 20
-_HTML_REGIONS = 2_000
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
     if args.output and Path(args.output).suffix.lower() not in (".html", ".htm"):
         raise DstuiError(f"A report is an HTML page, and {args.output} is not. End it in .html.")
     run = open_run(args.run, trust=args.trust)
-    result = run_result(run, args.view)
+    result = run_result(run, args)
     if not args.output:
         return result
-    page = [*run_page(run, args.view, _HTML_REGIONS, plots=True)]
+    if run.comparison is None:
+        from dstui import engine  # slow to import, and only the page has a comparison
+
+        with suppress(DstuiError):  # too few rows for one
+            run.comparison = engine.compare_at_once(run, Monitor())
+    page = [*run_page(run, args.view, [run.ask(text) for text in args.where], in_full=True)]
     page += [f"Warning: {warning}" for warning in run.warnings]
-    write_html(f"dstui report: {run.dataset.name}", page, args.output)
+    title = f"Which model to trust on {run.dataset.name}"
+    write_html(title, page, args.output, *run_summary(run))
     say(f"Wrote {args.output}.")
     return replace(result, blocks=[])
 
 
-def run_result(run: Run, view: str) -> Result:
-    blocks = run_page(run, view, _PRINTED_REGIONS, plots=False)
-    return Result(run_document(run, view), blocks, run.warnings)
+def run_result(run: Run, args: Namespace) -> Result:
+    asked = [run.ask(text) for text in args.where]
+    if args.json:
+        return Result(run_document(run, args.view, asked), [], run.warnings)
+    about, found = run_summary(run)
+    summary = [about, "", *(styled("{}. {}", n, text) for n, text in enumerate(found, 1))]
+    return Result({}, chain(summary, run_page(run, args.view, asked, in_full=False)), run.warnings)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from dstui.compare.results import Comparison, Score
+from dstui.reports.class_letters import class_letters
 from dstui.reports.comparison.wording import Measure, Method, methods_of, thousandths
-from dstui.reports.region_sheets import class_letters
 from dstui.reports.sheet import Column, Sheet, figure, percent, tenths, text
 from dstui.reports.visual_columns import bars
 from dstui.settings import RULES

@@ -1,6 +1,7 @@
 """Step 3: watch the history build, then read what it found."""
 
 import time
+from dataclasses import replace
 
 from textual.app import ComposeResult
 
@@ -23,6 +24,8 @@ from dstui.progress import ModelProgress
 from dstui.reports.sheet import Sheet, figure, tenths, text
 
 _PURPOSE = "Each row is held out in turn, to learn which models get it right."
+_EXPLORE = "Enter opens Explore. Down picks another finding, to see its evidence."
+_EVIDENCE = "Enter opens the evidence for the highlighted finding."
 _CHANGED = "The table or the settings have changed since the last build. "
 # A long list of models is redrawn less often, to spare a slow connection.
 _SECONDS_PER_MODEL = 0.05
@@ -86,7 +89,7 @@ class BuildStep(Step):
             wish = "Explore will open after the first repeat." if self._explore_when_ready else ""
             self.note.say(_PURPOSE, *dropped, wish)
         elif self._ready and results and results.run:
-            from dstui.reports.region_sheets import models_sheet  # loaded along with the run
+            from dstui.reports.explore.heat_maps import models_sheet  # loaded with the run
 
             run, found = results.run, [finding.text for finding in results.findings]
             columns = [figure("", range(1, len(found) + 1)), text(" ", found)]
@@ -96,9 +99,7 @@ class BuildStep(Step):
             resumed = (
                 f"Resumed: {counted(run.reused, 'fit')} came from the cache." if run.reused else ""
             )
-            self.note.say(
-                f"Enter opens the evidence for the highlighted finding. {resumed}", *warnings
-            )
+            self.note.say(f"{_EVIDENCE if self._findings.row else _EXPLORE} {resumed}", *warnings)
         else:
             self._fits.show(
                 Sheet("Models", 0, []), empty=self.session.build_outcome or "Nothing is built yet."
@@ -114,7 +115,12 @@ class BuildStep(Step):
             self._impatient_since = self.jobs.started[BUILD]
             self.changed()
         elif self._ready and results:
-            self.send(Go("explore", ShowEvidence(results.findings[self._findings.row or 0])))
+            finding = results.findings[min(self._findings.row or 0, len(results.findings) - 1)]
+            # Enter alone leads to the broad regions, whatever the first finding is about.
+            shown = (
+                finding if self._findings.row else replace(finding, evidence="regions", number=0)
+            )
+            self.send(Go("explore", ShowEvidence(shown)))
         else:
             self.action_rebuild()
 

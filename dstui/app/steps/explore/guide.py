@@ -1,48 +1,49 @@
-"""The keys and the help of Explore's regions."""
+"""The keys and the help of Explore's regions and segments."""
 
 from dstui.app.keys import Guide, Key
 from dstui.app.steps.glossary import REGION
 
-_REGION_PANES = ("regions", "models")
-_LOCAL = (
-    "Local accuracy is how often a model is right within one region. A model that is poor overall "
-    "can be the one to trust somewhere."
+_PANES = ("regions", "models")
+_HEAT_MAP = (
+    "Each cell is the percent of those rows that a model got right while they were held out. Green "
+    "is high, red is low, and * marks the best. Left and Right show more models and their full "
+    "names. With costs set, a row counts as much as getting it wrong would cost."
 )
-_VIEWS = (
-    "The held-out view uses answers given while a row was held out, and pulls a thin region "
-    "towards what its vote usually achieves, so that its figures hold on new rows. The paper view "
-    "(v) is Merz's exactly: models answer rows they have seen, and the luckiest wins, so it is "
-    "optimistic. There, r matches rows by the leaf that each tree used."
+_SEGMENTS = (
+    "Segments (s) are conditions on your own columns: hard rows, where even the best model errs "
+    "more; rows where one model fails; and rows where another beats the best. Each was found on "
+    "some rows and confirmed on others. Press a to ask about a condition of your own."
+)
+_PATTERNS = (
+    "Enter opens a region's exact patterns of answers, and Enter again their rows. There, * marks "
+    "an answer that overrules the vote, and ? too few rows to tell. The paper's view (v) is Merz's "
+    "exactly: models answer rows that they have seen, and the luckiest wins, so it is optimistic."
 )
 
 GUIDE = Guide(
     "explore",
     keys=(
-        Key("enter", "accept", "List the region's rows", "rows", _REGION_PANES),
-        Key("d", "only('disputed')", "Show only disputed regions", "disputed", _REGION_PANES),
-        Key("o", "only('overruled')", "Show only regions where the majority is overruled"),
-        Key("s", "scatter", "Draw the region among the other rows", "plot", _REGION_PANES),
-        Key("v", "view", "Switch between the held-out and paper views", "view", _REGION_PANES),
-        Key("r", "granularity", "Paper view: match rows by pattern, by leaf, or by either"),
+        Key("enter", "accept", "Open a region's exact patterns, or list the rows", "rows", _PANES),
+        Key("s", "turn_tab", "Switch between regions, segments and time", "segments", _PANES),
+        Key("a", "ask", "Ask about the rows that meet a condition", "ask", _PANES),
+        Key("d", "only('disputed')", "List only disputed exact patterns", "disputed", _PANES),
+        Key("v", "view", "Show the paper's view, or the held-out one", "paper's view", _PANES),
+        Key("p", "plot", "Draw these rows among the others, or plot time", "plot", _PANES),
+        Key("R", "rows", "List all the rows of this line"),
+        Key("o", "only('overruled')", "List only patterns where the majority is overruled"),
+        Key("r", "granularity", "The paper's view: match rows by pattern, by leaf, or by either"),
         Key("x", "wrong_rows", "List the rows that every model gets wrong"),
     ),
     help={
-        "regions": (
-            REGION,
-            "Pattern gives the majority's class, then a cell for each model: · agrees, and a "
-            "letter names another class. Best is the likeliest class here, with * if it overrules "
-            "the majority. Right is how often to expect it to be right, and Range is the 95% "
-            "interval. ? marks too few rows to tell. Where cells do not fit, B:15 A:9 counts the "
-            "votes.",
-            _LOCAL,
-            _VIEWS,
-        ),
+        "regions": (REGION, _HEAT_MAP, _SEGMENTS, _PATTERNS),
         "models": (
-            _LOCAL,
-            "Here is the local accuracy, with its 95% Range; Overall is on all held-out rows. + "
-            "marks the models to trust, and # is the model's cell in the pattern. Models that say "
-            "the same are right and wrong together, so they tie.",
-            _VIEWS,
+            "Each model's accuracy on the highlighted rows. The dot is the estimate and the bar "
+            "its 95% range. The upright line is the same model's accuracy on all rows: the bar is "
+            "green if the model is clearly better here, and red if it is clearly worse.",
+            "Lead is the 95% range, in points, of how far a model is ahead of the best one "
+            "overall, on the same rows. If it includes 0, the two cannot be told apart.",
+            "In a thin region, figures are pulled towards what is usual for so much dissent, so "
+            "that the best model is not just the luckiest.",
         ),
     },
 )

@@ -1,43 +1,43 @@
-"""Step 4: the regions and their models, with the ranked subsets beside them."""
+"""Step 4: whom to trust for which rows, with the columns worth using beside it."""
 
 from dataclasses import replace
-from functools import partial
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from dstui.app.dialogs.viewer import ScatterViewer, Viewer
-from dstui.app.messages import (
-    Message,
-    OpenOver,
-    ShowEvidence,
-    ShowTour,
-)
-from dstui.app.state.jobs import RANK, Job, Jobs
+from dstui.app.dialogs.viewer import Viewer
+from dstui.app.keys import Key
+from dstui.app.messages import Message, OpenOver, ShowEvidence, ShowTour, Tell
+from dstui.app.state.jobs import Job, Jobs
 from dstui.app.state.session import Results, Session
+from dstui.app.steps.explore import dialogs
 from dstui.app.steps.explore.guide import GUIDE
+from dstui.app.steps.explore.pages import (
+    OVER_TIME,
+    REGIONS,
+    SEGMENTS,
+    Line,
+    Page,
+    PatternsPage,
+    Place,
+    SlicesPage,
+)
 from dstui.app.steps.explore.tour import Card, Tour, cards
 from dstui.app.steps.step import Step
 from dstui.app.steps.subsets.panes import SubsetsPanes
-from dstui.app.widgets.bars import Hint, Legend
 from dstui.app.widgets.table.pane import TablePane
-from dstui.reports import region_sheets, region_words
+from dstui.insight.segments import Segment
+from dstui.reports.explore.plots import time_plot
+from dstui.reports.findings import Finding
+from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
-from dstui.selection.describe import Description
-from dstui.selection.regions import Regions
 from dstui.settings import GRANULARITIES
 
-_VIEW, _DESCRIBE = Job("view", of_results=True), Job("describe", of_results=True)
-_FEW_MODELS = 11
-_ROWS_NOTE = (
-    "Line is the row's place in the file. Vote is what most models said while the row was held "
-    "out, and Right is how often a model got it right then."
-)
-_WRONG_NOTE = (
-    "No model ever got these rows right while they were held out. Check their labels: such rows "
-    "are often mislabelled. Vote is what most models said instead."
-)
-_FILTER_HELP = "A class's name or letter, disputed, overruled, or both: disputed A. Empty for all."
+_VIEW = Job("view", of_results=True)
+_FEW_MODELS = 13
+_NARROW = 120
+_PATTERN_FILTER = "A class, disputed, overruled, or both: disputed Yes. Empty for all."
+_TEXT_FILTER = "Lines that contain this text. Leave it empty for all."
 
 
 class ExploreStep(Step):
@@ -47,22 +47,18 @@ class ExploreStep(Step):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         self._subsets = SubsetsPanes(session, jobs)
         super().__init__(session, jobs, [self._subsets])
-        self._table, self._models, self._legend = (
-            TablePane("regions"),
-            TablePane("models"),
-            Legend(),
-        )
-        self._table.filter_help = _FILTER_HELP
-        self._granularity: str | None = None
-        self._regions: Regions | None = None
-        self._region: int | None = None
-        self._described: dict[int, Description | None] = {}
+        self._table, self._models = TablePane("regions"), TablePane("models")
+        self._place = Place(view="paper") if session.view == "paper" else Place()
+        self._asked: tuple[Segment, ...] = ()
+        self._run: Run | None = None
+        self._built: tuple[object, Page] | None = None
+        self._highlighted: tuple[Page, int, Line] | None = None
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="panes"):
             yield Vertical(self._table, self._models, id="left", classes="panes")
             yield self._subsets
-        yield from (self._legend, self.note)
+        yield self.note
 
     @property
     def results(self) -> Results:
@@ -74,138 +70,193 @@ class ExploreStep(Step):
         return [*own, *self._subsets.pane_ids()]
 
     def show(self) -> None:
+        run, on_subsets = self.results.run, self.owner_of(self.pane_id) is self._subsets
         self._subsets.show()
-        run = self.results.run
         self.set_class(run is None, "stated")
+        self.set_class(on_subsets, "on-subsets")
         if run is None:
-            self._legend.show([])
             self.note.say(*self._subsets.words())
             return
         self.set_class(len(run.history.names) > _FEW_MODELS, "many")
-        regions = self._show_regions(run)
-        about_region = self._show_region(run, regions)
-        if self.owner_of(self.pane_id) is self._subsets:
-            self.note.say(*self._subsets.words(), *(about_region if self.roomy else []))
-        else:
-            self.note.say(*about_region, self._subsets.advice() if self.roomy else "")
+        line, page = self._line(run), self._page(run)
+        words = line.words if line else page.no_line()
+        self.note.say(*(self._subsets.words() if on_subsets else words))
 
-    def shared_hints(self) -> list[Hint]:
-        return [("/", "filter"), ("[ ]", "sort")] if self.pane is self._table else []
+    def hint(self, key: Key) -> str:
+        place, run = self._place, self.results.run
+        if key.action == "accept" and not place.view and place.tab == REGIONS:
+            return "patterns"
+        if key.action == "turn_tab" and run:
+            return "" if place.view else self._next_tab(run).lower()
+        if key.action == "view" and place.view == "paper":
+            return "held-out view"
+        return "" if key.action.startswith("only") and not place.view else key.hint
+
+    def shared_hints(self) -> list[tuple[str, str]]:
+        return [("Esc", "regions")] if self._place.view and self.pane is self._table else []
+
+    def back(self) -> bool:
+        place = self._place
+        if place.view and self.results.run:
+            self._go(Place(), place.within or 0)
+        return bool(place.view and self.results.run)
 
     def receive(self, message: Message) -> None:
         if isinstance(message, ShowEvidence):
-            self._show_evidence(message.finding.evidence, message.finding.region)
+            self._show_evidence(message.finding)
         elif isinstance(message, ShowTour) and (run := self.results.run):
-            self.jobs.cancel(RANK)
             self.results.unsaved = False  # nobody needs asking about the tour's run
             self.send(OpenOver("explore", Tour(cards(run), self._show_card)))
 
-    def _show_card(self, card: Card) -> None:
-        self.results.take(replace(self.results.plan, rank=card.ranking.settings), card.ranking)
-        self._show_evidence("regions", card.region)
-        self.enter_pane(card.pane)
-
-    def _show_evidence(self, evidence: str, region: int) -> None:
-        self.session.view = "held-out" if region else self.session.view
-        self.enter_pane(evidence if evidence in ("models", "subsets") else "regions")
-        self._table.select(region)
-        self.changed()
-        if evidence == "wrong rows":
-            self.action_wrong_rows()
-        elif evidence == "models" and self.results.run:
-            note = "Weight is the model's mean say in DW. Alone counts rows that only it got right."
-            self.app.push_screen(Viewer(region_sheets.contributions_sheet(self.results.run), note))
-
     def action_accept(self) -> None:
-        run, regions, region = self.results.run, self._regions, self._table.row
-        if run and regions and region is not None:
-            title = f"Rows of region {region + 1}"
-            sheet = region_sheets.rows_sheet(run, regions.rows_of(region), title)
-            self.app.push_screen(Viewer(sheet, _ROWS_NOTE))
+        if (run := self.results.run) and (line := self._line(run)):
+            if self._place == Place():
+                self._go(Place(view="held-out", within=self._table.row))
+            else:
+                self.app.push_screen(dialogs.rows_viewer(run, line))
+
+    def action_rows(self) -> None:
+        if (run := self.results.run) and (line := self._line(run)):
+            self.app.push_screen(dialogs.rows_viewer(run, line))
+
+    def action_turn_tab(self) -> None:
+        if run := self.results.run:
+            self._go(Place(self._next_tab(run)))
+
+    def action_ask(self) -> None:
+        def asked(segment: Segment) -> None:
+            if self.results.run is run:
+                self._asked = (segment, *(s for s in self._asked if s.where != segment.where))
+                self._go(Place(SEGMENTS))
+
+        if run := self.session.finished_run:
+            self.app.push_screen(dialogs.condition_form(run, "", asked))
+        elif self.results.run:
+            self.send(Tell("You can ask when the build has ended."))
 
     def action_only(self, kind: str) -> None:
         if self.results.run:
+            if not self._place.view:
+                self._go(Place(view="held-out"))
             now = self._table.arrangement
             self._table.rearrange(replace(now, filter="" if now.filter == kind else kind))
-            self.enter_pane("regions")
 
     def action_view(self) -> None:
-        self._switch("paper" if self.session.view == "held-out" else "held-out", self._granularity)
+        view = "held-out" if self._place.view == "paper" else "paper"
+        self._open_patterns(Place(view=view, granularity=self._place.granularity))
 
     def action_granularity(self) -> None:
         if run := self.results.run:
-            now = GRANULARITIES.index(self._granularity or run.plan.build.regions)
-            self._switch("paper", GRANULARITIES[(now + 1) % len(GRANULARITIES)])
+            now = GRANULARITIES.index(self._place.granularity or run.plan.build.regions)
+            following = GRANULARITIES[(now + 1) % len(GRANULARITIES)]
+            self._open_patterns(Place(view="paper", granularity=following))
 
     def action_wrong_rows(self) -> None:
         if run := self.results.run:
-            title = "Rows that every model gets wrong"
-            sheet = region_sheets.rows_sheet(run, run.history.always_wrong, title)
-            self.app.push_screen(Viewer(sheet, _WRONG_NOTE))
+            self.app.push_screen(dialogs.wrong_rows_viewer(run))
 
-    def action_scatter(self) -> None:
-        run, regions, region = self.results.run, self._regions, self._table.row
-        if run and regions and region is not None:
-            schema, description = run.dataset.training.coded.schema, run.describe(regions, region)
-            title = f"Region {region + 1} among the other rows, marked by true class"
-            self.app.push_screen(
-                ScatterViewer(
-                    partial(region_words.scatter, run, regions.of_row == region, title),
-                    region_words.telling_columns(run, description),
-                    len(schema.names),
-                    region_words.rule_sentence(description, schema),
-                )
+    def action_plot(self) -> None:
+        if not (run := self.results.run):
+            return
+        page, column, names = self._page(run), self._table.column, run.history.names
+        if isinstance(page, SlicesPage) and page.tab == OVER_TIME:
+            model = names.index(column.title) if column and column.title in names else None
+            note = "The leading models, and the one whose column was underlined."
+            self.app.push_screen(Viewer(time_plot(run, page.slices, model), note))
+        elif (line := self._line(run)) and run.insight.coded.schema.names:
+            self.app.push_screen(dialogs.scatter_viewer(run, line))
+
+    def _tabs(self, run: Run) -> list[str]:
+        return [REGIONS, SEGMENTS, OVER_TIME] if run.dataset.time else [REGIONS, SEGMENTS]
+
+    def _next_tab(self, run: Run) -> str:
+        tabs = self._tabs(run)
+        now = tabs.index(self._place.tab) if self._place.tab in tabs else 0
+        return tabs[(now + 1) % len(tabs)]
+
+    def _go(self, place: Place, row: int = 0, pane: str = "regions") -> None:
+        self._place, self.session.view = place, place.view or "held-out"
+        if run := self.results.run:
+            self._table.select(0)  # the old page's filter means nothing to the new one
+            self._page(run)
+            self._table.select(row)
+        self.enter_pane(pane)
+
+    def _open_patterns(self, place: Place) -> None:
+        if run := self.session.finished_run:
+            self.jobs.start(
+                _VIEW,
+                lambda _: run.regions(place.view or "held-out", place.granularity).interval,
+                lambda _: self._go(place),
             )
+        elif self.results.run:
+            self.send(Tell("The paper's view needs the final fits. Wait for the build to end."))
 
-    def _switch(self, view: str, granularity: str | None) -> None:
-        run = self.results.run
+    def _page(self, run: Run) -> Page:
+        """It is put in the table too."""
+        is_first = self._run is None or self._run.dataset is not run.dataset
+        if run is not self._run:
+            self._follow(run)
+        place, narrow = self._place, self.app.size.width < _NARROW
+        if place.view == "paper" and run.history.responses is None:
+            place = Place()
+        key = run, place, narrow, self._asked
+        if self._built is None or self._built[0] != key:
+            own = SlicesPage(run, place.tab, narrow, self._asked)
+            self._built = key, PatternsPage(run, place) if place.view else own
+        page = self._built[1]
+        self._table.matcher, self._table.exported = page.matcher, page.export
+        self._table.filter_help = _PATTERN_FILTER if place.view else _TEXT_FILTER
+        self._table.set_tabs([] if place.view else self._tabs(run), place.tab)
+        status = page.status if run.models else "still building"
+        self._table.show(page.sheet, status=status, empty=page.empty)
+        if is_first and place == Place():
+            self._table.select(_first_disputed(run))
+        return page
 
-        def switched(_: object) -> None:
-            self.session.view, self._granularity = view, granularity
-            self._table.action_top()
+    def _follow(self, run: Run) -> None:
+        """A new run has other regions. Under new costs, the user's questions are asked again."""
+        same_table = self._run and self._run.dataset is run.dataset
+        wheres = [segment.where for segment in self._asked] if same_table and run.models else []
+        self._run, self._asked = run, tuple(map(run.insight.segment_where, wheres))
+        if self._place.within is not None or not (same_table or self._place.view == "paper"):
+            self._place = Place()
 
-        if run:
-            self.jobs.start(_VIEW, lambda _: run.regions(view, granularity).interval, switched)
-
-    def _show_regions(self, run: Run) -> Regions:
-        view = self.session.view if run.history.responses is not None else "held-out"
-        regions, sheet = run.regions(view, self._granularity), self._table.sheet
-        if regions is not self._regions:
-            self._regions, self._region, self._described = regions, None, {}
-            self._table.matcher = partial(region_sheets.matching_regions, run, regions)
-            self._table.exported = partial(region_sheets.regions_export, run, regions)
-            sheet = region_sheets.regions_sheet(run, regions)
-        status = f"by {self._granularity or run.plan.build.regions}" if view == "paper" else ""
-        self._table.show(sheet, status=status if run.models else "still building")
-        return regions
-
-    def _show_region(self, run: Run, regions: Regions) -> list[str]:
-        """Fill the models pane and the legend, and return the region's sentences."""
-        region = self._table.row
-        if region is None:
-            self._region = None
-            self._models.show(replace(self._models.sheet, title="Models", n_rows=0))
-            return ["No region matches the filter. Esc shows all of them again."]
-        if region != self._region:
-            self._region = region
+    def _line(self, run: Run) -> Line | None:
+        """The highlighted line, whose models are put in the lower pane."""
+        page, row = self._page(run), self._table.row
+        if row is None:
+            self._highlighted = None
+            self._models.show(Sheet("Models", 0, []))
+            return None
+        if self._highlighted is None or self._highlighted[:2] != (page, row):
+            line = page.line(row)
+            self._highlighted = page, row, line
             # The least trusted model stays in view, or a short pane would hide all dissent.
-            sheet = region_sheets.local_models_sheet(run, regions, region)
-            self._models.show(sheet, pinned=int(regions.dissent[region] > 0))
+            self._models.show(line.models, pinned=int(line.pinned))
             self._models.select(0)
-            self._legend.show(region_sheets.legend(run, regions.patterns[region]))
-            if region not in self._described:
-                self._describe(run, regions, region)
-        words = [region_words.trust_sentence(run, regions, region)]
-        if region in self._described:
-            schema = run.dataset.training.coded.schema
-            words.append(region_words.rule_sentence(self._described[region], schema))
-        return words
+        return self._highlighted[2]
 
-    def _describe(self, run: Run, regions: Regions, region: int) -> None:
-        described = self._described
+    def _show_card(self, card: Card) -> None:
+        self._go(card.place, card.row, card.pane)
 
-        def done(description: Description | None) -> None:
-            described[region] = description
-            self.changed()
+    def _show_evidence(self, finding: Finding) -> None:
+        evidence, run = finding.evidence, self.results.run
+        if self._place.view == "paper" and finding == replace(
+            finding, evidence="regions", number=0
+        ):
+            self.enter_pane("regions")
+        elif evidence == "segments":
+            self._go(Place(SEGMENTS), len(self._asked) + finding.number)
+        elif run:
+            row = finding.number or _first_disputed(run)
+            self._go(Place(), row, "subsets" if evidence == "subsets" else "regions")
+        if evidence == "wrong rows":
+            self.action_wrong_rows()
+        elif evidence == "models" and run:
+            self.app.push_screen(dialogs.models_viewer(run))
 
-        self.jobs.start(_DESCRIBE, lambda _: run.describe(regions, region), done)
+
+def _first_disputed(run: Run) -> int:
+    """Where all agree there is no model to choose, so the cursor starts past those regions."""
+    return next((n for n, region in enumerate(run.insight.broad.regions) if region.disputed), 0)

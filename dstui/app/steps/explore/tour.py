@@ -1,7 +1,7 @@
 """A tour of both methods, told from the live results of the Figure 1 example."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
@@ -10,73 +10,61 @@ from textual.binding import Binding
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from dstui import engine
+from dstui.app.steps.explore.pages import SEGMENTS, Place
 from dstui.app.widgets.literal import literal
-from dstui.pbe.results import Ranking, subset_name
-from dstui.pbe.settings import gamma_for
-from dstui.progress import Monitor
+from dstui.pbe.results import subset_name
 from dstui.reports.sheet import percent
 from dstui.runs.run import Run
-
-_FEW_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
 class Card:
-    pane: str
-    region: int
+    """What to say, with the pane, the place and the line to show meanwhile."""
+
     text: str
-    ranking: Ranking
+    pane: str = "regions"
+    place: Place = field(default_factory=Place)
+    row: int = 0
 
 
 def cards(run: Run) -> list[Card]:
-    regions, labels, ranking = run.regions("held-out"), run.dataset.labels, run.ranking
-    region, names = int(np.argmax(regions.overruled)), run.history.names
-    here = regions.local_accuracy[region]
-    local, overall = int(here.argmax()), int(run.history.accuracy.argmax())
-    leader = ranking.leaders[0]
-    haste = replace(ranking.settings, gamma=gamma_for(_FEW_EXAMPLES))
-    hasty = engine.rank(run.dataset, replace(run.plan, rank=haste), Monitor(), depth="beam")
+    insight, names, leader = run.insight, run.history.names, run.ranking.leaders[0]
+    regions, best = insight.broad.regions, insight.best
+    behind = [r.standing.accuracy.max() - r.standing.accuracy[best] for r in regions]
+    number = int(np.argmax(behind))
+    here = regions[number].standing.accuracy
     about_regions = (
         "Three simple models tell X from O: V cuts vertically, H horizontally and D diagonally. "
-        "A region is all the rows that they answer in the same pattern. There are "
-        f"{len(regions)}. In the largest, of {regions.sizes[0]} rows, the vote is "
-        f"{labels[regions.majority[0]]}; each dot is a model that agrees with the vote."
-    )
-    about_overruling = (
-        f"In region {region + 1} the models disagree. Most say {labels[regions.majority[region]]}, "
-        f"yet its {regions.sizes[region]} rows tend to be {labels[regions.choice[region]]}. "
-        "A * marks such regions, where a plain vote would mislead you."
+        "A region is the rows on which they agree or disagree in the same way. Each cell is the "
+        "percent of those rows that a model got right without having seen them. Green is good."
     )
     about_local_accuracy = (
-        "Local accuracy is how often a model is right within one region, on rows it had not seen. "
-        f"{names[overall]} is the best overall, but here it is right {percent(here[overall])} of "
-        f"the time and {names[local]} {percent(here[local])}. Trusting each model where it has "
-        "been right is dynamic selection."
+        f"Local accuracy is what matters. {names[best]} is the best model overall, but when "
+        f"{insight.region_names[number]}, it is right {percent(here[best])} of the time and "
+        f"{names[here.argmax()]} {percent(here.max())}. Trusting each model where it has been "
+        "right is dynamic selection."
+    )
+    about_segments = (
+        "A segment says the same in terms of your own columns. Each was found on some rows and "
+        "confirmed on others, so it is no accident. The bars are 95% ranges, and the upright line "
+        "is the model's usual accuracy. Press a to ask about rows of your own choice."
     )
     about_uniformity = (
         "Which columns are worth using? Uniformity is the chance that two rows that agree on some "
         f"columns have the same class. For {subset_name(leader.attributes)} it is "
-        f"{leader.uniformity:.2f}. More columns can raise it, but take more examples to learn; "
-        "Value weighs the two."
-    )
-    about_gamma = (
-        "γ is your patience: each prediction counts γ times the one before, so 0.99 means about "
-        f"100 examples. There the best value was {percent(leader.value)}. For {_FEW_EXAMPLES} "
-        f"examples, shown now, it is {percent(hasty.leaders[0].value)}, and smaller subsets catch "
-        "up. + and - change γ."
+        f"{leader.uniformity:.2f}. More columns can raise it, but take more examples to learn. "
+        "+ and - say how many examples you will see."
     )
     goodbye = (
-        "Your turn. s draws a region among the other rows, Tab changes pane, and ? explains the "
-        "one you are in. Step 5 tests whether selection pays; step 1 opens your own table."
+        "Your turn. Enter opens a region, s lists the segments, Tab changes pane, and ? explains "
+        "the one you are in. Step 5 tests whether selection pays; step 1 opens your own table."
     )
     return [
-        Card("regions", 0, about_regions, ranking),
-        Card("regions", region, about_overruling, ranking),
-        Card("models", region, about_local_accuracy, ranking),
-        Card("subsets", region, about_uniformity, ranking),
-        Card("subsets", region, about_gamma, hasty),
-        Card("regions", region, goodbye, ranking),
+        Card(about_regions),
+        Card(about_local_accuracy, row=number),
+        Card(about_segments, place=Place(SEGMENTS)),
+        Card(about_uniformity, "subsets"),
+        Card(goodbye, row=number),
     ]
 
 

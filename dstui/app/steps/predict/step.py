@@ -19,9 +19,9 @@ from dstui.app.widgets.table.pane import TablePane
 from dstui.app.widgets.table.row_order import Arrangement
 from dstui.check.batch import Batch
 from dstui.errors import listed
-from dstui.reports import region_sheets
 from dstui.reports.call_list import CallList, classes_by_interest, sought_class
 from dstui.reports.check_page import rule_title
+from dstui.reports.explore.rows import rows_sheet
 from dstui.reports.predictions import prediction_sentence, predictions_export
 from dstui.reports.sheet import Sheet, text
 from dstui.runs.run import Run
@@ -137,7 +137,7 @@ class PredictStep(Step):
             def find(_: object) -> Sheet:
                 behind = supporting_rows(run, rows, row, answered.rule)
                 title = f"Training rows behind line {rows.lines[row]}"
-                return region_sheets.rows_sheet(run, behind, title)
+                return rows_sheet(run, behind, title)
 
             def done(sheet: Sheet) -> None:
                 self.send(OpenOver("predict", Viewer(sheet, note)))

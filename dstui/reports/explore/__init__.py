@@ -1,0 +1,1 @@
+"""Whom to trust for which rows, as tables, sentences and plots."""

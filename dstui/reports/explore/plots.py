@@ -1,0 +1,71 @@
+"""A set of rows drawn among the others, and the models' accuracy over time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dstui.arrays import Integers, Mask
+from dstui.insight.conditions import Where
+from dstui.reports.explore.sentences import by_cost
+from dstui.reports.explore.slices import Slice, moment_text
+from dstui.reports.plot import Axis, Plot, Series
+from dstui.reports.safe_text import spoken
+from dstui.runs.run import Run
+
+_MOST_POINTS = 2_000
+_MOST_SERIES = 4
+_DAYS_A_YEAR = 365.2425
+
+
+def telling_columns(run: Run, rows: Integers, where: Where = ()) -> tuple[int, int]:
+    """The two columns that best show these rows: their conditions', then the best subsets'."""
+    schema = run.insight.coded.schema
+    conditions = where or [trait.condition for trait in run.insight.traits(rows)]
+    ranked = [schema.position(name) for s in run.ranking.leaders for name in s.attributes]
+    columns = list(
+        dict.fromkeys([*(c.facet.column for c in conditions), *ranked, *range(len(schema.names))])
+    )
+    # A nominal column piles rows on a few spots.
+    columns.sort(key=lambda column: schema.categories[column] is not None)
+    return columns[0], columns[1 % len(columns)]
+
+
+def scatter(run: Run, rows: Integers, title: str, across: int, up: int) -> Plot:
+    """As in Merz's Figure 1: these rows by their class, the others as dots."""
+    table, y, rng = run.insight.coded, run.history.y, np.random.default_rng(0)
+    members = np.zeros(len(y), dtype=bool)
+    members[rows] = True
+    axes, places = [], []
+    for column in across, up:
+        name, kind = table.schema.names[column], table.schema.kinds[column]
+        values, labels = table.values[:, column], table.schema.categories[column] or ()
+        axes.append(Axis(f"length of {name}" if kind == "text" else name, names=labels))
+        values = 1970 + values / _DAYS_A_YEAR if kind == "date" else values
+        places.append(values + (rng.uniform(-0.3, 0.3, len(y)) if labels else 0))
+    known = ~np.isnan(places).any(axis=0)
+
+    def dots(name: str, which: Mask, mark: str = "") -> Series:
+        kept = rng.permutation(np.flatnonzero(which & known))[:_MOST_POINTS]
+        return Series(name, places[0][kept].tolist(), places[1][kept].tolist(), False, mark)
+
+    counts = np.bincount(y[members])
+    series = [dots("other rows", ~members, "·")]
+    for c in np.argsort(-counts, kind="stable")[: min(5, np.count_nonzero(counts))]:
+        name = f"{spoken(run.dataset.labels[c])} ({counts[c]:,} here)"
+        series.append(dots(name, members & (y == c)))
+    return Plot(title, axes[0], axes[1], series)
+
+
+def time_plot(run: Run, periods: Sequence[Slice], model: int | None = None) -> Plot:
+    """The leading models, and this `model`."""
+    times = run.dataset.training.times
+    assert times is not None
+    starts = [moment_text(run, times[run.history.table_rows[p.rows]].min()) for p in periods]
+    ranked = np.argsort(-run.history.weighted_accuracy, kind="stable").tolist()
+    shown = list(dict.fromkeys([ranked[0], ranked[0] if model is None else model, *ranked]))
+    series = [
+        Series(run.history.names[j], range(len(periods)), [p.standing.accuracy[j] for p in periods])
+        for j in shown[:_MOST_SERIES]
+    ]
+    x, y = Axis(str(run.dataset.time), names=starts), Axis(f"right{by_cost(run)}", percent=True)
+    return Plot("Accuracy over time, on rows later than those learned from", x, y, series)

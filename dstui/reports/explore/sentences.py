@@ -1,0 +1,156 @@
+"""What a set of rows says about the models. A sentence advises only what the intervals support."""
+
+from dstui.arrays import Integers
+from dstui.insight.broad import BroadRegion
+from dstui.insight.segments import Segment
+from dstui.insight.standing import Standing
+from dstui.reports.emphasis import bad, good, joined, strong, styled
+from dstui.reports.explore.rare_class import RareClass
+from dstui.reports.sheet import percent, span
+from dstui.runs.run import Run
+
+FEW_UNITS = 10
+_TELLING_SHARE = 0.1
+
+
+def by_cost(run: Run) -> str:
+    """For titles and sentences whose figures weigh each row by the cost of getting it wrong."""
+    return "" if run.history.costs is None else ", by cost"
+
+
+def region_sentence(run: Run, region: BroadRegion, name: str) -> str:
+    standing = region.standing
+    if region.disputed:
+        return joined(
+            [f"When {name},", advice(run, region.rows, standing), *_doubts(run, standing)]
+        )
+    alone = len(run.history.names) == 1
+    sentence = styled(
+        "{}, {} right {} of the time ({}{}).",
+        "On these rows" if name == "any answer" else f"When {name}",
+        f"{run.history.names[0]} is" if alone else "they are",
+        strong(percent(standing.accuracy[0])),
+        span(standing.intervals[0]),
+        by_cost(run),
+    )
+    return joined([sentence, *_missed(run, region.rows), *_doubts(run, standing)])
+
+
+def rival_of(run: Run, standing: Standing, model: int, comparisons: int = 1) -> int | None:
+    """Of the models that it clearly beats here, the one that a user is likeliest to rely on."""
+    behind = standing.clearly_behind(model, comparisons)
+    return int((behind * (1 + run.history.weighted_accuracy)).argmax()) if behind.any() else None
+
+
+def advice(run: Run, rows: Integers, standing: Standing, comparisons: int = 1) -> str:
+    """It completes a sentence that says where."""
+    best = int(standing.order(run.history.weighted_accuracy)[0])
+    if (rival := rival_of(run, standing, best, comparisons)) is not None:
+        return _preference(run, rows, standing, best, rival)
+    lead = "no model is clearly better than another. The best, {},"
+    return styled(
+        ("{}" if len(run.history.names) == 1 else lead) + " is right {} of the time ({}{}).",
+        run.history.names[best],
+        strong(percent(standing.accuracy[best])),
+        span(standing.intervals[best]),
+        by_cost(run),
+    )
+
+
+def segment_sentence(run: Run, segment: Segment) -> str:
+    where = styled("Where {},", strong(run.insight.text_of(segment)))
+    here, best, model = segment.here, run.insight.best, segment.model
+    if segment.kind == "asked":
+        return joined([where, advice(run, segment.rows, here), *_doubts(run, here)])
+    if segment.kind == "weak":
+        return joined([where, _weakness(run, segment)])
+    better, worse = (model, best) if segment.kind == "specialist" else (best, model)
+    elsewhere = (percent(segment.elsewhere.accuracy[j]) for j in (better, worse))
+    preference = _preference(run, segment.rows, here, better, worse)
+    return joined([where, preference, styled("Elsewhere they get {} and {}.", *elsewhere)])
+
+
+def period_sentence(run: Run, name: str, standing: Standing, n_periods: int) -> str:
+    best, names = run.insight.best, run.history.names
+    sentence = styled(
+        "{}: {} is right {} of the time ({}{}), against {} over all periods.",
+        name,
+        names[best],
+        strong(percent(standing.accuracy[best])),
+        span(standing.intervals[best]),
+        by_cost(run),
+        percent(run.history.weighted_accuracy[best]),
+    )
+    leader = int(standing.order(run.history.weighted_accuracy)[0])
+    if not standing.clearly_behind(leader, n_periods)[best]:
+        return sentence
+    figure = good(percent(standing.accuracy[leader]))
+    return joined([sentence, styled("{} does clearly better then ({}).", names[leader], figure)])
+
+
+def typical_sentence(run: Run, rows: Integers) -> str:
+    schema = run.insight.coded.schema
+    traits = [
+        f"{trait.condition.text(schema)} ({trait.share:.0%} here, {trait.usual:.0%} overall)"
+        for trait in run.insight.traits(rows)
+    ]
+    return f"Typical: {'; '.join(traits)}." if traits else "No column sets these rows apart."
+
+
+def _preference(run: Run, rows: Integers, standing: Standing, better: int, worse: int) -> str:
+    names, shares = run.history.names, standing.accuracy
+    pair = good(names[better]), percent(shares[better]), bad(names[worse]), percent(shares[worse])
+    rare = RareClass.overlooked(run)
+    if rare and rare.is_lost(rows, better, worse):
+        caught = rare.caught(rows)
+        return styled(
+            "{} is right more often ({}) than {} ({}), but catches {} of the {} rows against {}.",
+            *(names[better], pair[1], names[worse], pair[3]),
+            *(bad(percent(caught[better])), rare.label, percent(caught[worse])),
+        )
+    if standing.intervals[better, 0] <= 0.5:
+        template = "{} ({} right{}) beats {} ({}), but may be wrong as often as right."
+    else:
+        template = "trust {} ({} right{}) rather than {} ({})."
+    return styled(template, *pair[:2], by_cost(run), *pair[2:])
+
+
+def _weakness(run: Run, segment: Segment) -> str:
+    sides, model = (segment.here, segment.elsewhere), segment.model
+    wrong = [1 - side.accuracy[model] for side in sides]
+    weights = run.history.evidence.weights
+    inside = weights[segment.rows].sum() / weights.sum()
+    errors = inside * wrong[0], (1 - inside) * wrong[1]
+    name = strong(run.history.names[model])
+    return styled(
+        "{} is wrong {} of the time{}, against {} elsewhere. These {} of the rows hold {} of {}.",
+        styled("even the best model, {},", name) if len(run.history.names) > 1 else name,
+        bad(percent(wrong[0])),
+        by_cost(run),
+        percent(wrong[1]),
+        percent(len(segment.rows) / len(weights)),
+        strong(percent(errors[0] / sum(errors))),
+        "its errors" if run.history.costs is None else "its errors' cost",
+    )
+
+
+def _missed(run: Run, rows: Integers) -> list[str]:
+    """A region where all agree on the common class can still hide much of the rare one."""
+    rare = RareClass.overlooked(run)
+    if rare is None:
+        return []
+    inside = rare.among(rows)
+    missed = (run.history.answers[0, inside, 0] != rare.position).sum() / len(rare.among())
+    if missed < _TELLING_SHARE:
+        return []
+    return [
+        styled(
+            "But they miss the {} of all {} rows that fall here.", bad(percent(missed)), rare.label
+        )
+    ]
+
+
+def _doubts(run: Run, standing: Standing) -> list[str]:
+    if standing.evidence.units >= FEW_UNITS:
+        return []
+    return [f"Too few {'rows' if run.history.groups is None else 'groups'} to tell much."]
