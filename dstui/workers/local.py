@@ -74,6 +74,8 @@ class LocalWorkers:
                 for slot, _ in running.values():
                     with suppress(Cancelled):
                         self._replace(slot)
+                for worker in self._workers:
+                    worker.forget_job()
 
     def close(self) -> None:
         with self._membership:

@@ -47,6 +47,13 @@ class Worker:
             self._errors.truncate(0)
         return reply
 
+    def forget_job(self) -> None:
+        if self._job is not None:
+            self._job = None
+            with suppress(OSError, ValueError):
+                pickle.dump((None, None), self._process.stdin)
+                self._process.stdin.flush()
+
     def stop_if_dead(self) -> None:
         """A forked child of a dead worker can hold its pipe open, and so keep `call` waiting."""
         if self._process.poll() is not None:

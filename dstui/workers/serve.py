@@ -40,11 +40,13 @@ def serve(warm_import: str) -> None:
     job: Any = None
     while True:
         new_job, task = requests.get()
+        if task is None:  # the run is over, and its table may be large
+            job = None
+            continue
         try:
             if new_job:
-                job = None
-                sys.path[:], pickled = new_job
-                job = pickle.loads(pickled)
+                job, sys.path[:] = None, new_job[0]
+                job, new_job = pickle.loads(new_job[1]), None
             reply = cloudpickle.dumps(job(pickle.loads(task)))
         except (Exception, SystemExit) as error:
             reply = pickle.dumps(Failure.of(error))

@@ -72,7 +72,7 @@ def test_a_worker_with_other_versions_is_refused_and_nothing_is_cached(tmp_path)
         software.source_digest = lambda *_: "0123456789"
 
     def remove_dstui():
-        sys.modules["dstui.workers"] = None
+        sys.modules["dstui.workers.software"] = None
 
     table, pool = write_parts(tmp_path / "t.csv"), pool_file(tmp_path / "p.toml", "lda")
     with local_cluster(n_workers=1) as cluster, Client(cluster, set_as_default=False) as client:

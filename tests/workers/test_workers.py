@@ -124,6 +124,20 @@ def test_a_task_that_keeps_killing_workers_is_tried_three_times(light, tmp_path,
     assert ends["a"] == "a"
 
 
+def test_a_worker_lets_go_of_a_large_job_when_its_run_ends(light):
+    table = bytes(range(256)) * 200_000
+    with closing(LocalWorkers(1)) as workers:
+        results = workers.run(lambda _: len(table) and os.getpid(), [0], Monitor())
+        worker = psutil.Process(next(results)[1])
+        working = worker.memory_info().rss
+        assert len(table) < working < 2 * len(table)
+        assert list(results) == []
+        deadline = time.monotonic() + 20
+        while worker.memory_info().rss > working - len(table) / 2:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+
 def has_ended(pid):
     deadline = time.monotonic() + 20
     with suppress(psutil.NoSuchProcess):

@@ -91,6 +91,8 @@ class Collector:
 
     def history(self) -> History:
         kept, repeats = self.kept, self.whole_repeats
+        # A slice copies nothing, and whole repeats are not written to again.
+        columns = kept if self.failures else slice(None)
         responses = leaves = None
         if self.has_final_fits:
             responses = np.column_stack([self._final[j].answers for j in kept])
@@ -98,8 +100,8 @@ class Collector:
         history = History(
             tuple(self._job.learners[j].name for j in kept),
             self._job.training.y,
-            self._answers[:repeats].take(kept, axis=2),
-            self._probabilities[:repeats].take(kept, axis=2),
+            np.ascontiguousarray(self._answers[:repeats, :, columns]),
+            np.ascontiguousarray(self._probabilities[:repeats, :, columns]),
             responses,
             leaves,
             groups=self._job.training.groups,

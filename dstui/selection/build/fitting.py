@@ -14,7 +14,7 @@ from dstui.folds import Folds
 from dstui.learners.learner import Chooser, Learner
 from dstui.learners.model import Model, fit_model
 from dstui.learners.prepare import Inputs, Preparation
-from dstui.selection.blocks import ask
+from dstui.selection.blocks import ask, leaves_of
 from dstui.selection.build.keys import learner_key, repeat_keys, table_key
 from dstui.selection.build.training import Training
 from dstui.workers.base import Failure
@@ -104,7 +104,7 @@ class FitJob:
         converged = not any(issubclass(kind, ConvergenceWarning) for kind in warned)
         common = answers.astype(np.int16), columns, time.perf_counter() - started, converged
         if fit.repeat == FINAL:
-            return Fitted(*common, leaves=model.leaves(split.test, answers), model=model)
+            return Fitted(*common, leaves=leaves_of(model, split.test, answers), model=model)
         if len(classes) > _FEW_CLASSES:
             probabilities = _rounded(probabilities)
         return Fitted(*common, probabilities=probabilities)
