@@ -102,12 +102,14 @@ def _by_amount(facet: Facet, values: Floats) -> tuple[Integers, Floats, list[Con
         Between(facet, None, cut) for cut in cuts
     ]
     spans += [Between(facet, low, high) for low, high in combinations(ends, 2)]
-    if len(distinct) > _FEW_AMOUNTS:
-        return of_row, examples, [*spans]
-    held = (distinct[span.holds(distinct)].tolist() for span in spans)
-    pairs = zip(spans, held, strict=True)
-    named: list[Condition] = [Among(facet, (v[0],)) if len(v) == 1 else span for span, v in pairs]
-    return of_row, examples, named
+    return of_row, examples, [_plainest(span, distinct) for span in spans]
+
+
+def _plainest(span: Between, distinct: Floats) -> Condition:
+    """A span that holds one of the sorted values is that value."""
+    ends = -np.inf if span.low is None else span.low, np.inf if span.high is None else span.high
+    first, last = np.searchsorted(distinct, ends, side="right")
+    return Among(span.facet, (float(distinct[first]),)) if last == first + 1 else span
 
 
 def _cuts(known: Floats) -> list[float]:

@@ -11,7 +11,7 @@ from dstui.insight.segments import LEAST_UNITS, can_search
 from dstui.pbe.results import Ranking, subset_name
 from dstui.reports.emphasis import bad, joined, strong, styled
 from dstui.reports.explore import sentences
-from dstui.reports.explore.rare_class import RareClass
+from dstui.reports.explore.rare_class import RareClass, rows_of_class
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, points, points_span, span, tenths
 from dstui.reports.subsets import advice
@@ -36,10 +36,10 @@ class Finding:
 
 def findings(run: Run) -> list[Finding]:
     """What would mislead if unknown comes first, and then what can be acted on."""
-    found = [*_rare_class(run), *_segments(run), *_region(run), _best_model(run), *_agreement(run)]
+    found = [*_rare_class(run), *_costs(run), *_segments(run), *_region(run), _best_model(run)]
     if run.subset_effect:
         found.insert(0, Finding(effect_sentence(run.subset_effect), "regions"))
-    return [*found, *_costs(run), columns_finding(run.ranking), *_suspect_rows(run)]
+    return [*found, *_agreement(run), columns_finding(run.ranking), *_suspect_rows(run)]
 
 
 def columns_finding(ranking: Ranking) -> Finding:
@@ -72,16 +72,15 @@ def _rare_class(run: Run) -> Iterator[Finding]:
         counts, best = np.bincount(run.history.y), run.insight.best
         total = len(rare.among())
         text = styled(
-            "{} is rare, so accuracy misleads: always answering {} is right {} of the time. The "
-            "most accurate model, {}, gets {} and catches {} {} rows. To catch more, set balanced "
-            "costs: B in the app, or --miss-cost balanced.",
-            strong(rare.label),
+            "{} are rare, so accuracy misleads: always answering {} is right {} of the time. The "
+            "most accurate model, {}, gets {} and catches {}. To catch more, set balanced costs: "
+            "B in the app, or --miss-cost balanced.",
+            strong("R" + rare.rows[1:]),
             spoken(run.dataset.labels[counts.argmax()]),
             tenths(counts.max() / counts.sum()),
             run.history.names[best],
             tenths(run.history.accuracy[best]),
-            bad(f"{rare.caught()[best] * total:,.0f} of the {total:,}"),
-            rare.label,
+            bad(f"{rare.caught()[best] * total:,.0f} of these {total:,} rows"),
         )
         yield Finding(text, "regions")
 
@@ -165,16 +164,15 @@ def _costs(run: Run) -> Iterator[Finding]:
     if history.costs is None:
         return
     dearest = int(history.costs.argmax())
-    label, flagged = spoken(run.dataset.labels[dearest]), history.answers[:, :, best] == dearest
+    flagged = history.answers[:, :, best] == dearest
     if (history.y == dearest).any():
         text = styled(
-            "By cost means that each {} row counts {} times. On those terms {} catches {} of the "
-            "{} rows, by flagging {} of all rows.",
-            label,
-            f"{history.costs[dearest] / history.costs.min():,.3g}",
+            "Figures are by cost: {} count {} times. On those terms {} catches {} of them, by "
+            "flagging {} of all rows.",
+            rows_of_class(run, dearest),
+            f"{history.costs[dearest] / history.costs.min():,.1f}".removesuffix(".0"),
             history.names[best],
             strong(percent(flagged[:, history.y == dearest].mean())),
-            label,
             percent(flagged.mean()),
         )
         yield Finding(text, "models")

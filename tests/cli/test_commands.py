@@ -65,6 +65,31 @@ def test_build_and_report_give_the_same_regions(dstui, view):
     assert "Resumed: 40 finished fits" in dstui("build t.csv --pool quick")
 
 
+def test_broad_regions_segments_and_the_users_own_conditions(dstui):
+    line = "build figure1 --pool figure1.toml -o run --json --where 'across>50 AND up <= 20'"
+    built = dstui(line)
+    names = [model["name"] for model in built["models"]]
+    assert sum(region["rows"] for region in built["broad_regions"]) == built["rows"] == 600
+    for entry in built["broad_regions"] + built["segments"]:
+        pairs = zip(entry["local_accuracy"], entry["intervals"], strict=True)
+        assert [low <= share <= high for share, (low, high) in pairs] == [True] * len(names)
+    for region in built["broad_regions"]:
+        assert region["local_accuracy"][names.index(region["best"])] == max(
+            region["local_accuracy"]
+        )
+    *found, asked = built["segments"]
+    rows = read_table("figure1").X.query("across > 50 and up <= 20")
+    assert (asked["kind"], asked["where"]) == ("asked", "across > 50 and up <= 20")
+    assert (asked["model"], asked["rows"]) == ("H (horizontal)", len(rows))
+    assert {"specialist", "weak", "blind_spot"} == {segment["kind"] for segment in found}
+    again = dstui(f"report run.dstui --json {shlex.join('--where=' + s['where'] for s in found)}")
+    assert [s["rows"] for s in again["segments"]] == [s["rows"] for s in found] * 2
+    assert built["findings"][0] in " ".join(dstui("report run.dstui").split())
+    assert "Did you mean 'across'" in dstui("build figure1 --where 'acros > 1'", 2)
+    assert "'class' is the class" in dstui("report run.dstui --where class=X", 2)
+    assert "No row meets" in dstui("report run.dstui --where 'up > 900'", 2)
+
+
 def test_predict_keeps_rows_in_order_with_their_columns(dstui):
     dstui(f"build {write_parts('t.csv')} --pool quick -o run.dstui")
     Path("new.csv").write_text("prediction,Metal,heat,size\n007,gold,,9.50\n008,zinc,51,14\n")

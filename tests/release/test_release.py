@@ -60,6 +60,8 @@ def key_paths(document, start=""):
 def test_a_saved_run_reports_as_it_did(name, printed):
     for view, old in json.loads(Path(f"{name}.json").read_text())["report"].items():
         new = printed(f"report {name}.dstui --view {view}")
+        assert sum(region["rows"] for region in new["broad_regions"]) == old["rows"]
+        assert isinstance(new["segments"], list)
         assert_holds(old["models"], new["models"], 1e-12)
         assert_holds(old, new, 1e-9, CORRECTED if name == "grouped" else ())
 

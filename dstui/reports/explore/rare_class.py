@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.reports.safe_text import spoken
 from dstui.runs.run import Run
 
 LOPSIDED = 0.8
@@ -13,6 +12,11 @@ LOPSIDED = 0.8
 
 _LEAST_ROWS = 5
 _TELLING_GAP = 0.1
+
+
+def rows_of_class(run: Run, position: int) -> str:
+    """A label such as 1 or yes says little without its column."""
+    return f"rows with {run.dataset.target} = {run.dataset.labels[position]}"
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,8 @@ class RareClass:
         return cls(run, int(np.where(counts > 0, counts, counts.max() + 1).argmin()))
 
     @property
-    def label(self) -> str:
-        return spoken(self.run.dataset.labels[self.position])
+    def rows(self) -> str:
+        return rows_of_class(self.run, self.position)
 
     def among(self, rows: Integers | None = None) -> Integers:
         y = self.run.history.y

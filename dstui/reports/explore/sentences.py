@@ -11,6 +11,7 @@ from dstui.runs.run import Run
 
 FEW_UNITS = 10
 _TELLING_SHARE = 0.1
+_NEARLY_ALL = 0.85
 
 
 def by_cost(run: Run) -> str:
@@ -63,7 +64,7 @@ def segment_sentence(run: Run, segment: Segment) -> str:
     if segment.kind == "asked":
         return joined([where, advice(run, segment.rows, here), *_doubts(run, here)])
     if segment.kind == "weak":
-        return joined([where, _weakness(run, segment)])
+        return joined([where, _weakness(run, segment), *_rare_errors(run, segment)])
     better, worse = (model, best) if segment.kind == "specialist" else (best, model)
     elsewhere = (percent(segment.elsewhere.accuracy[j]) for j in (better, worse))
     preference = _preference(run, segment.rows, here, better, worse)
@@ -104,9 +105,9 @@ def _preference(run: Run, rows: Integers, standing: Standing, better: int, worse
     if rare and rare.is_lost(rows, better, worse):
         caught = rare.caught(rows)
         return styled(
-            "{} is right more often ({}) than {} ({}), but catches {} of the {} rows against {}.",
+            "{} is right more often ({}) than {} ({}), but catches {} of the {}, against {}.",
             *(names[better], pair[1], names[worse], pair[3]),
-            *(bad(percent(caught[better])), rare.label, percent(caught[worse])),
+            *(bad(percent(caught[better])), rare.rows, percent(caught[worse])),
         )
     if standing.intervals[better, 0] <= 0.5:
         template = "{} ({} right{}) beats {} ({}), but may be wrong as often as right."
@@ -134,6 +135,15 @@ def _weakness(run: Run, segment: Segment) -> str:
     )
 
 
+def _rare_errors(run: Run, segment: Segment) -> list[str]:
+    """A model that ignores a rare class is weak just where that class is commonest."""
+    if rare := RareClass.overlooked(run):
+        wrong = 1 - run.insight.overall.right[:, segment.model]
+        if wrong[rare.among(segment.rows)].sum() >= _NEARLY_ALL * wrong[segment.rows].sum():
+            return [f"Nearly all are missed {rare.rows}."]
+    return []
+
+
 def _missed(run: Run, rows: Integers) -> list[str]:
     """A region where all agree on the common class can still hide much of the rare one."""
     rare = RareClass.overlooked(run)
@@ -144,9 +154,7 @@ def _missed(run: Run, rows: Integers) -> list[str]:
     if missed < _TELLING_SHARE:
         return []
     return [
-        styled(
-            "But they miss the {} of all {} rows that fall here.", bad(percent(missed)), rare.label
-        )
+        styled("But they miss the {} of all {} that fall here.", bad(percent(missed)), rare.rows)
     ]
 
 

@@ -250,7 +250,9 @@ class ExploreStep(Step):
             self._go(Place(SEGMENTS), len(self._asked) + finding.number)
         elif run:
             row = finding.number or _first_disputed(run)
-            self._go(Place(), row, "subsets" if evidence == "subsets" else "regions")
+            self._go(
+                Place(), row, self._subsets.pane_ids()[0] if evidence == "subsets" else "regions"
+            )
         if evidence == "wrong rows":
             self.action_wrong_rows()
         elif evidence == "models" and run:
