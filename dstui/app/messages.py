@@ -102,9 +102,10 @@ class Write(Message):
 
 @dataclass(frozen=True)
 class Open(Message):
-    """A table, a saved run or a knowledge file."""
+    """A table, a saved run or a knowledge file. `keep_choices` of columns that the plan has."""
 
     reading: ReadSettings
+    keep_choices: bool = False
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from dstui.app.keys import ANY_TABLE, ANYWHERE, STEPS, Guide, Key, bindings
 from dstui.app.main_screen import MainScreen
 from dstui.app.options import Launch
 from dstui.app.state.jobs import READER, Job, Jobs
-from dstui.app.state.loading import is_table
+from dstui.app.state.loaded import is_table
 from dstui.app.state.preferences import THEMES, Preferences
 from dstui.app.state.runs import Runs
 from dstui.app.state.session import Session
@@ -97,8 +97,8 @@ class Shell(App[None], inherit_bindings=False):
             self.receive(messages.Open(ReadSettings(FIRST_EXAMPLE)))
             self.runs.files.open(source, plan.rank)
         else:
-            self.receive(messages.Open(replace(plan.reading, source=source or FIRST_EXAMPLE)))
-            self.session.plan = replace(plan, reading=self.session.plan.reading)
+            reading = replace(plan.reading, source=source or FIRST_EXAMPLE)
+            self.receive(messages.Open(reading, keep_choices=True))
 
         def import_engine(_: object) -> None:
             self.jobs.start(_WARM_UP, lambda _: None, lambda _: self.call_later(self._catch_up))

@@ -9,6 +9,7 @@ from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank, SetC
 from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, COSTS, RANK, READ
 from dstui.app.state.keeper import Keeper
+from dstui.app.state.loaded import load_table
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
 from dstui.learners.pools import check_size
@@ -24,7 +25,8 @@ class Builder(Keeper):
         """Why the session's plan cannot be built."""
         plan = self.session.plan
         try:
-            check_size(plan.learners)
+            if plan.learners or not plan.build.predictions:
+                check_size(plan.learners)
             self.session.check_trust(plan)
         except DstuiError as error:
             return str(error)
@@ -40,8 +42,7 @@ class Builder(Keeper):
         def work(monitor: Monitor) -> Results:
             from dstui import engine
 
-            fresh = loaded and loaded.settings == plan.reading
-            source = loaded if loaded and fresh else loading.load_table(plan.reading)
+            source = loaded if loaded and loaded.serves(plan) else load_table(plan)
             if source.table is None:
                 raise DstuiError(source.problem)
 
@@ -87,7 +88,7 @@ class Builder(Keeper):
             session.results = results
         else:
             self.replace_results(results)
-        if session.plan.reading == results.plan.reading:
+        if results.source and results.source.serves(session.plan):
             self.jobs.cancel(READ)
             session.loaded = results.source
         self.send(Built())

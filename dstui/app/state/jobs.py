@@ -17,7 +17,7 @@ from dstui.workers.choice import start_workers
 if TYPE_CHECKING:
     from dstui.selection.build.building import BuildContext
 
-READER = "dstui.tables.from_settings"
+READER = "dstui.tables.roles"
 ENGINE = "dstui.app.steps.with_results"
 
 
@@ -104,7 +104,7 @@ class Jobs:
 
         def run() -> None:
             try:
-                _import(job.needs)
+                import_alone(job.needs)
                 monitor.check()
                 finish(done, work(monitor))
             except Cancelled:
@@ -156,8 +156,8 @@ class Jobs:
                 self._workers.close()
 
 
-def _import(module: str) -> None:
-    # Two threads that import pandas or scikit-learn at once can each see it half made.
+def import_alone(module: str) -> None:
+    """Two threads that import pandas or scikit-learn at once can each see it half made."""
     if module not in _imported:
         with _importing:
             import_module(module)

@@ -1,42 +1,20 @@
-"""The slow side of opening things. These run in jobs, and import the science there."""
+"""The slow side of making results. These run in jobs, and import the science there."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dstui.app.state.session import Loaded, Results, Stated
-from dstui.errors import DstuiError
+from dstui.app.state.loaded import Loaded, load_table
+from dstui.app.state.session import Results, Stated
 from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.settings import RankSettings
 from dstui.plan import Plan
 from dstui.progress import Monitor
-from dstui.settings import RUN_SUFFIX
 from dstui.tables.settings import ReadSettings
 
 if TYPE_CHECKING:
     from dstui.runs.run import Run
-    from dstui.tables.grid import Grid
-
-
-def load_table(settings: ReadSettings, grid: Grid | None = None) -> Loaded:
-    from dstui.reports.table_sheets import class_counts, columns_sheet
-    from dstui.tables.from_settings import grid_of, table_of
-
-    loaded = Loaded(settings)
-    try:
-        loaded.grid = grid or grid_of(settings)
-        loaded.table = table_of(loaded.grid, settings)
-        loaded.classes = class_counts(loaded.table)
-    except DstuiError as error:
-        loaded.problem = str(error)
-    if loaded.grid:
-        loaded.sheet = columns_sheet(loaded.grid.name, loaded.grid.cells, loaded.table)
-    return loaded
-
-
-def is_table(source: str) -> bool:
-    return not source.lower().endswith((RUN_SUFFIX, ".toml"))
 
 
 def results_of(run: Run, source: Loaded | None, view: str) -> Results:
@@ -54,9 +32,9 @@ def load_run(path: str, view: str, *, trust: bool) -> Results:
     run = open_run(path, trust=trust)
     dataset = run.dataset
     source = load_table(
-        ReadSettings(path, dataset.target, nominal=(dataset.target,)), dataset.grid()
+        Plan(ReadSettings(path, dataset.target, nominal=(dataset.target,))), dataset.grid()
     )
-    source.settings = run.plan.reading
+    source.plan = run.plan
     return replace(results_of(run, source, view), saved_as=path)
 
 

@@ -15,7 +15,7 @@ from dstui.app.messages import (
 from dstui.app.state.building import Builder
 from dstui.app.state.costs import CostChanger
 from dstui.app.state.jobs import Jobs
-from dstui.app.state.loading import is_table
+from dstui.app.state.loaded import is_table
 from dstui.app.state.ranking import Reranker
 from dstui.app.state.run_files import RunFiles
 from dstui.app.state.session import Session

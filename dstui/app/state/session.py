@@ -6,34 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from dstui.app.state.loaded import Loaded
 from dstui.app.state.preferences import Preferences
 from dstui.errors import DstuiError, listed
 from dstui.learners.pools import POOLS
 from dstui.miss_costs import MissCosts
 from dstui.plan import Plan
 from dstui.reports.command_line import command_line
-from dstui.tables.settings import ReadSettings
 
 if TYPE_CHECKING:
     from dstui.pbe.results import Ranking
     from dstui.reports.findings import Finding
-    from dstui.reports.sheet import Sheet
     from dstui.runs.dataset import Dataset
     from dstui.runs.run import Run
-    from dstui.tables.grid import Grid
-    from dstui.tables.table import Table
-
-
-@dataclass(eq=False)
-class Loaded:
-    """A table as far as it could be read. With a `problem`, there may still be a grid to show."""
-
-    settings: ReadSettings
-    grid: Grid | None = None
-    table: Table | None = None
-    problem: str | None = None
-    sheet: Sheet | None = None
-    classes: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -186,7 +171,21 @@ class Session:
         )
         rank = replace(self.plan.rank, require=(), forbid=(), evaluate=(), costs={}, budget=None)
         self.change(rank=rank, knowledge=None, costs=None, expert=None)
-        if any(spec.columns for spec in self.plan.learners):
+        if any(spec.columns for spec in self.plan.learners) or not self.plan.learners:
+            self.change(pool="default", learners=POOLS["default"].learners)
+
+    def take_columns(self, plan: Plan) -> None:
+        """Take over how this plan reads the table, and what it says of its columns.
+
+        Beside the user's own answers nothing is fitted, unless they have chosen a pool.
+        """
+        had, build = self.plan.build.predictions, plan.build
+        self.change(reading=plan.reading)
+        roles = ("group", "time", "predictions", "positive")
+        self.change_build(**{role: getattr(build, role) for role in roles})
+        if build.predictions and not had and self.plan.pool == "default":
+            self.change(pool="", learners=())
+        elif had and not build.predictions and not self.plan.learners:
             self.change(pool="default", learners=POOLS["default"].learners)
 
     def return_to_table(self, results: Results) -> None:

@@ -2,6 +2,7 @@
 
 from dstui.app.keys import Guide, Key
 
+_HERE = ("columns",)
 _TABLE = (
     "dstui learns from a table in which one column, the class, is what you want to predict. Choose "
     "an example, a recent file, or open your own. Nothing is fitted until step 3."
@@ -14,11 +15,20 @@ GUIDE = Guide(
         Key(
             "o", "open", "Open a table, a saved run or a knowledge file", "open a file", ("tables",)
         ),
-        Key("t", "target", "Make this column the class", "class", ("columns",)),
-        Key("n", "kind", "Switch this column between numeric and nominal", "kind", ("columns",)),
-        Key("space", "drop", "Drop this column, or bring it back", "drop", ("columns",)),
-        Key("u", "group", "Keep rows that share this column in one fold", "group", ("columns",)),
-        Key("r", "reading", "Set the encoding, the sheet or the header", "read options"),
+        Key("m", "use('time')", "Make this column the time, to test on later rows", "time", _HERE),
+        Key("d", "use('date')", "Use this column's dates as inputs", "input", _HERE),
+        Key("x", "use('text')", "Use this column's words as inputs", "use its words", _HERE),
+        Key("a", "use('answers')", "Mark this column as a model's answers", "answers", _HERE),
+        Key("t", "use('class')", "Make this column the class", "class", _HERE),
+        Key("n", "use('kind')", "Switch this column between numeric and nominal", "kind", _HERE),
+        Key("space", "use('drop')", "Drop this column, or bring it back", "drop", _HERE),
+        Key("u", "use('group')", "Keep rows that share this column in one fold", "group", _HERE),
+        Key(
+            "r",
+            "reading",
+            "Set the encoding, sheet, header, separator, lines to skip or gap codes",
+            "read options",
+        ),
         Key("i", "tour", "Take the tour of both methods"),
     ),
     help={
@@ -29,6 +39,15 @@ GUIDE = Guide(
             "Gaps are missing values, which are fine. A column that cannot help, such as a row "
             "number, is set aside with the reason. Group by a column if several rows belong to one "
             "customer or patient: they are then held out together.",
+            "If rows have a date, m makes it the time: every model then learns from the past and "
+            "is scored on what follows, which is how it will be used. Dates and free text are "
+            "inputs only if you ask, with d and x, since a date often gives the class away. The "
+            "same key again undoes each choice.",
+            "If you have models already, put their answers in columns, as labels or probabilities, "
+            "and mark each with a. They must be held-out answers, from a model that never saw the "
+            "row. Nothing is then fitted, unless you also choose a pool in step 2.",
+            "If some mistakes cost more than others, as when the class that matters is rare, $ "
+            "says what each costs and B balances them. That works in any step, and refits nothing.",
         ),
     },
 )

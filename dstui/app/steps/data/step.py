@@ -3,13 +3,11 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from dstui.app.dialogs.files import open_form
-from dstui.app.dialogs.form import Field, Form
 from dstui.app.keys import Key
 from dstui.app.messages import (
     Complain,
@@ -19,16 +17,16 @@ from dstui.app.messages import (
     Open,
     StartTour,
 )
-from dstui.app.state import loading
 from dstui.app.state.jobs import READ, Jobs
-from dstui.app.state.session import Loaded, Session
+from dstui.app.state.loaded import Loaded, is_table
+from dstui.app.state.session import Session
+from dstui.app.steps.data.edits import Use, edited
+from dstui.app.steps.data.forms import reading_form
 from dstui.app.steps.data.guide import GUIDE
+from dstui.app.steps.data.reader import Read, Reader
 from dstui.app.steps.step import Step
 from dstui.app.widgets.table.pane import TablePane
-from dstui.errors import counted
 from dstui.examples import EXAMPLE_KNOWLEDGE, EXAMPLES, FIRST_EXAMPLE, locate
-from dstui.learners.parameters import Parameter
-from dstui.names import split_names
 from dstui.reports.sheet import Sheet, text
 from dstui.settings import RUN_SUFFIX
 from dstui.tables.settings import ReadSettings
@@ -41,7 +39,14 @@ _OFFERS = {
     TOUR: "Enter starts a short tour that teaches both methods on live results. Esc ends it.",
 }
 _PURPOSE = "Next, find which model to trust for which rows, and which columns to use."
-_COLUMN_KEYS = "t makes this column the class, n changes its kind, and Space drops it."
+_NO_COLUMNS = Sheet("Columns", 0, [])
+# The footer offers these keys only on a column that calls for that use.
+_RARER_USES = {
+    "use('answers')": "answers",
+    "use('time')": "time",
+    "use('date')": "time",
+    "use('text')": "text",
+}
 
 
 class DataStep(Step):
@@ -55,6 +60,8 @@ class DataStep(Step):
         self._edited: dict[str, ReadSettings] = {}
         self._go_on_when_read = False
         self._followed: str | None = None
+        self._shown: tuple[Loaded, str | None] | None = None
+        self._reader = Reader(session, jobs, self.send)
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self._tables, self._columns, classes="panes")
@@ -63,6 +70,11 @@ class DataStep(Step):
     @property
     def _source(self) -> str:
         return self._sources[self._tables.row or 0]
+
+    @property
+    def _column(self) -> str | None:
+        row = self._columns.row
+        return None if row is None else str(self._columns.sheet.columns[0].cell(row))
 
     def _offer(self, source: str) -> None:
         """List the sources, with the cursor on this one."""
@@ -83,36 +95,43 @@ class DataStep(Step):
 
     def receive(self, message: Message) -> None:
         if isinstance(message, Open):
-            self._open(message.reading)
+            self._open(message.reading, keep_choices=message.keep_choices)
         elif message == Moved(self._tables):
             self._preview()
+        elif isinstance(message, Read) and (loaded := self.session.loaded):
+            self._edited[loaded.plan.reading.source] = loaded.plan.reading
+            if self._go_on_when_read and loaded.table and self.display:
+                self.send(Go("learners"))
+            self._go_on_when_read = False
 
-    def _open(self, settings: ReadSettings) -> None:
-        """Read a table afresh: it may have changed on disk."""
+    def _open(self, settings: ReadSettings, *, keep_choices: bool = False) -> None:
         source = settings.source
         source = source if source in EXAMPLES else os.path.abspath(locate(source))
         self._offer(source)
-        self._read(replace(settings, source=source))
+        self._go_on_when_read = False
+        self._reader.read(replace(settings, source=source), keep_choices=keep_choices)
 
     def show(self) -> None:
         self._follow_the_plan()
         source, loaded = self._source, self.session.loaded
-        if not _is_table(source):
-            self._columns.show(Sheet("Columns", 0, []))
-            kind = "saved run" if source.lower().endswith(RUN_SUFFIX) else "knowledge file"
-            self.note.say(_OFFERS.get(source) or f"Enter opens the {kind} {source}.")
-        elif loaded is None:
-            self._columns.show(Sheet("Columns", 0, []), empty="Reading…")
+        if loaded and _is_table(source):
+            self._show_table(loaded)
+            return
+        self._shown = None
+        if _is_table(source):
+            self._columns.show(_NO_COLUMNS, empty="Reading…")
             self.note.say(_PURPOSE)
         else:
-            group = self.session.plan.build.group
-            sheet = loaded.sheet or Sheet("Columns", 0, [])
-            self._columns.show(sheet, status=f"grouped by {group}" if group else "")
-            self.note.say(*self._words(loaded))
+            self._columns.show(_NO_COLUMNS)
+            kind = "saved run" if source.lower().endswith(RUN_SUFFIX) else "knowledge file"
+            self.note.say(_OFFERS.get(source) or f"Enter opens the {kind} {source}.")
 
     def hint(self, key: Key) -> str:
         if key.action == "accept" and not _is_table(self._source):
             return "start" if self._source == TOUR else "open"
+        use = _suggested(self.session.loaded).get(self._column or "")
+        if key.action in _RARER_USES:
+            return key.hint if _RARER_USES[key.action] == use else ""
         return key.hint
 
     def _preview(self) -> None:
@@ -124,7 +143,8 @@ class DataStep(Step):
             self.jobs.cancel(READ)
             self.session.return_to_table(results)
         else:
-            self._read(self._edited.get(source, ReadSettings(source)))
+            self._go_on_when_read = False
+            self._reader.read(self._edited.get(source, ReadSettings(source)))
 
     def action_accept(self) -> None:
         source, loaded = self._source, self.session.loaded
@@ -150,116 +170,58 @@ class DataStep(Step):
     def action_tour(self) -> None:
         self.send(StartTour())
 
-    def action_target(self) -> None:
-        if name := self._column():
-            self._edit(name, target=name)
-
-    def action_kind(self) -> None:
-        if name := self._column():
-            table = self.session.loaded and self.session.loaded.table
-            if table and name in table.X and table.X[name].dtype != float:
-                self._edit(name, numeric=(name,))
-            else:
-                self._edit(name, nominal=(name,))
-
-    def action_drop(self) -> None:
-        if name := self._column():
-            dropped = name in self.session.plan.reading.drop
-            self._edit(name, drop=() if dropped else (name,))
-
-    def action_group(self) -> None:
-        if name := self._column():
-            self.session.change_build(group=None if self.session.plan.build.group == name else name)
-            self.changed()
+    def action_use(self, use: Use) -> None:
+        """From the other pane, a column key first moves here, to a column that calls for it."""
+        loaded, column = self.session.loaded, self._column
+        if not (loaded and loaded.grid and column and _is_table(self._source)):
+            return
+        if self._columns.is_current:
+            self._reader.retype(edited(self.session.plan, loaded, column, use), loaded)
+            return
+        wanted = "time" if use == "date" else use
+        self._select(
+            next((name for name, its in _suggested(loaded).items() if its == wanted), column)
+        )
+        self.enter_pane("columns")
 
     def action_reading(self) -> None:
-        now, answers = self.session.plan.reading, {"auto": "auto", "yes": True, "no": False}
-        header = Parameter("auto", "", choices=tuple(answers))
+        if self.session.plan.reading.source:
+            self.app.push_screen(reading_form(self.session.plan.reading, self._open))
 
-        def accept(values: list[str]) -> None:
-            encoding, sheet, has_header = (value.strip() for value in values)
-            answer: Any = answers[str(header.checked("Header", has_header))]
-            self._open(
-                ReadSettings(
-                    now.source, header=answer, encoding=encoding or "utf-8-sig", sheet=sheet or None
-                )
+    def _show_table(self, loaded: Loaded) -> None:
+        from dstui.app.steps.data import words  # loaded along with the table
+
+        plan, column = self.session.plan, self._column
+        if self._shown != (loaded, plan.build.group):
+            same_file = self._shown and self._shown[0].plan.reading.source == plan.reading.source
+            self._shown = loaded, plan.build.group
+            self._columns.show(
+                words.columns_sheet(loaded, plan.build.group) if loaded.sheet else _NO_COLUMNS
             )
-
-        typed = next(word for word, value in answers.items() if value == now.header)
-        fields = [
-            Field("Encoding", now.encoding, "Such as latin-1, cp1252 or utf-16."),
-            Field("Sheet", now.sheet or "", "Of a workbook."),
-            Field("Header", typed, "Does the first row name the columns? auto, yes or no."),
-        ]
-        if now.source:
-            self.app.push_screen(Form("How to read the file", fields, accept))
-
-    def _words(self, loaded: Loaded) -> list[str]:
+            self._select(column if same_file else None)
         if loaded.table is None:
             keys = "Here, Tab then t chooses the class" if loaded.grid else "Here, o opens another"
-            return [f"! {loaded.problem}", f"{keys}, and r sets the encoding, sheet or header."]
-        from dstui.reports.table_sheets import table_sentence  # loaded along with the table
-
-        source, warnings = loaded.settings.source, loaded.table.warnings
-        about = f"{EXAMPLES[source]}: " if source in EXAMPLES else ""
-        return [
-            about + table_sentence(loaded.table),
-            f"! {counted(len(warnings), 'warning')}: press w to read." if warnings else "",
-            _PURPOSE if self.pane is self._tables else _COLUMN_KEYS,
-        ]
-
-    def _column(self) -> str | None:
-        """The column under the cursor. From the other pane, a column key first moves here."""
-        if self.pane is not self._columns:
-            self.enter_pane("columns")
-        elif self._columns.row is not None:
-            return str(self._columns.sheet.columns[0].cell(self._columns.row))
-        return None
-
-    def _edit(self, name: str, **changes: Any) -> None:
-        """Forget what was said of this column, then say this."""
-        loaded, now = self.session.loaded, self.session.plan.reading
-        if not (loaded and loaded.grid):
+            self.note.say(f"! {loaded.problem}", f"{keys}, and r says how to read the file.")
             return
-        known = loaded.grid.cells.columns
-        for option in "drop", "nominal", "numeric":
-            named = split_names(getattr(now, option), known)
-            others = tuple(other for other in named if other != name and other in known)
-            changes[option] = others + changes.get(option, ())
-        if loaded.table and loaded.table.y is not None:
-            changes.setdefault("target", str(loaded.table.y.name))
-        self._read(replace(now, **changes), loaded, name)
+        said = words.table_words(loaded, plan)
+        if self._columns.is_current:
+            self.note.say(said[0], words.column_words(loaded, self._column), *said[1:][-1:])
+        else:
+            self.note.say(*said, _PURPOSE if len(said) < 3 or self.roomy else "")
 
-    def _read(self, settings: ReadSettings, before: Loaded | None = None, column: str = "") -> None:
-        session = self.session
-        if settings.source != session.plan.reading.source:
-            session.forget_table()
-        self._edited[settings.source], self._go_on_when_read = settings, False
-        session.change(reading=settings)
+    def _select(self, column: str | None) -> None:
+        sheet = self._columns.sheet
+        rows = (row for row in range(sheet.n_rows) if sheet.columns[0].cell(row) == column)
+        self._columns.select(next(rows, 0))
 
-        def done(loaded: Loaded) -> None:
-            if before and before.table and loaded.problem:  # keep what worked
-                self._edited[settings.source] = before.settings
-                session.change(reading=before.settings)
-                self.send(Complain(loaded.problem))
-                return
-            session.loaded = loaded
-            if loaded.table and settings.source not in EXAMPLES:
-                self.session.preferences.remember(settings.source)
-            self.changed()
-            names = [
-                self._columns.sheet.columns[0].cell(i) for i in range(self._columns.sheet.n_rows)
-            ]
-            self._columns.select(names.index(column) if column in names else 0)
-            if self._go_on_when_read and loaded.table:
-                self.send(Go("learners"))
 
-        grid = before.grid if before else None
-        self.jobs.start(READ, lambda _: loading.load_table(settings, grid), done)
-        if before is None:
-            session.loaded = None
-        self.changed()
+def _suggested(loaded: Loaded | None) -> dict[str, str]:
+    if loaded is None:
+        return {}
+    from dstui.app.steps.data.words import suggested  # loaded along with the table
+
+    return suggested(loaded)
 
 
 def _is_table(source: str) -> bool:
-    return source not in _OFFERS and loading.is_table(source)
+    return source not in _OFFERS and is_table(source)

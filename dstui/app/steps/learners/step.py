@@ -1,6 +1,6 @@
 """Step 2: choose the pool."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,24 +55,30 @@ class LearnersStep(Step):
 
     def show(self) -> None:
         plan = self.session.plan
-        self._offered[plan.pool] = plan.learners
-        names = list(self._offered)
-        about = [POOLS[n].description if n in POOLS else "From a file" if n else "" for n in names]
+        if plan.learners or not plan.build.predictions:
+            self._offered[plan.pool] = plan.learners
+        choices = self._choices()
         columns = [
-            text("Pool", [Path(name).name or "your own" for name in names]),
-            figure("Learners", [len(learners) for learners in self._offered.values()]),
-            text("", about),
+            text("Pool", [_name(*choice, bool(plan.build.predictions)) for choice in choices]),
+            figure("Learners", [len(learners) for _, learners in choices]),
+            text("", [_about(*choice, bool(plan.build.predictions)) for choice in choices]),
         ]
-        self._pools.show(Sheet("Pools", len(names), columns))
-        if self._pools.row != names.index(plan.pool):
-            self._pools.select(names.index(plan.pool))
+        self._pools.show(Sheet("Pools", len(choices), columns))
+        if self._pools.row != (row := choices.index((plan.pool, plan.learners))):
+            self._pools.select(row)
         self._show_learners()
         self.note.say(*self._words())
 
     def receive(self, message: Message) -> None:
         if message == Moved(self._pools) and self._pools.row is not None:
-            name = list(self._offered)[self._pools.row]
-            self.session.change(pool=name, learners=self._offered[name])
+            name, learners = self._choices()[self._pools.row]
+            self.session.change(pool=name, learners=learners)
+
+    def _choices(self) -> list[tuple[str, tuple[LearnerSpec, ...]]]:
+        """Beside the user's own answers, the first choice is to fit nothing."""
+        if not self.session.plan.build.predictions:
+            return list(self._offered.items())
+        return [("", ()), *(choice for choice in self._offered.items() if choice[1])]
 
     def action_accept(self) -> None:
         self.send(Build())
@@ -121,7 +127,7 @@ class LearnersStep(Step):
     def _show_learners(self) -> None:
         chosen = self.session.plan.learners
         # Rows keep their places while learners are switched on and off.
-        if not set(map(id, chosen)) <= set(map(id, self._listed)):
+        if not (self._listed and set(map(id, chosen)) <= set(map(id, self._listed))):
             unused = [kind for kind in CATALOGUE if all(kind != spec.kind for spec in chosen)]
             self._listed = [*chosen, *from_catalogue(*unused)]
         on = set(map(id, chosen))
@@ -155,6 +161,11 @@ class LearnersStep(Step):
             return [f"! {loaded.problem}", "Press 1 to mend that."]
         build, repeats = plan.build, plan.repeats or repeats_for(rows)
         n = len(plan.learners) + build.subset_learners
+        if build.predictions and not n:
+            return [
+                f"Nothing is fitted. Enter audits the answers of {listed(build.predictions)}.",
+                "Choose a pool to set its learners beside them.",
+            ]
         work = (
             f"{counted(n, 'learner')}, {counted(repeats, 'repeat')} of {build.folds} folds, seed "
             f"{build.seed}: {counted(n * (repeats * build.folds + 1), 'fit')}"
@@ -211,3 +222,13 @@ class LearnersStep(Step):
             self._choose(other for other in self._listed if id(other) in chosen)
 
         self.app.push_screen(parameters_form(spec, self._rows, accept))
+
+
+def _name(pool: str, learners: Sequence[LearnerSpec], imported: bool) -> str:
+    return "none" if imported and not learners else Path(pool).name or "your own"
+
+
+def _about(pool: str, learners: Sequence[LearnerSpec], imported: bool) -> str:
+    if imported and not learners:
+        return "Only the answers that are in the table"
+    return POOLS[pool].description if pool in POOLS else "From a file" if pool else ""

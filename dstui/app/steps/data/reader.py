@@ -1,0 +1,66 @@
+"""Reading the chosen table in a job, and keeping what worked if a change breaks it."""
+
+from dataclasses import replace
+
+from dstui.app.messages import Changed, Complain, Message
+from dstui.app.state.jobs import READ
+from dstui.app.state.keeper import Keeper
+from dstui.app.state.loaded import Loaded, load_table
+from dstui.app.steps.data.edits import within
+from dstui.examples import EXAMPLES
+from dstui.plan import Plan
+from dstui.progress import Monitor
+from dstui.tables.settings import ReadSettings
+
+
+class Read(Message):
+    """The session has a newly read table."""
+
+
+class Reader(Keeper):
+    def read(self, settings: ReadSettings, *, keep_choices: bool = False) -> None:
+        """From the file, which may have changed. Columns that are no longer there are forgotten."""
+        session = self.session
+        same_table = settings.source == session.plan.reading.source
+        if not (same_table or keep_choices):
+            session.forget_table()
+        session.change(reading=settings)
+        plan, earlier, session.loaded = session.plan, session.loaded, None
+
+        def work(_: Monitor) -> Loaded:
+            loaded = load_table(plan)
+            if same_table and earlier and loaded.problem and loaded.grid:
+                return load_table(within(plan, loaded.grid.cells.columns), loaded.grid)
+            return loaded
+
+        self.jobs.start(READ, work, self._take)
+        self.send(Changed())
+
+    def retype(self, plan: Plan, before: Loaded) -> None:
+        """From the cells that are in memory, with other uses for the columns."""
+        session = self.session
+
+        def done(loaded: Loaded) -> None:
+            if before.table and loaded.problem:
+                session.take_columns(before.plan)
+                self.send(Complain(loaded.problem))
+                return
+            if loaded.classes.keys() != before.classes.keys():  # costs name the classes
+                session.change_build(miss_costs=None)
+            self._take(loaded)
+
+        session.take_columns(plan)
+        if before.serves(plan):
+            self.jobs.cancel(READ)
+            before.plan = replace(before.plan, build=session.plan.build)
+        else:
+            self.jobs.start(READ, lambda _: load_table(plan, before.grid), done)
+        self.send(Changed())
+
+    def _take(self, loaded: Loaded) -> None:
+        session, source = self.session, loaded.plan.reading.source
+        session.take_columns(loaded.plan)
+        session.loaded = loaded
+        if loaded.table and source not in EXAMPLES:
+            session.preferences.remember(source)
+        self.send(Read())

@@ -1,0 +1,97 @@
+"""What the Data step says of a table and of each column. It needs a table, and so pandas."""
+
+from dataclasses import replace
+
+from dstui.app.cost_words import is_lopsided, rarity
+from dstui.app.state.loaded import Loaded
+from dstui.errors import counted, listed
+from dstui.examples import EXAMPLES
+from dstui.names import find_name
+from dstui.plan import Plan
+from dstui.reports.emphasis import faint, from_parts, strong, styled
+from dstui.reports.sheet import Column, Sheet
+from dstui.reports.table_sheets import table_sentence
+from dstui.tables.roles import ANSWERS, TIME
+
+_HELD_OUT = "Answers must be held-out ones, from a model that never saw the row."
+_USUAL_KEYS = "t makes this column the class, n changes its kind, and Space drops it."
+# For each use that a column could have: its offer in the list, and the sentence under it.
+_OFFERS = {
+    "answers": (
+        "a model's answers? a marks it",
+        f"a marks this as a model's answers, to audit that model. {_HELD_OUT}",
+    ),
+    "time": (
+        "dates: m tests on later rows",
+        "m makes this the time: models then learn from the past and are scored on what follows, "
+        "as in real use. d makes it an input instead.",
+    ),
+    "text": ("free text: x uses its words", "x turns the words of this column into inputs."),
+}
+
+
+def suggested(loaded: Loaded) -> dict[str, str]:
+    """The use that each column seems to call for. A reason to set one aside names its flag."""
+    uses = {
+        column.name: use
+        for column in (loaded.table.set_aside if loaded.table else ())
+        for use in ("text", "time")
+        if f"--{use} " in column.reason
+    }
+    return uses | dict.fromkeys(loaded.likely_answers, "answers")
+
+
+def columns_sheet(loaded: Loaded, group: str | None) -> Sheet:
+    """The table's own sheet, with each column's use, and keys in place of flags."""
+    assert loaded.sheet is not None
+    name, kind, *others, values = loaded.sheet.columns
+    names = [name.cell(row) for row in range(loaded.sheet.n_rows)]
+    grouped, uses = group and find_name(group, names), suggested(loaded)
+    roles = {TIME: "time", ANSWERS: "answers"}
+
+    def kind_of(row: int) -> str:
+        role = "group" if names[row] == grouped else roles.get(values.cell(row))
+        if role or kind.cell(row) == "class":
+            return from_parts([(role or "class", "accent")])
+        return faint("set aside") if kind.cell(row) == "set aside" else kind.cell(row)
+
+    def about(row: int) -> str:
+        if use := uses.get(names[row]):
+            return from_parts([(_OFFERS[use][0], "accent")])
+        return faint(values.cell(row)) if kind.cell(row) == "set aside" else values.cell(row)
+
+    columns = [name, Column(kind.title, kind_of), *others, Column(values.title, about)]
+    return replace(loaded.sheet, columns=columns)
+
+
+def table_words(loaded: Loaded, plan: Plan) -> list[str]:
+    """What the table holds, and the two things that most need the user's care."""
+    assert loaded.table is not None
+    source, warnings = plan.reading.source, loaded.table.warnings
+    about = f"{EXAMPLES[source]}: " if source in EXAMPLES else ""
+    cares = [*_suggestions(loaded, plan)][:2]
+    if warnings:
+        cares.append(f"! {counted(len(warnings), 'warning')}: press w to read.")
+    return [about + table_sentence(loaded.table), *cares]
+
+
+def column_words(loaded: Loaded, column: str | None) -> str:
+    use = suggested(loaded).get(column or "")
+    return _OFFERS[use][1] if use else _USUAL_KEYS
+
+
+def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
+    said, build = [], plan.build
+    dates = [name for name, use in suggested(loaded).items() if use == "time"]
+    if loaded.likely_answers:
+        template = "A model's answers may be in {}: {} marks them."
+        said.append(styled(template, listed(loaded.likely_answers, 2), strong("a")))
+    elif build.predictions and not plan.learners:
+        said.append(f"Nothing will be fitted: {listed(build.predictions, 3)} will be audited.")
+    if is_lopsided(loaded.classes) and not build.miss_costs:
+        template = "{} {} balances the costs of mistakes; {} sets your own."
+        said.append(styled(template, rarity(loaded.classes), strong("B"), strong("$")))
+    if dates and not build.time:
+        template = "Random folds flatter dated rows: {} makes {} the time."
+        said.append(styled(template, strong("m"), dates[0] if len(dates) == 1 else "a date"))
+    return said
