@@ -1,5 +1,8 @@
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from tests.app.driver import FIGURE1, in_loop, using
 from tests.made import parts, write_parts
 
@@ -47,3 +50,102 @@ async def test_columns_can_be_dropped_retyped_and_grouped():
         assert "--drop size --nominal lot --pool quick --group lot" in user.app.clipboard
         await user.press("escape", "1", "space", "4")
         assert "(stale)" in user.screen
+
+
+async def at(user, column, *keys):
+    """Put the cursor on a column, and press these keys."""
+    user.app.step.enter_pane("columns")
+    user.app.step._select(column)
+    await user.press(*keys)
+
+
+def kind_shown(user, column):
+    names, kinds, *_ = user.app.step.query_one("#columns").sheet.columns
+    return kinds.text([names.cell(row) for row in range(5)].index(column))
+
+
+@in_loop
+async def test_a_date_becomes_the_time_or_an_input_and_text_an_input():
+    frame, rng = parts().drop(columns="metal"), np.random.default_rng(0)
+    frame.insert(0, "made", pd.date_range("2024-01-01", periods=len(frame)))
+    words = [
+        "the",
+        "part",
+        "was",
+        "bent",
+        "scratched",
+        "fine",
+        "late",
+        "heavy",
+        "and",
+        "rough",
+        "but",
+        "smooth",
+    ]
+    frame.insert(1, "remark", [" ".join(rng.choice(words, 9)) for _ in frame.index])
+    frame.to_csv("t.csv", index=False)
+    async with using("t.csv --pool quick") as user:
+        assert "m makes made the time" in user.words
+        await user.press("m")
+        assert "m time  d input" in user.screen
+        await user.press("d")
+        assert kind_shown(user, "made") == "date"
+        await user.press("m")
+        assert (kind_shown(user, "made"), user.session.plan.reading.date) == ("time", ())
+        await at(user, "remark", "m")
+        assert "no readable date" in user.words
+        await user.press("escape", "x")
+        assert (kind_shown(user, "made"), kind_shown(user, "remark")) == ("time", "text")
+        await at(user, "result", "space")
+        assert "result is the class" in user.words
+        await user.press("escape", "C")
+        assert "--text remark --pool quick --time made" in user.app.clipboard
+
+
+@in_loop
+async def test_answers_are_pointed_out_and_audited_with_nothing_fitted():
+    frame = parts().drop(columns="metal")
+    frame.insert(0, "old_model", frame["result"].mask(frame.index % 4 == 0, frame["result"][0]))
+    frame.to_csv("t.csv", index=False)
+    async with using("t.csv") as user:
+        assert "answers may be in old_model" in user.words
+        await user.press("a")
+        assert "must be held-out ones" in user.words
+        await user.press("a", "a")
+        assert (user.session.plan.pool, user.session.plan.build.predictions) == ("default", ())
+        await at(user, "heat", "a")
+        assert "That did not work" in user.screen
+        await user.press("escape")
+        assert (user.session.plan.pool, user.session.plan.build.predictions) == ("default", ())
+        await at(user, "old_model", "a")
+        assert kind_shown(user, "old_model") == "answers"
+        await user.press("enter")
+        assert "Nothing is fitted" in user.words
+        await user.press("down", "C")
+        assert "--pool default --predictions old_model" in user.app.clipboard
+        await user.press("escape", "up", "enter", "C")
+        assert list(user.session.run.history.names) == ["old_model"]
+        assert "--pool" not in user.app.clipboard
+        await user.press("escape", "1", "shift+tab", "down")
+        assert user.session.plan.pool == "default"
+
+
+@in_loop
+async def test_read_options_overrule_the_guesses_and_keep_the_other_choices():
+    frame = parts()
+    frame.loc[:4, "size"] = -999
+    frame.to_csv("t.csv", index=False, sep="|")
+    async with using("t.csv --drop metal") as user:
+        await user.press("r", "down", "down", "down")
+        await user.answer("|")
+        await user.press("r", "up", "up")
+        await user.answer("some")
+        assert "Give lines, as in 1-3,124" in user.words
+        await user.answer("2-3")
+        await user.press("r", "up")
+        await user.answer("-999; none")
+        table = user.session.loaded.table
+        assert (len(table.X), table.X["size"].isna().sum()) == (len(frame) - 2, 3)
+        await user.press("C")
+        flags = "--drop metal --separator '|' --skip 2-3 --missing=-999 --missing none"
+        assert flags in user.app.clipboard

@@ -45,6 +45,7 @@ def reading_form(now: ReadSettings, accept: Callable[[ReadSettings], object]) ->
             skip=skip or None,
             missing=now.missing if values[-1] == fields[-1].value else gaps,
         )
+        settings.skipped_lines  # noqa: B018 - a fault in them is shown in the form
         return lambda: accept(settings)
 
     return Form("How to read the file", fields, typed)

@@ -81,7 +81,8 @@ def column_words(loaded: Loaded, column: str | None) -> str:
 
 
 def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
-    said, build = [], plan.build
+    said: list[str] = []
+    build = plan.build
     dates = [name for name, use in suggested(loaded).items() if use == "time"]
     if loaded.likely_answers:
         template = "A model's answers may be in {}: {} marks them."
