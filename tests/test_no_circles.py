@@ -44,7 +44,8 @@ def test_no_files_import_each_other():
 
 def test_only_the_launcher_imports_the_shell():
     graph = import_graph(ROOT / "dstui")
-    assert [name for name in graph if "dstui.app.shell" in graph[name]] == ["dstui.app.launch"]
+    top = {"dstui.app.shell", "dstui.app.switchboard"}
+    assert {name for name in graph if top & graph[name]} == {"dstui.app.launch", "dstui.app.shell"}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 The bindings, the footer, the help, the palette and docs/keys.md all come from these guides.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 from textual.binding import Binding, BindingType
@@ -93,12 +93,15 @@ ANY_TABLE = Guide(
 )
 
 # These must also work while a dialog or a text field has the keyboard.
-_EVERYWHERE = {"ctrl+c", "ctrl+q"}
+UNDER_DIALOGS = {"ctrl+c", "ctrl+q"}
 
 
-def bindings(guide: Guide) -> list[BindingType]:
+def bindings(guide: Guide, *, only: Container[str] | None = None) -> list[BindingType]:
+    """With priority, so that each key has had its effect before the next is looked at."""
+    owner = "app." if guide is ANYWHERE else ""
     return [
-        Binding(name, key.action, show=False, priority=name in _EVERYWHERE)
+        Binding(name, owner + key.action, show=False, priority=True)
         for key in guide.keys
         for name in key.keys.split(",")
+        if only is None or name in only
     ]

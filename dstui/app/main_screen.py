@@ -1,6 +1,7 @@
 """The frame around the steps: which one shows, and the two bars."""
 
 from pathlib import Path
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -8,7 +9,7 @@ from textual.screen import Screen
 
 from dstui.app.cost_words import measure_names
 from dstui.app.footer import hints_for
-from dstui.app.keys import STEPS
+from dstui.app.keys import ANYWHERE, STEPS, bindings
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.build.step import BuildStep
@@ -23,6 +24,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     """Without Textual's own Tab, which would skip the panes that a zoom hides."""
 
     AUTO_FOCUS = ""
+    BINDINGS: ClassVar = bindings(ANYWHERE)
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__()
@@ -44,7 +46,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
     async def mount_other_steps(self) -> None:
         if self.has_all_steps:
             return
-        from dstui.app.steps.with_results import STEPS_WITH_RESULTS  # a job has imported it
 
         steps = [kind(self._session, self._jobs) for kind in STEPS_WITH_RESULTS]
         for step in steps:

@@ -68,20 +68,7 @@ def kind_shown(user, column):
 async def test_a_date_becomes_the_time_or_an_input_and_text_an_input():
     frame, rng = parts().drop(columns="metal"), np.random.default_rng(0)
     frame.insert(0, "made", pd.date_range("2024-01-01", periods=len(frame)))
-    words = [
-        "the",
-        "part",
-        "was",
-        "bent",
-        "scratched",
-        "fine",
-        "late",
-        "heavy",
-        "and",
-        "rough",
-        "but",
-        "smooth",
-    ]
+    words = ["the", "part", "was", "bent", "scratched", "fine", "late", "heavy", "and", "rough"]
     frame.insert(1, "remark", [" ".join(rng.choice(words, 9)) for _ in frame.index])
     frame.to_csv("t.csv", index=False)
     async with using("t.csv --pool quick") as user:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from textual.events import Key
 
 from dstui import open_run
 from dstui.app.keys import ANY_TABLE
@@ -13,6 +14,7 @@ from dstui.app.launch import crash_report
 from dstui.app.state import preferences
 from dstui.app.state.jobs import Job
 from dstui.app.state.preferences import Preferences
+from dstui.learners.pools import POOLS
 from dstui.log import log_path
 from dstui.reports.sheet import Sheet, figure
 from tests.app.driver import in_loop, using
@@ -46,12 +48,13 @@ async def test_no_table_key_trusts_the_last_paint():
 
 
 @in_loop
-async def test_keys_typed_ahead_act_on_the_row_that_they_moved_to():
+async def test_keys_typed_ahead_take_effect_in_order():
     async with using("iris --pool quick") as user:
         await user.press("enter")
-        pools = user.app.step.pane
-        pools.action_top()  # with no turn of the loop before the next key
-        assert user.session.plan.pool == pools.sheet.columns[0].cell(0) != "quick"
+        for key in "g", "j", "j", "s", "5", "enter":  # all at once, as over a slow connection
+            user.app.post_message(Key(key, key if len(key) == 1 else None))
+        await user.until(lambda: user.session.plan.build.folds == 5)
+        assert (user.session.plan.pool, user.session.step) == (list(POOLS)[2], "learners")
 
 
 @in_loop

@@ -70,7 +70,9 @@ class Part(Vertical, inherit_bindings=False):
 class Step(Part):
     """Panes above a note. One pane is current, and a zoom or a narrow screen shows only that."""
 
-    BINDINGS: ClassVar = [Binding(name, f"press('{name}')", show=False) for name in _STEP_KEYS]
+    BINDINGS: ClassVar = [
+        Binding(name, f"press('{name}')", show=False, priority=True) for name in _STEP_KEYS
+    ]
     first_pane: ClassVar[str]
 
     def __init__(self, session: Session, jobs: Jobs, parts: Sequence[Part] = ()) -> None:

@@ -1,0 +1,186 @@
+"""The app without its keys: how it starts and ends, and where each message goes."""
+
+import asyncio
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import App
+from textual.events import Event
+from textual.events import Key as KeyPress
+from textual.filter import LineFilter, NoColor
+from textual.screen import Screen
+
+from dstui.app import messages
+from dstui.app.dialogs.files import write_form
+from dstui.app.dialogs.form import Form
+from dstui.app.dialogs.notice import Notice, Question
+from dstui.app.dialogs.palette import Palette
+from dstui.app.main_screen import MainScreen
+from dstui.app.options import Launch
+from dstui.app.state.jobs import READER, Job, Jobs
+from dstui.app.state.loaded import is_table
+from dstui.app.state.preferences import THEMES, Preferences
+from dstui.app.state.runs import Runs
+from dstui.app.state.session import Session
+from dstui.app.steps.step import Step
+from dstui.app.widgets.literal import AsciiLook
+from dstui.app.widgets.styles import OWN_THEMES
+from dstui.examples import FIRST_EXAMPLE
+from dstui.reports.safe_text import needs_ascii, printable
+from dstui.tables.settings import ReadSettings
+from dstui.workers.choice import job_count
+
+_HERE = Path(__file__).parent
+_REDRAW_SECONDS = 0.4
+_OPENING_SECONDS = 2
+_NO_COLOUR, _ASCII = NoColor(), AsciiLook()
+_START_WORKERS, _WARM_UP = Job("start workers", needs=READER), Job("warm up")
+
+
+class Switchboard(App[None], inherit_bindings=False):
+    CSS_PATH: ClassVar = [_HERE / "style.tcss", *sorted(_HERE.glob("steps/*/*.tcss"))]
+    TITLE = "dstui"
+    ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, options: Launch) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.crash: Exception | None = None
+        self._showing = False
+        for theme in OWN_THEMES.values():
+            self.register_theme(theme)
+        self.session = Session(options.plan, options.view, Preferences.load(), options.trust)
+        self.jobs = Jobs(
+            self.call_later, self._job_ended, job_count(options.jobs), options.scheduler
+        )
+        self.runs = Runs(self.session, self.jobs, self.receive)
+        self.main = MainScreen(self.session, self.jobs)
+        if options.ascii or self.session.preferences.ascii or needs_ascii(sys.__stdout__):
+            self.add_class("ascii", update=False)
+
+    @property
+    def step(self) -> Step:
+        return self.main.step
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.main
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Textual's own answer to NO_COLOR is greys, which can come out black on black.
+        colours = [_NO_COLOUR] if self.no_color else super().get_line_filters()
+        return [*colours, _ASCII] if self.has_class("ascii") else colours
+
+    def on_mount(self) -> None:
+        self._wear_theme()
+        with suppress(NotImplementedError, RuntimeError):  # so that the terminal is restored
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        self._show()
+        self.set_interval(_REDRAW_SECONDS, lambda: self._show() if self.jobs.running else None)
+        self.call_after_refresh(self._start)
+
+    def _start(self) -> None:
+        """After the first paint: read the table, and warm up while the user is choosing."""
+        plan = self.session.plan
+        source = plan.reading.source or plan.knowledge
+        if source and not is_table(source):
+            self.receive(messages.Open(ReadSettings(FIRST_EXAMPLE)))
+            self.runs.files.open(source, plan.rank)
+        else:
+            reading = replace(plan.reading, source=source or FIRST_EXAMPLE)
+            self.receive(messages.Open(reading, keep_choices=True))
+
+        def import_engine(_: object) -> None:
+            self.jobs.start(_WARM_UP, lambda _: None, lambda _: self.call_later(self._catch_up))
+
+        self.jobs.start(_START_WORKERS, lambda _: self.jobs.workers(), import_engine)
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.crash = self.crash or error
+        super()._handle_exception(error)
+
+    def _fatal_error(self) -> None:
+        """Textual would print a traceback with the user's rows in it. The launcher logs one."""
+        self.panic()
+
+    def on_unmount(self) -> None:
+        self.jobs.close()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show)
+
+    async def on_event(self, event: Event) -> None:
+        """Text that is typed ahead waits for the field that the key before it has opened."""
+        if isinstance(event, KeyPress) and not event.is_forwarded:
+            deadline = time.monotonic() + _OPENING_SECONDS
+            while self._field_is_opening() and time.monotonic() < deadline:
+                await asyncio.sleep(0.005)
+        await super().on_event(event)
+
+    def _field_is_opening(self) -> bool:
+        return any(isinstance(s, Form | Palette) and not s.focused for s in self.screen_stack[-1:])
+
+    def receive(self, message: messages.Message) -> None:
+        match message:
+            case messages.Changed():
+                self._show()
+            case messages.Tell(text):
+                self.clear_notifications()
+                self.notify(printable(text), markup=False)
+            case messages.Complain(text):
+                self._complain(text)
+            case messages.Ask(title, question, answers):
+                self.push_screen(Question(title, question, answers))
+            case messages.Go():
+                self._go(message)
+            case messages.EnterPane(pane_id):
+                self.step.enter_pane(pane_id)
+            case messages.OpenOver(step, dialog):
+                if step == self.step.guide.name and self.screen is self.main:
+                    self.push_screen(dialog)
+            case messages.Work(job, work, done):
+                self.jobs.start(job, work, done)
+            case messages.Write():
+                self.push_screen(write_form(message, self.jobs, self.receive))
+            case _ if not self.runs.serve(message):
+                for part in [part for step in self.main.steps.values() for part in step.all_parts]:
+                    part.receive(message)
+                self._show()
+
+    def _show(self) -> None:
+        if self.is_running and not self._showing:  # a step may move a cursor as it shows
+            self._showing = True
+            try:
+                self.main.show()
+            finally:
+                self._showing = False
+
+    def _job_ended(self, failure: str | None) -> None:
+        self.receive(messages.Complain(failure) if failure else messages.Changed())
+
+    def _complain(self, text: str) -> None:
+        self._show()
+        self.push_screen(Notice("That did not work", [text]))
+
+    def _go(self, wanted: messages.Go) -> None:
+        self.session.step, self.main.zoomed = wanted.step, False
+        if self.session.results and not self.main.has_all_steps:  # sooner than the warm-up
+            self.call_later(self._catch_up, wanted)
+            return
+        self._show()
+        if wanted.then and self.step.guide.name == wanted.step:
+            self.receive(wanted.then)
+
+    async def _catch_up(self, then: messages.Message = messages.Changed()) -> None:  # noqa: B008
+        await self.main.mount_other_steps()
+        self.receive(then)
+
+    def _wear_theme(self) -> None:
+        wanted = THEMES[self.session.preferences.theme]
+        self.theme = wanted if wanted in self.available_themes else THEMES["dark"]
