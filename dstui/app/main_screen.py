@@ -47,6 +47,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if self.has_all_steps:
             return
 
+        from dstui.app.steps.with_results import STEPS_WITH_RESULTS  # a job has imported it
+
         steps = [kind(self._session, self._jobs) for kind in STEPS_WITH_RESULTS]
         for step in steps:
             step.display = False
