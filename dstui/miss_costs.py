@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 BALANCED: Literal["balanced"] = "balanced"
 MissCosts = Mapping[Any, Any] | Literal["balanced"] | None
 
+LOPSIDED = 0.8
+"""With this share in the commonest class, always answering it looks good."""
+
 _WIDEST_RATIO = 1e9
 _RUNGS = (1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 1000)
 

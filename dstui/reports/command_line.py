@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
 
-from dstui.pbe.settings import RankSettings
+from dstui.pbe.settings import RankSettings, examples_for, gamma_for
 from dstui.plan import Plan
 from dstui.settings import BuildSettings
 from dstui.tables.settings import ReadSettings
@@ -32,6 +32,11 @@ def command_line(plan: Plan, command: str = "build") -> str:
     unflagged = RankSettings(costs=plan.rank.costs, seed=plan.rank.seed)
     if plan.rank.horizon or plan.rank.predict_at:
         unflagged = replace(unflagged, gamma=plan.rank.gamma)
+    elif plan.rank.gamma not in (unflagged.gamma, 1):
+        examples = round(examples_for(plan.rank.gamma))
+        if examples > 1 and gamma_for(examples) == plan.rank.gamma:
+            words += _flag("examples", examples)
+            unflagged = replace(unflagged, gamma=plan.rank.gamma)
     words += _flags(plan.rank, unflagged)
     for name in "knowledge", "costs":
         words += _flag(name, getattr(plan, name)) if getattr(plan, name) else []

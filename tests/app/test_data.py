@@ -60,8 +60,9 @@ async def at(user, column, *keys):
 
 
 def kind_shown(user, column):
-    names, kinds, *_ = user.app.step.query_one("#columns").sheet.columns
-    return kinds.text([names.cell(row) for row in range(5)].index(column))
+    sheet = user.app.step.query_one("#columns").sheet
+    names, kinds, *_ = sheet.columns
+    return kinds.text([names.cell(row) for row in range(sheet.n_rows)].index(column))
 
 
 @in_loop

@@ -6,6 +6,7 @@ from dstui.app.keys import ANY_TABLE, ANYWHERE
 from dstui.app.keys_page import refreshed
 from dstui.app.steps.guides import GUIDES
 from dstui.app.widgets.pane import Pane
+from dstui.examples import FIRST_EXAMPLE
 from tests.app.driver import TO_EXPLORE, in_loop, using
 from tests.made import HOSTILE, parts, write_parts
 
@@ -42,15 +43,16 @@ async def test_the_look_and_recent_files_are_remembered():
 @in_loop
 async def test_a_narrow_screen_shows_one_pane_and_keeps_the_selection():
     async with using("iris --pool quick") as user:
-        await user.press(*TO_EXPLORE, "down")
+        await user.press(*TO_EXPLORE, "g", "down")
+        regions = user.app.step.pane
         await user.resize(50, 20)
         assert ("Regions" in user.screen, "Subsets" in user.screen) == (True, False)
         await user.press("tab")
-        assert "Models in region 2" in user.screen
+        assert ("Regions" in user.screen, regions.row) == (False, 1)
         await user.resize(80, 24)
-        await user.pilot.click("#regions", offset=(5, 4))
+        await user.pilot.click(regions, offset=(5, 2))
         await user.wait()
-        assert "Models in region 3" in user.screen
+        assert (regions.is_current, regions.row) == (True, 0)
 
 
 @in_loop
@@ -67,7 +69,7 @@ async def test_every_key_has_an_action_and_a_palette_entry_and_every_pane_its_he
         assert {pane.id for pane in user.app.query(Pane)} == explained
         await user.press("ctrl+p", *"zzz", "pagedown", "enter", "escape", "1", "ctrl+p")
         assert user.app.screen._list.sheet.n_rows == sum(len(guide.keys) for guide in GUIDES)
-        await user.press(*"wrong", "enter")
+        await user.press(*"every", "space", *"wrong", "enter")
         assert "Rows that every model gets wrong" in user.screen
 
 
@@ -94,4 +96,4 @@ async def test_no_color_sends_none_in_any_theme_and_keeps_the_cursor(monkeypatch
             segments = [s for strip in strips for s in strip if s.style]
             colours = [colour for s in segments for colour in (s.style.color, s.style.bgcolor)]
             assert all(colour is None or colour.is_default for colour in colours)
-            assert any(s.style.reverse and ">glass" in s.text for s in segments)
+            assert any(s.style.reverse and f">{FIRST_EXAMPLE}" in s.text for s in segments)

@@ -15,6 +15,7 @@ import pyte
 import pytest
 
 from dstui import build_run
+from dstui.examples import FIRST_EXAMPLE
 from dstui.reports.run_page import run_document
 from tests.made import pool_file, write_parts
 
@@ -109,11 +110,10 @@ def assert_resumes_to_the_same_regions(monkeypatch):
 
 def test_enter_alone_reaches_the_regions_and_an_idle_app_is_silent(terminal):
     app = terminal()
-    app.see("glass", then="\r")
+    app.see(FIRST_EXAMPLE, then="\r")
     app.see("Pools", then="\r")
     app.see("Findings", then="\r")
-    app.see("Regions, held-out view")
-    app.see("no columns")
+    app.see("[Regions]")
     app.until(lambda: not app.read(2))
     assert app.read(2) == b""
     family = app.family()

@@ -11,7 +11,7 @@ from dstui.cli.parser import command_parser
 from dstui.examples import EXAMPLE_KNOWLEDGE
 from dstui.learners.pools import POOLS
 from dstui.pbe.knowledge import read_knowledge
-from dstui.pbe.settings import CURVES, RankSettings
+from dstui.pbe.settings import CURVES, RankSettings, gamma_for
 from dstui.plan import Plan
 from dstui.reports.command_line import command_line
 from dstui.reports.safe_text import printable
@@ -56,7 +56,11 @@ RANK = {
     "evaluate": st.just((("age", "a b"), ("sales, net",))),
     "budget": st.floats(1, 9),
 }
-TIME = {"gamma": st.floats(0.5, 1), "horizon": st.integers(1, 99), "predict_at": st.integers(1, 99)}
+TIME = {
+    "gamma": st.floats(0.5, 1) | st.integers(2, 10**6).map(gamma_for),
+    "horizon": st.integers(1, 99),
+    "predict_at": st.integers(1, 99),
+}
 
 
 @st.composite

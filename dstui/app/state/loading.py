@@ -31,9 +31,7 @@ def load_run(path: str, view: str, *, trust: bool) -> Results:
 
     run = open_run(path, trust=trust)
     dataset = run.dataset
-    source = load_table(
-        Plan(ReadSettings(path, dataset.target, nominal=(dataset.target,))), dataset.grid()
-    )
+    source = load_table(replace(run.plan, reading=dataset.grid_reading(path)), dataset.grid())
     source.plan = run.plan
     return replace(results_of(run, source, view), saved_as=path)
 

@@ -65,27 +65,3 @@ class KeyBar(Lines):
         while len(texts) > 2 and sum(text.cell_len + 2 for text in texts) > width + 1:
             del texts[-3]
         return [Text(" ") + Text("  ").join(texts)]
-
-
-class Legend(Lines):
-    """What the class letters stand for, as many as fit. The most needed come first."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._entries: list[str] = []
-
-    def show(self, entries: list[str]) -> None:
-        self._entries, self.display = entries, bool(entries)
-        self.redraw()
-
-    def lay_out(self, width: int, height: int) -> list[Text]:
-        shown: list[Text] = []
-        for entry in self._entries:
-            text = literal(entry)
-            text.stylize("bold", 0, entry.index(" "))
-            if shown and sum(other.cell_len + 2 for other in shown) + text.cell_len > width - 4:
-                break
-            shown.append(text)
-        left_out = len(self._entries) - len(shown)
-        shown.sort(key=lambda text: text.plain)
-        return [Text("  ").join(shown) + (f" +{left_out}" if left_out else "")]

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dstui.arrays import Floats, Integers
+from dstui.miss_costs import LOPSIDED
 from dstui.runs.run import Run
-
-LOPSIDED = 0.8
-"""With this share in the commonest class, always answering it looks good."""
 
 _LEAST_ROWS = 5
 _TELLING_GAP = 0.1
