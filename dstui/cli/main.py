@@ -1,68 +1,79 @@
 """The entry point: it opens the app or runs a command, and turns the outcome into an exit code."""
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
 
 from dstui.cli.parser import COMMANDS, app_parser, command_parser
+from dstui.cli.streams import plain, printing, prints_diverted
 from dstui.errors import Cancelled, DstuiError, listed, unknown
-from dstui.reports.safe_text import printable
+from dstui.workers.base import InProcess, Workers
 
 BAD_INPUT, CANCELLED = 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    exit_code = 0
     try:
-        try:
-            if words and words[0] in COMMANDS:
+        if words and words[0] in COMMANDS:
+            with printing():  # --help
                 args = command_parser(words[0]).parse_intermixed_args(words[1:])
-                result = _run_command(words[0], args)
-                exit_code = result.exit_code
-                import_module("dstui.cli.output").show(result, as_json=args.json)
-            else:
-                _open_app(words)
-        finally:
-            sys.stdout.flush()
+            return _run_command(words[0], args)
+        _open_app(words)
     except DstuiError as error:
-        print(f"dstui: {printable(error)}", file=sys.stderr)
+        _complain(str(error))
         return BAD_INPUT
     except MemoryError:
-        print("dstui: Out of memory. Use fewer rows, columns or --jobs.", file=sys.stderr)
+        _complain("Out of memory. Use fewer rows, columns or --jobs.")
         return BAD_INPUT
     except (KeyboardInterrupt, Cancelled):
-        print("dstui: Cancelled.", file=sys.stderr)
+        _complain("Cancelled.")
         return CANCELLED
     except BrokenPipeError:
-        # The reader has what it wanted. Python would complain again as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return exit_code
+        pass  # the reader of -o - has what it wanted
+    return 0
 
 
-def _run_command(name: str, args: Namespace) -> Any:
-    from dstui.workers.base import InProcess
+def _complain(message: str) -> None:
+    print(plain(f"dstui: {message}", sys.stderr), file=sys.stderr)
+
+
+def _run_command(name: str, args: Namespace) -> int:
+    takes_stdout = getattr(args, "output", None) == "-"
+    if takes_stdout and args.json:
+        raise DstuiError("Both -o - and --json would go to standard output. Leave out one.")
+    if takes_stdout and name == "build" and sys.stdout.isatty():
+        raise DstuiError("A saved run is no text for a terminal. Give -o a name, or pipe it on.")
+    # Workers start first, and warm up while this process imports and reads.
+    with prints_diverted(), closing(_workers(name, args)) as workers:
+        result = import_module(f"dstui.cli.commands.{name}").execute(args, workers)
+    from dstui.cli.output import show
+
+    idle = [f"{flag} has no effect on {name}." for flag in args.idle_flags]
+    blocks = [] if takes_stdout else result.blocks
+    with printing():
+        show(replace(result, blocks=blocks, warnings=result.warnings + idle), as_json=args.json)
+    return int(result.exit_code)
+
+
+def _workers(name: str, args: Namespace) -> Workers:
+    fits = name in ("build", "compare") or getattr(args, "paper", None) == "merz"
+    if fits and getattr(args, "predictions", None):
+        fits = bool(args.pool or args.subset_learners)
+    if not fits:
+        return InProcess()
     from dstui.workers.choice import job_count, start_workers
 
-    # Workers start first, and warm up while this process imports and reads.
-    fits = name in ("build", "compare") or getattr(args, "paper", None) == "merz"
-    if getattr(args, "predictions", None) and fits:
-        fits = bool(args.pool or args.subset_learners)
-    workers = start_workers(job_count(args.jobs), args.scheduler) if fits else InProcess()
-    with closing(workers):
-        result = import_module(f"dstui.cli.commands.{name}").execute(args, workers)
-        idle = [f"{flag} has no effect on {name}." for flag in args.idle_flags]
-        return replace(result, warnings=result.warnings + idle)
+    return start_workers(job_count(args.jobs), args.scheduler)
 
 
 def _open_app(words: list[str]) -> None:
     parser = app_parser()
-    args, extra = parser.parse_known_args(words)
+    with printing():
+        args, extra = parser.parse_known_args(words)
     if args.table in COMMANDS:
         raise DstuiError(f"The command comes first: dstui {args.table}, and then its options.")
     if extra and args.table and not extra[0].startswith("-"):

@@ -6,22 +6,27 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TextIO, cast
 
-from rich import box, progress
+from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from dstui.cli.streams import plain
 from dstui.progress import Monitor, Progress
+from dstui.reports.colours import DARK
 from dstui.reports.column_widths import fit
+from dstui.reports.emphasis import parts_of
 from dstui.reports.html import Block
 from dstui.reports.plot import Plot, draw
-from dstui.reports.safe_text import ASCII_GLYPHS, ascii_words, printable
-from dstui.reports.sheet import Sheet, duration
+from dstui.reports.safe_text import needs_ascii
+from dstui.reports.sheet import Column, Sheet, duration
 
 _PLOT_SIZE = 78, 18
 _LOG_EVERY_SECONDS = 10
+_TONES = {"strong": "bold", "good": "green", "bad": "red", "faint": "dim", "accent": "cyan"}
+_ASCII_HEAD = box.Box(str(box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,10 @@ class Result:
 
 
 class _Console(Console):
+    @property
+    def encoding(self) -> str:
+        return "ascii" if needs_ascii(cast(TextIO, self.file)) else super().encoding
+
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError
 
@@ -50,7 +59,8 @@ def show(result: Result, *, as_json: bool) -> None:
             continue
         console.print("", _text(block.title, "bold"), sep="\n")
         if isinstance(block, Sheet):
-            console.print(_table(block, console.width), "", sep="")
+            for table in _tables(block, console.width):
+                console.print(table, "", sep="")
         else:
             _print_plot(console, block)
     for warning in result.warnings:
@@ -58,7 +68,7 @@ def show(result: Result, *, as_json: bool) -> None:
 
 
 def say(message: str) -> None:
-    print(_plain(message, sys.stderr), file=sys.stderr, flush=True)
+    print(plain(message, sys.stderr), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -68,6 +78,8 @@ def watching() -> Iterator[Monitor]:
     if not console.is_terminal:
         yield Monitor(_Log())
         return
+    from rich import progress
+
     bars = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(20),
@@ -103,29 +115,38 @@ def _detail(now: Progress) -> str:
     return ", ".join(filter(None, [now.note, left]))
 
 
-def _plain(text: str, stream: Any) -> str:
-    if "utf" in (stream.encoding or "").lower():
-        return printable(text)
-    text = ascii_words(printable(text)).translate(ASCII_GLYPHS)
-    return text.encode("ascii", "backslashreplace").decode()
-
-
 def _text(text: str, style: str = "") -> Text:
-    return Text(_plain(text, sys.stdout), style)
+    parts = ((plain(words, sys.stdout), _TONES.get(tone, "")) for words, tone in parts_of(text))
+    return Text.assemble(*parts, style=style)
 
 
-def _table(sheet: Sheet, width: int) -> Table:
+def _tables(sheet: Sheet, width: int) -> Iterator[Table]:
+    """A sheet that would scroll in the app comes in several parts, each with its first columns."""
     layout = fit(sheet, width)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
-    for column in layout.columns:
-        justify: Any = "right" if column.right else "left"
-        table.add_column(_text(column.title), justify=justify, overflow="fold")
-    for row in range(sheet.n_rows):
-        table.add_row(*(_text(column.text(row, brief=layout.brief)) for column in layout.columns))
-    return table
+    for page in layout.pages(width) if sheet.frozen else [range(len(layout.columns))]:
+        table = Table(
+            box=_ASCII_HEAD if needs_ascii(sys.stdout) else box.SIMPLE_HEAD,
+            show_edge=False,
+            padding=0,
+        )
+        shown = [(layout.columns[i], layout.widths[i]) for i in page]
+        for column, room in shown:
+            justify: Any = "right" if column.right else "left"
+            heading = _text(column.heading(brief=layout.brief, width=room))
+            table.add_column(heading, justify=justify, overflow="fold", no_wrap=bool(column.bar))
+        for row in range(sheet.n_rows):
+            table.add_row(*(_cell(column, row, layout.brief, room) for column, room in shown))
+        yield table
+
+
+def _cell(column: Column, row: int, brief: bool, width: int) -> Text:
+    goodness = column.shade(row) if column.shade else None
+    style = "" if goodness is None else f"{DARK.ink} on {DARK.shade(goodness)}"
+    return _text(column.text(row, brief=brief, width=width), style)
 
 
 def _print_plot(console: Console, plot: Plot) -> None:
-    for line in draw(plot, min(console.width, _PLOT_SIZE[0]), _PLOT_SIZE[1]):
+    width, height = min(console.width, _PLOT_SIZE[0]), _PLOT_SIZE[1]
+    for line in draw(plot, width, height, ascii=needs_ascii(sys.stdout)):
         console.print(_text("".join(character for character, _ in line).rstrip()), soft_wrap=True)
     console.print()

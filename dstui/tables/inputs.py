@@ -5,17 +5,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from pandas.api.types import infer_dtype
+from scipy.sparse import issparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
 from dstui.arrays import Integers
 from dstui.errors import DstuiError, counted, listed
 from dstui.limits import MAX_CLASSES
+from dstui.tables.grid import check_size
+
+NOT_TEXT = {"integer", "boolean", "floating", "mixed-integer-float"}
 
 
-def checked_frame(estimator: BaseEstimator, X: Any, *, reset: bool) -> pd.DataFrame:
+def checked_frame(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
     """X as a DataFrame. After `fit`, named columns are matched by name and extra ones ignored."""
+    if reset:
+        estimator._column_labels = list(X.columns) if isinstance(X, pd.DataFrame) else []
+    if issparse(X):
+        check_size("The sparse X, once it is dense,", *X.shape)
+        X = X.toarray()
     if not isinstance(X, pd.DataFrame):
         if isinstance(X, list) and np.asarray(X).dtype.kind == "U":
             X = np.array(X, dtype=object)  # NumPy would turn the numbers into text too
@@ -24,18 +33,29 @@ def checked_frame(estimator: BaseEstimator, X: Any, *, reset: bool) -> pd.DataFr
     if X.columns.has_duplicates:
         repeated = listed(X.columns[X.columns.duplicated()].unique())
         raise DstuiError(f"More than one column is named {repeated}. Rename them apart.")
-    if not reset and hasattr(estimator, "feature_names_in_"):
-        missing = [name for name in estimator.feature_names_in_ if name not in X.columns]
-        if missing:
-            raise DstuiError(
-                f"The rows lack {counted(len(missing), 'column')} seen in fit: {listed(missing)}. "
-                "Add them; their cells may be empty."
-            )
-        X = X[list(estimator.feature_names_in_)]
+    X = X if reset else _as_in_fit(estimator, X)
     if 0 in X.shape:
         raise DstuiError(f"X has the shape {X.shape}. Give at least one row and one column.")
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
+    # scikit-learn takes names only if all are strings, and refuses a mixture.
+    named = all(isinstance(label, str) for label in X.columns)
+    checked = X if named else X.set_axis(range(X.shape[1]), axis=1)
+    validate_data(estimator, checked, reset=reset, skip_check_array=True)
     return X
+
+
+def _as_in_fit(estimator: Any, X: pd.DataFrame) -> pd.DataFrame:
+    """The columns that `fit` saw. Numbers and tuples are names too, if X has any of them."""
+    names = getattr(estimator, "feature_names_in_", None)
+    labels = list(getattr(estimator, "_column_labels", ()) if names is None else names)
+    places = {label: i for i, label in enumerate(X.columns)}
+    if names is None and not any(label in places for label in labels):
+        return X
+    if missing := [label for label in labels if label not in places]:
+        raise DstuiError(
+            f"The rows lack {counted(len(missing), 'column')} seen in fit: {listed(missing)}. "
+            "Add them; their cells may be empty."
+        )
+    return X.iloc[:, [places[label] for label in labels]]
 
 
 def checked_labels(frame: pd.DataFrame, y: Any) -> tuple[NDArray[Any], Integers]:
@@ -48,6 +68,8 @@ def checked_labels(frame: pd.DataFrame, y: Any) -> tuple[NDArray[Any], Integers]
     check_consistent_length(frame, labels)
     if gaps := int(pd.isna(labels).sum()):
         raise DstuiError(f"y has {counted(gaps, 'missing label')} (NaN). Leave those rows out.")
+    if labels.dtype == object and infer_dtype(labels) in NOT_TEXT:
+        labels = np.array(labels.tolist())
     try:
         check_classification_targets(labels)
     except (TypeError, ValueError) as error:

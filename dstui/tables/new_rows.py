@@ -79,10 +79,10 @@ def typed_row(values: Mapping[str, str], schema: Schema) -> Table:
 def conform(frame: pd.DataFrame, schema: Schema) -> Table:
     """New values as the model's. Columns go by name if all of its are there, else by position."""
     names, lines = [str(name) for name in frame.columns], pd.RangeIndex(1, len(frame) + 1)
-    if len(names) != len(schema.names) or set(names) == set(schema.names) != {names[0]}:
+    reordered = tuple(names) != schema.names and sorted(names) == sorted(schema.names)
+    if reordered or len(names) != len(schema.names):
         grid = Grid("DataFrame", frame.iloc[:0].set_axis(names, axis=1), pd.Series(lines))
-        places = [names.index(name) for name in _sources(grid, schema)]
-        frame = frame if tuple(names) == schema.names else frame.iloc[:, places]
+        frame = frame.iloc[:, [names.index(name) for name in _sources(grid, schema)]]
     conformer, cells = Conformer(schema), frame.set_axis(schema.names, axis=1).set_axis(lines)
     X = pd.DataFrame(
         {i: conformer.from_values(i, column).array for i, (_, column) in enumerate(cells.items())}

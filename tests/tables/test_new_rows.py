@@ -1,8 +1,11 @@
+import numpy as np
+import openpyxl
+import pandas as pd
 import pytest
 
 from dstui.errors import DstuiError
 from dstui.tables.coding import Schema, code
-from dstui.tables.new_rows import read_new_rows, typed_row
+from dstui.tables.new_rows import conform, read_new_rows, typed_row
 from dstui.tables.read import read_table
 
 SCHEMA = Schema(("height", "plot", "tree"), (None, ("03", "12"), ("ash", "oak")))
@@ -51,3 +54,97 @@ def test_a_typed_row():
     assert "'elm'" in typed_row({"tree": "elm"}, SCHEMA).warnings[0]
     with pytest.raises(DstuiError, match=r"'height' is numeric.*'tall'"):
         typed_row({"height": "tall"}, SCHEMA)
+
+
+def test_every_line_below_the_header_is_a_row(write):
+    lines = [
+        "Export",
+        "height,plot,tree",
+        "m,,",
+        ",,",
+        "",
+        "1,03,oak",
+        "Total,,",
+        "# end",
+        ",,",
+        "",
+    ]
+    table = read_new_rows(write("\n".join(lines)), SCHEMA.columns([1, 2]))
+    assert table.lines.tolist() == [3, 4, 6, 7, 8, 9]
+    assert any("2 rows (line 4 and 9)" in warning for warning in table.warnings)
+
+
+def test_with_one_column_a_blank_line_is_a_row(write):
+    table = read_new_rows(write("tree\nred oak; old\n\nash\n\n"), SCHEMA.columns([2]))
+    assert table.cells["tree"].tolist() == ["red oak; old", "", "ash"]
+
+
+@pytest.fixture
+def scored(write):
+    """What a model that learned from some cells makes of others."""
+
+    def read(learned, new, learned_with=",", **options):
+        rows = [["x", "label"], *zip(learned * 6, "ab" * 3 * len(learned), strict=True)]
+        schema = read_table(write(rows, delimiter=learned_with), **options).schema
+        if isinstance(new, pd.DataFrame):
+            return conform(new, schema)
+        if isinstance(new, list):
+            new = write([["x", "other"], *([cell, "a"] for cell in new)], "new.csv")
+        return read_new_rows(new, schema)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("learned", "new", "options", "values"),
+    [
+        (["TRUE", "FALSE"], ["1", "false", " True "], {}, ["TRUE", "FALSE", "TRUE"]),
+        (["TRUE", "FALSE"], pd.DataFrame({"x": [False, True]}), {}, ["FALSE", "TRUE"]),
+        (["0", "1"], ["true", "FALSE"], {}, [1, 0]),
+        (["0", "1"], pd.DataFrame({"x": [True, False]}), {}, [1, 0]),
+        (["01", "1.50"], ["1", "1,5"], {"nominal": "x"}, ["01", "1.50"]),
+        (["01", "02"], pd.DataFrame({"x": [2.0]}), {"nominal": "x"}, ["02"]),
+        (["M", "F"], ["m", "f "], {}, ["M", "F"]),
+        (["1.250,5", "2.000"], ["1.234"], {"learned_with": ";"}, [1234]),
+        (["1,25", "2,5"], ["1,234"], {"learned_with": ";"}, [1.234]),
+        (["1,250.5", "2"], ["1,234"], {}, [1234]),
+        (["1,250.5", "2"], ["1,234", "2,5"], {}, [1.234, 2.5]),
+        (["1 kg", "2 kg"], ["3KG"], {}, [3]),
+        (["1", "2"], ["$3"], {}, [3]),
+        (["1", "2", "-9"], ["-9.0", "4"], {"missing": -9}, [np.nan, 4]),
+        (["1", "2", "-9"], pd.DataFrame({"x": [-9, 4]}), {"missing": -9}, [np.nan, 4]),
+    ],
+)
+def test_the_same_fact_means_the_same(scored, learned, new, options, values):
+    table = scored(learned, new, **options)
+    np.testing.assert_array_equal(table.X["x"].tolist(), values)
+    assert table.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("learned", "new"),
+    [(["1 kg", "2 kg"], ["1 kg", "500 g"]), (["$1", "$2"], ["€3"]), (["0.1", "0.2"], ["15%"])],
+)
+def test_another_unit_is_an_error(scored, learned, new):
+    with pytest.raises(DstuiError, match=f"has the unit .*'{new[-1]}' on line {len(new) + 1}"):
+        scored(learned, new)
+
+
+def test_a_lost_unit_and_values_that_pandas_lost_are_named(scored):
+    assert "taken as kg" in scored(["1 kg", "2 kg"], ["3"]).warnings[0]
+    assert "all below 1" in scored(["10%", "20%"], pd.DataFrame({"x": [0.15]})).warnings[0]
+    assert "keep_default_na" in scored(["NA", "EU"], pd.DataFrame({"x": [None]})).warnings[0]
+
+
+def test_a_percent_cell_is_a_percent(scored, write, tmp_path):
+    sheet = openpyxl.Workbook().active
+    for row in [["x", "label"], *[[0.07, "a"], [0.125, "b"]] * 3]:
+        sheet.append(row)
+        sheet.cell(sheet.max_row, 1).number_format = "0.0%"
+    sheet.parent.save(path := tmp_path / "a.xlsx")
+    assert scored(["10%", "20%"], path).X["x"].tolist() == [7, 12.5] * 3
+    assert scored(["0.1", "0.2"], path).X["x"].tolist() == [0.07, 0.125] * 3
+    new = read_new_rows(write("x\n7%\n0.5\n"), read_table(path).schema)
+    assert new.X["x"].tolist() == [0.07, 0.5]
+    first_format = Schema.from_dict({"names": ["x"], "categories": [None]})
+    assert read_new_rows(path, first_format).X["x"][0] == 0.07

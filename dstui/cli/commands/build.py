@@ -4,17 +4,20 @@ from argparse import Namespace
 
 from dstui import engine
 from dstui.cli.commands.report import run_result
-from dstui.cli.commands.shared import build_context, check_output, dataset_and_plan
+from dstui.cli.commands.shared import build_context, dataset_and_plan
 from dstui.cli.flags import building
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted
+from dstui.files import check_output
 from dstui.runs.asking import check_condition
 from dstui.settings import RUN_SUFFIX
 from dstui.workers.base import Workers
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
-    output = args.output and args.output + RUN_SUFFIX * (not args.output.endswith(RUN_SUFFIX))
+    output = args.output
+    if output and output != "-" and not output.endswith(RUN_SUFFIX):
+        output += RUN_SUFFIX
     check_output(output, args.table)
     dataset, plan = dataset_and_plan(args, building.plan)
     for condition in args.where:  # a bad one is refused before the work
@@ -28,5 +31,5 @@ def execute(args: Namespace, workers: Workers) -> Result:
             run.save(output)
         except DstuiError as error:
             raise DstuiError(f"{error} Building again resumes from the finished fits.") from error
-        say(f"Saved the run as {output}.")
+        say(f"Saved the run as {output}." if output != "-" else "Wrote the run to standard output.")
     return run_result(run, args)

@@ -1,17 +1,21 @@
-"""dstui predict: new rows, scored with a saved run."""
+"""dstui predict: new rows, scored with a saved run a block at a time."""
 
 from argparse import Namespace
+from contextlib import nullcontext
 from dataclasses import replace
 
-from dstui.cli.commands.shared import check_output
+import pandas as pd
+
+from dstui.checks import one_of
 from dstui.cli.flags import reading
 from dstui.cli.output import Result, say
-from dstui.errors import counted
-from dstui.reports.predictions import predictions_export, predictions_sheet
-from dstui.reports.sheet import write_csv
-from dstui.runs.run import open_run
-from dstui.runs.scoring import score
-from dstui.tables.new_rows import read_new_rows
+from dstui.errors import DstuiError, counted
+from dstui.files import check_output, replacing, spoken_path
+from dstui.reports.predictions import answers_of, csv_block, predictions_of, predictions_sheet
+from dstui.runs.run import Run, open_run
+from dstui.runs.scoring import Scorer
+from dstui.tables.new_rows import NewRows
+from dstui.tables.settings import ReadSettings
 from dstui.workers.base import Workers
 
 _PRINTED_PREDICTIONS = 10
@@ -20,24 +24,33 @@ _PRINTED_PREDICTIONS = 10
 def execute(args: Namespace, workers: Workers) -> Result:
     check_output(args.output, args.table, args.run)
     run = open_run(args.run, trust=args.trust)
-    rows = read_new_rows(
-        args.table,
-        run.dataset.training.new_rows_schema,
-        header=reading.header(args),
-        encoding=args.encoding,
-        sheet=args.sheet,
-    )
-    scored = score(run, rows, args.rule)
-    answers, warnings = scored.answers, scored.warnings
-    threshold = run.threshold_for(args.rule)
-    sheet = predictions_sheet(rows, answers, threshold)
+    scorer = Scorer(run, _rule(args, run))
+    asked = ReadSettings(args.table, **reading.file_options(args))
+    blocks = NewRows(asked, run.dataset.training.new_rows_schema)
+    shown, listed, count = [], [], 0
+    with replacing(args.output) if args.output else nullcontext() as file:
+        for rows in blocks:
+            scored = scorer.score(rows)
+            if file:
+                file.write(csv_block(rows, scored, with_header=not count))
+            if args.json:
+                listed += predictions_of(rows, scored)
+            if not count or not (file or args.json):
+                shown.append(answers_of(rows, scored))
+            count += len(rows.X)
+        warnings = blocks.warnings() + scorer.warnings()  # an error here leaves no file
+    sheet = predictions_sheet(rows.name, pd.concat(shown, ignore_index=True))
     if args.output:
-        write_csv(predictions_export(rows, answers, threshold), args.output)
-        say(f"Wrote {counted(len(answers), 'prediction')} to {args.output}.")
-        if len(answers) > _PRINTED_PREDICTIONS:
+        say(f"Wrote {counted(count, 'prediction')} to {spoken_path(args.output)}.")
+        if count > _PRINTED_PREDICTIONS:
             title = f"{sheet.title}: the first {_PRINTED_PREDICTIONS}"
             sheet = replace(sheet, title=title, n_rows=_PRINTED_PREDICTIONS)
-    document = (
-        {"predictions": answers.to_dict("records"), "threshold": threshold} if args.json else {}
-    )
-    return Result(document, [sheet], warnings)
+    return Result({"predictions": listed, "threshold": scorer.threshold}, [sheet], warnings)
+
+
+def _rule(args: Namespace, run: Run) -> str | None:
+    if args.model is None:
+        return args.rule
+    if args.rule:
+        raise DstuiError("Both --model and --rule say who decides. Leave out one.")
+    return one_of("model", args.model, run.history.names)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError
+from dstui.files import check_output, spoken_path
 from dstui.progress import Monitor
 from dstui.reports.emphasis import styled
 from dstui.reports.html import write_html
@@ -17,8 +18,10 @@ from dstui.workers.base import Workers
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
-    if args.output and Path(args.output).suffix.lower() not in (".html", ".htm"):
+    names_a_file = args.output and args.output != "-"
+    if names_a_file and Path(args.output).suffix.lower() not in (".html", ".htm"):
         raise DstuiError(f"A report is an HTML page, and {args.output} is not. End it in .html.")
+    check_output(args.output, args.run)
     run = open_run(args.run, trust=args.trust)
     result = run_result(run, args)
     if not args.output:
@@ -32,7 +35,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     page += [f"Warning: {warning}" for warning in run.warnings]
     title = f"Which model to trust on {run.dataset.name}"
     write_html(title, page, args.output, *run_summary(run))
-    say(f"Wrote {args.output}.")
+    say(f"Wrote {spoken_path(args.output)}.")
     return replace(result, blocks=[])
 
 

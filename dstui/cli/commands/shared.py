@@ -3,13 +3,10 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 from dstui import engine
 from dstui.cli.flags import reading
 from dstui.cli.output import watching
-from dstui.errors import DstuiError
-from dstui.examples import locate
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
 from dstui.selection.build.building import BuildContext
@@ -30,16 +27,3 @@ def dataset_and_plan(args: Namespace, plan_from: Callable[..., Plan]) -> tuple[D
     grid = grid_of(reading.settings(args))
     plan = plan_from(args, grid.cells.columns)
     return engine.dataset_of(table_for(grid, plan.reading, plan.build), plan.build), plan
-
-
-def check_output(output: str | None, *inputs: str) -> None:
-    """Before the work, not after it."""
-    if not output:
-        return
-    path = Path(output).expanduser()
-    if not path.parent.is_dir():
-        raise DstuiError(f"Cannot write {output}: there is no folder {path.parent}. Make it first.")
-    if path.exists() and any(
-        locate(name).exists() and path.samefile(locate(name)) for name in inputs
-    ):
-        raise DstuiError(f"{output} is one of the inputs. Give -o another name.")

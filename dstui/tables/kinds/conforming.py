@@ -11,13 +11,17 @@ from dstui.tables.coding import kind_of
 from dstui.tables.date_parts import to_dates, to_days
 from dstui.tables.dates import AS_ISO, read_dates
 from dstui.tables.grid import Grid
-from dstui.tables.kinds.numerals import is_money, read_numbers, same_unit
+from dstui.tables.kinds.numerals import INFINITE, Numbers, is_money, read_numbers, same_unit
 from dstui.tables.kinds.spellings import TRUTHS, respelled, respellings
 from dstui.tables.schema import Schema, Style
 from dstui.tables.wording import Notes, about, first_of, quoted
 
 UNSEEN = "has values that the model has not seen, in {rows}: {values}. They are still scored."
 NO_DATE = f"has {{cells}} with no readable date, counted as missing, such as {{first}}. {AS_ISO}"
+MOSTLY_TEXT = {
+    "numeric": "is numeric in the model, but here holds text such as {}. Give numbers or gaps.",
+    "date": f"is a date in the model, but here holds text such as {{}}. {AS_ISO}",
+}
 LOST_BY_PANDAS = {"NA", "N/A", "n/a", "None", "NULL", "null"}
 MAYBE_LOST = (
     "has gaps in {rows}. If pandas made them of a value such as 'NA' or 'None', which the model "
@@ -49,30 +53,12 @@ class Conformer:
 
     def from_values(self, i: int, column: pd.Series) -> pd.Series:
         """The model's column `i`, from a DataFrame's column of any type."""
-        kind, style, missing = self.schema.kinds[i], self._styles[i], self.schema.missing
+        kind, missing = self.schema.kinds[i], self.schema.missing
         if kind == kind_of(column) == "date":
             return to_dates(to_days(column))
         if kind == kind_of(column) == "numeric":
             numbers = pd.Series(column.to_numpy(dtype=float, na_value=np.nan), column.index)
-            gaps = np.isinf(numbers)
-            if gaps.any():
-                self.notes.add(
-                    about(column),
-                    "has {cells} with an infinite value, counted as missing.",
-                    numbers[gaps],
-                )
-            if (
-                style
-                and style.unit == "%"
-                and not style.as_fraction
-                and 0 < numbers.abs().max() < 1
-            ):
-                self.notes.add(
-                    about(column), "is in percent, but all below 1. Give 12 for 12%.", numbers
-                )
-            if missing:
-                gaps |= np.isin(numbers, plain_numbers(pd.Series(missing, dtype=TEXT)))
-            return numbers.mask(gaps) if gaps.any() else numbers
+            return self._true_numbers(numbers.rename(column.name), self._styles[i] or Style())
         text, known = text_of(column), self.schema.categories[i] or ()
         if LOST_BY_PANDAS.intersection(known):
             self.notes.add(about(column), MAYBE_LOST, text[text.isna()])
@@ -83,16 +69,8 @@ class Conformer:
         """Once all rows are read. A column with more text than numbers or dates is an error."""
         for i, word in self._first_word.items():
             if self._read[i] < 0:
-                is_date = self.schema.kinds[i] == "date"
-                kind, cure = (
-                    ("a date", AS_ISO)
-                    if is_date
-                    else ("numeric", "Give numbers, or leave the cells empty.")
-                )
-                raise DstuiError(
-                    f"Column {quoted(self.schema.names[i])} is {kind} in the model, but here holds "
-                    f"text such as {word}. {cure}"
-                )
+                name, kind = quoted(self.schema.names[i]), self.schema.kinds[i]
+                raise DstuiError(f"Column {name} {MOSTLY_TEXT[kind].format(word)}")
         return self.notes.texts()
 
     def _count(self, i: int, read: int, words: pd.Series) -> None:
@@ -100,51 +78,41 @@ class Conformer:
         if len(words):
             self._first_word.setdefault(i, first_of(words))
 
+    def _true_numbers(self, numbers: pd.Series, style: Style) -> pd.Series:
+        if (gaps := np.isinf(numbers)).any():
+            self.notes.add(about(numbers), INFINITE, numbers[gaps])
+        if style.unit == "%" and not style.as_fraction and 0 < numbers.abs().max() < 1:
+            self.notes.add(about(numbers), "is in percent, but all below 1. 12% is 12.", numbers)
+        if self.schema.missing:
+            gaps |= np.isin(numbers, plain_numbers(pd.Series(self.schema.missing, dtype=TEXT)))
+        return numbers.mask(gaps) if gaps.any() else numbers
+
     def _numbers(self, i: int, cells: pd.Series, grid: Grid | None) -> pd.Series:
-        trained, so_far = self.schema.styles[i], self._styles[i]
-        mark = grid.decimal_mark if grid else "."
-        if so_far and not (grid and grid.kinds.get(str(cells.name)) == "numeric"):
-            if so_far.has_thousands_marks:
-                mark = so_far.decimal_mark
-            elif (mark, so_far.decimal_mark) == (".", ","):
-                mark = None
+        trained, column = self.schema.styles[i], about(cells)
         if (lowered := cells.str.lower()).isin(TRUTHS).any():
             cells = respelled(lowered, TRUTHS).where(lowered.isin(TRUTHS), cells)
-        numbers = read_numbers(cells, mark, trained.unit if trained and trained.unit else None)
-        values, found, column = numbers.values, numbers.style, about(cells)
-        if trained and (found.decimal_mark, found.has_thousands_marks) in [
-            (trained.decimal_mark, False),
-            (trained.decimal_mark, trained.has_thousands_marks),
-        ]:
-            numbers = numbers._replace(open_cells=cells.iloc[:0])
+        unit = trained.unit if trained else None
+        numbers = read_numbers(cells, _decimal_mark(self._styles[i], cells, grid), unit or None)
+        values, found = numbers.values, numbers.style
         if found.has_thousands_marks:
             self._styles[i] = found
+        same_mark = trained and found.decimal_mark == trained.decimal_mark
+        if trained and same_mark and found.has_thousands_marks <= trained.has_thousands_marks:
+            numbers = numbers._replace(open_cells=cells.iloc[:0])
         self._count(i, values.count() + len(numbers.infinite), numbers.words)
         numbers.note(self.notes)
-        if trained is None:
+        if trained is None:  # a run of the first format does not know its units
             if found.unit and not is_money(found.unit):
                 self.notes.add(column, f"is read without its unit, {quoted(found.unit)}.", cells)
             return values
-        # Beside a model's bare numbers, a currency says nothing new, and a stray 12k is a slip.
-        units = (
-            numbers.units.drop_duplicates()
-            if trained.unit
-            else numbers.units[numbers.units == found.unit].head(1)
-        )
-        for line, unit in units.items():
-            if not (same_unit(unit, trained.unit) or (is_money(unit) and not trained.unit)):
-                learned = f"in {quoted(trained.unit)}" if trained.unit else "with no unit"
-                raise DstuiError(
-                    f"{column}has the unit {quoted(unit)} ({first_of(cells.loc[[line]])}), but the "
-                    f"model learned it {learned}. Convert the numbers, and write them as it did."
-                )
+        _check_units(numbers, cells, trained.unit)
         bare = ~cells.index.isin(numbers.units.index)
         if trained.as_fraction:
             return values.where(bare, (values / 100).round(15))
-        if trained.unit == "%" and grid and cells.name in grid.shown_as_percent:
+        if unit == "%" and grid and cells.name in grid.shown_as_percent:
             return values.mask(bare, (values * 100).round(12))
-        if trained.unit and not is_money(trained.unit):
-            note = f"has no unit in {{cells}}, such as {{first}}: taken as {trained.unit}."
+        if unit and not is_money(unit):
+            note = f"has no unit in {{cells}}, such as {{first}}: taken as {unit}."
             self.notes.add(column, note, cells[bare & values.notna()])
         return values
 
@@ -155,3 +123,25 @@ class Conformer:
             cells = cells if "?" in known else cells.mask(cells == "?")
             self.notes.add(about(cells), UNSEEN, cells[cells.notna() & ~cells.isin(known)])
         return cells
+
+
+def _decimal_mark(learned: Style | None, cells: pd.Series, grid: Grid | None) -> str | None:
+    """For cells such as 1,234. What the model's table showed outweighs a guess from a few rows."""
+    mark = grid.decimal_mark if grid else "."
+    if learned is None or (grid and grid.kinds.get(str(cells.name)) == "numeric"):
+        return mark
+    if learned.has_thousands_marks:
+        return learned.decimal_mark
+    return None if (mark, learned.decimal_mark) == (".", ",") else mark
+
+
+def _check_units(numbers: Numbers, cells: pd.Series, learned: str) -> None:
+    """Beside a model's bare numbers, a currency says nothing new, and a stray 12k is a slip."""
+    for line, unit in numbers.units.drop_duplicates().items():
+        harmless = not learned and (is_money(unit) or unit != numbers.style.unit)
+        if not harmless and not same_unit(unit, learned):
+            raise DstuiError(
+                f"{about(cells)}has the unit {quoted(unit)} ({first_of(cells.loc[[line]])}), but "
+                f"the model learned it {f'in {quoted(learned)}' if learned else 'with no unit'}. "
+                "Convert the numbers, and write them as the model's table did."
+            )

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dstui.arrays import Floats
+from dstui.arrays import Floats, Integers, Mask
 from dstui.tables.cells import GAP_WORDS, QUIET_GAPS, TEXT, matches, plain_numbers
 from dstui.tables.schema import Style
 from dstui.tables.wording import Notes, about
@@ -26,6 +26,8 @@ DIGITS = (
     r"([M][0-9]+)?([eE][-+]?[0-9]+)?"
 )
 MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}"
+MAYBE_DRESSED = r"\P{Nd}{0,6}\p{Nd}[^\pL]*([eE].*|.{0,14})"
+INFINITE = "has {cells} with an infinite value, counted as missing."
 UNREADABLE = "has {cells} with no readable number, counted as missing, such as {first}."
 
 
@@ -49,7 +51,7 @@ class Numbers(NamedTuple):
         role = "thousands" if self.style.has_thousands_marks else "decimal"
         doubt = f"has {{first}}, read with a {role} mark. If it is none, write plain numbers."
         notes.add(column, doubt, self.open_cells)
-        notes.add(column, "has {cells} with an infinite value, counted as missing.", self.infinite)
+        notes.add(column, INFINITE, self.infinite)
         notes.add(
             column, UNREADABLE + cure, pd.concat([self.words, self.unclear_gaps]).sort_index()
         )
@@ -59,19 +61,32 @@ def read_numbers(cells: pd.Series, mark: str | None = ".", unit: str | None = No
     """`mark` decides only where the column's own cells leave it open; with None, whichever mark
     they have is decimal. Numbers with another unit than `unit`, or the usual one, are words."""
     none = cells.iloc[:0]
-    with suppress(pa.ArrowInvalid):  # the usual column, in one call
+    is_plain = mark == "." or not matches(cells, MAYBE_THOUSANDS).any()
+    with suppress(pa.ArrowInvalid):  # the usual column, in one call; a few cells fail sooner
         pa.array(cells.head(100)).cast(pa.float64())
-        values = pd.Series(
-            np.asarray(pa.array(cells).cast(pa.float64())), cells.index, name=cells.name
-        )
-        if not np.isinf(values).any() and (
-            mark == "." or not matches(cells, MAYBE_THOUSANDS).any()
-        ):
-            style = Style(decimal_mark="." if (values % 1 > 0).any() else mark)
-            return Numbers(values, style, none, none, none, none, none)
+        read = np.asarray(pa.array(cells).cast(pa.float64()))
+        if is_plain and not np.isinf(read).any():
+            style = Style(decimal_mark="." if (read % 1 > 0).any() else mark)
+            return Numbers(pd.Series(read, cells.index, name=cells.name), style, *[none] * 5)
 
     codes, distinct = pd.factorize(cells.fillna(""))
     text = pd.Series(distinct, dtype=TEXT)
+    read, is_open, units = plain_numbers(text), np.zeros(len(text), dtype=bool), none
+    style = Style(decimal_mark="." if (read[np.isfinite(read)] % 1).any() else mark)
+    if not is_plain or (np.isnan(read) & matches(text, MAYBE_DRESSED)).any():
+        read, is_open, own, style = _dressed(text, np.bincount(codes), mark, unit)
+        units = own.take(codes).set_axis(cells.index)[(own != "").to_numpy()[codes]]
+    gap, quiet = (text.str.lower().isin(words).to_numpy() for words in (GAP_WORDS, QUIET_GAPS))
+    which = (np.isnan(read) & ~gap, gap & ~quiet, np.isinf(read), is_open & ~np.isnan(read))
+    words, unclear, infinite, open_cells = (cells[m[codes]] if m.any() else none for m in which)
+    values = pd.Series(np.where(np.isinf(read), np.nan, read)[codes], cells.index, name=cells.name)
+    return Numbers(values, style, words, unclear, infinite, open_cells, units)
+
+
+def _dressed(
+    text: pd.Series, counts: Integers, mark: str | None, unit: str | None
+) -> tuple[Floats, Mask, pd.Series, Style]:
+    """For each distinct cell, its value, whether its mark is in doubt, and its unit."""
     point, comma, units, digits = _readings(text)
     has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
     needs_point, needs_comma = (has_point & ~has_comma).any(), (has_comma & ~has_point).any()
@@ -84,22 +99,13 @@ def read_numbers(cells: pd.Series, mark: str | None = ".", unit: str | None = No
     read = np.where(np.isnan(read), plain_numbers(text), read)
     units = units.where(~np.isnan(read), "")
     if unit is None:
-        rows = pd.Series(np.bincount(codes) * ~np.isnan(read)).groupby(units.to_numpy()).sum()
+        rows = pd.Series(counts * ~np.isnan(read)).groupby(units.to_numpy()).sum()
         # A bare number among dollars is dollars, but 12k among bare numbers is not 12.
         money = [name for name in rows.index if is_money(name)]
         unit = str(rows.idxmax()) or (money[0] if len(money) == 1 else "")
     read[~units.isin([own for own in units.unique() if not own or same_unit(own, unit)])] = np.nan
     grouped = matches(digits[~np.isnan(read)], r".*\..*" if mark == "," else ".*,.*").any()
-    lowered = text.str.lower()
-    gap, quiet = (lowered.isin(words).to_numpy() for words in (GAP_WORDS, QUIET_GAPS))
-    which = (np.isnan(read) & ~gap, gap & ~quiet, np.isinf(read), is_open & ~np.isnan(read))
-    words, unclear_gaps, infinite, open_cells = (cells[mask[codes]] for mask in which)
-    values = pd.Series(np.where(np.isinf(read), np.nan, read)[codes], cells.index, name=cells.name)
-    own_units = units.take(codes).set_axis(cells.index)
-    style = Style(unit, mark, bool(grouped))
-    return Numbers(
-        values, style, words, unclear_gaps, infinite, open_cells, own_units[own_units != ""]
-    )
+    return read, is_open, units, Style(unit, mark, bool(grouped))
 
 
 def is_money(unit: str) -> bool:

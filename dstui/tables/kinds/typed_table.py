@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
 import pandas as pd
 
@@ -11,7 +13,7 @@ from dstui.tables.cautions import cautions
 from dstui.tables.cells import is_prose
 from dstui.tables.coding import schema_of
 from dstui.tables.grid import Grid
-from dstui.tables.kinds.columns import forced_column, guessed_column
+from dstui.tables.kinds.columns import DATES, Column, forced_column, guessed_column
 from dstui.tables.kinds.target import guess_target, read_labels
 from dstui.tables.settings import KINDS, Kind
 from dstui.tables.table import SetAside, Table
@@ -31,45 +33,19 @@ def type_table(
     columns with another job, such as the time, which are set aside with that reason."""
     grid, names = replace(grid, missing=tuple(missing)), list(grid.cells.columns)
     reasons = dict.fromkeys(resolve_names(named.get("drop", ()), names), "dropped") | dict(reserved)
-    forced: dict[str, Kind] = {}
-    for kind in KINDS:
-        for name in resolve_names(named.get(kind, ()), names):
-            if forced.setdefault(name, kind) != kind:
-                raise DstuiError(
-                    f"--{forced[name]} and --{kind} both name {quoted(name)}. Choose one."
-                )
-    y, warnings, notes = None, list(grid.warnings), list[str]()
+    forced = _forced_kinds(named, names)
+    y, warnings = None, list(grid.warnings)
     if target is not None:
         inputs = [name for name, kind in forced.items() if kind in ("date", "text")]
-        target, notes = _chosen_target(grid, target, list(reasons), inputs)
-        labels, more = read_labels(grid, target, as_typed=forced.get(target) == "nominal")
+        target, guessed = _chosen_target(grid, target, list(reasons), inputs)
+        labels, notes = read_labels(grid, target, as_typed=forced.get(target) == "nominal")
         grid, y = grid.rows(labels.notna().to_numpy()), labels.dropna().reset_index(drop=True)
-        warnings += notes + more
+        warnings += guessed + notes
+        if guessed:
+            remarks = takewhile(partial(_is_remarks, grid), names[: names.index(target) : -1])
+            reasons = {n: "mostly empty remarks" for n in remarks if n not in forced} | reasons
 
-    columns = {
-        name: forced_column(grid, name, forced[name])
-        if name in forced
-        else guessed_column(grid, name)
-        for name in names
-        if name != target and name not in reasons
-    }
-    for name in reversed(columns) if notes else ():  # remarks that the guess passed over
-        column = columns[name]
-        if (
-            name in forced
-            or column.kind != "nominal"
-            or column.values.count() * 2 >= len(grid.lines)
-            or names.index(name) < names.index(target)
-        ):
-            break
-        columns[name] = column._replace(unusable=column.unusable or "mostly empty remarks")
-    prose = [name for name in columns if name not in forced and is_prose(columns[name].values)]
-    if all(column.unusable or name in prose for name, column in columns.items()):
-        columns |= {
-            name: forced_column(grid, name, "text")
-            for name in prose
-            if "dates" not in (columns[name].unusable or "")
-        }
+    columns = _columns(grid, [name for name in names if name not in {target, *reasons}], forced)
     reasons |= {name: column.unusable for name, column in columns.items() if column.unusable}
     set_aside = [SetAside(name, reasons[name]) for name in names if name in reasons]
     columns = {name: column for name, column in columns.items() if name not in reasons}
@@ -88,6 +64,29 @@ def type_table(
     warnings += [warning for column in columns.values() for warning in column.warnings]
     warnings += doubtful_rows(grid, table) + cautions(table)
     return table
+
+
+def _forced_kinds(named: Mapping[str, Names], names: list[str]) -> dict[str, Kind]:
+    forced: dict[str, Kind] = {}
+    for kind in KINDS:
+        for name in resolve_names(named.get(kind, ()), names):
+            if (other := forced.setdefault(name, kind)) != kind:
+                raise DstuiError(f"--{other} and --{kind} both name {quoted(name)}. Choose one.")
+    return forced
+
+
+def _columns(grid: Grid, names: list[str], forced: dict[str, Kind]) -> dict[str, Column]:
+    """Prose is an input unasked only where there is nothing else to learn from."""
+    guessed = {name: guessed_column(grid, name) for name in names if name not in forced}
+    prose = [n for n, c in guessed.items() if c.unusable != DATES and is_prose(c.values)]
+    if all(name in prose or (name in guessed and guessed[name].unusable) for name in names):
+        forced = dict.fromkeys(prose, "text")
+    return {n: forced_column(grid, n, forced[n]) if n in forced else guessed[n] for n in names}
+
+
+def _is_remarks(grid: Grid, name: str) -> bool:
+    _, values, _, unusable, _ = guessed_column(grid, name)
+    return values.dtype != float and not unusable and values.count() * 2 < len(values)
 
 
 def _chosen_target(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from dstui.names import find_name
 from dstui.tables.cells import GAP_WORDS
 from dstui.tables.grid import Rows
+from dstui.tables.names import is_positional
 from dstui.tables.settings import ReadSettings
 
 SAMPLE_CELLS, MAX_ROWS_ABOVE = 50_000, 100
@@ -97,11 +98,10 @@ class Sample:
 
     def is_note(self, i: int) -> bool:
         first = next(filter(None, self.rows[i]), "")
-        if (
-            first.startswith(COMMENT_MARKS)
-            and self.filled(i) - (first == "#" and self.widths[i] > self.usual_width) != self.used
-        ):
-            return self.filled(i) < self.used or self.widths[i] > self.usual_width
+        if first.startswith(COMMENT_MARKS):
+            names = self.names(i)
+            if sum(map(bool, names)) < self.used or any(names[self.usual_width :]):
+                return True
         return self.filled(i) == 1 < self.used and not FIGURES.fullmatch(first)
 
     def names(self, i: int) -> Row:
@@ -119,6 +119,8 @@ def find_heading(rows: Rows, asked: ReadSettings, known: Sequence[str]) -> Headi
         for i in top:
             if all(find_name(name, sample.names(i)) for name in known):
                 return Heading(sample.names(i), i, i + 1, i + 1)
+        if asked.header == "auto" and all(map(is_positional, known)):
+            return Heading(None, 0, 0, 0)
     first = next((i for i in top if not sample.is_note(i)), 0)
     found = _names_row(sample, top) if asked.header is not False else None
     if found is None and asked.header is not True:

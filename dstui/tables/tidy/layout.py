@@ -1,6 +1,5 @@
 """From the rows of a sheet or a delimited file to named columns of data."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -12,8 +11,7 @@ from dstui.arrays import Mask
 from dstui.errors import DstuiError, counted
 from dstui.tables.cells import TEXT
 from dstui.tables.grid import Grid, Rows
-from dstui.tables.names import is_positional
-from dstui.tables.settings import Kind, ReadSettings
+from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.header import Heading, find_heading
 from dstui.tables.tidy.stray_rows import stray_rows
 from dstui.tables.wording import Notes, on_lines
@@ -22,9 +20,6 @@ SHORT = (
     "Too few cells in {rows} (line {values}): the last columns count as missing there. "
     "If a cell was lost in the middle, add its separator."
 )
-ORANGE_KINDS: dict[str, Kind | None] = {"c": "numeric", "d": "nominal", "t": "date", "s": None}
-ORANGE_TYPE = r"c(ontinuous)?|d(iscrete)?|s(tring)?|t(ime)?|\S+( \S+)+|"
-ORANGE_ROLE = r"(c(lass)?|m(eta)?|i(gnore)?|w(eight)?|) ?(\S+=\S+ ?)*"
 
 
 def lay_out(
@@ -36,67 +31,70 @@ def lay_out(
 ) -> Iterator[Grid]:
     """Rows to learn from are tidied as a whole. Rows to score pass block by block, and all stay."""
     blocks = (rows.only(~rows.cells.index.isin(asked.skipped_lines)) for rows in blocks)
-    if not known and (parts := list(blocks)):
-        width = max(rows.cells.shape[1] for rows in parts)
-        cells = pd.concat([_padded(rows.cells, width) for rows in parts])
-        blocks = iter([Rows(cells, pd.concat([rows.widths for rows in parts]))])
+    blocks = blocks if known else _as_one(blocks)
     first = next((rows for rows in blocks if not _is_empty(rows.cells).all()), None)
     if first is None:
         return
     filled = first.only(~_is_empty(first.cells))
-    unnamed = bool(known) and all(map(is_positional, known)) and asked.header == "auto"
-    heading = find_heading(filled, asked, known)
-    if unnamed and not set(known) <= set(heading.names or ()):
-        heading = Heading(None, 0, 0, 0)
-    top, lines = filled.cells.iloc[: heading.end + 2], filled.cells.index
-    orange = _orange_rows(top.iloc[heading.end :]) if heading.names else []
-    heading = heading._replace(data=heading.end + len(orange)) if orange else heading
-    warnings = _heading_notes(
-        heading._replace(data=0) if orange else heading,
-        lines,
-        asked.header == "auto" and not unnamed,
-    )
-    skipped = {
-        *asked.skipped_lines,
-        *lines[: heading.start],
-        *lines[heading.end : heading.data][len(orange) :],
-    }
+    heading, lines = find_heading(filled, asked, known), filled.cells.index
+    warnings = _heading_notes(heading, lines, guessed=asked.header == "auto" and not known)
+    skipped = {*asked.skipped_lines, *lines[: heading.start], *lines[heading.end : heading.data]}
     body = filled.only(slice(heading.data, None))
-    if known:
-        body = first.only(first.cells.index > (lines[heading.data - 1] if heading.data else 0))
-    elif asked.skip is None and len(body.cells):
+    if asked.skip is None and not known and len(body.cells):
         for what, stray in stray_rows(body, filled.cells.iloc[heading.start : heading.data]):
             if len(stray := body.cells.index.intersection(stray)):
                 warnings.append(f"Skipped {on_lines(stray)}: {what}. To choose lines, use --skip.")
                 body, skipped = body.only(~body.cells.index.isin(stray)), {*skipped, *stray}
-
-    if heading.names is None:
-        typed = [""] * int(np.bincount(filled.widths.iloc[heading.data :]).argmax())
-    else:
-        typed = list(heading.names[: filled.widths.iloc[heading.start : heading.end].max()])
-        if _has_row_names(filled.only(lines.isin(body.cells.index)), len(typed), known):
-            typed = ["", *typed]
-            warnings.append("The header is one name short: the first column is read as row names.")
-    # Separators at the ends of lines, and a sheet's margins, are no columns.
-    used = [i for i, name in enumerate(typed) if name or not _is_empty(body.cells[[i]]).all()]
-    if heading.names is None and used:
-        used = list(range(len(known) if used[-1] < len(known) <= len(typed) else used[-1] + 1))
+    header = list(
+        (heading.names or ())[: max(filled.widths.iloc[heading.start : heading.end], default=0)]
+    )
+    if header and _has_row_names(body, len(header)):
+        header = ["", *header]
+        warnings.append("The header is one name short: the first column is read as row names.")
+    names = _used_columns(header, body, len(known))
+    if known:
+        body = first.only(first.cells.index > (lines[heading.data - 1] if heading.data else 0))
     short = Notes()
-    for rows in chain([body], blocks) if used else ():
-        if len(typed) > 1:  # only in a table of one column can a blank line be a row
-            rows = rows.only((rows.widths > 1).to_numpy() | ~_is_empty(rows.cells))
-        cells = _padded(rows.cells, len(typed))
-        _refuse_long_rows(Rows(cells, rows.widths), used, file)
-        short.add("", SHORT, cells.index.to_series()[(rows.widths <= used[-1]) & (len(typed) > 1)])
-        grid = Grid.of(file, cells[used], [typed[i] for i in used])
-        at = dict(zip(grid.cells, used, strict=True))
+    for rows in chain([body], blocks) if names else ():
+        cells = _cells(rows, list(names), short, file)
+        grid = Grid.of(file, cells, list(names.values()))
         yield replace(
-            _declared_by_orange(grid, orange, at),
+            grid,
             warnings=warnings + short.texts() + grid.warnings,
-            has_header=heading.names is not None,
-            shown_as_percent=frozenset(name for name, i in at.items() if i in percents),
+            has_header=bool(header),
+            shown_as_percent=frozenset(grid.cells.columns[cells.columns.isin(percents)]),
             skipped=frozenset(skipped),
         )
+
+
+def _as_one(blocks: Iterator[Rows]) -> Iterator[Rows]:
+    if parts := list(blocks):
+        width = max(rows.cells.shape[1] for rows in parts)
+        cells = pd.concat([_padded(rows.cells, width) for rows in parts])
+        yield Rows(cells, pd.concat([rows.widths for rows in parts]))
+
+
+def _used_columns(header: list[str], body: Rows, least: int) -> dict[int, str]:
+    """Their names by place. Separators at the ends of lines, and a sheet's margins, are none."""
+    names = header or [""] * int(np.bincount(body.widths).argmax())
+    used = [i for i, name in enumerate(names) if name or not _is_empty(body.cells[[i]]).all()]
+    if header or not used:
+        return {i: names[i] for i in used}
+    return dict.fromkeys(range(max(used[-1] + 1, min(least, len(names)))), "")
+
+
+def _cells(rows: Rows, used: list[int], short: Notes, file: str) -> pd.DataFrame:
+    if used != [0]:  # only in a table of one column can a blank line be a row
+        rows = rows.only((rows.widths > 1).to_numpy() | ~_is_empty(rows.cells))
+        short.add("", SHORT, rows.cells.index.to_series()[rows.widths <= used[-1]])
+    cells = _padded(rows.cells, used[-1] + 1)
+    if len(long := rows.widths[~_is_empty(cells.drop(columns=used))]):
+        raise DstuiError(
+            f"Line {long.index[0]} of {file} has {long.iloc[0]} cells, but the table has "
+            f"{counted(len(used), 'column')}. Put quotes around a value that holds the separator, "
+            "name the extra columns, or use --separator or --skip."
+        )
+    return cells[used]
 
 
 def _padded(cells: pd.DataFrame, width: int) -> pd.DataFrame:
@@ -133,47 +131,12 @@ def _heading_notes(heading: Heading, lines: Sequence[int], guessed: bool) -> lis
     return notes
 
 
-def _orange_rows(below_names: pd.DataFrame) -> list[list[str]]:
-    """Orange follows the names with a row of types, and a row that marks the class."""
-    rows = [[cell.strip().lower() for cell in row] for row in below_names.to_numpy()]
-    patterns = zip((ORANGE_TYPE, ORANGE_ROLE), rows, strict=False)
-    fits = len(rows) == 2 and all(re.fullmatch(p, cell) for p, row in patterns for cell in row)
-    return rows if fits and ("class" in rows[1] or ("c" in rows[1] and "" in rows[1])) else []
-
-
-def _declared_by_orange(grid: Grid, orange: list[list[str]], at: dict[str, int]) -> Grid:
-    if not orange:
-        return grid
-    types, roles = ({name: row[i] for name, i in at.items()} for row in orange)
-    kinds = {name: "nominal" if " " in t else ORANGE_KINDS.get(t[:1]) for name, t in types.items()}
-    role = {
-        name: cell.split(" ")[0][:1] if "=" not in cell.split(" ")[0] else ""
-        for name, cell in roles.items()
-    }
-    return replace(
-        grid,
-        kinds={name: kind for name, kind in kinds.items() if kind},
-        target=next((name for name in at if role[name] == "c"), None),
-        unused={
-            name: f"the file marks it {roles[name]}" for name in at if role[name] in ("m", "i", "w")
-        },
-    )
-
-
-def _has_row_names(body: Rows, header_width: int, known: Sequence[str]) -> bool:
+def _has_row_names(body: Rows, header_width: int) -> bool:
     """R's write.table gives every row a name, and that column none."""
+    names = body.cells[0]
     return bool(
-        len(body.cells) > (0 if known and body.cells[0].str.isdigit().all() else 2)
+        (len(names) > 2 or (len(names) and names.str.isdigit().all()))
         and (body.widths == header_width + 1).all()
         and not _is_empty(body.cells[[header_width]]).all()
-        and body.cells[0].is_unique
+        and names.is_unique
     )
-
-
-def _refuse_long_rows(rows: Rows, used: list[int], file: str) -> None:
-    if len(long := rows.widths[~_is_empty(rows.cells.drop(columns=used))]):
-        raise DstuiError(
-            f"Line {long.index[0]} of {file} has {long.iloc[0]} cells, but the table has "
-            f"{counted(len(used), 'column')}. Put quotes around a value that holds the separator, "
-            "name the extra columns, or use --separator or --skip."
-        )

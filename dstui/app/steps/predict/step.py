@@ -223,4 +223,6 @@ class PredictStep(Step):
         assert calls is not None
         if answered.rows is None or answered.scored is None:
             return calls.own_export()
-        return predictions_export(answered.rows, answered.scored.answers, calls.threshold)
+        return predictions_export(
+            answered.rows, answered.scored.referring(calls.run, calls.threshold)
+        )
