@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from dstui.arrays import Floats, Integers
+from dstui.pbe.tally import Tally, pairs_within_groups, rows_per_witness
 
 Columns = tuple[int, ...]
 
@@ -15,61 +16,42 @@ MAX_DIMENSION = 10**18
 LARGEST_KEY = 2**62
 
 
-@dataclass(frozen=True, eq=False)
-class Tally:
-    """The cells of several subsets, end to end. An entry is one class present in one cell."""
-
-    rows: int
-    entry_rows: Floats
-    entry_class: Integers
-    entry_cell: Integers
-    cell_subset: Integers
-
-    def by_cell(self, of_entries: Floats) -> Floats:
-        return np.asarray(np.bincount(self.entry_cell, of_entries), dtype=float)
-
-    def mean(self, of_cells: Floats) -> Floats:
-        """For each subset, the mean over its cells, weighted by their rows."""
-        return np.bincount(self.cell_subset, self.cell_rows * of_cells) / self.rows
-
-    @cached_property
-    def cells(self) -> Integers:
-        return np.bincount(self.cell_subset)
-
-    @cached_property
-    def cell_rows(self) -> Floats:
-        return self.by_cell(self.entry_rows)
-
-    @cached_property
-    def cell_uniformity(self) -> Floats:
-        """Equation 2 over the distinct pairs in a cell; 0 for a cell of one row."""
-        agreeing = self.by_cell(self.entry_rows * (self.entry_rows - 1))
-        return agreeing / np.maximum(self.cell_rows * (self.cell_rows - 1), 1)
-
-    @cached_property
-    def cell_majority(self) -> Floats:
-        largest = np.zeros(len(self.cell_subset))
-        np.maximum.at(largest, self.entry_cell, self.entry_rows)
-        return largest / self.cell_rows
-
-
 class Sample:
-    """Discretised rows: `codes` is columns × rows, and `sizes` counts each column's values."""
+    """Discretised rows: `codes` is columns × rows, and `sizes` counts each column's values.
 
-    def __init__(self, codes: Integers, y: Integers, classes: int) -> None:
+    With `class_costs`, a row counts by the cost of getting it wrong, in `shares` too.
+    """
+
+    def __init__(
+        self,
+        codes: Integers,
+        y: Integers,
+        classes: int,
+        groups: Integers | None = None,
+        class_costs: Floats | None = None,
+    ) -> None:
         self.codes = np.ascontiguousarray(codes, dtype=np.int32)
         self.y = y.astype(np.int32)
         self.classes = classes
+        self.groups = groups
         self.sizes: list[int] = (self.codes.max(axis=1) + 1).tolist()
-        counts = np.bincount(y, minlength=classes)
-        self.shares = counts / len(y)
-        self.class_uniformity = float(counts @ (counts - 1)) / max(len(y) * (len(y) - 1), 1)
+        self.weights = None if class_costs is None else class_costs / class_costs[y].mean()
+        self.row_weights: Floats = np.ones(len(y)) if self.weights is None else self.weights[y]
+        self.shares = np.bincount(y, self.row_weights, minlength=classes) / len(y)
+        self.rows_per_witness = rows_per_witness(y, groups)
 
     def __len__(self) -> int:
         return len(self.y)
 
+    @cached_property
+    def class_uniformity(self) -> float:
+        """U(O). If all rows are of one group, their own pairs must do."""
+        tally = self.tally([()])
+        return float(tally.cell_uniformity[0] if tally.cell_mates[0] else self.shares @ self.shares)
+
     def rows(self, which: Integers) -> "Sample":
-        return Sample(self.codes[:, which], self.y[which], self.classes)
+        groups = None if self.groups is None else self.groups[which]
+        return Sample(self.codes[:, which], self.y[which], self.classes, groups, self.weights)
 
     def dimension(self, columns: Columns) -> int:
         """Equation 8's d, the number of possible cells, capped to stay a finite float."""
@@ -94,18 +76,27 @@ class Sample:
             present: Integers = np.flatnonzero(counts > 0)
             entry_rows = counts[present]
         else:
-            keys.sort(axis=1)
-            starts = np.flatnonzero(_changes(keys.ravel()))
-            present = keys.ravel()[starts]
+            ordered = np.sort(keys, axis=1).ravel()
+            starts = np.flatnonzero(_changes(ordered))
+            present = ordered[starts]
             entry_rows = np.diff(starts, append=keys.size)
         cell = present // self.classes
         first = _changes(cell)
-        return Tally(
+        tally = Tally(
             rows=len(self),
             entry_rows=entry_rows.astype(float),
             entry_class=(present - cell * self.classes).astype(np.intp),
             entry_cell=np.cumsum(first) - 1,
             cell_subset=(cell[first] // span).astype(np.intp),
+            weights=self.weights,
+        )
+        if self.groups is None:
+            return tally
+        entries = np.searchsorted(present, keys)
+        return replace(
+            tally,
+            entry_kin=pairs_within_groups(entries, self.groups),
+            cell_kin=pairs_within_groups(tally.entry_cell[entries], self.groups),
         )
 
     def _keys(self, subsets: Sequence[Columns]) -> tuple[Integers, int]:

@@ -5,6 +5,10 @@ import math
 import numpy as np
 
 from dstui.arrays import Floats, Integers
+from dstui.learners.features import Features
+from dstui.pbe.cells import Sample
+from dstui.pbe.tally import rows_per_witness
+from dstui.pbe.value import uniformity
 from dstui.progress import Monitor
 from dstui.tables.coding import Coded
 
@@ -13,33 +17,44 @@ MAX_BINS = 2**DEPTH
 MAX_CANDIDATES = 1024
 
 
-def discretise(table: Coded, y: Integers, seen: Integers, monitor: Monitor) -> Integers:
+def discretise(
+    table: Coded, y: Integers, seen: Integers, monitor: Monitor, groups: Integers | None = None
+) -> Integers:
     """Columns × rows of value numbers from 0. Only the `seen` rows place the cuts.
 
-    A gap is a value of its own.
+    A gap is a value of its own. A date or a text is binned by its one most telling feature.
     """
-    codes = np.empty(table.values.shape[::-1], dtype=np.int32)
-    labels = y[seen]
-    for i, nominal in enumerate(table.schema.nominal):
+    features = Features.learned(table.rows(seen))
+    wide, labels = features.apply(table), y[seen]
+    seen_groups = None if groups is None else groups[seen]
+    worth = 1 / rows_per_witness(labels, seen_groups)
+    codes = np.empty(wide.values.shape[::-1], dtype=np.int32)
+    for i, nominal in enumerate(wide.schema.nominal):
         monitor.check()
-        column = np.ascontiguousarray(table.values[:, i])
+        column = np.ascontiguousarray(wide.values[:, i])
         gaps = np.isnan(column)
         if nominal:
             values = np.where(gaps, 0, column + 2).astype(np.intp)  # UNSEEN is -1
         else:
             values = np.ones(len(column), dtype=np.intp)
-            for cut in cut_points(column[seen], labels):
+            for cut in cut_points(column[seen], labels, worth):
                 values += column > cut
             values[gaps] = 0
         codes[i] = (np.cumsum(np.bincount(values) > 0) - 1)[values]
-    return codes
+    width = len(table.schema.names)
+    sources = features.sources(width)
+    for i in np.unique(sources[width:]):
+        own = codes[sources == i]
+        sample = Sample(own[:, seen], labels, int(y.max()) + 1, seen_groups)
+        codes[i] = own[uniformity(sample, sample.tally([(j,) for j in range(len(own))])).argmax()]
+    return codes[:width]
 
 
-def cut_points(column: Floats, y: Integers) -> list[float]:
+def cut_points(column: Floats, y: Integers, worth: float = 1.0) -> list[float]:
     """Fayyad and Irani's MDL cuts, two levels deep, or else one cut at the median.
 
     A column of at most four values keeps them all: it is probably a code, and its use may show
-    only together with other columns.
+    only together with other columns. Rows that come in groups are each `worth` less than one.
     """
     known = np.flatnonzero(~np.isnan(column))
     order = known[np.argsort(column[known])]
@@ -50,14 +65,14 @@ def cut_points(column: Floats, y: Integers) -> list[float]:
         classes = int(labels.max()) + 1
         block = np.bincount(edges, minlength=len(values)).cumsum()
         counts = np.bincount(block * classes + labels, minlength=(len(edges) + 1) * classes)
-        passed = _mdl_edges(counts.reshape(-1, classes), DEPTH)
+        passed = _mdl_edges(counts.reshape(-1, classes), DEPTH, worth)
         edges = edges[passed or [int(np.argmin(np.abs(edges - len(values) / 2)))]]
     below, above = values[edges - 1], values[edges]
     middle = below / 2 + above / 2
     return np.where(middle < above, middle, below).tolist()
 
 
-def _mdl_edges(counts: Integers, depth: int) -> list[int]:
+def _mdl_edges(counts: Integers, depth: int, worth: float) -> list[int]:
     """Of blocks × classes, the blocks after which to cut."""
     if depth == 0 or len(counts) < 2:
         return []
@@ -75,10 +90,10 @@ def _mdl_edges(counts: Integers, depth: int) -> list[int]:
         + _kinds(left) * left_bits / sum(left)
         + _kinds(right) * right_bits / sum(right)
     )
-    if bits - left_bits - right_bits <= math.log2(rows - 1) + delta:
+    if worth * (bits - left_bits - right_bits) <= math.log2(max(worth * rows - 1, 1)) + delta:
         return []
-    before = _mdl_edges(counts[: best + 1], depth - 1)
-    after = _mdl_edges(counts[best + 1 :], depth - 1)
+    before = _mdl_edges(counts[: best + 1], depth - 1, worth)
+    after = _mdl_edges(counts[best + 1 :], depth - 1, worth)
     return [*before, best, *(best + 1 + edge for edge in after)]
 
 

@@ -1,5 +1,6 @@
 """The lines of a ranking, from the figures and each subset's reason to be there."""
 
+import math
 from collections.abc import Collection
 
 from dstui.pbe.appraisal import StepAppraisal
@@ -19,9 +20,12 @@ def listing(
     leaders: Collection[Columns],
     roles: dict[Columns, str],
     stated: Collection[Columns],
-    class_uniformity: float,
+    class_uniformity: float = math.inf,
 ) -> dict[Columns, Subset]:
-    """The leaders and every subset with a role, best first, still without replays."""
+    """The leaders and every subset with a role, best first, still without replays.
+
+    Only stated uniformities can be held against a `class_uniformity`: estimates need a test.
+    """
     values = appraisal.values(when)
     positions = {columns: i for i, columns in enumerate(appraisal.subsets)}
     lines = {}

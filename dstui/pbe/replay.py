@@ -26,7 +26,8 @@ class Replay:
     """The learner predicts its cell's majority so far, else the overall majority so far.
 
     Each draw stops it after t of the fold's training rows, with t spread as the time preference
-    says, and asks it about every held-out row. All subsets meet the same draws.
+    says, and asks it about every held-out row. All subsets meet the same draws. When
+    mistakes have costs, a row's vote and its credit both count by its class's cost.
     """
 
     def __init__(self, fold: Fold, when: Preference, random: np.random.Generator) -> None:
@@ -44,6 +45,8 @@ class Replay:
         overall = np.bincount(self._labels * draws + self._draw, minlength=classes * draws)
         # Less than one example, so that it only breaks ties and fills empty cells.
         self._prior = overall.reshape(classes, draws) / (times + 1)
+        weights = fold.binned.weights
+        self._weights = np.ones(classes) if weights is None else weights
         self._credits: dict[Columns, Credit] = {}
 
     def credit(self, columns: Columns) -> Credit:
@@ -61,7 +64,7 @@ class Replay:
         slots = int(slot.max()) + 1
         answers = fold.binned.y[fold.held_out], slot[fold.held_out]
         questions = np.zeros((classes, slots))
-        np.add.at(questions, answers, 1.0)
+        np.add.at(questions, answers, self._weights[answers[0]])
         chances, by_draw = np.zeros((classes, slots)), []
         step = max(BATCH // (classes * slots), 1)
         for first in range(0, draws, step):
@@ -79,5 +82,6 @@ class Replay:
         counts = counts.reshape(classes, draws, slots)
         counts[:, :, 0] = 0
         votes = counts + self._prior[:, first : first + draws, None]
+        votes *= self._weights[:, None, None]
         named = votes == votes.max(axis=0)
         return named / named.sum(axis=0)

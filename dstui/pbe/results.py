@@ -13,7 +13,8 @@ class Subset:
 
     `role` is "none" (no columns), "all" (every column not forbidden), "own" (named by the user or
     the knowledge file) or "ranked". A subset is listed once, so one of the first three can also
-    hold a top place: `leading` says so. `needs` is Equation 8 and `relevant` Equation 3.
+    hold a top place: `leading` says so. `needs` is Equation 8. `relevant` is Equation 3: with a
+    table, it says that held-out rows show it.
 
     `chosen_again` is the share of the replay's searches, each without some rows, that put this
     very subset in its place. It is None for a subset that no search had to choose.
@@ -52,8 +53,49 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class MeasuredSet:
+    """A real model's Brier skill with these columns, on held-out rows, and its 95% interval.
+
+    `gives_up` is how far that lies below the skill with all columns, with an interval of its own.
+    """
+
+    attributes: tuple[str, ...]
+    skill: float
+    interval: tuple[float, float]
+    gives_up: float
+    gives_up_interval: tuple[float, float]
+    cost: float | None
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What a real model does after learning from `examples` rows.
+
+    `by_size` has the best set of each size and, if columns have costs, `by_cost` the sets that
+    buy the most skill for the least. `advised` has no attributes if no set clearly has skill.
+    """
+
+    examples: int
+    by_size: tuple[MeasuredSet, ...]
+    by_cost: tuple[MeasuredSet, ...]
+    all_columns: MeasuredSet
+    advised: MeasuredSet
+    has_skill: bool
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> "Measured":
+        sets = {key: _restored(MeasuredSet, saved[key]) for key in ("all_columns", "advised")}
+        for key in "by_size", "by_cost":
+            sets[key] = [_restored(MeasuredSet, item) for item in saved[key]]
+        return _restored(cls, {**saved, **sets})
+
+
+@dataclass(frozen=True)
 class Ranking:
-    """Subsets, best first. `c` is the constant as used."""
+    """Subsets, best first. `c` is the constant as used, and `rows` the table's size, if known.
+
+    `smaller` has fewer columns than the leader, and held-out rows cannot tell the two apart.
+    """
 
     subsets: tuple[Subset, ...]
     exact: bool
@@ -65,6 +107,10 @@ class Ranking:
     crossovers: tuple[Crossover, ...]
     value_curves: tuple[Curve, ...]
     warnings: tuple[str, ...]
+    rows: int | None = None
+    by_miss_costs: bool = False
+    smaller: Subset | None = None
+    measured: Measured | None = None
 
     @property
     def leaders(self) -> tuple[Subset, ...]:
@@ -85,6 +131,8 @@ class Ranking:
             "crossovers": [_restored(Crossover, item) for item in saved["crossovers"]],
             "value_curves": [_restored(Curve, item) for item in saved["value_curves"]],
             "settings": RankSettings.from_dict(saved["settings"]),
+            "smaller": saved.get("smaller") and _restored(Subset, saved["smaller"]),
+            "measured": saved.get("measured") and Measured.from_dict(saved["measured"]),
         }
         return _restored(cls, {**saved, **parts})
 

@@ -21,6 +21,7 @@ from dstui.progress import Monitor
 
 BATCH = 2**16  # subsets × rows counted at once; small enough for the processor's cache
 OVERHEAD = 600  # what a subset costs besides its rows, in rows
+GROUPED_WORK = 4  # how much longer a tally takes that must tell groups apart
 
 
 class Score(NamedTuple):
@@ -38,7 +39,7 @@ class Scorer:
         self.when = Preference.of(settings)
         self.c = c
         self.monitor = monitor
-        self.work_each = len(sample) + OVERHEAD
+        self.work_each = len(sample) * (1 if sample.groups is None else GROUPED_WORK) + OVERHEAD
         self._examples = self.when.mean_examples(len(sample))
 
     def scores(self, subsets: Sequence[Columns]) -> list[Score]:

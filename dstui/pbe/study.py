@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
+from dstui.folds import deal_folds, number_groups
 from dstui.pbe.cells import Sample
 from dstui.pbe.discretise import discretise
 from dstui.progress import Monitor
@@ -13,6 +15,40 @@ from dstui.tables.coding import Coded
 MAX_ROWS = 25_000
 MAX_CELLS = 8_000_000
 FOLDS = 3
+
+Split = tuple[Integers, Integers]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Labelled rows, with what decides how they are held out and what a mistake costs."""
+
+    table: Coded
+    y: Integers
+    groups: Integers | None = None
+    times: Floats | None = None
+    class_costs: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, which: Integers) -> "Rows":
+        groups = None if self.groups is None else self.groups[which]
+        times = None if self.times is None else self.times[which]
+        return Rows(self.table.rows(which), self.y[which], groups, times, self.class_costs)
+
+    def splits(self, among: Integers, folds: int, seed: int) -> list[Split]:
+        """Rows to learn from and rows held out: fewer folds, or none, if there are few units."""
+        groups = None if self.groups is None else self.groups[among]
+        times = None if self.times is None else self.times[among]
+        if times is None:
+            folds = min(folds, len(among if groups is None else np.unique(groups)))
+        else:
+            folds = min(folds, len(np.unique(times)) - 1)
+        if folds < (2 if times is None else 1):
+            return []
+        dealt = deal_folds(self.y[among], folds, 1, seed, groups=groups, times=times)
+        return [(among[seen], among[held_out]) for seen, held_out in dealt.splits()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,23 +62,28 @@ class Fold:
 
 
 class Study:
-    """It changes only by caching finished work, so threads can share it."""
+    """It changes only by caching finished work, so threads can share it.
 
-    def __init__(
-        self, table: Coded, y: Integers, groups: Integers | None, seed: int, monitor: Monitor
-    ) -> None:
+    In `rows`, classes and groups are numbered from 0. `units` numbers the independent ones.
+    """
+
+    def __init__(self, rows: Rows, seed: int, monitor: Monitor) -> None:
         self.seed = seed
-        self.table_rows = len(table)
-        present, y = np.unique(y, return_inverse=True)
-        limit = min(MAX_ROWS, MAX_CELLS // len(table.schema.names))
-        if len(table) > limit:
-            kept = np.sort(self.random("sample").choice(len(table), limit, replace=False))
-            table, y = table.rows(kept), y[kept]
-            groups = None if groups is None else groups[kept]
-        self._table = table
-        self.groups = np.arange(len(y)) if groups is None else np.unique_inverse(groups)[1]
-        codes = discretise(table, y, np.arange(len(y)), monitor)
-        self.sample = Sample(codes, y, max(len(present), 2))
+        self.table_rows = len(rows)
+        limit = min(MAX_ROWS, MAX_CELLS // len(rows.table.schema.names))
+        if len(rows) > limit:
+            rows = rows.take(np.sort(self.random("sample").choice(len(rows), limit, replace=False)))
+        present, y = np.unique(rows.y, return_inverse=True)
+        self.classes = max(len(present), 2)
+        costs = rows.class_costs
+        if costs is not None:
+            costs = np.resize(costs[present], self.classes)
+        self.units = np.arange(len(y))
+        if rows.groups is not None:
+            self.units = number_groups(pd.Series(rows.groups))
+        groups = self.units if self.units.max() + 1 < len(y) else None
+        self.rows = Rows(rows.table, y, groups, rows.times, costs)
+        self.sample = self._binned(np.arange(len(y)), monitor)
         self._folds: list[Fold] | None = None
 
     def random(self, purpose: str) -> np.random.Generator:
@@ -50,18 +91,17 @@ class Study:
         return np.random.default_rng([self.seed, *purpose.encode()])
 
     def folds(self, monitor: Monitor) -> list[Fold]:
-        """Stratified folds that keep each group together; none if there is only one group."""
+        """None if all rows are of one group, or of one moment."""
         if self._folds is None:
-            y = self.sample.y
-            _, first_rows = np.unique(self.groups, return_index=True)
-            shuffled = self.random("folds").permutation(len(first_rows))
-            order = shuffled[np.argsort(y[first_rows][shuffled], kind="stable")]
-            side = (np.argsort(order) % FOLDS)[self.groups]
-            sides = range(min(FOLDS, len(order)) if len(order) > 1 else 0)
-            self._folds = [self._fold(side == i, monitor) for i in sides]
+            splits = self.rows.splits(np.arange(len(self.rows)), FOLDS, self.seed)
+            self._folds = [self._fold(seen, held_out, monitor) for seen, held_out in splits]
         return self._folds
 
-    def _fold(self, held_out: np.ndarray, monitor: Monitor) -> Fold:
-        seen, y = np.flatnonzero(~held_out), self.sample.y
-        binned = Sample(discretise(self._table, y, seen, monitor), y, self.sample.classes)
-        return Fold(seen, np.flatnonzero(held_out), binned, binned.rows(seen))
+    def _fold(self, seen: Integers, held_out: Integers, monitor: Monitor) -> Fold:
+        binned = self._binned(seen, monitor)
+        return Fold(seen, held_out, binned, binned.rows(seen))
+
+    def _binned(self, seen: Integers, monitor: Monitor) -> Sample:
+        rows = self.rows
+        codes = discretise(rows.table, rows.y, seen, monitor, rows.groups)
+        return Sample(codes, rows.y, self.classes, rows.groups, rows.class_costs)

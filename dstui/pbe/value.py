@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dstui.arrays import Floats
-from dstui.pbe.cells import MAX_DIMENSION, Sample, Tally
+from dstui.pbe.cells import MAX_DIMENSION, Sample
 from dstui.pbe.preference import Preference
+from dstui.pbe.tally import Tally
 
 SETTLING = 0.2  # empirical: how fast further cell-mates turn one example's guess into the majority
 
@@ -15,9 +16,11 @@ SETTLING = 0.2  # empirical: how fast further cell-mates turn one example's gues
 def uniformity(sample: Sample, tally: Tally) -> Floats:
     """U(O|A), with cells weighted by rows, where Equation 2 weights them by pairs.
 
-    A cell of one row gets U(O), so an ID column tells nothing.
+    A cell of one row, or of one group, gets U(O), so an ID column tells nothing.
     """
-    return tally.mean(np.where(tally.cell_rows > 1, tally.cell_uniformity, sample.class_uniformity))
+    return tally.mean(
+        np.where(tally.cell_mates > 0, tally.cell_uniformity, sample.class_uniformity)
+    )
 
 
 def expected_accuracy(uniformity: ArrayLike, classes: int) -> Floats:
@@ -52,12 +55,17 @@ def smooth_value(sample: Sample, tally: Tally, examples: float) -> tuple[Floats,
     seen = examples / max(len(sample) - 1, 1)
     odds = (sample.shares / sample.shares.max()) ** math.sqrt(1 + examples / 2)
     guess = (odds / odds.sum())[tally.entry_class]
-    mates = seen * (tally.cell_rows - 1)
-    with_none = tally.by_cell(tally.entry_rows * guess) / tally.cell_rows
-    with_one, with_many = tally.cell_uniformity, tally.cell_majority
-    with_some = with_many - (with_many - with_one) / (1 + SETTLING * mates)
+    mates = seen * tally.cell_mates
+    with_none = tally.by_cell(tally.entry_weight * guess) / tally.cell_weight
+    with_one, with_many = tally.cell_agreement, tally.cell_majority
+    witnesses = mates
+    if sample.groups is not None:
+        witnesses = np.minimum(mates, tally.cell_mates / sample.rows_per_witness)
+    if sample.weights is not None:  # rows of unequal weight settle a vote as fewer equal ones would
+        witnesses = witnesses / (sample.shares @ sample.weights)
+    with_some = with_many - (with_many - with_one) / (1 + SETTLING * witnesses)
     value = (with_none + mates * with_some) / (1 + mates)
     # Right whenever a cell-mate of the same class has been seen. Splitting only makes those rarer.
     at_best = 1 - (1 - guess) / (1 + seen * (tally.entry_rows - 1))
-    ceiling = tally.by_cell(tally.entry_rows * at_best) / tally.cell_rows
+    ceiling = tally.by_cell(tally.entry_weight * at_best) / tally.cell_weight
     return tally.mean(np.minimum(value, ceiling)), tally.mean(ceiling)

@@ -8,13 +8,13 @@ from dstui.pbe.preference import Preference
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.replay import Replay
 from dstui.pbe.settings import RankSettings
-from dstui.pbe.study import Study
+from dstui.pbe.study import Rows, Study
 from dstui.progress import Monitor
 from tests.pbe import slow
 
 
 def first_fold(table, y, groups=None):
-    return Study(table, y, groups, 0, Monitor()).folds(Monitor())[0]
+    return Study(Rows(table, y, groups), 0, Monitor()).folds(Monitor())[0]
 
 
 def slow_credit(fold, columns, taught):

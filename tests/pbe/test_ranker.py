@@ -181,7 +181,7 @@ def test_examples_and_gamma_are_inverses():
         ({"curve": "smoth"}, "Did you mean 'smooth'"),
         ({"c": 0}, "above 0"),
         ({"top": 0}, "1 or more"),
-        ({"seed": -1}, "seed is -1"),
+        ({"seed": -1}, "seed cannot be -1"),
         ({"horizon": 5, "predict_at": 5}, "only one"),
         ({"budget": 1}, "no column has a cost"),
         ({"costs": {"x0": -1}}, "cost of 'x0'"),
@@ -199,7 +199,7 @@ def test_bad_settings_are_explained(options, message):
 
 def test_bad_tables_are_explained():
     with pytest.raises(DstuiError, match="one class"):
-        Ranker(TABLE, np.zeros_like(Y))
+        Ranker(TABLE, np.zeros_like(Y)).rank(RankSettings())
     with pytest.raises(DstuiError, match="400 rows, but 3 groups"):
         Ranker(TABLE, Y, groups=np.arange(3))
     with pytest.raises(DstuiError, match="a table or a knowledge file"):

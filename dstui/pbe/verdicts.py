@@ -1,0 +1,112 @@
+"""From finished searches to a ranking: its lines, their replays and the verdicts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from dstui.pbe.appraisal import StepAppraisal, appraise
+from dstui.pbe.cells import Columns
+from dstui.pbe.crossovers import value_curves
+from dstui.pbe.evidence import Evidence
+from dstui.pbe.knowledge import Statement
+from dstui.pbe.listing import listing
+from dstui.pbe.preference import Preference
+from dstui.pbe.results import Ranking, Subset
+from dstui.pbe.search import Search
+from dstui.pbe.settings import RankSettings
+from dstui.pbe.study import Study
+from dstui.progress import Monitor
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The subsets that a search of all rows found, against those that an expert stated."""
+
+    study: Study
+    settings: RankSettings
+    search: Search
+    statements: Mapping[Columns, Statement]
+
+    def contenders(self) -> list[Columns]:
+        """Best first."""
+        stated = [s for s in self.statements if s and self.search.constraints.allows(s)]
+        competing = list(dict.fromkeys([*self.search.leaders(), *stated]))
+        return self._appraisal(competing).best_first(Preference.of(self.settings))
+
+    def ranking(self) -> Ranking:
+        """Without replays, so nothing in it is held out yet."""
+        search, contenders = self.search, self.contenders()
+        curves, crossovers = value_curves(
+            self._appraisal,
+            contenders,
+            search.best_of_each_size(1),
+            search.constraints.attributes,
+            len(self.study.sample) if self.settings.curve == "smooth" else None,
+        )
+        return Ranking(
+            subsets=tuple(self._lines(contenders[: self.settings.top]).values()),
+            exact=search.exact,
+            exact_up_to=search.exact_up_to,
+            settings=self.settings,
+            c=search.scorer.c,
+            no_gain=False,
+            too_close=False,
+            crossovers=crossovers,
+            value_curves=curves,
+            warnings=(*search.constraints.warnings(), *self._shortfalls()),
+            rows=self.study.table_rows,
+            by_miss_costs=self.study.rows.class_costs is not None,
+        )
+
+    def replayed(self, ranking: Ranking, repeats: Sequence[Search], monitor: Monitor) -> Ranking:
+        """`repeats` are the searches without each fold's held-out rows."""
+        constraints, contenders = self.search.constraints, self.contenders()
+        lines = {constraints.columns(line.attributes): line for line in ranking.subsets}
+        named = [
+            columns
+            for columns, line in lines.items()
+            if line.role != "ranked" or line.stated or columns == constraints.required
+        ]
+        when = Preference.of(self.settings)
+        evidence = Evidence(self.study, self.search, repeats, named, when, monitor)
+        smaller = evidence.as_good_as(contenders[0])
+        return replace(
+            ranking,
+            subsets=tuple(evidence.replayed(columns, line) for columns, line in lines.items()),
+            no_gain=evidence.no_gain(),
+            too_close=len(contenders) > 1 and evidence.too_close(*contenders[:2]),
+            smaller=evidence.replayed(smaller, self._lines([smaller])[smaller])
+            if smaller
+            else None,
+        )
+
+    def _appraisal(self, subsets: Sequence[Columns]) -> StepAppraisal:
+        study, curve, c = self.study, self.settings.curve, self.search.scorer.c
+        return appraise(study.sample, subsets, self.statements, study.table_rows, curve, c)
+
+    def _lines(self, leaders: list[Columns]) -> dict[Columns, Subset]:
+        constraints = self.search.constraints
+        stated = [s for s in self.statements if constraints.forbidden.isdisjoint(s)]
+        roles = dict.fromkeys(constraints.own, "own") | {(): "none", constraints.permitted: "all"}
+        return listing(
+            self._appraisal(list(dict.fromkeys([*leaders, *stated, *roles]))),
+            Preference.of(self.settings),
+            constraints,
+            leaders=leaders,
+            roles={s: "own" for s in stated if s not in leaders} | roles,
+            stated=stated,
+        )
+
+    def _shortfalls(self) -> list[str]:
+        rows, warnings = len(self.study.sample), []
+        if rows < self.study.table_rows:
+            warnings.append(
+                f"Subsets are searched and valued on a random {rows:,} of the "
+                f"{self.study.table_rows:,} rows."
+            )
+        if Preference.of(self.settings).examples > self.study.table_rows + 0.5:
+            capped = "values and replays" if self.settings.curve == "smooth" else "replays"
+            warnings.append(
+                f"You expect more examples than the {rows:,} rows here, which cap the {capped}. "
+                "Larger subsets may do better than they show."
+            )
+        return warnings
