@@ -14,6 +14,7 @@ from dstui.pbe.constraints import Constraints
 from dstui.pbe.curves import checkpoints, fitted_constant, measured_curve, smooth_curve, step_curve
 from dstui.pbe.from_knowledge import StatedRanker, matched
 from dstui.pbe.knowledge import Knowledge, Statement
+from dstui.pbe.preference import Preference
 from dstui.pbe.results import Curve, Ranking
 from dstui.pbe.scorer import Scorer
 from dstui.pbe.search import EXACT_WORK, Search
@@ -26,6 +27,7 @@ from dstui.tables.coding import Coded
 
 DEPTHS = ("known", "beam", "exact")
 QUICK_WORK = EXACT_WORK // 15
+MOST_NAMED = 20
 UNWATCHED = Monitor()
 NO_FOLDS = "All rows are of one group or one moment, so none can be held out"
 
@@ -55,6 +57,7 @@ class Ranker:
         self._constants: dict[tuple[object, ...], float] = {}
         # The seed, and the subsets worth revaluing: for all rows, then for each fold.
         self._known: tuple[int, list[list[Columns]]] | None = None
+        self._proposals: dict[RankSettings, list[list[Columns]]] = {}
         if table is None:
             if knowledge is None:
                 raise DstuiError("There is nothing to rank. Give a table or a knowledge file.")
@@ -107,6 +110,8 @@ class Ranker:
             finish_searches(search, repeats, depth, monitor)
             olds = earlier or [[]] * len(searches)
             self._known = settings.seed, list(map(worth_remembering, searches, olds))
+            if depth == "exact":
+                self._proposals[settings] = [each.best_of_each_size(1) for each in searches]
         ranking = contest.ranking()
         warnings = [*self._mismatches, *ranking.warnings]
         if repeats:
@@ -116,6 +121,22 @@ class Ranker:
             warnings.append(f"{NO_FOLDS} for a replay.")
         report(monitor, 100, "")
         return replace(ranking, warnings=tuple(warnings))
+
+    def measure(self, ranking: Ranking, monitor: Monitor = UNWATCHED) -> Ranking:
+        """The ranking, with what a real model does with each number of columns."""
+        from dstui.pbe.measure.measuring import Measuring  # loads scikit-learn
+
+        settings = ranking.settings
+        study, constraints, _ = self._prepared(settings, monitor)
+        if not study.folds(monitor):
+            raise DstuiError(f"{NO_FOLDS} to measure on. Give more, or leave out the grouping.")
+        if settings not in self._proposals:
+            self.rank(settings, monitor=Monitor(stop=monitor.stop))
+        named = [*constraints.own, *self._stated]
+        proposals = [[*found, *named[:MOST_NAMED]] for found in self._proposals[settings]]
+        examples = Preference.of(settings).examples
+        measuring = Measuring(study, constraints, proposals, examples, monitor)
+        return replace(ranking, measured=measuring.measured())
 
     def leaders(self, settings: RankSettings) -> list[Columns]:
         """The ranking's leaders alone, by a quicker search."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
+from dstui.errors import DstuiError
 from dstui.folds import deal_folds, number_groups
 from dstui.pbe.cells import Sample
 from dstui.pbe.discretise import discretise
@@ -49,6 +50,13 @@ class Rows:
             return []
         dealt = deal_folds(self.y[among], folds, 1, seed, groups=groups, times=times)
         return [(among[seen], among[held_out]) for seen, held_out in dealt.splits()]
+
+    def inner_splits(self, among: Integers, folds: int, seed: int) -> list[Split]:
+        """For a part of the rows, where groups may leave a period with no past: then none."""
+        try:
+            return self.splits(among, folds, seed)
+        except DstuiError:
+            return []
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,176 @@
+"""Skill by number of columns, with the choosing repeated inside the folds; and the advice."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dstui.arrays import Floats
+from dstui.pbe.cells import Columns
+from dstui.pbe.constraints import Constraints
+from dstui.pbe.interval import Estimate
+from dstui.pbe.measure.exam import Exam, gain
+from dstui.pbe.measure.growing import Grower
+from dstui.pbe.results import Measured, MeasuredSet
+from dstui.pbe.study import FOLDS, Fold, Split, Study
+from dstui.progress import Monitor, Progress
+
+EVERY_SIZE = 8  # optional columns; past it, sizes grow by half, and only while none will do
+MOST_COLUMNS = 100
+SMALL_TABLE = 3_000
+SKILL_DOUBT = 0.025
+WORSE_DOUBT = 0.05
+# A loss of skill below the first is too small to matter. One above the second is too large to
+# risk, even where the rows are too few to prove it.
+SLIGHT_LOSS, LARGE_LOSS = 0.01, 0.015
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A set chosen on all rows, and the held-out losses of those that each fold chose instead."""
+
+    columns: Columns
+    losses: list[Floats]
+
+
+class Measuring:
+    """`proposals` has PBE's subsets from all rows, and then those from each fold's."""
+
+    def __init__(
+        self,
+        study: Study,
+        constraints: Constraints,
+        proposals: Sequence[Sequence[Columns]],
+        examples: float,
+        monitor: Monitor,
+    ) -> None:
+        self._constraints, self._monitor = constraints, monitor
+        self._steps = (
+            min(len(constraints.optional), EVERY_SIZE) * (2 if constraints.costs else 1) + 3
+        )
+        self._done = 0
+        self._report("preparing")
+        folds, count = study.folds(monitor), round(min(examples, len(study.rows)))
+        seen = [np.arange(len(study.rows)), *(fold.seen for fold in folds)]
+        self._growers = [
+            Grower(study, rows, constraints, own, count, monitor)
+            for rows, own in zip(seen, proposals, strict=True)
+        ]
+        self._exams = [
+            Exam(study, grower.model, _splits(study, fold, count), count, monitor, quick=False)
+            for grower, fold in zip(self._growers[1:], folds, strict=True)
+        ]
+        self._units = study.units[np.concatenate([exam.asked for exam in self._exams])]
+        self._losses: dict[tuple[int, Columns], Floats] = {}
+        self._none = self._examined([()] * len(seen))
+        self._report("all columns")
+        self._all = self._examined([constraints.permitted] * len(seen))
+
+    def measured(self) -> Measured:
+        by_size = list(self._by_size())
+        by_cost = list(self._by_cost()) if self._constraints.costs else []
+        allowed = [*by_size, *by_cost]
+        if self._constraints.affordable(self._all.columns):
+            allowed.append(self._all)
+        skilled = [c for c in allowed if self._gain(c, self._none).is_positive(SKILL_DOUBT)]
+        if skilled:
+            advised = self._advised(skilled)
+        else:
+            advised = by_size[0] if self._constraints.required else self._none
+        self._monitor.report(Progress("Measure columns", self._steps, self._steps))
+        return Measured(
+            examples=round(np.mean([count for exam in self._exams for count in exam.examples])),
+            by_size=tuple(map(self._result, by_size)),
+            by_cost=tuple(map(self._result, by_cost)),
+            all_columns=self._result(self._all),
+            advised=self._result(advised),
+            has_skill=bool(skilled),
+        )
+
+    def _advised(self, skilled: list[Candidate]) -> Candidate:
+        """The cheapest, and then the smallest, that is not clearly worse than the best."""
+        best = max(skilled, key=lambda c: self._gain(c, self._none).mean)
+        line = self._all if self._all in skilled else best
+        good = [
+            c
+            for c in skilled
+            if self._will_do(c, best, math.inf) and self._will_do(c, line, LARGE_LOSS)
+        ]
+        return min(good, key=lambda c: (self._constraints.cost(c.columns) or 0, len(c.columns)))
+
+    def _will_do(self, candidate: Candidate, rival: Candidate, most: float) -> bool:
+        loss = self._gain(rival, candidate)
+        slight = min(SLIGHT_LOSS, max(self._gain(rival, self._none).mean, 0) / 10)
+        return loss.mean <= max(slight, min(loss.reach(WORSE_DOUBT), most))
+
+    def _by_size(self) -> Iterator[Candidate]:
+        required, reached = self._constraints.required, False
+        chosen, size = [required] * len(self._growers), len(required)
+        if required:
+            yield self._examined(chosen)
+        while True:
+            is_large = size - len(required) >= EVERY_SIZE
+            size += size // 2 if is_large else 1
+            if is_large and (reached or size > min(MOST_COLUMNS, len(self._all.columns) - 1)):
+                return
+            self._report(f"sets of {size}")
+            grown = [g.best(own, size) for g, own in zip(self._growers, chosen, strict=True)]
+            if len(grown[0]) <= len(chosen[0]):
+                return
+            chosen, candidate = grown, self._examined(grown)
+            reached = reached or self._will_do(candidate, self._all, LARGE_LOSS)
+            yield candidate
+
+    def _by_cost(self) -> Iterator[Candidate]:
+        chosen = [self._constraints.required] * len(self._growers)
+        for _ in range(EVERY_SIZE):
+            self._report("the best buys")
+            grown = [g.best_buy(own) for g, own in zip(self._growers, chosen, strict=True)]
+            if grown[0] == chosen[0]:
+                return
+            # A fold may buy in another order, so it is held to what all rows have spent.
+            spent = (self._constraints.cost(grown[0]) or 0) * (1 + 1e-9)
+            chosen = [
+                new if (self._constraints.cost(new) or 0) <= spent else old
+                for new, old in zip(grown, chosen, strict=True)
+            ]
+            yield self._examined(chosen)
+
+    def _examined(self, chosen: Sequence[Columns]) -> Candidate:
+        for i, columns in enumerate(chosen[1:]):
+            if (i, columns) not in self._losses:
+                blend = self._growers[i + 1].blend(columns)
+                self._losses[i, columns] = self._exams[i].losses(columns, blend)
+        return Candidate(chosen[0], [self._losses[key] for key in enumerate(chosen[1:])])
+
+    def _gain(self, one: Candidate, other: Candidate) -> Estimate:
+        return gain(one.losses, other.losses, self._none.losses, self._units)
+
+    def _result(self, candidate: Candidate) -> MeasuredSet:
+        skill, loss = self._gain(candidate, self._none), self._gain(self._all, candidate)
+        return MeasuredSet(
+            attributes=self._constraints.attributes(candidate.columns),
+            skill=skill.mean,
+            interval=skill.interval(),
+            gives_up=loss.mean,
+            gives_up_interval=loss.interval(),
+            cost=self._constraints.cost(candidate.columns),
+        )
+
+    def _report(self, note: str) -> None:
+        done = min(self._done, self._steps - 1)
+        self._monitor.report(Progress("Measure columns", done, self._steps, note))
+        self._done += 1
+
+
+def _splits(study: Study, fold: Fold, examples: int) -> list[Split]:
+    """Where two thirds of a small table are too few, the rest of a held-out third teaches too.
+
+    The rows that are scored are still unseen, by the model and by the choice of its columns.
+    """
+    rows = study.rows
+    if examples <= len(fold.seen) or rows.times is not None or len(rows) > SMALL_TABLE:
+        return [(fold.seen, fold.held_out)]
+    parts = rows.splits(fold.held_out, FOLDS, study.seed) or [(fold.seen[:0], fold.held_out)]
+    return [(np.concatenate([fold.seen, rest]), asked) for rest, asked in parts]
