@@ -116,6 +116,11 @@ class Build(Message):
 
 
 @dataclass(frozen=True)
+class Measure(Message):
+    """Try the ranking's columns with a real model."""
+
+
+@dataclass(frozen=True)
 class Rank(Message):
     """Rank the results' table again, under this plan's ranking settings and knowledge.
 

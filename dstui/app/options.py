@@ -14,3 +14,4 @@ class Launch:
     jobs: int | None = None
     scheduler: str | None = None
     ascii: bool = False
+    has_time_preference: bool = False

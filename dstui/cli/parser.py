@@ -19,7 +19,7 @@ from dstui.cli.flags.building import (
     add_view_flag,
     add_worker_flags,
 )
-from dstui.cli.flags.ranking import add_ranking_flags
+from dstui.cli.flags.ranking import add_rank_command_flags, add_ranking_flags
 from dstui.cli.flags.reading import add_file_flags, add_reading_flags
 from dstui.examples import EXAMPLES
 
@@ -109,7 +109,13 @@ def command_parser(name: str) -> ArgumentParser:
         "predict": (add_rule_flag, add_trust_flag, add_file_flags),
         "check": (add_rule_flag, add_trust_flag, add_file_flags),
         "compare": (add_rule_flag, add_reading_flags, add_building_flags, add_ranking_flags),
-        "rank": (add_row_flags, add_seed_flag, add_reading_flags, add_ranking_flags),
+        "rank": (
+            add_rank_command_flags,
+            add_row_flags,
+            add_seed_flag,
+            add_reading_flags,
+            add_ranking_flags,
+        ),
         "reproduce": (_papers, add_seed_flag, add_worker_flags),
     }
     for add_group in groups[name]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
 from dstui.checks import whole_number
+from dstui.errors import listed
 from dstui.pbe.curves import learning_curve
 from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.ranker import Ranker
@@ -45,6 +46,13 @@ CAVEAT = (
     "made to have the paper's four expected accuracies and its crossover near γ = 0.999, so only "
     "the measured accuracies test anything."
 )
+# The paper's domain may have had an attribute of many values, which draws information gain to it;
+# or its ID* may have split on every attribute. Neither reading was fitted to the paper's figure.
+IRRELEVANT_VALUES = 100
+READINGS = (
+    f"ID*, with an irrelevant attribute of {IRRELEVANT_VALUES} values added",
+    "A learner that memorises each combination of values",
+)
 ALL = "all"
 AGREEMENT = 2.0  # correct of 40; about the spread of one run, since the paper gives no errors
 UNWATCHED = Monitor()
@@ -63,6 +71,15 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """All attributes, under another reading of what the paper leaves open. Out of 40."""
+
+    reading: str
+    correct: float
+    standard_error: float | None
+
+
+@dataclass(frozen=True)
 class Reproduction:
     """Figure 1 is `learning_curves` (correct out of 40), 2 is `rows`, and 3 is `value_curves`."""
 
@@ -73,6 +90,8 @@ class Reproduction:
     crossovers: tuple[Crossover, ...]
     caveat: str
     finding: str
+    readings: tuple[Reading, ...]
+    readings_finding: str
 
 
 def draw(rows: int, random: np.random.Generator) -> tuple[Integers, Integers]:
@@ -114,9 +133,11 @@ def reproduce(*, runs: int = 200, seed: int = 0, monitor: Monitor = UNWATCHED) -
     whole_number("runs", runs, 1, 100_000)
     random = np.random.default_rng(whole_number("seed", seed, 0, math.inf))
     correct = np.empty((len(PAPER), runs, len(CHECKPOINTS)))
+    other_random, otherwise = random.spawn(1)[0], np.empty((len(READINGS), runs))
     for run in range(runs):
         monitor.report(Progress("Grow ID* trees", run, runs))
         correct[:, run] = _one_run(random, monitor)
+        otherwise[:, run] = _other_readings(other_random, monitor)
     monitor.report(Progress("Grow ID* trees", runs, runs))
     ranking = Ranker(None, None, knowledge=knowledge()).rank(RankSettings())
     expected = {subset.attributes: subset.expected_accuracy for subset in ranking.subsets}
@@ -125,12 +146,35 @@ def reproduce(*, runs: int = 200, seed: int = 0, monitor: Monitor = UNWATCHED) -
     for (bias, (paper_expected, paper_correct)), ours in zip(PAPER.items(), correct, strict=True):
         name = ALL if len(bias) == len(VALUES) else subset_name(bias)
         mean = ours.mean(axis=0).tolist()
-        error = float(ours[:, -1].std(ddof=1)) / math.sqrt(runs) if runs > 1 else None
+        error = _standard_error(ours[:, -1])
         rows.append(Row(name, paper_expected, expected[bias], paper_correct, mean[-1], error))
         learning.append(Curve(name, tuple(map(float, CHECKPOINTS)), tuple(mean)))
         valued.append(replace(value_curves[subset_name(bias)], name=name))
+    readings = [
+        Reading(name, float(ours.mean()), _standard_error(ours))
+        for name, ours in zip(READINGS, otherwise, strict=True)
+    ]
     return Reproduction(
-        runs, tuple(learning), tuple(rows), tuple(valued), ranking.crossovers, CAVEAT, finding(rows)
+        runs=runs,
+        learning_curves=tuple(learning),
+        rows=tuple(rows),
+        value_curves=tuple(valued),
+        crossovers=ranking.crossovers,
+        caveat=CAVEAT,
+        finding=finding(rows),
+        readings=tuple(readings),
+        readings_finding=readings_finding(rows, readings),
+    )
+
+
+def readings_finding(rows: Sequence[Row], readings: Sequence[Reading]) -> str:
+    """How much of the paper's collapse each reading brings back."""
+    paper_drop = max(row.paper_correct for row in rows) - PAPER[tuple(VALUES)][1]
+    drops = (f"{max(row.correct for row in rows) - reading.correct:.1f}" for reading in readings)
+    return (
+        f"Under these readings, all attributes trail the best bias by {listed(drops)}, against the "
+        f"paper's {paper_drop:.1f}. They are guesses at what the paper leaves open, and were not "
+        "tuned to its figure."
     )
 
 
@@ -165,3 +209,21 @@ def _one_run(random: np.random.Generator, monitor: Monitor) -> list[list[float]]
         accuracies = learning_curve(training, test, len(CLASSES), CHECKPOINTS, monitor)
         correct.append([TEST_EXAMPLES * accuracy for accuracy in accuracies])
     return correct
+
+
+def _other_readings(random: np.random.Generator, monitor: Monitor) -> list[float]:
+    values, labels = draw(TRAINING_EXAMPLES + TEST_EXAMPLES, random)
+    taught, asked = slice(TRAINING_EXAMPLES), slice(TRAINING_EXAMPLES, None)
+    wider = np.column_stack([values, random.integers(IRRELEVANT_VALUES, size=len(values))])
+    training, test = (wider[taught], labels[taught]), (wider[asked], labels[asked])
+    # To ID*, one attribute that names the whole combination is a table to look up.
+    cells = np.unique(values, axis=0, return_inverse=True)[1].reshape(-1, 1)
+    memorised = (cells[taught], labels[taught]), (cells[asked], labels[asked])
+    return [
+        TEST_EXAMPLES * learning_curve(*rows, len(CLASSES), [TRAINING_EXAMPLES], monitor)[0]
+        for rows in ((training, test), memorised)
+    ]
+
+
+def _standard_error(runs: Floats) -> float | None:
+    return float(runs.std(ddof=1)) / math.sqrt(len(runs)) if len(runs) > 1 else None

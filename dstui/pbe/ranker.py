@@ -14,6 +14,7 @@ from dstui.pbe.constraints import Constraints
 from dstui.pbe.curves import checkpoints, fitted_constant, measured_curve, smooth_curve, step_curve
 from dstui.pbe.from_knowledge import StatedRanker, matched
 from dstui.pbe.knowledge import Knowledge, Statement
+from dstui.pbe.learned_knowledge import learned_knowledge
 from dstui.pbe.preference import Preference
 from dstui.pbe.results import Curve, Ranking
 from dstui.pbe.scorer import Scorer
@@ -66,6 +67,11 @@ class Ranker:
         if knowledge is not None:
             classes = len(np.unique(self._rows.y))
             self._stated, self._mismatches = matched(knowledge, table.schema.names, classes)
+
+    @property
+    def knows_subsets(self) -> bool:
+        """Whether a ranking of depth "known" can do without a search."""
+        return self._known is not None
 
     def rank(
         self,
@@ -130,13 +136,18 @@ class Ranker:
         study, constraints, _ = self._prepared(settings, monitor)
         if not study.folds(monitor):
             raise DstuiError(f"{NO_FOLDS} to measure on. Give more, or leave out the grouping.")
-        if settings not in self._proposals:
-            self.rank(settings, monitor=Monitor(stop=monitor.stop))
         named = [*constraints.own, *self._stated]
-        proposals = [[*found, *named[:MOST_NAMED]] for found in self._proposals[settings]]
+        proposals = [[*found, *named[:MOST_NAMED]] for found in self._found(settings, monitor)]
         examples = Preference.of(settings).examples
         measuring = Measuring(study, constraints, proposals, examples, monitor)
         return replace(ranking, measured=measuring.measured())
+
+    def learned(self, ranking: Ranking) -> Knowledge:
+        """The uniformities of the leaders, the best of each size and each column, from the rows."""
+        study, constraints, _ = self._prepared(ranking.settings, UNWATCHED)
+        listed = [constraints.columns(subset.attributes) for subset in ranking.leaders]
+        best = self._found(ranking.settings, UNWATCHED)[0]
+        return learned_knowledge(study, constraints, [*listed, *best])
 
     def leaders(self, settings: RankSettings) -> list[Columns]:
         """The ranking's leaders alone, by a quicker search."""
@@ -161,6 +172,12 @@ class Ranker:
         if not study.folds(monitor):
             return predicted
         return *predicted, measured_curve(study, columns, monitor)
+
+    def _found(self, settings: RankSettings, monitor: Monitor) -> list[list[Columns]]:
+        """The best subset of each size: from all rows, and then from each fold's."""
+        if settings not in self._proposals:
+            self.rank(settings, monitor=Monitor(stop=monitor.stop))
+        return self._proposals[settings]
 
     def _prepared(
         self, settings: RankSettings, monitor: Monitor

@@ -121,6 +121,11 @@ class Ranking:
             if subset.attributes and (subset.leading or subset.role == "ranked")
         )
 
+    @property
+    def pick(self) -> Subset:
+        """The leader, or a smaller subset that cannot be told from it."""
+        return self.smaller or self.leaders[0]
+
     def to_dict(self) -> dict[str, Any]:
         return _nested(asdict(self), list)
 

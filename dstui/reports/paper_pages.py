@@ -1,38 +1,14 @@
-"""What `dstui reproduce` prints."""
+"""What `dstui reproduce desjardins` prints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from dstui.errors import counted
-from dstui.experiments import desjardins, merz
+from dstui.experiments import desjardins
 from dstui.reports import subsets
 from dstui.reports.html import Block
 from dstui.reports.plot import Axis, Plot
 from dstui.reports.sheet import Sheet, figure, percent, text
-
-
-def merz_page(cells: Sequence[merz.Cell], runs: int) -> Iterator[Block]:
-    def ours(cell: merz.Cell) -> str:
-        error = "" if cell.standard_error is None else f" ±{cell.standard_error * 100:.1f}"
-        return (
-            f"{cell.ours * 100:.1f}{error}" + " *"[cell.p_value is not None and cell.p_value < 0.05]
-        )
-
-    for number, of_table in groupby(cells, lambda cell: cell.table):
-        columns = [text("Method", ["SAM", "CVM", "DS", "Best"])]
-        for size, of_size in groupby(of_table, lambda cell: cell.examples):
-            column = list(of_size)
-            columns.append(figure(f"{size}: paper", [f"{c.paper * 100:.1f}" for c in column], str))
-            columns.append(text("ours", [ours(cell) for cell in column]))
-        table = merz.TABLES[number]
-        title = f"Table {number}: {table.example}" + ", with SAM in the pool" * table.sam_member
-        yield Sheet(title, len(merz.METHODS), columns)
-    yield (
-        f"Percent right on the 25% held back, by training size: the mean of {counted(runs, 'run')} "
-        "± its standard error. * differs from DS by a paired t-test at 5%. Best is the single "
-        "model that did best on those rows, picked with hindsight."
-    )
 
 
 def desjardins_page(result: desjardins.Reproduction) -> Iterator[Block]:
@@ -56,7 +32,24 @@ def desjardins_page(result: desjardins.Reproduction) -> Iterator[Block]:
     ]
     yield Sheet("Figure 2: expected and actual accuracy", len(result.rows), columns)
     yield result.finding
+    yield _readings_sheet(result)
+    yield result.readings_finding
     yield replace(subsets.value_plot(result.value_curves), title="Figure 3: the biases' values")
     yield subsets.crossover_sentence(result.crossovers)
     gammas = ", ".join(f"{crossover.gamma:.6f}" for crossover in result.crossovers)
     yield f"The crossovers are at γ = {gammas}. The paper puts the first near 0.999."
+
+
+def _readings_sheet(result: desjardins.Reproduction) -> Sheet:
+    today = next(row for row in result.rows if row.attributes == desjardins.ALL)
+    lines = [
+        desjardins.Reading("The paper", today.paper_correct, None),
+        desjardins.Reading("ID* on our domain, as above", today.correct, today.standard_error),
+        *result.readings,
+    ]
+    columns = [
+        text("Reading", [line.reading for line in lines]),
+        figure("Right of 40", [line.correct for line in lines], "{:.1f}".format),
+        figure("s.e.", [line.standard_error for line in lines], "{:.2f}".format),
+    ]
+    return Sheet("All attributes, under two other readings", len(lines), columns, wraps="Reading")

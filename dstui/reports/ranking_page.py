@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from dstui.pbe.results import Ranking, Subset
+from dstui.pbe.results import Measured, MeasuredSet, Ranking, Subset
 from dstui.reports import subsets
 from dstui.reports.html import Block
+from dstui.reports.measured import SKILL_KEY, measured_sheet, skill_plot
 from dstui.reports.sheet import Document
 from dstui.reports.subsets import REFERENCES, advice
 
@@ -14,11 +15,17 @@ _SUBSET_KEYS = (
     *("needs", "cost", "relevant", "role"),
 )
 _SUBSET_KEY = (
-    "Value is accuracy while learning, with early examples counting most, and Learned is the "
-    "accuracy that the uniformity implies in the end. Both come from the rows that chose the "
-    "subset, so they flatter; Replay is Value on held-out rows. All are for a simple learner that "
-    "remembers each combination of values: with plenty of rows, a forest may do best on all."
+    "These figures are for a simple learner that remembers each combination of values. It cannot "
+    "use many columns, so its figure for all of them says nothing about a real model. Value is its "
+    "accuracy while learning, with early examples counting most, and Learned is the accuracy that "
+    "the uniformity implies in the end. Both come from the rows that chose the subset, so they "
+    "flatter. Replay is Value on held-out rows, and Relevant says whether those rows show that the "
+    "columns tell something about the class."
 )
+_UNMEASURED = (
+    "To see what a real model does with these and other columns, run dstui rank --measure."
+)
+_SET_KEYS = ("attributes", "skill", "interval", "cost")
 _STATED_KEY = (
     "Value is accuracy while learning, by the step curve. Learned is the accuracy that the stated "
     "uniformity implies, after the examples under Needs."
@@ -27,12 +34,37 @@ _STATED_KEY = (
 
 def ranking_page(ranking: Ranking, *, plots: bool) -> Iterator[Block]:
     yield subsets.subsets_sheet(ranking, ranking.subsets)
-    yield _STATED_KEY if ranking.subsets[0].replay is None else _SUBSET_KEY
-    yield subsets.advice(ranking)
+    has_rows = ranking.rows is not None or ranking.subsets[0].replay is not None
+    yield _SUBSET_KEY if has_rows else _STATED_KEY
+    yield subsets.ranking_verdict(ranking)
     if ranking.value_curves and not ranking.no_gain:
         if plots:
             yield subsets.value_plot(ranking.value_curves)
         yield subsets.crossover_sentence(ranking.crossovers)
+    if ranking.measured:
+        yield measured_sheet(ranking.measured)
+        yield SKILL_KEY
+        if plots and len(ranking.measured.by_size) > 1:
+            yield skill_plot(ranking.measured)
+        yield advice(ranking)
+    elif has_rows:
+        yield _UNMEASURED
+
+
+def _measured_document(measured: Measured) -> Document:
+    def entry(chosen: MeasuredSet) -> Document:
+        return {key: getattr(chosen, key) for key in _SET_KEYS}
+
+    sizes = [len(chosen.attributes) for chosen in measured.by_size]
+    unbroken = sum(size == sizes[0] + i for i, size in enumerate(sizes))
+    return {
+        "by_size": list(map(entry, measured.by_size[:unbroken])),
+        "other_sets": list(map(entry, (*measured.by_size[unbroken:], *measured.by_cost))),
+        "all_columns": entry(measured.all_columns),
+        "advised": measured.advised.attributes,
+        "advised_skill": entry(measured.advised) | {"gives_up": measured.advised.gives_up},
+        "examples": measured.examples,
+    }
 
 
 def ranking_document(ranking: Ranking) -> Document:
@@ -56,4 +88,6 @@ def ranking_document(ranking: Ranking) -> Document:
         "too_close": ranking.too_close,
         "crossovers": [asdict(crossover) for crossover in ranking.crossovers],
         "c": ranking.c,
+        "smaller": ranking.smaller and ranking.smaller.attributes,
+        **(_measured_document(ranking.measured) if ranking.measured else {}),
     }

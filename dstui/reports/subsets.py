@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dstui.errors import counted, listed
 from dstui.pbe.results import Crossover, Curve, Ranking, Subset, subset_name
 from dstui.pbe.settings import RankSettings, examples_for
+from dstui.reports.measured import measured_advice
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.sheet import Sheet, figure, percent, span, tenths, text, whole
 
@@ -18,22 +19,21 @@ def name_of(subset: Subset) -> str:
     return subset_name(subset.attributes)
 
 
-def time_preference(settings: RankSettings) -> str:
+def time_preference(settings: RankSettings, *, brief: bool = False) -> str:
     if settings.predict_at:
         return f"one prediction after {counted(settings.predict_at, 'example')}"
     if settings.horizon:
         return f"a horizon of {counted(settings.horizon, 'example')}"
-    if settings.gamma == 1:
-        return "all examples (γ 1)"
-    return f"{whole(examples_for(settings.gamma))} examples (γ {settings.gamma:.7g})"
+    count = "all" if settings.gamma == 1 else whole(examples_for(settings.gamma))
+    return f"{count} examples" if brief else f"{count} examples (γ {settings.gamma:.7g})"
 
 
 def pane_title(settings: RankSettings) -> str:
     """Short enough for a narrow pane."""
     if settings.predict_at:
-        return f"Subsets at example {whole(settings.predict_at)}"
+        return f"Subsets at {whole(settings.predict_at)}"
     examples = settings.horizon or examples_for(settings.gamma)
-    return f"Subsets: {whole(examples) if examples < math.inf else 'all'} examples"
+    return f"Subsets: {whole(examples) if examples < math.inf else 'all'} rows"
 
 
 def search_words(ranking: Ranking) -> str:
@@ -56,11 +56,12 @@ def subsets_sheet(ranking: Ranking, subsets: Sequence[Subset]) -> Sheet:
         figure("Value", each("value"), tenths),
     ]
     if replayed:
-        columns.append(figure("Replay", each("replay"), percent))
+        columns.append(figure("Replay", each("replay"), percent, optional=1))
         columns.append(figure("Range", each("replay_interval"), span, optional=2))
     if ranking.settings.costs:
         columns.append(figure("Cost", each("cost"), "{:,.6g}".format, optional=1))
-    relevance = ["yes" if subset.relevant else "no" for subset in subsets]
+    otherwise = "no" if ranking.rows is None else "unclear"
+    relevance = ["yes" if s.relevant else otherwise if s.attributes else "" for s in subsets]
     columns += [
         figure("Uniformity", each("uniformity"), "{:.2f}".format, optional=1),
         figure("Learned", each("expected_accuracy"), percent, optional=1),
@@ -68,46 +69,67 @@ def subsets_sheet(ranking: Ranking, subsets: Sequence[Subset]) -> Sheet:
         text("Relevant", relevance, optional=2 if replayed else 1),
     ]
     title = f"Subsets for {time_preference(ranking.settings)}, {search_words(ranking)}"
+    if ranking.by_miss_costs:
+        title += ", weighted by cost"
     return Sheet(title, len(subsets), columns, wraps="Columns")
 
 
 def advice(ranking: Ranking) -> str:
-    """Which columns are worth having, and how sure that is."""
+    """Which columns are worth having: a real model's answer if there is one, else the ranking's."""
+    if ranking.measured:
+        return measured_advice(ranking.measured)
+    if ranking.subsets[0].replay is None:
+        return ranking_verdict(ranking)
+    return f"{ranking_verdict(ranking)} A real model may do better with more columns."
+
+
+def ranking_verdict(ranking: Ranking) -> str:
+    """What the ranking alone shows. It speaks of a simple learner, and gives no orders."""
+    within = f"For {time_preference(ranking.settings, brief=True)}"
     if ranking.no_gain:
-        return "No subset helps: on held-out rows, none clearly beats using no columns."
+        return f"No subset helps a simple learner on held-out rows, {within.lower()}."
     if not ranking.leaders:
         return "No subset meets the requirements."
-    best = ranking.leaders[0]
-    close = ", but the runner-up is too close to call" * ranking.too_close
+    best = ranking.pick
     none = next((subset for subset in ranking.subsets if not subset.attributes), None)
-    if none and none.value > best.value:
-        return f"So few examples teach little: no columns ranks above {name_of(best)}."
-    sentence = f"Use {subset_name(best.attributes)}{close}."
+    if none and none.value > ranking.leaders[0].value:
+        return (
+            f"So few examples teach little: no columns ranks above {name_of(ranking.leaders[0])}."
+        )
+    sentence = f"{within}, a simple learner does best with {subset_name(best.attributes)}"
+    if ranking.smaller:
+        sentence = sentence.replace("does best with", "needs no more than", 1)
     if none and none.replay is not None and best.replay is not None:
         sentence += (
-            f" On held-out rows it is right {percent(best.replay)} of the time while learning, "
-            f"against {percent(none.replay)} with no columns."
+            f": {percent(best.replay)} {_right(ranking)} on held-out rows, against "
+            f"{percent(none.replay)} with no columns"
         )
-    return sentence
+    if ranking.too_close and not ranking.smaller:
+        sentence += ". The runner-up is too close to call"
+    return f"{sentence}."
 
 
-def subset_sentence(subset: Subset) -> str:
-    sentence = (
-        f"The highlighted subset has uniformity {subset.uniformity:.2f}, so about "
-        f"{percent(subset.expected_accuracy)} right once learned"
-    )
+def subset_sentence(ranking: Ranking, subset: Subset) -> str:
+    uniform = f"The highlighted subset has uniformity {subset.uniformity:.2f}"
     if subset.replay is None or subset.replay_interval is None:
-        sentence += f", after {whole(subset.needs)} examples."
+        sentences = [
+            f"{uniform}, so about {percent(subset.expected_accuracy)} right once learned, after "
+            f"{whole(subset.needs)} examples."
+        ]
     else:
-        sentence += (
-            ". That and Value flatter; held out, it replays at "
-            f"{percent(subset.replay)} ({span(subset.replay_interval)})."
-        )
+        sentences = [
+            f"{uniform}. Its Value flatters; held out, the simple learner is "
+            f"{percent(subset.replay)} {_right(ranking)} ({span(subset.replay_interval)})."
+        ]
     if subset.cost:
-        sentence += f" It costs {subset.cost:,.6g}."
-    return sentence + " Not relevant by Equation 3." * bool(
-        subset.attributes and not subset.relevant
-    )
+        sentences.append(f"It costs {subset.cost:,.6g}.")
+    if subset.attributes and subset.stated and subset.replay is None and not subset.relevant:
+        sentences.append("Not relevant by Equation 3.")
+    return " ".join(sentences)
+
+
+def _right(ranking: Ranking) -> str:
+    return "right by cost" if ranking.by_miss_costs else "right"
 
 
 def crossover_sentence(crossovers: Sequence[Crossover]) -> str:
@@ -120,7 +142,7 @@ def crossover_sentence(crossovers: Sequence[Crossover]) -> str:
         grows = crossover.before and set(crossover.before) < set(crossover.after)
         then = f"add {listed(added)}" if grows else subset_name(crossover.after)
         words += f" until about {whole(float(f'{crossover.examples:.2g}'))} examples, then {then}"
-    return f"Best: {words}."
+    return f"Learned fastest: {words}."
 
 
 def value_plot(curves: Iterable[Curve]) -> Plot:

@@ -1,6 +1,7 @@
 import pytest
 
 from dstui.app.state import jobs
+from dstui.app.state.ranking import Reranker
 from dstui.workers.base import InProcess
 
 
@@ -8,3 +9,10 @@ from dstui.workers.base import InProcess
 def _no_worker_processes(here, monkeypatch):
     """Starting them is slow. The tests in a real terminal have real ones."""
     monkeypatch.setattr(jobs, "start_workers", lambda *_: InProcess())
+
+
+@pytest.fixture(autouse=True)
+def _no_measuring(request, monkeypatch):
+    """It takes seconds after every ranking, so only the tests of its own pane wait for it."""
+    if not request.module.__name__.endswith("test_subsets"):
+        monkeypatch.setattr(Reranker, "measure", lambda self: None)

@@ -13,6 +13,8 @@ from dstui.app.state.loaded import load_table
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
 from dstui.learners.pools import check_size
+from dstui.pbe.settings import gamma_for
+from dstui.plan import Plan
 from dstui.progress import Monitor
 
 if TYPE_CHECKING:
@@ -38,6 +40,12 @@ class Builder(Keeper):
         jobs.cancel_all(lambda job: job.long or job is COSTS)
         plan, view, loaded = session.plan, session.view, session.loaded
         session.finished = session.results
+        settings = plan.rank
+        has_choice = ranking or settings.horizon or settings.predict_at
+        by_size = not has_choice and settings.gamma == session.own_gamma
+
+        def sized(rows: int) -> Plan:
+            return replace(plan, rank=replace(settings, gamma=gamma_for(rows))) if by_size else plan
 
         def work(monitor: Monitor) -> Results:
             from dstui import engine
@@ -53,13 +61,21 @@ class Builder(Keeper):
             dataset, context = engine.dataset_of(source.table, plan.build), jobs.context(monitor)
             # The slow, exact search for subsets can wait until the run is on screen.
             run = engine.build(
-                dataset, plan, context, ranking=ranking, depth="beam", on_partial=partial
+                dataset,
+                sized(len(dataset.lines)),
+                context,
+                ranking=ranking,
+                depth="beam",
+                on_partial=partial,
             )
             return replace(loading.results_of(run, source, view), unsaved=True)
 
         def done(results: Results) -> None:
             self._arrived(results)
             session.finished, session.build_outcome = None, ""
+            if by_size and results.dataset and session.plan.rank == settings:
+                session.change(rank=sized(len(results.dataset.lines)).rank)
+                session.own_gamma = session.plan.rank.gamma
             if RANK not in jobs.running:
                 self.send(Rank(results.plan, at_once=False))
             if session.same_classes and session.plan.build.miss_costs != plan.build.miss_costs:

@@ -39,6 +39,7 @@ class Job:
 
 BUILD = Job("build", cancellable=True, long=True, status="building")
 RANK = Job("rank", cancellable=True, of_results=True)
+MEASURE = Job("measure", cancellable=True, long=True, of_results=True)
 READ = Job("read", needs=READER)
 COSTS = Job("costs", of_results=True, status="working")
 OPEN = Job("open", cancellable=True, status="working")

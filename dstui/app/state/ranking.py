@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dstui.app.messages import Changed, Rank
-from dstui.app.state.jobs import RANK
+from dstui.app.state.jobs import MEASURE, RANK
 from dstui.app.state.keeper import Keeper
 from dstui.progress import Monitor
 
@@ -23,10 +23,21 @@ class Reranker(Keeper):
         def work(monitor: Monitor) -> Ranking:
             from dstui import engine
 
-            if wanted.at_once:
-                known = engine.rank(dataset, plan, monitor, depth="known")
-                self.jobs.meanwhile(monitor, lambda: ranked(known))
-            return engine.rank(dataset, plan, monitor)
+            def show(ranking: Ranking) -> None:
+                self.jobs.meanwhile(monitor, lambda: ranked(ranking))
+
+            ranker = engine.ranker_of(dataset, plan)
+            if not wanted.at_once:
+                return ranker.rank(plan.rank, monitor=monitor)
+            if ranker.knows_subsets:
+                show(ranker.rank(plan.rank, depth="known", monitor=monitor))
+                return ranker.rank(plan.rank, monitor=monitor)
+            return ranker.rank(plan.rank, monitor=monitor, before_replay=show)
+
+        def done(ranking: Ranking) -> None:
+            ranked(ranking)
+            if session.finished_run and ranking.subsets[0].replay is not None:
+                self.measure()
 
         def ranked(ranking: Ranking) -> None:
             if results := session.results:  # it may have grown from partial to whole meanwhile
@@ -40,5 +51,25 @@ class Reranker(Keeper):
                     )
             self.send(Changed())
 
-        self.jobs.start(RANK, work, ranked)
+        self.jobs.cancel(MEASURE)
+        self.jobs.start(RANK, work, done)
+        self.send(Changed())
+
+    def measure(self) -> None:
+        """A real model tries the columns, behind the ranking that is on screen."""
+        if (results := self.session.results) is None:
+            return
+        dataset, plan, ranking = results.dataset, results.plan, results.ranking
+
+        def work(monitor: Monitor) -> Ranking:
+            from dstui import engine
+
+            return engine.ranker_of(dataset, plan).measure(ranking, monitor)
+
+        def done(measured: Ranking) -> None:
+            if results.ranking is ranking:
+                results.take(plan, measured)
+            self.send(Changed())
+
+        self.jobs.start(MEASURE, work, done)
         self.send(Changed())

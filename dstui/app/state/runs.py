@@ -4,6 +4,7 @@ from dstui.app.messages import (
     Build,
     Complain,
     Go,
+    Measure,
     Message,
     Open,
     Rank,
@@ -38,6 +39,8 @@ class Runs:
         match message:
             case Build():
                 self._build(message)
+            case Measure():
+                self._reranker.measure()
             case Rank():
                 self._reranker.rank(message)
             case Open(reading) if not is_table(reading.source):

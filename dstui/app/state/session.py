@@ -78,7 +78,8 @@ class Session:
     """`plan` is what the next build will do; the results keep the plan that made them.
 
     `finished` is the results from before the build that is running, to return to if it stops.
-    `untrusted` is the learners' classes that only a saved run has named.
+    `untrusted` is the learners' classes that only a saved run has named. `own_gamma` is a
+    discount that the user did not choose, so that it gives way to each table's own size.
     """
 
     plan: Plan
@@ -91,6 +92,7 @@ class Session:
     finished: Results | None = None
     build_outcome: str = ""
     untrusted: frozenset[str] = frozenset()
+    own_gamma: float | None = None
 
     @property
     def run(self) -> Run | None:

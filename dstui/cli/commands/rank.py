@@ -1,12 +1,15 @@
 """dstui rank: subsets of the columns."""
 
 from argparse import Namespace
+from itertools import chain
 
 from dstui import engine
 from dstui.cli.commands.shared import dataset_and_plan
 from dstui.cli.flags.building import ranking_plan
+from dstui.cli.flags.ranking import has_time_preference
 from dstui.cli.output import Result, watching
 from dstui.errors import DstuiError
+from dstui.pbe.learned_knowledge import write_knowledge
 from dstui.reports.ranking_page import ranking_document, ranking_page
 from dstui.workers.base import Workers
 
@@ -14,13 +17,29 @@ from dstui.workers.base import Workers
 def execute(args: Namespace, workers: Workers) -> Result:
     if not args.table and not args.knowledge:
         raise DstuiError("There is nothing to rank. Give a table, or --knowledge FILE.toml.")
+    if not args.table and (args.measure or args.write_knowledge):
+        flag = "--measure" if args.measure else "--write-knowledge"
+        raise DstuiError(f"{flag} needs rows. Give a table too.")
+    if args.write_knowledge and not args.write_knowledge.lower().endswith(".toml"):
+        raise DstuiError(f"Knowledge cannot go to {args.write_knowledge}. Give a .toml file.")
     dataset, plan = (
         dataset_and_plan(args, ranking_plan) if args.table else (None, ranking_plan(args))
     )
+    ranker, notes = engine.ranker_of(dataset, plan), []
     with watching() as monitor:
         ranking = engine.rank(dataset, plan, monitor)
+        if args.measure:
+            ranking = ranker.measure(ranking, monitor)
+    if ranking.rows and not has_time_preference(args):
+        notes.append(
+            f"This is for 100 examples, the default. For the table's own size, give --examples "
+            f"{ranking.rows}."
+        )
+    if args.write_knowledge:
+        write_knowledge(ranker.learned(ranking), args.write_knowledge)
+        notes.append(f"Wrote {args.write_knowledge}. Give it to --knowledge with another table.")
     return Result(
         ranking_document(ranking),
-        ranking_page(ranking, plots=True),
+        chain(ranking_page(ranking, plots=True), notes),
         [*(dataset.warnings if dataset else []), *ranking.warnings],
     )

@@ -7,7 +7,8 @@ from dstui.cli.commands.shared import build_context
 from dstui.cli.output import Result
 from dstui.errors import DstuiError
 from dstui.experiments import desjardins, merz
-from dstui.reports.paper_pages import desjardins_page, merz_page
+from dstui.reports.merz_page import merz_page
+from dstui.reports.paper_pages import desjardins_page
 from dstui.workers.base import Workers
 
 _MERZ_RUNS, _DESJARDINS_RUNS = 30, 200

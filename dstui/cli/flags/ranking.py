@@ -1,8 +1,6 @@
 """How subsets are ranked."""
 
-from argparse import (
-    Namespace,
-)
+from argparse import Namespace
 from collections.abc import Collection
 from typing import Any
 
@@ -15,7 +13,7 @@ from dstui.pbe.settings import CURVES, RankSettings, gamma_for
 def add_ranking_flags(parser: Any) -> None:
     group = parser.add_argument_group("ranking subsets")
     when = group.add_mutually_exclusive_group().add_argument
-    when("--gamma", type=float, default=0.99, help="the discount on each later example (0.99)")
+    when("--gamma", type=float, help="the discount on each later example (0.99: 100 examples)")
     when("--examples", type=float, metavar="N", help="the discount for about N examples")
     when("--horizon", type=int, metavar="N", help="the first N examples count alike")
     when("--predict-at", type=int, metavar="N", help="one prediction, after N examples")
@@ -31,9 +29,21 @@ def add_ranking_flags(parser: Any) -> None:
     add("--budget", type=float, metavar="COST", help="the most that a subset may cost")
 
 
+def add_rank_command_flags(parser: Any) -> None:
+    add = parser.add_argument
+    add("--measure", action="store_true", help="train a real model, to see which columns it needs")
+    add("--write-knowledge", metavar="FILE.toml", help="save the uniformities, for --knowledge")
+
+
+def has_time_preference(args: Namespace) -> bool:
+    given = args.gamma, args.examples, args.horizon, args.predict_at
+    return any(value is not None for value in given)
+
+
 def settings(args: Namespace, columns: Collection[str] = ()) -> RankSettings:
+    gamma = RankSettings.gamma if args.gamma is None else args.gamma
     return RankSettings(
-        gamma=args.gamma if args.examples is None else gamma_for(args.examples),
+        gamma=gamma if args.examples is None else gamma_for(args.examples),
         horizon=args.horizon,
         predict_at=args.predict_at,
         curve=args.curve,

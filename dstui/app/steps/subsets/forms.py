@@ -1,11 +1,10 @@
 """The forms that edit the settings of a ranking."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dstui.app.dialogs.form import Field, Form
+from dstui.app.dialogs.form import Field, Form, typed_number
 from dstui.errors import DstuiError
 from dstui.names import position_of, split_names
 from dstui.pbe.knowledge import read_costs, read_knowledge
@@ -34,12 +33,12 @@ def time_form(settings: RankSettings, accept: Callable[[RankSettings], None]) ->
 
     def typed(values: list[str]) -> None:
         c = values[4].strip().lower()
-        new = replace(settings, c=c if c == "auto" else _number("c", c))
+        new = replace(settings, c=c if c == "auto" else typed_number("c", c))
         given = [i for i in range(4) if values[i].strip() not in ("", fields[i].value)]
         if len(given) > 1:
             raise DstuiError("These are different ways to say one thing. Change only one.")
         for i in given:
-            number: Any = _number(fields[i].label.removeprefix("or "), values[i])
+            number: Any = typed_number(fields[i].label.removeprefix("or "), values[i])
             name = ("gamma", "gamma", "horizon", "predict_at")[i]
             preference: dict[str, Any] = {"horizon": None, "predict_at": None}
             preference[name] = gamma_for(number) if i == 0 else number
@@ -79,22 +78,10 @@ def constraints_form(plan: Plan, columns: Sequence[str], accept: Callable[[Plan]
             else read_costs(costs)
             if costs
             else {},
-            budget=_number("budget", budget),
+            budget=typed_number("budget", budget),
         )
         accept(
             replace(plan, rank=new, expert=knowledge, costs=costs or None, knowledge=stated or None)
         )
 
     return Form("Which subsets to consider", fields, typed)
-
-
-def _number(what: str, text: str) -> float | None:
-    if not text.strip():
-        return None
-    # 5,000 is a count with a separator; 0,99 is not taken for 99.
-    digits = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", text) if text.strip()[0] != "0" else text
-    try:
-        number = float(digits)
-    except ValueError:
-        raise DstuiError(f"{what} cannot be '{text}'. Give a number, such as 50 or 0.99.") from None
-    return int(number) if number.is_integer() else number

@@ -6,12 +6,14 @@ from textual.app import ComposeResult
 
 from dstui import engine
 from dstui.app.dialogs.viewer import Viewer
-from dstui.app.messages import Build, EnterPane, OpenOver, Rank, Tell
-from dstui.app.state.jobs import RANK, Job, Jobs
+from dstui.app.keys import Key
+from dstui.app.messages import Build, EnterPane, Measure, OpenOver, Rank, Tell
+from dstui.app.state.jobs import MEASURE, RANK, Job, Jobs
 from dstui.app.state.session import Results, Session
 from dstui.app.steps.step import Part
 from dstui.app.steps.subsets.forms import constraints_form, time_form
 from dstui.app.steps.subsets.guide import GUIDE
+from dstui.app.steps.subsets.measured_pane import STOPPED, WAITING, WORKING, MeasuredPane
 from dstui.app.widgets.plot import PlotPane
 from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import DstuiError
@@ -19,6 +21,8 @@ from dstui.pbe.results import Curve, Ranking, Subset
 from dstui.pbe.settings import RankSettings, examples_for, gamma_for
 from dstui.plan import Plan
 from dstui.reports import subsets as words
+from dstui.reports.measured import set_sentence, skill_plot
+from dstui.reports.sheet import Sheet
 
 _CURVES = Job("curves", cancellable=True, of_results=True)
 _EXAMPLES = [lead * 10**power for power in range(7) for lead in (1, 2, 5)][1:-2]
@@ -35,12 +39,14 @@ class SubsetsPanes(Part):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs, "right")
         self.add_class("panes")
-        self._subsets, self._values = TablePane("subsets"), PlotPane("values")
+        self._subsets, self._measured = TablePane("subsets"), MeasuredPane()
+        self._plot = PlotPane("values")
         self._ranking: Ranking | None = None
         self._listed: list[Subset] = []
+        self._pinned = 0
 
     def compose(self) -> ComposeResult:
-        yield from (self._subsets, self._values)
+        yield from (self._measured, self._subsets, self._plot)
 
     @property
     def results(self) -> Results:
@@ -49,7 +55,7 @@ class SubsetsPanes(Part):
 
     @property
     def _subset(self) -> Subset:
-        return self._listed[self._subsets.row or 0]
+        return self._listed[min(self._subsets.row or 0, len(self._listed) - 1)]
 
     @property
     def _plan(self) -> Plan:
@@ -62,30 +68,73 @@ class SubsetsPanes(Part):
         return self._plan.rank
 
     def pane_ids(self) -> list[str]:
-        plotted = self.results.ranking.value_curves and (self.roomy or not self.results.run)
-        return ["subsets", "values"] if plotted else ["subsets"]
+        run, ranking = self.results.run, self.results.ranking
+        panes = ["measured", "subsets"] if run else ["subsets"]
+        return [*panes, "values"] if ranking.value_curves and (self.roomy or not run) else panes
 
     def show(self) -> None:
         ranking, sheet = self.results.ranking, self._subsets.sheet
-        references = [s for s in ranking.subsets if s.role in words.REFERENCES and not s.leading]
         if ranking is not self._ranking:
-            self._ranking = ranking
-            self._listed = [s for s in ranking.subsets if s not in references] + references
-            sheet = words.subsets_sheet(ranking, self._listed)
-            sheet = replace(sheet, title=words.pane_title(ranking.settings))
-            self._values.show(words.value_plot(ranking.value_curves))
+            self._ranking, sheet = ranking, self._list(ranking)
+            measured = ranking.measured
+            self._plot.show(
+                skill_plot(measured) if measured else words.value_plot(ranking.value_curves)
+            )
         search = "searching…" if RANK in self.jobs.running else words.search_words(ranking)
         status = f"step, {search}" if ranking.settings.curve == "step" else search
-        self._subsets.show(sheet, pinned=len(references), status=status)
+        self._subsets.show(sheet, pinned=self._pinned, status=status)
+        if ranking.measured:
+            self._measured.show_measured(ranking.measured)
+        else:
+            progress = self.jobs.progress.get(MEASURE) if MEASURE in self.jobs.running else None
+            self._measured.show_pending(self._pending(), progress)
 
-    def advice(self) -> str:
-        return words.advice(self.results.ranking)
+    def _list(self, ranking: Ranking) -> Sheet:
+        references = [s for s in ranking.subsets if s.role in words.REFERENCES and not s.leading]
+        ranked = [s for s in ranking.subsets if s not in references]
+        # A simple learner's figure for all columns misleads, and only the way back needs the line.
+        if not self.results.plan.build.subset:
+            references = [s for s in references if s.role != "all"]
+        self._listed, self._pinned = ranked + references, len(references)
+        sheet = words.subsets_sheet(ranking, self._listed)
+        return replace(sheet, title=words.pane_title(ranking.settings))
+
+    def _pending(self) -> str:
+        if MEASURE in self.jobs.running:
+            return WORKING
+        return WAITING if RANK in self.jobs.running or self.session.growing else STOPPED
+
+    def hint(self, key: Key) -> str:
+        if key.action == "measure":
+            return (
+                key.hint if self._pending() == STOPPED and not self.results.ranking.measured else ""
+            )
+        return key.hint
 
     def words(self) -> list[str]:
-        ranking = self.results.ranking
-        if self._values.is_current:
-            return [words.crossover_sentence(ranking.crossovers)]
-        return [words.advice(ranking), words.subset_sentence(self._subset)]
+        ranking, measured = self.results.ranking, self.results.ranking.measured
+        if self._subsets.is_current or not (self.results.run or self._plot.is_current):
+            return [words.ranking_verdict(ranking), words.subset_sentence(ranking, self._subset)]
+        if measured is None:
+            crossovers = words.crossover_sentence(ranking.crossovers)
+            return (
+                [crossovers] if self._plot.is_current else [self._pending(), words.advice(ranking)]
+            )
+        return [words.advice(ranking), set_sentence(measured, self._measured.chosen(measured))]
+
+    def action_measure(self) -> None:
+        if self.results.run is None:
+            self.send(Tell("A real model needs rows. Press 1 and choose a table."))
+        elif self._pending() == STOPPED and not self.results.ranking.measured:
+            self.send(Measure())
+
+    def action_skill_plot(self) -> None:
+        if measured := self.results.ranking.measured:
+            self.app.push_screen(Viewer(skill_plot(measured), words.advice(self.results.ranking)))
+        elif self._plot.is_current:
+            self.action_value_plot()
+        else:
+            self.send(Tell(self._pending()))
 
     def action_learning_curves(self) -> None:
         subset, settings = self._subset, self.results.plan.rank
@@ -93,7 +142,11 @@ class SubsetsPanes(Part):
 
         def drawn(curves: tuple[Curve, ...]) -> None:
             plot = words.learning_plot(words.name_of(subset), curves)
-            note = _CURVES_NOTE if len(curves) > 1 else words.subset_sentence(subset)
+            note = (
+                _CURVES_NOTE
+                if len(curves) > 1
+                else words.subset_sentence(self.results.ranking, subset)
+            )
             self.send(OpenOver("explore", Viewer(plot, note)))
 
         self.jobs.start(
@@ -136,7 +189,10 @@ class SubsetsPanes(Part):
 
     def action_rebuild(self) -> None:
         subset, leaders = self._subset, self.results.ranking.leaders
-        if not self._subsets.is_current:
+        if self._measured.is_current and (measured := self.results.ranking.measured):
+            chosen = self._measured.chosen(measured)
+            self._build_with(subset=None if chosen is measured.all_columns else chosen.attributes)
+        elif not self._subsets.is_current:
             self.send(EnterPane("subsets"))
         elif not subset.attributes:
             self.send(Tell("Models need at least one column. Choose another subset."))

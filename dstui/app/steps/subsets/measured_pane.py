@@ -1,0 +1,41 @@
+"""The pane in which a real model's skill fills in behind the ranking."""
+
+from dataclasses import replace
+
+from dstui.app.widgets.table.pane import TablePane
+from dstui.pbe.results import Measured, MeasuredSet
+from dstui.progress import Progress
+from dstui.reports.measured import measured_sets, measured_sheet
+from dstui.reports.sheet import Sheet, text
+
+_TITLE = "Columns to keep"
+WAITING = "A real model will try the columns once they are ranked."
+WORKING = "A real model is trying sets of columns."
+STOPPED = "Not measured. M tries the columns with a real model."
+
+
+class MeasuredPane(TablePane):
+    def __init__(self) -> None:
+        super().__init__("measured")
+        self._source: Measured | str | None = None
+
+    def chosen(self, measured: Measured) -> MeasuredSet:
+        sets = measured_sets(measured)
+        return sets[min(self.row or 0, len(sets) - 1)]
+
+    def show_measured(self, measured: Measured) -> None:
+        if measured is self._source:
+            return
+        self._source, sets = measured, [s.attributes for s in measured_sets(measured)]
+        sheet = replace(measured_sheet(measured), title=_TITLE, wraps=None)
+        self.show(sheet, pinned=1, status="* advised" if measured.has_skill else "none helps")
+        if measured.advised.attributes in sets:
+            self.select(sets.index(measured.advised.attributes))
+
+    def show_pending(self, words: str, progress: Progress | None) -> None:
+        sheet = self.sheet
+        if words != self._source:
+            self._source, sheet = words, Sheet(_TITLE, 1, [text("Skill", [words])], wraps="Skill")
+        self.show(
+            sheet, status=f"measuring {progress.done / progress.total:.0%}" if progress else ""
+        )

@@ -1,0 +1,122 @@
+"""What a real model does with each number of columns: as a table, in words and as a plot."""
+
+from dstui.errors import counted, listed
+from dstui.pbe.results import Measured, MeasuredSet
+from dstui.reports.plot import Axis, Plot, Series
+from dstui.reports.sheet import Sheet, figure, percent, tenths, text
+from dstui.reports.visual_columns import bars
+
+SKILL_KEY = (
+    "Skill is how much of the error of guessing from the class shares a real model removes (Brier "
+    "score): 0% is none and 100% is all. The model blends boosted trees and logistic regression. "
+    "The choice of columns is repeated without the rows that score it, but the advised size (*) "
+    "is picked from these figures."
+)
+_MOST_NAMED = 5
+
+
+def measured_sets(measured: Measured) -> list[MeasuredSet]:
+    """Each set once, the cheapest or smallest first, and all columns last."""
+    sets = {s.attributes: s for s in (*measured.by_cost, *measured.by_size, measured.advised)}
+    sets.pop(measured.all_columns.attributes, None)
+    sets.pop((), None)
+    ordered = sorted(sets.values(), key=lambda s: (s.cost or 0, len(s.attributes)))
+    return [*ordered, measured.all_columns]
+
+
+def measured_sheet(measured: Measured) -> Sheet:
+    sets, whole_table = measured_sets(measured), measured.all_columns
+    skills, intervals = [s.skill for s in sets], [s.interval for s in sets]
+    steps = [*map(_step, [(), *(s.attributes for s in sets)], sets[:-1]), "all columns"]
+    advised = [s.attributes == measured.advised.attributes for s in sets]
+    low, high = min(low for low, _ in intervals), max(high for _, high in intervals)
+    columns = [
+        figure(
+            "n", [len(s.attributes) for s in sets], flag=lambda row: "*" if advised[row] else ""
+        ),
+        text("Columns", steps),
+        figure("Skill", skills, tenths),
+    ]
+    if whole_table.cost is not None:
+        columns.append(figure("Cost", [s.cost for s in sets], "{:,.6g}".format, optional=1))
+    columns += [
+        figure("Range", intervals, skill_span, optional=2),
+        bars(
+            "Beside all",
+            skills,
+            intervals,
+            reference=whole_table.skill,
+            scale=(low, high),
+            optional=1,
+        ),
+    ]
+    title = f"A real model, after {counted(measured.examples, 'example')}"
+    return Sheet(title, len(sets), columns, wraps="Columns")
+
+
+def skill_span(interval: tuple[float, float]) -> str:
+    low, high = (round(100 * end) for end in interval)
+    return f"{low} to {high}%"
+
+
+def measured_advice(measured: Measured) -> str:
+    advised, everything = measured.advised, measured.all_columns
+    after = f"After {counted(measured.examples, 'example')}"
+    if not measured.has_skill:
+        return f"{after}, no set of columns clearly helps a real model on held-out rows."
+    size, total = len(advised.attributes), len(everything.attributes)
+    if size == total:
+        kept = f"Keep all {total:,} columns" if total > 1 else f"Use {advised.attributes[0]}"
+        return f"{kept}. {after}, a real model's held-out skill is {percent(advised.skill)}."
+    cost = "" if advised.cost is None else f", at a cost of {advised.cost:,.6g}"
+    verb = "is" if size == 1 else "are"
+    # Only a budget leaves the advised set clearly short, and then it is not enough.
+    enough = "enough" if advised.gives_up <= 0.02 else "the best within your limits"
+    return (
+        f"{size:,} of the {total:,} columns {verb} {enough}{cost}: "
+        f"{listed(advised.attributes, _MOST_NAMED)}. {after}, a real model's held-out skill is "
+        f"{tenths(advised.skill)}, against {tenths(everything.skill)} with all."
+    )
+
+
+def set_sentence(measured: Measured, chosen: MeasuredSet) -> str:
+    skill = f"skill {percent(chosen.skill)} ({skill_span(chosen.interval)})"
+    if chosen.attributes == measured.all_columns.attributes:
+        return f"All columns are the line to reach: {skill}. 0% is guessing, and 100% perfect."
+    low, high = (100 * end for end in chosen.gives_up_interval)
+    if chosen.gives_up >= 0:
+        change = f"gives up {100 * chosen.gives_up:.1f} points ({low:.1f} to {high:.1f})"
+    else:
+        change = f"gains {-100 * chosen.gives_up:.1f} points ({-high:.1f} to {-low:.1f})"
+    return f"{listed(chosen.attributes, 8)}: {skill}. Beside all columns, that {change}."
+
+
+def skill_plot(measured: Measured) -> Plot:
+    everything, by_cost = measured.all_columns, measured.all_columns.cost is not None
+    sets = measured_sets(measured)[:-1] or [everything]
+
+    def place(chosen: MeasuredSet) -> float:
+        return (chosen.cost or 0) if by_cost else len(chosen.attributes)
+
+    places = list(map(place, sets))
+    series = [
+        *(Series("", [place(s)] * 2, s.interval, mark="·") for s in sets),
+        Series(
+            "all columns, and 95% ranges",
+            [min(places), max(places)],
+            [everything.skill] * 2,
+            mark="·",
+        ),
+        Series("best set", places, [s.skill for s in sets], joined=not by_cost),
+    ]
+    if measured.advised in sets:
+        series.append(Series("advised", [place(measured.advised)], [measured.advised.skill]))
+    x = Axis("cost" if by_cost else "columns")
+    return Plot(f"Skill against {x.label}", x, Axis("skill", percent=True), series)
+
+
+def _step(before: tuple[str, ...], chosen: MeasuredSet) -> str:
+    """A set that only adds to the line above is named by what it adds."""
+    if before and set(before) < set(chosen.attributes):
+        return "+ " + listed([name for name in chosen.attributes if name not in before], 4)
+    return listed(chosen.attributes, 8)
