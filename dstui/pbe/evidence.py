@@ -22,7 +22,8 @@ LEADER_DOUBT = 0.01
 REFERENCE_DOUBT = 0.001
 RUNNER_UP_DOUBT = 0.025
 RELEVANCE_DOUBT = 0.005
-LARGER_DOUBT = 0.16  # one standard error
+# A larger subset must lead by one standard error, or by a point where the error is wider than that.
+LARGER_DOUBT, LARGER_LEAD = 0.16, 0.01
 
 
 class Evidence:
@@ -83,7 +84,8 @@ class Evidence:
             if len(columns) >= len(leader):
                 break
             choice = [fold.best_up_to(len(columns)) for fold in self._stand_ins]
-            if not self._beats(best, choice, LARGER_DOUBT):
+            lead = self._lead(best, choice)
+            if lead.mean <= min(lead.reach(LARGER_DOUBT), LARGER_LEAD):
                 return columns
         return None
 
@@ -113,13 +115,16 @@ class Evidence:
         return [columns] * len(self._folds)
 
     def _beats(self, one: Sequence[Columns], other: Sequence[Columns], doubt: float) -> bool:
-        """A one-sided test at the level `doubt`, paired by row and by draw."""
+        lead = self._lead(one, other)
+        return lead.is_positive(doubt) and lead.mean >= MARGIN
+
+    def _lead(self, one: Sequence[Columns], other: Sequence[Columns]) -> Estimate:
+        """Paired by row and by draw."""
         differences = [
             Credit(ours.by_row - theirs.by_row, ours.by_draw - theirs.by_draw)
             for ours, theirs in zip(self._credits(one), self._credits(other), strict=True)
         ]
-        gain = self._estimate(differences)
-        return gain.is_positive(doubt) and gain.mean >= MARGIN
+        return self._estimate(differences)
 
     def _credits(self, choice: Sequence[Columns]) -> list[Credit]:
         self._monitor.check()

@@ -86,7 +86,7 @@ class Study:
         costs = rows.class_costs
         if costs is not None:
             costs = np.resize(costs[present], self.classes)
-        self.units = np.arange(len(y))
+        self.units: Integers = np.arange(len(y))
         if rows.groups is not None:
             self.units = number_groups(pd.Series(rows.groups))
         groups = self.units if self.units.max() + 1 < len(y) else None

@@ -1,14 +1,22 @@
+from threading import Event
+
+from dstui.app.state.jobs import MEASURE
+from dstui.app.state.ranking import Reranker
+from dstui.pbe.measure.measuring import Measuring
+from dstui.runs.run import open_run
 from tests.app.driver import TO_EXPLORE, in_loop, using
 from tests.made import write_parts
 
 
 @in_loop
-async def test_subsets_rerank_and_rebuild():
-    async with using(f"{write_parts('t.csv')} --pool quick") as user:
+async def test_subsets_rerank_and_rebuild(monkeypatch):
+    monkeypatch.setattr(Reranker, "measure", lambda self: None)
+    async with using(f"{write_parts('t.csv')} --pool quick --examples 100") as user:
+        user.session.own_gamma = None
         await user.press(*TO_EXPLORE)
         before = user.session.run.ranking.leaders[0].value
         await user.press("-", "-")
-        assert "Subsets: 20 examples" in user.screen
+        assert "Subsets: 20 rows" in user.screen
         assert user.session.run.ranking.leaders[0].value < before
         await user.press("t")
         await user.answer("5,000")
@@ -18,13 +26,42 @@ async def test_subsets_rerank_and_rebuild():
         assert all("heat" in s.attributes for s in user.session.run.ranking.leaders)
         await user.press("shift+tab", "b")
         assert "Using only" in user.words
+        assert user.session.run.ranking.settings.gamma == 1 - 1 / 5000
         await user.press("4", "a")
         assert "subset 1 tree" in user.session.run.history.names
 
 
 @in_loop
+async def test_a_real_model_fills_in_behind_a_ranking_for_the_tables_own_size(monkeypatch):
+    go_on, measured = Event(), Measuring.measured
+    monkeypatch.setattr(Measuring, "measured", lambda self: go_on.wait(60) and measured(self))
+    async with using(f"{write_parts('t.csv')} --pool quick") as user:
+        with monkeypatch.context() as paused:
+            paused.setattr(Reranker, "measure", lambda self: None)
+            await user.press(*TO_EXPLORE, "shift+tab", "shift+tab")
+        run = user.session.run
+        assert f"Subsets: {len(run.dataset.lines)} rows" in user.screen
+        assert "all columns" not in user.screen
+        await user.pilot.press("M")
+        assert MEASURE in user.app.jobs.running
+        await user.pilot.press("ctrl+c")
+        go_on.set()
+        await user.press()
+        assert run.ranking.measured is None
+        assert "Not measured" in user.words
+        await user.press("+")
+        assert "a real model's held-out skill" in user.words
+        assert "all columns" in user.screen
+        assert any("held-out skill" in finding.text for finding in user.session.results.findings)
+        run.save("t.dstui")
+        assert open_run("t.dstui").ranking.measured == run.ranking.measured
+        await user.press("enter")
+        assert "Skill against columns" in user.screen
+
+
+@in_loop
 async def test_knowledge_alone_ranks_the_stated_subsets():
     async with using("--knowledge desjardins.toml") as user:
-        assert "Use location." in user.words
+        assert "does best with location." in user.words
         await user.press("+", "+", "+", "+")
-        assert "Use location + shape." in user.words
+        assert "does best with location + shape." in user.words

@@ -70,10 +70,14 @@ class RealModel:
             return np.zeros(self.width)
         if len(present) > MOST_BOOSTED_CLASSES:
             forest = self._forest(self.numbers[np.ix_(taught, used)], y, quick=True)
-            return np.bincount(self.sources[used], forest.feature_importances_, self.width)
+            return self.by_column(self.sources[used], forest.feature_importances_)
         used = np.flatnonzero(np.isin(self.wide_sources, columns))
         gains = self._booster(used, taught, y, quick=True).feature_importance("gain")
-        return np.bincount(self.wide_sources[used], gains, self.width)
+        return self.by_column(self.wide_sources[used], gains)
+
+    def by_column(self, sources: Integers, amounts: Floats) -> Floats:
+        """The sum for each of the table's columns."""
+        return np.asarray(np.bincount(sources, amounts, self.width), dtype=float)
 
     def _booster(self, used: Integers, taught: Integers, y: Integers, quick: bool) -> Any:
         classes, many = int(y.max()) + 1, len(y) >= MANY_EXAMPLES

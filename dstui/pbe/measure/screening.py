@@ -36,14 +36,14 @@ class Screen:
         new = numbers - basis @ (basis.T @ numbers)
         spread = (new**2).sum(axis=0) + LEAST_NEW_SHARE * (numbers**2).sum(axis=0) + 1
         explained = ((new.T @ errors) ** 2).sum(axis=1) - (new**2).T @ (errors**2).sum(axis=1)
-        return np.bincount(sources, explained / spread, self._model.width)
+        return self._model.by_column(sources, explained / spread)
 
     def _by_steps(self, errors: Floats) -> Floats:
         cells, copies = self._cells.ravel(), len(self._cells)
         sums = sum(np.bincount(cells, np.tile(of_class, copies)) ** 2 for of_class in errors.T)
         luck = np.bincount(cells, np.tile((errors**2).sum(axis=1), copies))
         explained = (sums - luck) / (np.bincount(cells) + PRIOR_ROWS)
-        return np.bincount(self._cell_source, explained, self._model.width)
+        return self._model.by_column(self._cell_source, explained)
 
 
 def _cells(column: Floats, nominal: bool) -> Integers:

@@ -111,6 +111,9 @@ class SubsetsPanes(Part):
             )
         return key.hint
 
+    def advice(self) -> str:
+        return words.advice(self.results.ranking)
+
     def words(self) -> list[str]:
         ranking, measured = self.results.ranking, self.results.ranking.measured
         if self._subsets.is_current or not (self.results.run or self._plot.is_current):
