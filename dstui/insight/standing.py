@@ -53,7 +53,7 @@ class Standing:
 
     def clearly_behind(self, model: int, comparisons: int = 1) -> Mask:
         """The models that it beats here, allowing for luck among all pairs that were compared."""
-        n = self.right.shape[1]
+        n = len({column.tobytes() for column in self.right.T})  # models that always agree are one
         doubt = 0.05 / (comparisons * max(1, n * (n - 1)))
         ahead = self.lead_of(model).is_above_zero(doubt)
         return np.asarray(ahead & (self.accuracy < self.accuracy[model]))

@@ -103,10 +103,9 @@ def _region(run: Run) -> Iterator[Finding]:
     options = []
     for number in disputed:
         region = insight.broad[number]
-        best = int(region.standing.order(overall)[0])
-        rival = sentences.rival_of(run, region.standing, best, len(disputed))
-        if rival is not None and not (rare and rare.is_lost(region.rows, best, rival)):
-            options.append((overall[rival], len(region.rows), number))
+        pair = sentences.clear_choice(run, region.standing, len(disputed))
+        if pair and not (rare and rare.is_lost(region.rows, *pair)):
+            options.append((overall[pair[1]], len(region.rows), number))
     if options:
         region, name = insight.broad[number := max(options)[2]], insight.region_names[number]
         where = f"On the {counted(len(region.rows), 'row')} where {name},"

@@ -34,6 +34,8 @@ th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #8884 
 th { vertical-align: bottom; font-size: 13px; line-height: 1.2 }
 .right { text-align: right }
 td.right { white-space: nowrap }
+tr:has(td[style]) td:first-child { min-width: 19rem }
+table:has(td[style]) :is(th, td) { padding: .2rem .35rem }
 svg { max-width: 100%; font-size: 13px; fill: currentColor; vertical-align: middle }
 .legend span { margin-right: 1.5rem; display: inline-block }
 """

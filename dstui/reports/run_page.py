@@ -46,7 +46,7 @@ def run_summary(run: Run) -> tuple[str, list[str]]:
         how = "whose answers came with the table"
     grouped = f" Rows of one {dataset.group} count as one." if dataset.group else ""
     built = (
-        f"{dataset.name}: {counted(len(dataset.lines), 'row')}, class {dataset.target}. "
+        f"{dataset.name}: {counted(len(dataset.lines), 'row')}, to predict '{dataset.target}'. "
         f"{counted(len(history.names), 'model')}, {how}.{grouped}"
     )
     return built, [finding.text for finding in findings(run)]
@@ -57,9 +57,6 @@ def run_page(run: Run, view: str, asked: Sequence[Segment], *, in_full: bool) ->
     regions, right = slices.region_slices(run), f"percent right{by_cost(run)}"
     yield heat_maps.heat_map(run, regions, f"Broad regions: {right}", "When")
     yield _REGION_KEY
-    if in_full:
-        said = [joined([s.sentence, typical_sentence(run, s.rows)]) for s in regions]
-        yield Sheet("Whom to trust in each region", len(said), [text(" ", said)], wraps=" ")
     if segments := slices.segment_slices(run, asked):
         yield heat_maps.heat_map(run, segments, f"Segments: {right}", "Segment")
         yield _SEGMENT_KEY
@@ -71,6 +68,9 @@ def run_page(run: Run, view: str, asked: Sequence[Segment], *, in_full: bool) ->
             yield segment.sentence
     if in_full and (none := specialist_sentence(run)):
         yield none
+    if in_full:
+        said = [joined([s.sentence, typical_sentence(run, s.rows)]) for s in regions]
+        yield Sheet("Whom to trust in each region", len(said), [text(" ", said)], wraps=" ")
     if periods := slices.period_slices(run):
         yield heat_maps.heat_map(run, periods, f"Over time: {right}", "Period")
         if in_full:

@@ -37,18 +37,27 @@ def region_sentence(run: Run, region: BroadRegion, name: str) -> str:
     return joined([sentence, *_missed(run, region.rows), *_doubts(run, standing)])
 
 
-def rival_of(run: Run, standing: Standing, model: int, comparisons: int = 1) -> int | None:
-    """Of the models that it clearly beats here, the one that a user is likeliest to rely on."""
-    behind = standing.clearly_behind(model, comparisons)
-    return int((behind * (1 + run.history.weighted_accuracy)).argmax()) if behind.any() else None
+def clear_choice(run: Run, standing: Standing, comparisons: int = 1) -> tuple[int, int] | None:
+    """A model to rely on, and the best overall of those that it clearly beats here.
+
+    The best model overall keeps its place unless it is clearly beaten itself.
+    """
+    overall, best = run.history.weighted_accuracy, run.insight.best
+    leader = int(standing.order(overall)[0])
+    beaten = standing.clearly_behind(leader, comparisons)
+    for model in [leader] if beaten[best] else [best, leader]:
+        behind = beaten if model == leader else standing.clearly_behind(model, comparisons)
+        if behind.any():
+            return model, int((behind * (1 + overall)).argmax())
+    return None
 
 
 def advice(run: Run, rows: Integers, standing: Standing, comparisons: int = 1) -> str:
     """It completes a sentence that says where."""
+    if pair := clear_choice(run, standing, comparisons):
+        return _preference(run, rows, standing, *pair)
     best = int(standing.order(run.history.weighted_accuracy)[0])
-    if (rival := rival_of(run, standing, best, comparisons)) is not None:
-        return _preference(run, rows, standing, best, rival)
-    lead = "no model is clearly better than another. The best, {},"
+    lead = "the differences between the models could be chance. The best, {},"
     return styled(
         ("{}" if len(run.history.names) == 1 else lead) + " is right {} of the time ({}{}).",
         run.history.names[best],
@@ -110,10 +119,10 @@ def _preference(run: Run, rows: Integers, standing: Standing, better: int, worse
             *(bad(percent(caught[better])), rare.rows, percent(caught[worse])),
         )
     if standing.intervals[better, 0] <= 0.5:
-        template = "{} ({} right{}) beats {} ({}), but may be wrong as often as right."
-    else:
-        template = "trust {} ({} right{}) rather than {} ({})."
-    return styled(template, *pair[:2], by_cost(run), *pair[2:])
+        template = "{} ({} right{}) beats {} ({}), but could be as low as {}."
+        low = percent(standing.intervals[better, 0])
+        return styled(template, *pair[:2], by_cost(run), *pair[2:], low)
+    return styled("trust {} ({} right{}) rather than {} ({}).", *pair[:2], by_cost(run), *pair[2:])
 
 
 def _weakness(run: Run, segment: Segment) -> str:
