@@ -3,6 +3,8 @@
 .venv/bin/python benchmarks/regions.py TABLE...
 """
 
+# Short form: IRIS --splits 1 --seeds 1 --jobs 1 --pool quick
+
 import argparse
 import warnings
 
