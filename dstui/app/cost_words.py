@@ -1,7 +1,9 @@
 """What the app says of rare classes and the costs of mistakes."""
 
+import math
 from collections.abc import Mapping
 
+from dstui.checks import is_number
 from dstui.miss_costs import BALANCED, LOPSIDED, MissCosts
 from dstui.names import find_name
 from dstui.reports.safe_text import spoken
@@ -27,7 +29,8 @@ def cost_of_each(miss_costs: MissCosts, classes: Mapping[str, int]) -> dict[str,
     if miss_costs == BALANCED:
         return {label: max(classes.values()) / rows for label, rows in classes.items()}
     for label, cost in miss_costs.items() if isinstance(miss_costs, Mapping) else ():
-        if (name := find_name(str(label), list(classes))) and isinstance(cost, int | float):
+        name = find_name(str(label), list(classes))
+        if name and is_number(cost) and 0 < cost < math.inf:  # the build refuses any other
             costs[name] = cost
     return costs
 
@@ -40,5 +43,5 @@ def measure_names(miss_costs: MissCosts, classes: Mapping[str, int]) -> list[str
     dearest = max(costs, key=costs.__getitem__)
     times = costs[dearest] / min(costs.values())
     ratio = f"{times:,.0f}" if times >= 10 else f"{times:.2g}"
-    brief = "balanced" if miss_costs == BALANCED else f"cost {ratio}:1"
+    brief = "balanced costs" if miss_costs == BALANCED else f"cost {ratio}:1"
     return [f"by cost: missing {spoken(dearest)} counts {ratio} times", brief]

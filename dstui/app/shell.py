@@ -64,7 +64,7 @@ class Shell(Switchboard):
     def _set_costs(self, miss_costs: MissCosts) -> None:
         self.receive(messages.SetCosts(miss_costs))
         words = measure_names(miss_costs, self.session.classes)
-        told = f"Answers and figures now go {words[0]}." if words else "Every mistake counts alike."
+        told = f"Now {words[0]}." if words else "Every mistake counts alike."
         self.receive(messages.Tell(f"{told} $ changes that."))
 
     def action_cancel(self) -> None:

@@ -8,6 +8,7 @@ from dstui.reports.sheet import Column, Sheet
 _MEASURED_ROWS = 60
 _NARROWEST_TEXT = 10
 _WRAPPED_TEXT = 32
+_NARROWEST_WRAPPED = 18
 _WIDEST_SCROLLED = 30
 _NARROWEST_FROZEN = 24
 _WIDEST_BAR = 60
@@ -74,24 +75,28 @@ def fit(
         wrapping = [i for i, column in enumerate(columns) if column.title == sheet.wraps]
         if excess <= sum(max(0, widths[i] - _WRAPPED_TEXT) for i in wrapping):
             break
-    texts = wrapping or [i for i, c in enumerate(columns) if not (c.right or c.bar)]
+    worded = [i for i, column in enumerate(columns) if not (column.right or column.bar)]
+    texts = wrapping or worded
     frozen = sum(i < sheet.frozen for i in kept)
     if frozen:  # the frozen texts give way only so far, and then the others scroll
-        _narrow(
-            widths, [i for i in texts if i < frozen], excess, min(_NARROWEST_FROZEN, width // 2)
-        )
+        least = min(_NARROWEST_FROZEN, width // 2)
+        _narrow(widths, [i for i in texts if i < frozen], excess, least)
     elif excess > sum(max(0, widths[i] - _NARROWEST_TEXT) for i in texts) and len(columns) > 4:
         return Layout(columns, [min(w, _WIDEST_SCROLLED) for w in widths], brief, 2)
-    else:
-        _narrow(widths, texts, excess, 1)
+    else:  # a text that wraps gives way first, but not down to a word a line
+        left = _narrow(widths, wrapping, excess, _NARROWEST_WRAPPED)
+        _narrow(widths, texts, _narrow(widths, worded, left, _NARROWEST_WRAPPED), 1)
     stretching = [i for i, column in enumerate(columns) if column.bar]
     for i in stretching:
         widths[i] = min(_WIDEST_BAR, widths[i] + max(0, -excess) // len(stretching))
     return Layout(columns, widths, brief, gap, frozen)
 
 
-def _narrow(widths: list[int], among: list[int], excess: int, least: int) -> None:
-    for _ in range(excess if among else 0):
+def _narrow(widths: list[int], among: list[int], excess: int, least: int) -> int:
+    """Takes from the widest, down to `least`, and returns the excess that is left."""
+    while excess > 0 and among:
         widest = max(among, key=widths.__getitem__)
-        if widths[widest] > max(1, least):
-            widths[widest] -= 1
+        if widths[widest] <= max(1, least):
+            break
+        widths[widest], excess = widths[widest] - 1, excess - 1
+    return excess

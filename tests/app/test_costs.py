@@ -29,7 +29,7 @@ async def test_costs_change_the_answers_from_any_step_and_refit_nothing(monkeypa
         assert after.models is before.models
         assert after.history.costs.tolist() == [9, 1]
         assert (after.history.answers == 0).sum() > 2 * (before.history.answers == 0).sum()
-        assert user.screen.splitlines()[0].endswith("ill, balanced")
+        assert user.screen.splitlines()[0].endswith("balanced costs")
 
         await user.press("1", "dollar_sign")
         for bad, cure in ("-1", "above 0"), ("nan", "above 0"), ("lots", "Give a number"):
@@ -65,4 +65,13 @@ async def test_costs_given_during_a_build_reach_its_run_but_not_another_table():
         await user.press("4", "B")
         assert user.session.run.plan.build.miss_costs is None
         await user.press("B")
+        assert user.session.plan.build.miss_costs is None
+
+
+@in_loop
+async def test_a_bad_cost_from_the_command_line_is_refused_and_can_be_mended():
+    async with using(f"{write_rare()} --pool quick --miss-cost ill=0 --miss-cost sick=2") as user:
+        await user.press("enter", "enter")
+        assert "The classes are 'ill' and 'well'" in user.words
+        await user.press("escape", "dollar_sign", "enter")
         assert user.session.plan.build.miss_costs is None

@@ -30,7 +30,7 @@ def costs_form(
     def typed(values: list[str]) -> Callable[[], object] | None:
         import numpy as np  # loaded along with the table
 
-        if values == [field.value for field in fields]:
+        if now in (None, BALANCED) and values == [field.value for field in fields]:
             return None
         given = {}
         for label, value in zip(labels, values, strict=True):

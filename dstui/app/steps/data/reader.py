@@ -45,7 +45,7 @@ class Reader(Keeper):
                 session.take_columns(before.plan)
                 self.send(Complain(loaded.problem))
                 return
-            if loaded.classes.keys() != before.classes.keys():  # costs name the classes
+            if before.table and loaded.classes.keys() != before.classes.keys():  # costs name them
                 session.change_build(miss_costs=None)
             self._take(loaded)
 

@@ -14,19 +14,28 @@ from dstui.reports.table_sheets import table_sentence
 from dstui.tables.roles import ANSWERS, TIME
 
 _HELD_OUT = "Answers must be held-out ones, from a model that never saw the row."
-_USUAL_KEYS = "t makes this column the class, n changes its kind, and Space drops it."
+_USUAL_KEYS = "t makes this the class, n changes its kind, Space drops it; ? has more uses."
+_LONGEST_VALUES = 100
+# For each job that a column can be given: its kind in the list, and the sentence under it.
+_ROLES = {
+    TIME: ("time", "Models learn from earlier rows and are scored on later ones. m undoes that."),
+    ANSWERS: (
+        "answers",
+        "These answers are audited as a model's, and are no input. a undoes that.",
+    ),
+}
 # For each use that a column could have: its offer in the list, and the sentence under it.
 _OFFERS = {
     "answers": (
-        "a model's answers? a marks it",
+        "a model's answers?",
         f"a marks this as a model's answers, to audit that model. {_HELD_OUT}",
     ),
     "time": (
-        "dates: m tests on later rows",
+        "dates: see m and d",
         "m makes this the time: models then learn from the past and are scored on what follows, "
         "as in real use. d makes it an input instead.",
     ),
-    "text": ("free text: x uses its words", "x turns the words of this column into inputs."),
+    "text": ("free text: see x", "x turns the words of this column into inputs."),
 }
 
 
@@ -47,7 +56,7 @@ def columns_sheet(loaded: Loaded, group: str | None) -> Sheet:
     name, kind, *others, values = loaded.sheet.columns
     names = [name.cell(row) for row in range(loaded.sheet.n_rows)]
     grouped, uses = group and find_name(group, names), suggested(loaded)
-    roles = {TIME: "time", ANSWERS: "answers"}
+    roles = {reason: kind for reason, (kind, _) in _ROLES.items()}
 
     def kind_of(row: int) -> str:
         role = "group" if names[row] == grouped else roles.get(values.cell(row))
@@ -58,7 +67,7 @@ def columns_sheet(loaded: Loaded, group: str | None) -> Sheet:
     def about(row: int) -> str:
         if use := uses.get(names[row]):
             return from_parts([(_OFFERS[use][0], "accent")])
-        return faint(values.cell(row)) if kind.cell(row) == "set aside" else values.cell(row)
+        return faint(values.cell(row)) if kind.cell(row) == "set aside" else _cut(values.cell(row))
 
     columns = [name, Column(kind.title, kind_of), *others, Column(values.title, about)]
     return replace(loaded.sheet, columns=columns)
@@ -76,8 +85,15 @@ def table_words(loaded: Loaded, plan: Plan) -> list[str]:
 
 
 def column_words(loaded: Loaded, column: str | None) -> str:
+    for aside in loaded.table.set_aside if loaded.table else ():
+        if aside.name == column and aside.reason in _ROLES:
+            return _ROLES[aside.reason][1]
     use = suggested(loaded).get(column or "")
     return _OFFERS[use][1] if use else _USUAL_KEYS
+
+
+def _cut(words: str) -> str:
+    return words if len(words) <= _LONGEST_VALUES else words[:_LONGEST_VALUES] + "…"
 
 
 def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
