@@ -7,7 +7,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.errors import counted
 from dstui.insight.segments import Segment
-from dstui.reports.explore.model_names import initials
+from dstui.reports.explore.model_names import headings
 from dstui.reports.explore.sentences import by_cost
 from dstui.reports.explore.slices import Slice
 from dstui.reports.sheet import Column, Sheet, figure, percent, span, tenths, text
@@ -32,7 +32,7 @@ def heat_map(
     starred = np.zeros(shares.shape, dtype=bool)
     for i, one in enumerate(slices):
         starred[i, one.standing.order(overall)[0]] = np.ptp(shares[i]) > 1e-9
-    sizes, short = np.array([len(s.rows) for s in slices]), initials(names)
+    sizes, short = np.array([len(s.rows) for s in slices]), headings(names, narrow=narrow)
     columns = [
         text(heading, [s.name for s in slices], brief=lambda i: slices[i].brief),
         figure("Rows", sizes, brief=lambda i: _share(sizes[i] / len(run.history.y))),
@@ -71,7 +71,7 @@ def slices_export(run: Run, slices: Sequence[Slice]) -> Sheet:
     return Sheet("Figures", len(slices), columns)
 
 
-def standing_sheet(run: Run, one: Slice) -> Sheet:
+def standing_sheet(run: Run, one: Slice, *, narrow: bool = False) -> Sheet:
     """Each model's accuracy, against its own overall; in a segment, also its paired lead."""
     standing, overall, best = one.standing, run.history.weighted_accuracy, run.insight.best
     order = standing.order(overall)
@@ -83,8 +83,9 @@ def standing_sheet(run: Run, one: Slice) -> Sheet:
         figure("Right", shares, percent),
         figure("Range", ends, span, optional=1 if one.where else 0),
         bars("", shares, ends, reference=overall[order]),
-        figure("Overall", overall[order], percent, optional=2),
     ]
+    if not narrow:
+        columns.append(figure("Overall", overall[order], percent, optional=2))
     if one.where and len(order) > 1:
         gaps = -np.column_stack(standing.lead_of(best).interval()[::-1]).clip(-1, 1)
         paired = [None if j == best else tuple(gaps[j]) for j in order]

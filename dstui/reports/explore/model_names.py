@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 from dstui.reports.visual_columns import short_names
 
-# A word for a sentence, and three letters for the top of a column.
+# One word, and three letters.
 _CATALOGUE = {
     "Gini tree": ("tree", "tre"),
     "k-NN": ("k-NN", "kNN"),
     "naive Bayes": ("Bayes", "NB"),
-    "logistic": ("logistic", "log"),
+    "logistic": ("logit", "log"),
     "spline logistic": ("spline", "spl"),
     "random forest": ("forest", "for"),
     "extra trees": ("extra", "ext"),
-    "boosting": ("boosting", "bst"),
-    "neural network": ("network", "net"),
+    "boosting": ("boost", "bst"),
+    "neural network": ("net", "net"),
     "kernel ridge": ("ridge", "rid"),
 }
+_MOST_WORDS, _MOST_WORDS_IF_NARROW = 13, 4
 
 
 def nicknames(names: Sequence[str]) -> list[str]:
@@ -24,10 +25,10 @@ def nicknames(names: Sequence[str]) -> list[str]:
     return short if len(set(short)) == len(short) else list(names)
 
 
-def initials(names: Sequence[str]) -> list[str]:
-    """Distinct, and as wide as a cell of a heat map; wider for a few models, which have room."""
-    if len(names) <= 3:
-        return short_names(names, 6)
-    pairs = zip(names, short_names(names, 3), strict=True)
-    short = [_CATALOGUE[name][1] if name in _CATALOGUE else own for name, own in pairs]
-    return short if len(set(short)) == len(short) else short_names(names, 3)
+def headings(names: Sequence[str], *, narrow: bool) -> list[str]:
+    """Distinct tops for the columns of a heat map: words where there is room, else initials."""
+    words = len(names) <= (_MOST_WORDS_IF_NARROW if narrow else _MOST_WORDS)
+    own = short_names(names, 6 if words else 3)
+    pairs = zip(names, own, strict=True)
+    known = [_CATALOGUE[name][0 if words else 1] if name in _CATALOGUE else o for name, o in pairs]
+    return known if len(set(known)) == len(known) else own

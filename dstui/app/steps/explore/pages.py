@@ -93,7 +93,7 @@ class SlicesPage:
             words.append(typical_sentence(self.run, one.rows))
         elif self.tab == SEGMENTS and row >= len(self.asked):
             words.append(specialist_sentence(self.run))
-        models = heat_maps.standing_sheet(self.run, one)
+        models = heat_maps.standing_sheet(self.run, one, narrow=self.narrow)
         differ = bool(np.ptp(one.standing.accuracy) > 1e-9)
         return Line(one.name, one.rows, models, words, differ, one.where)
 

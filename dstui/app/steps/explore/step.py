@@ -69,11 +69,17 @@ class ExploreStep(Step):
         own = ["regions", "models"] if self.results.run else []
         return [*own, *self._subsets.pane_ids()]
 
+    def panes_in_view(self, offered: list[str]) -> list[str]:
+        """On a narrow screen the columns' panes take it all, rather than crush the others."""
+        theirs = self._subsets.pane_ids()
+        return theirs if self.pane_id in theirs and self.app.size.width < _NARROW else offered
+
     def show(self) -> None:
         run, on_subsets = self.results.run, self.owner_of(self.pane_id) is self._subsets
         self._subsets.show()
         self.set_class(run is None, "stated")
         self.set_class(on_subsets, "on-subsets")
+        self.set_class(self.app.size.width < _NARROW, "narrow")
         if run is None:
             self.note.say(*self._subsets.words())
             return
@@ -87,7 +93,7 @@ class ExploreStep(Step):
         if key.action == "accept" and not place.view and place.tab == REGIONS:
             return "patterns"
         if key.action == "turn_tab" and run:
-            return "" if place.view else self._next_tab(run).lower()
+            return "" if place.view else self._tab_hint(run)
         if key.action == "view" and place.view == "paper":
             return "held-out view"
         return "" if key.action.startswith("only") and not place.view else key.hint
@@ -173,6 +179,12 @@ class ExploreStep(Step):
         tabs = self._tabs(run)
         now = tabs.index(self._place.tab) if self._place.tab in tabs else 0
         return tabs[(now + 1) % len(tabs)]
+
+    def _tab_hint(self, run: Run) -> str:
+        following = self._next_tab(run)
+        if following != SEGMENTS or not run.models:
+            return following.lower()
+        return f"segments ({len(self._asked) + len(run.insight.segments)})"
 
     def _go(self, place: Place, row: int = 0, pane: str = "regions") -> None:
         self._place, self.session.view = place, place.view or "held-out"
