@@ -323,11 +323,16 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         return params
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters. A learner's name replaces that learner."""
+        """Set parameters. A learner's name replaces that learner.
+
+        `rule` and `miss_costs` take effect at once, with nothing fitted again.
+        """
         self.learners = params.pop("learners", self.learners)
         if params.keys() & dict(self._pairs()):
             self.learners = [(name, params.pop(name, old)) for name, old in self._pairs()]
         super().set_params(**params)
+        if "miss_costs" in params and self.__sklearn_is_fitted__():
+            self._pool = self._pool.under(self.miss_costs)
         return self
 
     def __sklearn_is_fitted__(self) -> bool:

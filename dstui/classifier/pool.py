@@ -1,6 +1,6 @@
 """A fitted pool: all that scoring new rows takes. The estimator and a run both hold one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from dstui.arrays import Integers
 from dstui.checks import one_of
 from dstui.insight.insight import Insight
 from dstui.learners.prepare import Inputs, Preparation
+from dstui.miss_costs import MissCosts, class_costs
 from dstui.selection.imported import read_imported
 from dstui.selection.polling import deciders, poll_models
 from dstui.selection.rules import Decision, Poll, Rules
@@ -45,6 +46,11 @@ class FittedPool:
     @cached_property
     def usual(self) -> Usual:
         return Usual(self.insight.training.coded)
+
+    def under(self, miss_costs: MissCosts) -> "FittedPool":
+        """The same models under other costs of mistakes."""
+        costs = class_costs(miss_costs, self.classes.tolist(), self.insight.training.y)
+        return replace(self, insight=replace(self.insight, rules=self.rules.under(costs)))
 
     def poll(self, rows: Table, raw: Any = None) -> Poll:
         """`rows` conform to `schema`. Models that take raw columns get `raw`, or else the rows'."""

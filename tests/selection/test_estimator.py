@@ -174,3 +174,13 @@ def test_a_missing_column_is_named():
 def test_extreme_numbers_fail_no_learner():
     wild = X.assign(heat=X["heat"].mask(X.index < 4, 1e308))
     assert quick().fit(wild, y).score(wild.assign(heat=-1e308), y) >= 0.5
+
+
+def test_costs_can_be_changed_once_fitted():
+    X, y = (frame := parts()).drop(columns="result"), frame["result"]
+    plain = DynamicSelectionClassifier("quick", n_repeats=1, random_state=0)
+    costed = clone(plain).set_params(miss_costs={"fail": 9}).fit(X, y)
+    before = plain.fit(X, y).predict(X)
+    assert (before != costed.predict(X)).any()
+    assert plain.set_params(miss_costs={"fail": 9}).explain(X).equals(costed.explain(X))
+    assert (plain.set_params(miss_costs=None).predict(X) == before).all()
