@@ -13,6 +13,6 @@ def _no_worker_processes(here, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _no_measuring(request, monkeypatch):
-    """It takes seconds after every ranking, so only the tests of its own pane wait for it."""
-    if not request.module.__name__.endswith("test_subsets"):
+    """It takes seconds after every ranking, so only the tests that are about it have it."""
+    if not request.module.__name__.endswith(("test_subsets", "test_random_keys")):
         monkeypatch.setattr(Reranker, "measure", lambda self: None)

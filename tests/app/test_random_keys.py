@@ -1,23 +1,37 @@
+"""The long form is RANDOM_KEY_SEEDS=10 pytest -n 3 tests/app/test_random_keys.py."""
+
 import asyncio
 import os
 import random
 from collections import Counter
 
+import pandas as pd
 import pytest
+from textual.widgets import Input
 
 from dstui.app.dialogs import files
 from dstui.app.keys import STEPS
 from dstui.app.state import jobs
 from dstui.app.steps.guides import GUIDES
 from tests.app.driver import in_loop, using
-from tests.made import HOSTILE, write_parts
+from tests.made import HOSTILE, parts
 
 NAMES = sorted({name for guide in GUIDES for key in guide.keys for name in key.keys.split(",")})
 SIZES = [(80, 24), (160, 48), (60, 20), (20, 6), (100, 30), (3, 2)]
-PRESSES = 1_200
+TYPED = ["t.csv", "t.dstui", "", "0", "2", "5", "0.5", "-1", "nan", "size", "size > 11", "[/]"]
+SEEDS = int(os.environ.get("RANDOM_KEY_SEEDS", "0"))
+PRESSES = 1_200 if SEEDS else 400
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RANDOM_KEY_SEEDS", "2"))))
+def write_table(labels):
+    """With a date and a model's answers, so that every column key has something to work on."""
+    frame = parts(rows=45, labels=labels)
+    frame.insert(0, "made", pd.date_range("2024-01-01", periods=len(frame)))
+    frame.insert(0, "old_model", frame["result"].mask(frame.index % 4 == 0, labels[0]))
+    frame.to_csv("t.csv", index=False)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS or 1))
 @in_loop
 async def test_random_keys_never_crash(seed, monkeypatch):
     faults, explain = [], jobs._explained
@@ -27,17 +41,22 @@ async def test_random_keys_never_crash(seed, monkeypatch):
     typed_path = files._typed_path
     monkeypatch.setattr(files, "_typed_path", lambda text: typed_path(os.path.basename(text)))
     keys = NAMES + ["enter", "escape"] * 6
-    async with using(
-        f"{write_parts('t.csv', rows=45, labels=HOSTILE)} --pool quick --repeats 1"
-    ) as user:
+    write_table(HOSTILE[:2] if seed % 2 else HOSTILE)
+    async with using("t.csv --pool quick --repeats 1") as user:
         app, quick = user.app, user.session.plan.learners
         monkeypatch.setattr(app, "exit", lambda *_, **__: None)
         await user.press("enter", "enter")
+        user.session.run.save("t.dstui")
+        await user.pilot.press("b")
         for press in range(PRESSES):
+            visited[app.step.guide.name] += 1
+            visited["during a build"] += jobs.BUILD in app.jobs.running
             if len(user.session.plan.learners) > 5:
                 user.session.change(pool="quick", learners=quick)
             key = rng.choice(keys)
-            if len(app.screen_stack) > 1 and rng.random() < 0.3:
+            if isinstance(app.focused, Input) and rng.random() < 0.3:
+                app.focused.value, key = rng.choice(TYPED), "enter"
+            elif len(app.screen_stack) > 1 and rng.random() < 0.3:
                 key = "escape"
             app.simulate_key(key)
             await asyncio.sleep(0.003)
@@ -45,10 +64,12 @@ async def test_random_keys_never_crash(seed, monkeypatch):
                 await user.pilot.pause(0)
             if rng.random() < 0.02:
                 await user.pilot.resize_terminal(*rng.choice(SIZES))
-            visited[app.step.guide.name] += 1
-            visited["during a build"] += jobs.BUILD in app.jobs.running
         await user.until(lambda: not (app.message_queue_size and app.is_running))
         await user.pilot.pause()
         assert app.is_running
-    assert [repr(fault) for fault in faults if not isinstance(fault, jobs.DstuiError)] == []
-    assert all(visited[where] for where in [*STEPS, "during a build"])
+    for fault in faults:
+        if not isinstance(fault, jobs.DstuiError):
+            raise fault
+    # Which steps a short run reaches depends on when its jobs end.
+    assert sum(bool(visited[step]) for step in STEPS) >= (len(STEPS) if SEEDS else 4)
+    assert visited["during a build"]

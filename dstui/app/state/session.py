@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from dstui.runs.dataset import Dataset
     from dstui.runs.run import Run
 
+# These steps are about the next build, and the others about the last one.
+_CHOOSING = ("data", "learners")
+
 
 @dataclass(eq=False)
 class Results:
@@ -131,7 +134,7 @@ class Session:
     @property
     def shows_run(self) -> bool:
         """Whether the step on screen is about the run, or else about the next build's table."""
-        return bool(self.run) and self.step not in ("data", "learners")
+        return bool(self.run) and self.step not in _CHOOSING
 
     @property
     def same_classes(self) -> bool:
@@ -196,10 +199,13 @@ class Session:
 
     def command_lines(self) -> list[str]:
         """The commands that repeat what is on screen."""
-        if self.results and self.results.run is None:
-            return [command_line(self.results.plan, "rank")]
-        plan = self.results.plan if self.results else self.plan
-        return [command_line(plan, name) for name in ("build", "rank")]
+        results = None if self.step in _CHOOSING else self.results
+        if results is None:
+            return [command_line(self.plan, name) for name in ("build", "rank")]
+        rank = command_line(results.plan, "rank")
+        if results.ranking.measured:
+            rank += " --measure"
+        return [command_line(results.plan, "build"), rank] if results.run else [rank]
 
     def check_trust(self, plan: Plan) -> None:
         """A class that only a saved run names must not be imported by building it again."""
