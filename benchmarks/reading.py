@@ -25,9 +25,7 @@ def python_seconds(*words: str) -> float:
     environment = {**os.environ, "PYTHONPATH": str(CHECKOUT)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed dstui is compiled
     before = sum(os.times()[2:4])
-    subprocess.run(
-        [sys.executable, "-P", *words], env=environment, stdout=subprocess.DEVNULL, check=True
-    )
+    subprocess.run([sys.executable, "-P", *words], env=environment, capture_output=True, check=True)
     return sum(os.times()[2:4]) - before
 
 

@@ -10,16 +10,6 @@ from argparse import (
 from collections.abc import Callable
 from typing import Any
 
-from dstui.cli.flags.building import (
-    add_building_flags,
-    add_row_flags,
-    add_rule_flag,
-    add_seed_flag,
-    add_trust_flag,
-    add_view_flag,
-    add_worker_flags,
-)
-from dstui.cli.flags.ranking import add_rank_command_flags, add_ranking_flags
 from dstui.cli.flags.reading import add_file_flags, add_reading_flags
 from dstui.examples import EXAMPLES
 
@@ -44,6 +34,8 @@ _RUN = "a saved run, NAME.dstui"
 
 
 def app_parser() -> ArgumentParser:
+    from dstui.cli.flags import building, ranking
+
     listing = "\n".join(f"  {name:11}{job}" for name, (job, _) in COMMANDS.items())
     examples = "\n".join(f"  dstui {name} {words}" for name, (_, words) in COMMANDS.items())
     parser = ArgumentParser(
@@ -60,11 +52,11 @@ def app_parser() -> ArgumentParser:
     parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters only")
     for add in (
         add_reading_flags,
-        add_building_flags,
-        add_ranking_flags,
-        add_view_flag,
-        add_rule_flag,
-        add_trust_flag,
+        building.add_building_flags,
+        ranking.add_ranking_flags,
+        building.add_view_flag,
+        building.add_rule_flag,
+        building.add_trust_flag,
     ):
         add(parser)
     return parser
@@ -96,34 +88,46 @@ def command_parser(name: str) -> ArgumentParser:
     if name == "compare":
         add("--quick", action="store_true", help="compare within one history; far sooner")
         add("--by-size", action="store_true", help="also plot accuracy against training size")
-    groups: dict[str, tuple[Callable[[Any], None], ...]] = {
-        "inspect": (add_reading_flags,),
-        "build": (
-            add_view_flag,
-            add_rule_flag,
-            add_reading_flags,
-            add_building_flags,
-            add_ranking_flags,
-        ),
-        "report": (add_view_flag, add_trust_flag),
-        "predict": (add_rule_flag, add_trust_flag, add_file_flags),
-        "check": (add_rule_flag, add_trust_flag, add_file_flags),
-        "compare": (add_rule_flag, add_reading_flags, add_building_flags, add_ranking_flags),
-        "rank": (
-            add_rank_command_flags,
-            add_row_flags,
-            add_seed_flag,
-            add_reading_flags,
-            add_ranking_flags,
-        ),
-        "reproduce": (_papers, add_seed_flag, add_worker_flags),
-    }
-    for add_group in groups[name]:
+    for add_group in _flag_groups(name):
         add_group(parser)
     parser.set_defaults(idle_flags=[])
     for flag in _IDLE_FLAGS.get(name, ()):
         add(flag, action=_Idle, help=SUPPRESS)
     return parser
+
+
+def _flag_groups(name: str) -> tuple[Callable[[Any], None], ...]:
+    if name == "inspect":  # it need not wait for the pools and the ranking to load
+        return (add_reading_flags,)
+    from dstui.cli.flags import building, ranking
+
+    groups: dict[str, tuple[Callable[[Any], None], ...]] = {
+        "build": (
+            building.add_view_flag,
+            building.add_rule_flag,
+            add_reading_flags,
+            building.add_building_flags,
+            ranking.add_ranking_flags,
+        ),
+        "report": (building.add_view_flag, building.add_trust_flag),
+        "predict": (building.add_rule_flag, building.add_trust_flag, add_file_flags),
+        "check": (building.add_rule_flag, building.add_trust_flag, add_file_flags),
+        "compare": (
+            building.add_rule_flag,
+            add_reading_flags,
+            building.add_building_flags,
+            ranking.add_ranking_flags,
+        ),
+        "rank": (
+            ranking.add_rank_command_flags,
+            building.add_row_flags,
+            building.add_seed_flag,
+            add_reading_flags,
+            ranking.add_ranking_flags,
+        ),
+        "reproduce": (_papers, building.add_seed_flag, building.add_worker_flags),
+    }
+    return groups[name]
 
 
 class _Idle(Action):

@@ -22,7 +22,7 @@ def spelling_key(value: str) -> str:
 
 def fact_key(value: str) -> str | Decimal:
     """Also equal for what programs turn into each other: TRUE and 1, 01 and 1, 1.50 and 1,5."""
-    key = TRUTHS.get(key := spelling_key(value), key)
+    key = TRUTHS.get(key := spelling_key(value.strip("'")), key)
     is_number = re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?", key)
     return Decimal(key.replace(",", ".")) if is_number else key
 
