@@ -8,7 +8,7 @@ import pandas as pd
 
 from dstui.arrays import Floats
 from dstui.errors import DstuiError
-from dstui.tables.cells import QUIET_GAPS
+from dstui.tables.cells import QUIET_GAPS, matches
 from dstui.tables.date_parts import to_days
 from dstui.tables.names import name_words
 from dstui.tables.wording import first_of, quoted
@@ -72,8 +72,8 @@ def read_dates(
     text, day_first = _year_first(distinct, day_first)
     text = text.str.replace("[年月]", "-", regex=True).str.replace("日", "")
     text = text.str.replace(r"^([A-Za-z]+)[- ](\d\d)$", r"1 \1 \2", regex=True)  # Mar-24
-    text = text.mask(text.str.fullmatch(TIME, case=False), "1970-01-01 " + text)
-    figures = text.str.fullmatch(r"[0-9]{5,7}(\.[0-9]+)?|[0-9]{9,13}(\.[0-9]+)?").to_numpy()
+    text = text.mask(matches(text, f"(?i){TIME}"), "1970-01-01 " + text)
+    figures = matches(text, r"([0-9]{5,7}|[0-9]{9,13})(\.[0-9]+)?")
     days = to_days(pd.to_datetime(text.mask(figures), format="ISO8601", errors="coerce", utc=True))
     days[figures] = _counted_days(text[figures].to_numpy(dtype=float))
     # Left to itself, the parser would make a date of "May" or "12".
@@ -87,7 +87,7 @@ def read_dates(
 
 def _year_first(text: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:
     """31/01/2024 and 01/31/24 as 2024-01-31."""
-    found = text.str.match(DAY_AND_MONTH).to_numpy()
+    found = matches(text, DAY_AND_MONTH)
     if not found.any():
         return text, day_first
     dated = text[found]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dstui.errors import DstuiError, counted, listed
 from dstui.names import find_name, resolve_names
-from dstui.tables.cells import TEXT
+from dstui.tables.cells import TEXT, matches
 from dstui.tables.formats.opening import read_blocks, read_whole
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.conforming import Conformer
@@ -17,8 +17,10 @@ from dstui.tables.names import is_positional
 from dstui.tables.schema import Schema
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
+from dstui.tables.tidy.stray_rows import TOTAL
 from dstui.tables.wording import quoted
 
+TOTALS = "Scored {rows} that may be totals (line {values}). If so, use --skip."
 EMPTY_ROWS = "No cell is filled in {rows} (line {values}). They are still scored."
 
 
@@ -45,6 +47,9 @@ class NewRows:
         if len(empty := grid.lines[X.isna().all(axis=1)]):
             blank = (grid.cells.loc[empty.index] == "").all(axis=1)
             self._conformer.notes.add("", EMPTY_ROWS, empty[blank])
+        lead = grid.cells.iloc[:, 0]
+        if (totals := matches(lead, TOTAL)).any() and lead.name not in sources:
+            self._conformer.notes.add("", TOTALS, grid.lines[totals])
         extra = [
             SetAside(name, "not an input of the model") for name in grid.cells.columns.drop(sources)
         ]

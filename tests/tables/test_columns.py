@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from dstui.errors import DstuiError
+from dstui.tables.cells import TEXT
 from dstui.tables.read import read_table
 
 SCATTERED = [str(i * i + 7) for i in range(40)]
@@ -105,7 +106,7 @@ def test_distinct_measurements_stay(with_column):
 
 def test_options_match_names_loosely(write, rows):
     table = read_table(write(rows), target=" TREE", drop="Height", nominal=["age"])
-    assert (table.y.name, list(table.X), table.X["age"].dtype) == ("tree", ["age", "label"], "str")
+    assert (table.y.name, list(table.X), table.X["age"].dtype) == ("tree", ["age", "label"], TEXT)
     assert [(column.name, column.reason) for column in table.set_aside] == [("height", "dropped")]
 
 

@@ -3,15 +3,16 @@ import gzip
 import pytest
 
 from dstui.errors import DstuiError
+from dstui.tables.cells import TEXT
 from dstui.tables.read import read_table
 
 
 def test_a_clean_file(clean, rows):
     assert (clean.name, clean.warnings, clean.set_aside) == ("clean", [], [])
-    assert clean.X.dtypes.astype(str).to_dict() == {
+    assert clean.X.dtypes.to_dict() == {
         "height": "float64",
         "age": "float64",
-        "tree": "str",
+        "tree": TEXT,
     }
     assert clean.X["height"].tolist() == [float(row[0]) for row in rows[1:]]
     assert (clean.y.name, clean.y.tolist()) == ("label", [row[3] for row in rows[1:]])

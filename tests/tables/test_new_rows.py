@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from dstui.errors import DstuiError
+from dstui.tables.cells import TEXT
 from dstui.tables.coding import Schema, code
 from dstui.tables.new_rows import conform, read_new_rows, typed_row
 from dstui.tables.read import read_table
@@ -21,7 +22,7 @@ def test_one_row_keeps_the_models_kinds_and_order(write):
 def test_gaps_and_unseen_values_lose_no_row(write):
     table = read_new_rows(write("height,plot,tree\n1,,elm\n,,oak\n3,,elm\n4,,\n"), SCHEMA)
     assert table.X.isna().sum().tolist() == [1, 4, 1]
-    assert table.X.dtypes.astype(str).tolist() == ["float64", "str", "str"]
+    assert table.X.dtypes.tolist() == [float, TEXT, TEXT]
     [warning] = table.warnings
     assert all(part in warning for part in ("'tree'", "'elm'", "2 rows"))
 
@@ -72,6 +73,7 @@ def test_every_line_below_the_header_is_a_row(write):
     table = read_new_rows(write("\n".join(lines)), SCHEMA.columns([1, 2]))
     assert table.lines.tolist() == [3, 4, 6, 7, 8, 9]
     assert any("2 rows (line 4 and 9)" in warning for warning in table.warnings)
+    assert any("totals (line 7)" in warning for warning in table.warnings)
 
 
 def test_with_one_column_a_blank_line_is_a_row(write):

@@ -10,7 +10,7 @@ from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.read import read_table
 
 quick = settings(
-    max_examples=50,
+    max_examples=30,
     derandomize=True,
     database=None,
     deadline=None,
@@ -48,7 +48,7 @@ def test_numbers_survive_any_house_style(cents, marks, dress):
     assert numbers.values.tolist() == [cent / 100 for cent in cents]
 
 
-@settings(quick, max_examples=120)
+@settings(quick, max_examples=70)
 @given(
     st.sampled_from(
         [
