@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dstui.check.batch import Batch
-from dstui.check.impact import impacts
+from dstui.check.impact import Undone
 from dstui.check.shares import DOUBT, Sizes
 from dstui.check.shifts import Column, Shift
 from dstui.classifier.pool import FittedPool
@@ -11,7 +11,7 @@ from dstui.progress import Monitor
 from dstui.selection.imported import read_imported
 from dstui.tables.table import Table
 
-# Shares of what the models know. They have no ground for their answer to a foreign value.
+# Of an Impact's share. The models have no ground for their answer to a foreign value.
 MATTERS = 0.15
 MATTERS_IF_FOREIGN = 0.04
 _TOO_FAR = 0.6
@@ -33,26 +33,37 @@ def changed_columns(
     pool: FittedPool, batch: Batch, sizes: Sizes, monitor: Monitor
 ) -> tuple[list[Changed], list[str]]:
     """Those that matter, worst first, and the names of those that changed without mattering."""
-    suspects = _suspects(pool, batch, sizes)
-    measured = impacts(pool, batch.rows, [column for column, _ in suspects], monitor)
+    gross = pool.usual.changes(pool.inputs_of(batch.rows))
+    suspects = _suspects(pool, batch, sizes, gross | batch.unreadable)
+    undone = Undone(pool, batch.rows, [column for column, _ in suspects]) if suspects else None
     changed, harmless = [], []
-    for (column, shift), impact in zip(suspects, measured, strict=True):
-        # predict would refuse the file, however little the column matters.
-        refused = column.name in batch.unreadable
-        if refused or impact.share >= (MATTERS_IF_FOREIGN if shift.foreign else MATTERS):
-            moves = f", which moves the probabilities by {impact.points * 100:.1f} points"
-            reason = shift.reason if refused else shift.reason + moves
-            too_far = impact.share >= (MATTERS_IF_FOREIGN if shift.foreign else _TOO_FAR)
-            changed.append(Changed(column.name, reason, impact.share, too_far))
+    for column, shift in suspects:
+        assert undone is not None
+        monitor.check()
+        name, impact = column.name, undone.impact(column.name)
+        matters = impact.share >= (MATTERS_IF_FOREIGN if shift.foreign else MATTERS)
+        too_far = matters and (shift.foreign or impact.share >= _TOO_FAR)
+        if name in batch.unreadable:  # predict would refuse the file, however little it matters
+            reason = shift.reason
+        elif matters:
+            reason = (
+                f"{shift.reason}, which moves the probabilities by {impact.points * 100:.1f} points"
+            )
+        elif name in gross and undone.reliance(name).share >= MATTERS_IF_FOREIGN:
+            reason = f"{shift.reason}, and the models rely on it"
         else:
-            harmless.append(column.name)
+            harmless.append(name)
+            continue
+        changed.append(Changed(name, reason, impact.share, too_far))
     changed += _changed_answers(pool, batch.rows, sizes, explained=bool(changed))
     return sorted(changed, key=lambda column: -column.impact), harmless
 
 
-def _suspects(pool: FittedPool, batch: Batch, sizes: Sizes) -> list[tuple[Column, Shift]]:
+def _suspects(
+    pool: FittedPool, batch: Batch, sizes: Sizes, gross: dict[str, str]
+) -> list[tuple[Column, Shift]]:
     old, new = pool.insight.training.coded, pool.inputs_of(batch.rows)
-    gross, suspects = pool.usual.changes(new) | batch.unreadable, []
+    suspects = []
     for i, name in enumerate(old.schema.names):
         unseen = batch.rows.X[name][new.values[:, i] < 0] if old.schema.categories[i] else None
         values = () if unseen is None else tuple(unseen.value_counts().index)

@@ -14,14 +14,14 @@ import pandas as pd
 from dstui.arrays import Floats, Integers
 from dstui.check.shifts import GAP, Column
 from dstui.classifier.pool import FittedPool
-from dstui.progress import Monitor
 from dstui.tables.table import Table
 
 _TRIAL_ROWS = 800
 _STAND_IN_ROWS = 10_000
 _OWN = -1
 _VALUE_BANDS, _CONFIDENCE_BANDS = 6, 3
-# Jitter alone was not seen to reach this share of what the models know.
+_LEAST_BRIER = 0.06
+# Moves can cancel within a cell, as when two columns act together. So very large ones count anyway.
 _MOST_JITTER = 0.5
 
 
@@ -29,45 +29,49 @@ _MOST_JITTER = 0.5
 class Impact:
     """`points` is the mean change in a row's probabilities.
 
-    `share` is its systematic part, as a share of what the models know: how far their probabilities
-    are from their mean. Trees and neighbours jitter at any change, even in a column of noise.
+    `share` is its systematic part, against the error that the models expect to make anyway; its
+    square is the relative rise in their Brier score. The rest is jitter, which trees and
+    neighbours show at any change, even in a column of noise.
     """
 
     points: float
     share: float
 
 
-def impacts(
-    pool: FittedPool, rows: Table, columns: Sequence[Column], monitor: Monitor
-) -> list[Impact]:
-    """Each column's change alone, with all the others undone, so that none hides another."""
-    if not columns:
-        return []
-    rng, known = np.random.default_rng(0), pool.insight.training.coded
-    trial = np.resize(rng.permutation(len(rows.X)), _TRIAL_ROWS)
-    as_is = rows.X.iloc[trial].reset_index(drop=True)
-    undone = as_is.copy()
-    for column in columns:
-        donors = _donors(column, trial, rng)
-        donated = known.columns([known.schema.names.index(column.name)]).rows(donors).frame()
-        undone[column.name] = as_is[column.name].where(donors == _OWN, donated[column.name])
-    lines, ask = pd.Series(rows.lines.to_numpy()[trial]), _asker(pool)
+class Undone:
+    """A sample of the rows, with the changes in all these columns undone."""
 
-    def chances(X: pd.DataFrame) -> Floats:
-        monitor.check()
-        return ask(replace(rows, X=X, lines=lines))
+    def __init__(self, pool: FittedPool, rows: Table, columns: Sequence[Column]) -> None:
+        rng, known = np.random.default_rng(0), pool.insight.training.coded
+        trial = np.resize(rng.permutation(len(rows.X)), _TRIAL_ROWS)
+        self._as_is = rows.X.iloc[trial].reset_index(drop=True)
+        undone = self._as_is.copy()
+        for column in columns:
+            donors, name = _donors(column, trial, rng), column.name
+            donated = known.columns([known.schema.names.index(name)]).rows(donors).frame()
+            undone[name] = undone[name].where(donors == _OWN, donated[name])
+        self._rows = replace(rows, X=undone, lines=pd.Series(rows.lines.to_numpy()[trial]))
+        self._ask = _asker(pool)
+        self._usual = self._ask(self._rows)
 
-    usual = chances(undone)
-    knowledge, found = max(_size(usual - usual.mean(axis=0)), 0.01), []
-    for column in columns:
-        before, now = undone[column.name], as_is[column.name]
-        moved = chances(undone.assign(**{column.name: now}))
-        moves, touched = moved - usual, (before != now).to_numpy()
-        cells = _cells(before[touched], (moved + usual)[touched] / 2)
+    def impact(self, name: str) -> Impact:
+        """Of this column's change alone, so that no change hides another."""
+        return self._impact_of(name, self._as_is[name])
+
+    def reliance(self, name: str) -> Impact:
+        """Of losing this column."""
+        column = self._as_is[name]
+        return self._impact_of(name, column.mask(column.notna()))
+
+    def _impact_of(self, name: str, values: pd.Series) -> Impact:
+        X, usual = self._rows.X, self._usual
+        moved = self._ask(replace(self._rows, X=X.assign(**{name: values})))
+        moves, touched = moved - usual, (X[name] != values).to_numpy()
+        cells = _cells(X[name][touched], (moved + usual)[touched] / 2)
         systematic = _systematic(moves[touched], cells) * np.sqrt(touched.mean())
-        share = max(systematic / knowledge, _size(moves) / knowledge - _MOST_JITTER)
-        found.append(Impact(float(np.abs(moves).sum(axis=1).mean() / 2), share))
-    return found
+        error = np.sqrt(max(1 - (usual**2).sum(axis=1).mean(), _LEAST_BRIER))
+        share = max(systematic / error, _size(moves) / error - _MOST_JITTER)
+        return Impact(float(np.abs(moves).sum(axis=1).mean() / 2), float(share))
 
 
 def _size(differences: Floats) -> float:
