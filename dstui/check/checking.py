@@ -67,7 +67,9 @@ def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | No
         forecast = Forecast.of(
             pool.rules.chances(poll, rule, decision), decision.classes, costs, sizes
         )
-    notes = overlap_warnings(row_hashes(training.coded), row_hashes(pool.inputs_of(rows)))
+    notes = []
+    if pool.models:
+        notes = overlap_warnings(row_hashes(training.coded), row_hashes(pool.inputs_of(rows)))
     outcome = None if batch.labels is None else outcome_of(run, batch, poll, rule, sizes)
     if outcome and len(outcome.strange):
         share = len(outcome.strange) / outcome.rows

@@ -76,16 +76,18 @@ class CallList:
 
     def row_sentence(self, row: int) -> Styled:
         listing, insight = self.listing, self.run.insight
-        answer, shown = listing.classes[row], self.sought
-        shown = answer if shown is None else shown
+        answer, region = listing.classes[row], listing.regions[row]
+        chance = percent(listing.chances[row, answer])
+        if self.sought is not None and self.sought != answer:
+            other = spoken(self._labels[self.sought])
+            chance = f"{other} is {percent(listing.chances[row, self.sought])}"
         words = styled(
-            "Line {}: {}; the chance of {} is {}. Region {}: {}.",
+            "Line {}: {} ({} likely). Region {}: {}.",
             listing.lines[row],
-            strong(spoken(self._labels[answer])),
-            "that" if shown == answer else spoken(self._labels[shown]),
-            strong(percent(listing.chances[row, shown])),
-            listing.regions[row] + 1,
-            insight.region_names[listing.regions[row]],
+            strong(f"{self.run.dataset.target} = {self._labels[answer]}"),
+            chance,
+            region + 1,
+            insight.region_names[region],
         )
         for number in self._weak_of(row)[:1]:
             segment = insight.segments[number]

@@ -133,7 +133,7 @@ def columns_sheet(check: Check) -> Sheet:
         text("Column", [column.name for column in check.columns]),
         text("Change", [column.reason for column in check.columns]),
     ]
-    return Sheet("Changes that matter, worst first", len(check.columns), columns, wraps="Change")
+    return Sheet("Changes that matter", len(check.columns), columns, wraps="Change")
 
 
 def regions_sheet(patterns: Patterns) -> Sheet:
@@ -143,7 +143,7 @@ def regions_sheet(patterns: Patterns) -> Sheet:
         figure("Now", patterns.now, percent),
         figure("Change", patterns.now - patterns.before, points),
     ]
-    return Sheet("Share of the rows in each region", len(patterns.names), columns)
+    return Sheet("Rows in each region", len(patterns.names), columns)
 
 
 def scores_sheet(outcome: Outcome, *, with_costs: bool) -> Sheet:
@@ -157,7 +157,7 @@ def scores_sheet(outcome: Outcome, *, with_costs: bool) -> Sheet:
     ]
     if with_costs:
         columns.append(figure("Cost a row", [score.cost for score in scores], "{:.3f}".format))
-    return Sheet(f"Accuracy on {counted(outcome.rows, 'labelled row')}", len(scores), columns)
+    return Sheet(f"Accuracy on {counted(outcome.rows, 'row')}", len(scores), columns)
 
 
 def segments_sheet(outcome: Outcome) -> Sheet:
@@ -171,7 +171,7 @@ def segments_sheet(outcome: Outcome) -> Sheet:
         figure("Now", [segment.accuracy for segment in segments], percent),
         text("Holds", [segment.holds for segment in segments]),
     ]
-    return Sheet("The run's segments on these rows", len(segments), columns, wraps="Where")
+    return Sheet("Segments on these rows", len(segments), columns, wraps="Where")
 
 
 def rule_title(rule: str) -> str:

@@ -1,5 +1,8 @@
 import json
+import re
 from pathlib import Path
+
+import pandas as pd
 
 from dstui import build_run, open_run, read_table
 from dstui.cli.main import main
@@ -31,7 +34,7 @@ async def test_build_save_reopen_and_predict_agrees_with_the_command_and_python(
         await user.pilot.press("s", "enter")
         await user.until(lambda: user.app._exit)
     async with using("t.dstui") as user:
-        assert "Regions, held-out view" in user.screen
+        assert "[Regions]" in user.screen
         assert "stale" not in user.screen
         await user.press("6", "o")
         await user.answer("new.csv")
@@ -47,3 +50,51 @@ async def test_build_save_reopen_and_predict_agrees_with_the_command_and_python(
         confidence = run.classifier.explain(new)["confidence"].tolist()
         assert confidence == [float(row["confidence"]) for row in rows_of("after.csv")]
     assert len(json.loads(capsys.readouterr().out)["predictions"]) == 25
+
+
+@in_loop
+async def test_a_rare_class_gets_a_call_list_of_the_tables_own_rows():
+    frame = parts(400).assign(serial=lambda f: f.index.map("part {:03}x".format))
+    frame[(frame["result"] == "pass") | (frame.index < 60)].to_csv("t.csv", index=False)
+    build_run("t.csv", target="result", learners="quick", n_repeats=1).save("t.dstui")
+    async with using("t.dstui") as user:
+        await user.press("6", "down", "enter")
+        assert all(word in user.words for word in ("held-out", "serial", "Chance of fail ▼"))
+        assert re.search(r"The top \d+ rows \(\d+%\) hold 7\d% of the \d+ with", user.words)
+        await user.press("e")
+        await user.answer("calls")
+        await user.press("B", "m")
+        await user.answer("LOGISTIC")
+        assert "by logistic" in user.words
+        await user.press("c", "c")
+        assert "▼" not in user.screen
+        await user.press("escape")
+        assert "Open a file…" in user.screen
+    calls = pd.read_csv("calls.csv")
+    assert calls["held_out_probability_fail"].is_monotonic_decreasing
+    assert (calls["serial"].to_numpy() == pd.read_csv("t.csv")["serial"][calls["line"] - 2]).all()
+    fails = calls["result"] == "fail"
+    assert fails.head(len(calls) // 3).sum() > 0.6 * fails.sum()
+
+
+@in_loop
+async def test_every_file_is_checked_even_if_it_cannot_be_scored():
+    build_run(parts(200), target="result", learners="quick", n_repeats=1).save("t.dstui")
+    new = parts(80, seed=1)
+    new.assign(size=new["size"] * 100).to_csv("large.csv", index=False)
+    new.assign(size="big").to_csv("words.csv", index=False)
+    async with using("t.dstui") as user:
+        await user.press("6", "o")
+        await user.answer("large.csv")
+        assert "! 'size' changed by enough to matter" in user.words
+        await user.press("tab")
+        assert "Not OK. 'size' is about 100 times larger" in user.words
+        await user.press("tab", "tab")
+        assert "Accuracy on 80 rows" in user.screen
+        await user.press("o")
+        await user.answer("words.csv")
+        assert "Not OK. 'size' cannot be read" in user.words
+        assert "Answers" not in user.screen
+        await user.press("c", "r", "enter", "t")
+        await user.answer("11")
+        assert "Line 1: result =" in user.words

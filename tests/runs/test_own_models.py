@@ -1,6 +1,8 @@
 """Models whose answers come with the table."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -199,3 +201,27 @@ def test_columns_that_look_like_answers_are_pointed_out():
 @pytest.mark.parametrize("example", ["iris", "glass", "penguins", "voting"])
 def test_ordinary_columns_are_not(example):
     assert likely_answers(read_table(example)) == []
+
+
+def test_a_planted_specialist_is_found_from_labels_alone():
+    rng, rows = np.random.default_rng(0), 3000
+    frame = pd.DataFrame({"age": rng.integers(18, 80, rows), "shop": rng.choice([*"abcd"], rows)})
+    y = rng.random(rows) < 0.4
+    box = (frame["age"] > 55) & frame["shop"].isin(["a", "b"])
+    skills = {"general": np.where(box, 0.7, 0.88), "niche": np.where(box, 0.95, 0.7)}
+    for name, skill in skills.items():
+        frame[name] = np.where(rng.random(rows) < skill, y, ~y)
+    run = build_run(frame.assign(label=y.astype(int)), predictions=["general", "niche"])
+    found = run.insight.segments[0]
+    assert (found.kind, run.history.names[found.model]) == ("specialist", "niche")
+    assert box[found.rows].mean() > 0.85
+    assert box[found.rows].sum() > 0.75 * box.sum()
+
+
+def test_a_run_of_own_models_loads_no_learner(tmp_path):
+    scored().to_csv(table := str(tmp_path / "scored.csv"), index=False)
+    words = ["build", table, "--predictions", "risk", "--positive", "yes"]
+    script = f"import sys; from dstui.cli.main import main; main({words}); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "dstui.runs.own_models" in loaded
+    assert {"sklearn.tree", "sklearn.ensemble", "lightgbm", "numba"} & set(loaded) == set()

@@ -5,6 +5,7 @@ from dstui.reports import check_page
 from dstui.reports.call_list import CallList
 from dstui.reports.emphasis import good
 from dstui.reports.sheet import percent
+from dstui.tables.wording import quoted
 
 
 def of_predictions(
@@ -12,19 +13,22 @@ def of_predictions(
 ) -> list[str]:
     """Trouble first, then the row under the cursor, then the list as a whole."""
     said = ["" if row is None else calls.row_sentence(row), calls.ranking_sentence()]
-    if checked and not checked.check.ok:
-        said.insert(0, f"! {check_page.trouble(checked.check, brief=True)} Tab shows the check.")
-    elif checked and (forecast := checked.check.forecast):
-        expect = (
-            f": nothing that matters has changed; expect {percent(forecast.accuracy)} accuracy."
-        )
-        said.append(good("Checked") + expect)
+    warnings = answered.scored.warnings if answered.scored else []
+    check = checked.check if checked else None
+    if check and not check.ok:
+        said.insert(0, f"! {check_page.trouble(check, brief=True)} Tab shows the check.")
+        # The check says more of these columns than a warning does.
+        named = tuple(f"Column {quoted(column.name)} " for column in check.columns)
+        warnings = [warning for warning in warnings if not warning.startswith(named)]
+    elif check and check.outcome:
+        said.append(good("Check OK") + f": {percent(check.outcome.own.accuracy)} right.")
+    elif check and check.forecast:
+        said.append(good("Check OK") + f": expect {percent(check.forecast.accuracy)} right.")
     comparison = answered.run.comparison
     if comparison and comparison.advised != answered.rule:
         said.append(
             f"Compare advises {check_page.rule_title(comparison.advised)}: r switches to it."
         )
-    warnings = answered.scored.warnings if answered.scored else []
     return said + [f"! {warning}" for warning in warnings]
 
 

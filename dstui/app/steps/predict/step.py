@@ -38,7 +38,7 @@ _TABS = {
     "holds": "Segments",
 }
 _OFFERS = {
-    "open": ("Open a file…", "Score new rows, and check that the run still holds on them."),
+    "open": ("Open a file…", "Score new rows, and check that the run still holds."),
     "own_rows": ("Rank this table's rows", "A call list, from each row's held-out answer."),
     "type_row": ("Type a row…", "Score one case."),
 }
