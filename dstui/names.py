@@ -47,4 +47,4 @@ def _folded(name: str) -> str:
 
 
 def _unpunctuated(name: str) -> str:
-    return re.sub(r"(?<=\w)[ _-](?=\w)", "_", _folded(name).removeprefix("# ").strip("'"))
+    return re.sub(r"(?<=\w)[ _-](?=\w)", "_", _folded(name).lstrip("# ").strip("'"))

@@ -1,5 +1,6 @@
 """The entry point: it opens the app or runs a command, and turns the outcome into an exit code."""
 
+import atexit
 import gc
 import sys
 from argparse import Namespace
@@ -45,6 +46,7 @@ def _complain(message: str) -> None:
 def _run_command(name: str, args: Namespace) -> int:
     # Imports and rows make objects by the million and hardly a cycle, so look for those less often.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     takes_stdout = getattr(args, "output", None) == "-"
     if takes_stdout and args.json:
         raise DstuiError("Both -o - and --json would go to standard output. Leave out one.")

@@ -12,16 +12,16 @@ from dstui.tables.table import Table
 from dstui.tables.wording import about, flag, quoted
 
 RARE, SAMPLE_ROWS = 5, 20_000
-CODE = re.compile(r"-?(99+[78]?|888+|777+)|-[19]")
+CODE = re.compile(r"-?(99+[78]?|888+|777+)(\.9+)?|-[19]")
 
 
 def cautions(table: Table) -> list[str]:
     X, y, found = table.X, table.y, []
     for name in X.columns[table.schema.of_kind("numeric")]:
         column = X[name].set_axis(table.lines).dropna()
-        if len(values := np.unique(column)) >= RARE:
-            notes = (check(column, values) for check in (_code, _wild, _long_id))
-            found += [about(column) + note for note in notes if note][:1]
+        values = np.unique(column)
+        if note := _code(column, values) or _wild(column, values) or _long_id(column, values):
+            found.append(about(column) + note)
     if y is not None:
         found += [*_rare_classes(y), *_giveaways(X, y), *_duplicates(X, y, table.lines)]
     return found
@@ -29,26 +29,31 @@ def cautions(table: Table) -> list[str]:
 
 def _code(column: pd.Series, values: Floats) -> str | None:
     """A number such as -999 at one end of the column, and apart from the others."""
-    for end, rest in (values[0], values[1:]), (values[-1], values[:-1]):
-        count = int((column == end).sum())
-        far = abs(end) > 9 and np.abs(rest - end).min() > np.ptp(rest) * (0.5 if count > 2 else 3)
-        lone_negative = end < 0 <= rest[0] and len(rest) > 20 and count > 2
-        if CODE.fullmatch(code := f"{end:.15g}") and (far or lone_negative):
-            cells = counted(count, "cell")
-            return f"has {code} in {cells}, apart from the rest. For a gap, use --missing {code}."
+    codes = [value for value in {*values[:3], *values[-3:]} if CODE.fullmatch(f"{value:.15g}")]
+    rest = values[~np.isin(values, codes)]
+    for code in sorted(codes, key=abs, reverse=True) if len(rest) > 1 else ():
+        count, distance = int((column == code).sum()), max(rest[0] - code, code - rest[-1])
+        far = abs(code) > 9 and distance > np.ptp(rest) * (0.5 if count > 2 else 3)
+        if far or (code < 0 <= rest[0] and len(rest) > 20 and count > 2):
+            return (
+                f"has {code:.15g} in {counted(count, 'cell')}, apart from its other numbers. "
+                f"If that stands for a gap, use --missing {code:.15g}."
+            )
     return None
 
 
 def _wild(column: pd.Series, values: Floats) -> str | None:
     """Far from the other numbers, and not just the end of a long tail."""
+    if len(values) < 2 * RARE:
+        return None
     low, high = np.quantile(values, [0.1, 0.9], method="nearest")
     distance = np.maximum(low - values, values - high) / (high - low)
     wild = column[column.isin(values[distance > max(50, 10 * distance[distance <= 50].max())])]
-    if wild.empty or len(values) < 2 * RARE:
+    if wild.empty:
         return None
     return (
         f"has {counted(len(wild), 'wild cell')}, such as {wild.iloc[0]:.15g} on line "
-        f"{wild.index[0]}, where most are {low:.6g} to {high:.6g}. Correct it, or use --missing."
+        f"{wild.index[0]}, where most are {low:.6g} to {high:.6g}. Correct it or use --missing."
     )
 
 

@@ -67,6 +67,8 @@ class Rows(NamedTuple):
     widths: pd.Series
 
     def only(self, which: np.ndarray | slice) -> "Rows":
+        if not isinstance(which, slice) and which.all():
+            return self  # a copy would double the memory
         return Rows(self.cells.iloc[which], self.widths.iloc[which])
 
 

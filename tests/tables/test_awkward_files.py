@@ -178,6 +178,21 @@ def test_codes_are_named_and_can_be_made_gaps(write, rows):
     assert (table.X.isna().sum().tolist(), table.warnings) == ([3, 0, 1], [])
 
 
+@pytest.mark.parametrize(
+    ("cells", "code"),
+    [
+        ([0, 1, 99], "99"),
+        ([-999, -998, 3, 5, 8], "-999"),
+        ([2, 7, 999.9], "999.9"),
+        ([5, 90, 99], None),
+        ([-1, 0, 1], None),
+    ],
+)
+def test_codes_stand_apart_from_the_other_numbers(with_column, cells, code):
+    named = [warning.split()[-1] for warning in with_column(cells).warnings]
+    assert named == ([f"{code}."] if code else [])
+
+
 def test_a_wild_cell_is_named_but_a_long_tail_is_not(with_column):
     assert "123456 on line 41" in with_column([*range(5, 83, 2), 123456]).warnings[0]
     assert with_column([f"{1.6**i:.2f}" for i in range(40)]).warnings == []

@@ -15,7 +15,7 @@ from dstui.tables.dates import AS_ISO, are_dates, are_numbered_dates, read_dates
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.numerals import Numbers, is_money, read_numbers
 from dstui.tables.kinds.spellings import unify_spellings
-from dstui.tables.names import SAVED_INDEX, name_words
+from dstui.tables.names import SAVED_INDEX, is_positional, name_words
 from dstui.tables.schema import Style
 from dstui.tables.settings import Kind
 from dstui.tables.wording import Notes, about, first_of, flag, quoted
@@ -120,7 +120,7 @@ def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
         return DATES
     if len(known) < FEW_ROWS or (known % 1 != 0).any():
         return None
-    unnamed = grid.has_header and re.fullmatch(r"column_1|Unnamed: 0(\.\d+)*", name)
+    unnamed = re.fullmatch(r"column_[12]|Unnamed: [01](\.\d+)*", name)
     if mostly_distinct(values):
         no_holes = known.max() < known.min() + len(known) and values.nunique() == len(known)
         if no_holes or (np.abs(np.diff(known)) == 1).mean() >= 0.8:
@@ -128,7 +128,9 @@ def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
         if ID_WORDS.intersection(name_words(name)[-1:]):
             return "an identifier: nearly every row has its own number"
     # Frames that were joined end to end repeat their index.
-    is_index = unnamed and "column_2" not in grid.cells and values.nunique() > len(known) / 4
+    is_index = (
+        unnamed and not is_positional(grid.cells.columns[-1]) and values.nunique() > len(known) / 4
+    )
     return SAVED_INDEX if is_index or (name == "index" and mostly_distinct(values)) else None
 
 

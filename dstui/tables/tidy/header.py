@@ -109,7 +109,9 @@ class Sample:
         first, *others = self.rows[i]
         if first == "#" and self.widths[i] > self.usual_width:
             return tuple(others)
-        return first.removeprefix("# ") if all(self.numeric[: self.used]) else first, *others
+        return re.sub(r"^# ?(?=\w)", "", first) if all(
+            self.numeric[: self.used]
+        ) else first, *others
 
 
 def find_heading(rows: Rows, asked: ReadSettings, known: Sequence[str]) -> Heading:
