@@ -1,4 +1,4 @@
-"""The app's costs: keys in 100,000 regions against 1,000, and bytes sent to the terminal.
+"""The app's costs: keys in 100,000 exact patterns against 1,000, and bytes sent to the terminal.
 
 .venv/bin/python benchmarks/terminal.py
 """
@@ -14,11 +14,12 @@ from dataclasses import replace
 
 import numpy as np
 import pexpect
+import psutil
 
 from dstui import build_run
 from dstui.app.options import Launch
 from dstui.app.shell import Shell
-from dstui.app.state import loading
+from dstui.app.state.session import Results
 from dstui.runs.run import Run
 from dstui.selection.history import History
 from dstui.selection.rules import Rules
@@ -39,7 +40,7 @@ def with_regions(run: Run, count: int) -> Run:
     history = History(
         run.history.names, dataset.training.y, answers[None], shares, answers, answers
     )
-    return Run(dataset, run.plan, Rules(history), run.ranking)
+    return Run(dataset, run.plan, Rules(history, "patterns"), run.ranking, run.models)
 
 
 async def key_costs(run: Run) -> dict[str, float]:
@@ -55,9 +56,12 @@ async def key_costs(run: Run) -> dict[str, float]:
 
         await pilot.pause(1)
         await settle()
-        app.session.results = loading.results_of(run, app.session.loaded, "held-out")
+        app.session.results = Results(run, app.session.loaded)
         await pilot.press("4")
         await settle()
+        await pilot.press("v")  # the paper's view lists every exact pattern
+        await settle()
+        assert app.step.pane.sheet.n_rows == len(run.history.y)
         costs = {}
         for name, keys in KEYS.items():
             started = time.process_time()
@@ -69,7 +73,9 @@ async def key_costs(run: Run) -> dict[str, float]:
 
 
 def traffic(columns: int, lines: int, *flags: str) -> None:
-    child = pexpect.spawn(sys.executable, ["-m", "dstui", *flags], dimensions=(lines, columns))
+    child = pexpect.spawn(
+        sys.executable, ["-m", "dstui", "glass", *flags], dimensions=(lines, columns)
+    )
 
     def read_for(seconds: float) -> bytes:
         received, end = b"", time.monotonic() + seconds
@@ -78,6 +84,7 @@ def traffic(columns: int, lines: int, *flags: str) -> None:
                 received += child.read_nonblocking(1 << 20, 0.05)
         return received
 
+    child.expect("214 rows", timeout=120)
     read_for(8)
     child.send("\r")
     read_for(1)
@@ -85,7 +92,10 @@ def traffic(columns: int, lines: int, *flags: str) -> None:
     switching, each_second = read_for(1), []
     while b"Findings" not in (received := read_for(1)):
         each_second.append(len(received) / 1000)
-    read_for(4)
+    process = psutil.Process(child.pid)
+    process.cpu_percent()
+    while read_for(2) or process.cpu_percent() > 5:  # the columns are still being measured
+        pass
     print(
         f"{columns}×{lines} {' '.join(flags)}: {len(switching) / 1000:.0f} kB to change step, then "
         f"{np.mean(each_second):.1f} kB/s (at most {max(each_second):.1f}) for {len(each_second)} "
@@ -107,9 +117,9 @@ def main() -> None:
         for name in KEYS:
             print(f"{name}: {few[name]:.0f} ms, {many[name]:.0f} ms, {many[name] / few[name]:.2f}×")
     if args.only != "keys":
-        traffic(80, 24, "--seed", "1")
-        traffic(160, 48, "--seed", "2")
-        traffic(160, 48, "--pool", "merz", "--repeats", "30")
+        traffic(80, 24, "--repeats", "10", "--seed", "1")
+        traffic(160, 48, "--repeats", "10", "--seed", "2")
+        traffic(160, 48, "--pool", "merz")
 
 
 if __name__ == "__main__":

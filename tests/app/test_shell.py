@@ -1,11 +1,12 @@
 from pathlib import Path
 
 import pytest
+from rich.text import Text
 
 from dstui.app.keys import ANY_TABLE, ANYWHERE
 from dstui.app.keys_page import refreshed
 from dstui.app.steps.guides import GUIDES
-from dstui.app.widgets.pane import Pane
+from dstui.app.widgets.pane import Pane, _changed_cells
 from dstui.examples import FIRST_EXAMPLE
 from tests.app.driver import TO_EXPLORE, in_loop, using
 from tests.made import HOSTILE, parts, write_parts
@@ -97,3 +98,12 @@ async def test_no_color_sends_none_in_any_theme_and_keeps_the_cursor(monkeypatch
             colours = [colour for s in segments for colour in (s.style.color, s.style.bgcolor)]
             assert all(colour is None or colour.is_default for colour in colours)
             assert any(s.style.reverse and f">{FIRST_EXAMPLE}" in s.text for s in segments)
+
+
+def test_only_the_cells_that_changed_are_sent_again():
+    def bar(done):
+        return Text.assemble("fits ", ("#" * done, "blue"), ("." * (9 - done), "dim"), " of 9")
+
+    assert _changed_cells(bar(2), bar(4)) == range(7, 9)
+    assert _changed_cells(Text("ab"), Text.assemble("a", ("b", "red"))) == range(1, 2)
+    assert _changed_cells(Text("日本"), Text("日x")) == range(4)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len
 from rich.text import Text
 from textual.geometry import Region, Size
 from textual.strip import Strip
@@ -41,11 +40,10 @@ class Lines(Widget):
             return
         before, self._lines, self._drawn_at = self._lines, self.lay_out(width, height), self.size
         for y, (old, new) in enumerate(zip_longest(before, self._lines, fillvalue=Text())):
-            if (old.style, old.spans) != (new.style, new.spans):
+            if old.style != new.style:
                 self.refresh(Region(0, y, width, 1))
-            elif old.plain != new.plain:
-                start, end = _changed_cells(old.plain, new.plain)
-                self.refresh(Region(start, y, end - start, 1))
+            elif old != new and (changed := _changed_cells(old, new)):
+                self.refresh(Region(changed.start, y, len(changed), 1))
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Before the border is drawn, since laying out sets its captions.
@@ -93,12 +91,17 @@ class Pane(Lines, can_focus=True):
             self.border_title, self.border_subtitle = (text or None for text in captions)
 
 
-def _changed_cells(old: str, new: str) -> tuple[int, int]:
-    widest = max(cell_len(old), cell_len(new))
-    if (cell_len(old), cell_len(new)) != (
-        len(old),
-        len(new),
-    ):  # wide characters: places are not positions
-        return 0, widest
-    changed = [x for x, (a, b) in enumerate(zip_longest(old, new)) if a != b]
-    return changed[0], changed[-1] + 1
+def _changed_cells(old: Text, new: Text) -> range:
+    if (old.cell_len, new.cell_len) != (len(old), len(new)):  # wide characters take two cells
+        return range(max(old.cell_len, new.cell_len))
+    pairs = enumerate(zip_longest(_styled_cells(old), _styled_cells(new)))
+    changed = [x for x, (before, after) in pairs if before != after]
+    return range(changed[0], changed[-1] + 1) if changed else range(0)
+
+
+def _styled_cells(line: Text) -> list[list[object]]:
+    cells: list[list[object]] = [[character] for character in line.plain]
+    for start, end, style in line.spans:
+        for cell in cells[start:end]:
+            cell.append(style)
+    return cells
