@@ -41,6 +41,7 @@ class Entry:
         }
 
 
+_LINEAR_ROWS = 200_000  # more would cost memory, and hardly move so few weights
 _TREE = {
     "max_depth": Parameter(None, "Most questions from root to leaf"),
     "min_samples_leaf": Parameter(1, "Fewest rows in a leaf"),
@@ -102,6 +103,7 @@ CATALOGUE = {
         "sklearn.naive_bayes.GaussianNB",
         (0.002, 0.001, 0.0005),
         {"var_smoothing": Parameter(0.001, "Spread added to every column", low=1e-12, high=1)},
+        max_rows=_LINEAR_ROWS,
     ),
     "logistic": Entry(
         "logistic",
@@ -109,6 +111,7 @@ CATALOGUE = {
         "dstui.learners.logistic.Logistic",
         (0.01, 0.004, 0.0001),
         {"C": Parameter(1.0, _C, low=1e-6, high=1e6), "max_iter": _SOLVER_STEPS},
+        max_rows=_LINEAR_ROWS,
     ),
     "spline_logistic": Entry(
         "spline logistic",
@@ -129,6 +132,7 @@ CATALOGUE = {
         (0.003, 0.001, 0.0001),
         {"shrinkage": Parameter(0.01, "Pull towards uncorrelated columns", low=0.0, high=1)},
         fixed={"solver": "lsqr"},
+        max_rows=_LINEAR_ROWS,
     ),
     "svm": Entry(
         "SVM",

@@ -17,7 +17,7 @@ from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
 from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.learner import Learner
-from dstui.learners.prepare import Inputs, take
+from dstui.learners.prepare import Inputs
 
 # These answer the class that they find likeliest, as ours do, so one call gives both.
 _ANSWER_BY_PROBABILITY = {
@@ -102,10 +102,10 @@ def fit_model(
     columns: tuple[int, ...],
     seed: int,
 ) -> Model:
-    X = inputs.form(learner.view, columns)
     if learner.spec.max_rows and len(y) > learner.spec.max_rows:
         kept = _sample(y, learner.spec.max_rows, seed)
-        X, y = take(X, kept), y[kept]
+        inputs, y = inputs.rows(kept), y[kept]  # so that only these are prepared
+    X = inputs.form(learner.view, columns)
     present, numbered = np.unique(y, return_inverse=True)
     if len(present) == 1 and not isinstance(learner.estimator, FrozenEstimator):
         # A tiny table can leave a fold with one class, which many learners refuse.

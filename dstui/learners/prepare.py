@@ -96,6 +96,10 @@ class Inputs:
     def plain(self) -> Floats:
         return self.preparation.numbers(self.wide, plain=True)
 
+    def rows(self, rows: Integers | slice) -> "Inputs":
+        raw = None if self.raw is None else take(self.raw, rows)
+        return Inputs(self.coded.rows(rows), self.preparation, raw)
+
     def form(self, view: str, columns: Sequence[int]) -> Any:
         """The "prepared", "plain", "coded" or "raw" form of some columns, or else of all."""
         if view == "raw":

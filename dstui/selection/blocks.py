@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.learners.prepare import Inputs, take
+from dstui.learners.prepare import Inputs
 
 if TYPE_CHECKING:
     from dstui.learners.model import Model
@@ -22,8 +22,7 @@ def blocks_of(inputs: Inputs, cells_a_row: int) -> Iterator[tuple[slice, Inputs]
     size = _block_rows(cells_a_row)
     for start in range(0, len(inputs.coded), size):
         rows = slice(start, start + size)
-        raw = None if inputs.raw is None else take(inputs.raw, rows)
-        yield rows, Inputs(inputs.coded.rows(rows), inputs.preparation, raw)
+        yield rows, inputs.rows(rows)
 
 
 def ask(model: Model, inputs: Inputs, n_classes: int) -> tuple[Integers, Floats]:
