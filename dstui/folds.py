@@ -76,6 +76,20 @@ def deal_folds(
     return Folds(np.array([_by_group(y, groups, n_folds, rng) for rng in generators]), n_folds)
 
 
+def recent_folds(times: Floats, groups: Integers | None, n_folds: int) -> Folds:
+    """The later half of the rows, in two steps for each fold, if there are enough moments for that.
+
+    A model that learns from few rows, or looks far ahead, understates the final one.
+    """
+    _, moment, sizes = np.unique(times, return_inverse=True, return_counts=True)
+    wanted = np.linspace(0.5, 1, 2 * n_folds, endpoint=False) * len(times)
+    rows_before = np.cumsum(sizes) - sizes
+    starts = sorted({int(np.abs(rows_before - rows).argmin()) for rows in wanted} - {0})
+    if len(starts) < n_folds:
+        return _by_time(times, groups, n_folds)
+    return _starting_at(starts, moment, groups)
+
+
 def _by_row(y: Integers, n_folds: int, rng: np.random.Generator) -> Integers:
     """Unlike StratifiedKFold, this takes classes with fewer rows than folds."""
     folds = np.empty(len(y), dtype=np.int32)
@@ -110,8 +124,13 @@ def _by_time(times: Floats, groups: Integers | None, n_folds: int) -> Folds:
     for fold in range(n_folds):
         nearest = np.abs(rows_before - len(times) * (fold + 1) / (n_folds + 1)).argmin()
         starts.append(int(np.clip(nearest, starts[-1] + 1, len(sizes) - n_folds + fold)))
-    of_row = np.searchsorted(starts[1:], moment, side="right").astype(np.int32) + NEVER
-    folds = Folds(of_row[None], n_folds, in_time=True, groups=groups)
+    return _starting_at(starts[1:], moment, groups)
+
+
+def _starting_at(starts: list[int], moment: Integers, groups: Integers | None) -> Folds:
+    """Each fold starts at one of these moments, which are numbered in order."""
+    of_row = np.searchsorted(starts, moment, side="right").astype(np.int32) + NEVER
+    folds = Folds(of_row[None], len(starts), in_time=True, groups=groups)
     if not all(len(seen) for seen, _ in folds.splits()):
         raise DstuiError(
             "Every group in the earlier rows comes again later, so keeping groups whole leaves "

@@ -3,7 +3,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from dstui import DstuiError
-from dstui.folds import deal_folds
+from dstui.folds import deal_folds, recent_folds
 
 labels = st.lists(st.integers(0, 3), min_size=12, max_size=60).map(np.array)
 
@@ -47,3 +47,23 @@ def test_time_folds_learn_from_the_past_and_keep_moments_whole(moments, n_folds,
         assert groups is None or not set(groups[seen]) & set(groups[held_out])
         assert np.isin(times, times[held_out]).sum() == len(held_out)
     assert sorted(np.concatenate([held_out for _, held_out in splits])) == [*folds.held_out_rows]
+
+
+@given(st.lists(st.integers(0, 30), min_size=8, max_size=60), st.integers(2, 4))
+def test_recent_folds_do_so_too(moments, n_folds):
+    times = np.array(moments, dtype=float)
+    assume(len(set(moments)) > n_folds)
+    splits = list(recent_folds(times, None, n_folds).splits())
+    assert n_folds <= len(splits) <= 2 * n_folds
+    for seen, held_out in splits:
+        assert (seen == np.flatnonzero(times < times[held_out].min())).all()
+        assert np.isin(times, times[held_out]).sum() == len(held_out)
+    assert times[splits[-1][1]].max() == times.max()
+
+
+def test_recent_folds_step_through_the_later_half_whatever_the_rows_order():
+    times = np.random.default_rng(0).permutation(120)
+    splits = recent_folds(times, None, 3).splits()
+    assert [(len(seen), len(held_out)) for seen, held_out in splits] == [
+        (start, 10) for start in range(60, 120, 10)
+    ]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from dstui.errors import DstuiError, listed
+from dstui.folds import recent_folds
 from dstui.learners.cautions import learner_warnings
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
@@ -67,7 +68,10 @@ def build_history(
     if not training.coded.schema.names:
         raise DstuiError("The table has no column to learn from. Add some, or leave out --pool.")
     n_folds, seed = settings.folds, int(settings.seed)
-    folds = training.deal(n_folds, settings.repeats or repeats_for(len(training.y)), seed)
+    if training.times is None:
+        folds = training.deal(n_folds, settings.repeats or repeats_for(len(training.y)), seed)
+    else:
+        folds = recent_folds(training.times, training.groups, n_folds)
     # Workers are sent only what their fits need.
     takes_raw = any(learner.view == "raw" for learner in learners)
     sent = replace(training, raw=training.raw if takes_raw else None, given=None)
