@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 from dstui.arrays import Floats, Integers, Mask
 from dstui.compare.trials import Trial, Trials
 from dstui.errors import DstuiError
+from dstui.folds import recent_folds
 from dstui.learners.learner import Learner
 from dstui.progress import Monitor, Progress
 from dstui.selection.build.building import BuildContext, build_history
@@ -91,7 +92,7 @@ def _splits(whole: Training, settings: BuildSettings) -> tuple[int, list[Split]]
     n_rows = len(whole.y)
     n_parts, passes = (5, 2) if n_rows <= 2_500 else (5, 1) if n_rows <= 50_000 else (3, 1)
     if whole.times is not None:
-        splits = _splits_in_time(whole, whole.times, n_parts, settings)
+        splits = _splits_in_time(whole, whole.times, settings)
         return len(splits), splits
     units = n_rows if whole.groups is None else len(np.unique(whole.groups))
     n_parts = min(n_parts, units)
@@ -106,12 +107,10 @@ def _splits(whole: Training, settings: BuildSettings) -> tuple[int, list[Split]]
     return n_parts, list(folds.splits())
 
 
-def _splits_in_time(
-    whole: Training, times: Floats, n_parts: int, settings: BuildSettings
-) -> list[Split]:
-    """A period whose past is too short for a history is not scored."""
+def _splits_in_time(whole: Training, times: Floats, settings: BuildSettings) -> list[Split]:
+    """Six steps through the later half. One whose past is too short for a history is left out."""
     n_moments = len(np.unique(times))
-    folds = whole.deal(max(1, min(n_parts, n_moments - 1)), 1, settings.seed)
+    folds = recent_folds(times, whole.groups, max(1, min(3, n_moments - 1)))
     splits = [split for split in folds.splits() if _fills_folds(whole, split[0], settings)]
     if len(splits) < 2:
         raise DstuiError(

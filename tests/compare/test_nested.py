@@ -12,6 +12,7 @@ from dstui.reports.comparison.verdict import verdict
 from dstui.runs.dataset import Dataset
 from dstui.selection.build.building import BuildContext
 from dstui.settings import BuildSettings
+from dstui.tables.read import table_of_frame
 from dstui.tables.settings import ReadSettings
 from tests.made import parts
 
@@ -57,6 +58,19 @@ def test_a_group_stays_on_one_side_of_every_split(tmp_path):
     frame = pd.concat([people.assign(person=[f"p{i}" for i in range(40)])] * 4)
     assert compared(frame.drop(columns="person"), tmp_path).methods["dw"].accuracy > 0.9
     assert compared(frame, tmp_path, group="person").methods["dw"].accuracy < 0.7
+
+
+def test_with_time_every_history_is_built_on_the_past(patients):
+    frame = patients.drop(columns=["ward", "rough"]).sample(frac=1, random_state=0)
+    settings = BuildSettings(time="day", predictions=("theirs",), positive="ill")
+    dataset = engine.dataset_of(table_of_frame(frame, target="health"), settings)
+    plan = Plan(ReadSettings("t"), "", (), settings)
+    splits = engine.compare(dataset, plan, BuildContext()).trials.splits
+    days = frame.day.to_numpy()
+    assert len(splits) == 6
+    for split in splits:
+        past = dataset.training.y[days < days[split.rows].min()]
+        assert split.rules.history.y.tolist() == past.tolist()
 
 
 @pytest.mark.parametrize("name", ["figure1", "figure3"])
