@@ -8,6 +8,8 @@ far, else the overall majority. Regret is points of discounted accuracy below th
 among all the choosers' subsets and those of two beam searches on the replayed half itself.
 """
 
+# Short form: --help
+
 import argparse
 import time
 from collections.abc import Callable, Iterable

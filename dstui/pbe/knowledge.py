@@ -33,12 +33,16 @@ class Statement:
 
 @dataclass(frozen=True)
 class Knowledge:
-    """`attributes` gives each attribute's number of values."""
+    """`attributes` gives each attribute's number of values.
+
+    `complete` knowledge comes from a search, so a subset that it leaves out is not worth having.
+    """
 
     classes: int
     attributes: Mapping[str, int]
     subsets: tuple[Statement, ...]
     c: float | None = None
+    complete: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The same keys as the file."""
@@ -46,6 +50,7 @@ class Knowledge:
             "format": FORMAT,
             "classes": self.classes,
             **({} if self.c is None else {"c": self.c}),
+            **({"complete": True} if self.complete else {}),
             "attributes": dict(self.attributes),
             "subsets": [
                 {"attributes": list(s.attributes), "uniformity": s.uniformity, "weight": s.weight}
@@ -60,7 +65,14 @@ class Knowledge:
                 f"format is {stated['format']!r}, and this dstui reads format {FORMAT}. "
                 "Correct it, or upgrade dstui."
             )
-        _check_keys(stated, needed=("classes", "attributes", "subsets"), optional=("format", "c"))
+        _check_keys(
+            stated,
+            needed=("classes", "attributes", "subsets"),
+            optional=("format", "c", "complete"),
+        )
+        complete = stated.get("complete", False)
+        if not isinstance(complete, bool):
+            raise DstuiError(f"complete is {complete!r}. Give true or false.")
         classes = whole_number("classes", stated["classes"], 2)
         c = stated.get("c")
         if c is not None and not (is_number(c) and c > 0):
@@ -83,7 +95,7 @@ class Knowledge:
             raise DstuiError(
                 "No subset is stated. Add a [[subsets]] entry with attributes and a uniformity."
             )
-        return cls(classes, attributes, tuple(subsets), None if c is None else float(c))
+        return cls(classes, attributes, tuple(subsets), None if c is None else float(c), complete)
 
 
 def read_knowledge(path: str | Path) -> Knowledge:

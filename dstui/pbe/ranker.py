@@ -51,6 +51,7 @@ class Ranker:
         class_costs: Floats | None = None,
     ) -> None:
         self._knowledge = knowledge
+        self._is_complete = bool(knowledge and knowledge.complete)
         self._rows: Rows | None = None
         self._stated: dict[Columns, Statement] = {}
         self._mismatches: list[str] = []
@@ -98,7 +99,7 @@ class Ranker:
         search = Search(
             Scorer(study.sample, settings, c, monitor), constraints, max(settings.top, 2)
         )
-        contest = Contest(study, settings, search, self._stated)
+        contest = Contest(study, settings, search, self._stated, self._is_complete)
         known = self._known
         earlier = known[1] if known and known[0] == settings.seed else []
         revaluing = depth == "known" and bool(earlier)
@@ -155,7 +156,9 @@ class Ranker:
         search = Search(Scorer(study.sample, settings, c, UNWATCHED), constraints, settings.top)
         search.beam()
         search.enumerate(QUICK_WORK)
-        return Contest(study, settings, search, self._stated).contenders()[: settings.top]
+        return Contest(study, settings, search, self._stated, self._is_complete).contenders()[
+            : settings.top
+        ]
 
     def learning_curves(
         self, attributes: Sequence[str], settings: RankSettings, monitor: Monitor = UNWATCHED

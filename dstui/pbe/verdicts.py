@@ -25,11 +25,15 @@ class Contest:
     settings: RankSettings
     search: Search
     statements: Mapping[Columns, Statement]
+    is_complete: bool = False
 
     def contenders(self) -> list[Columns]:
         """Best first."""
         stated = [s for s in self.statements if s and self.search.constraints.allows(s)]
-        competing = list(dict.fromkeys([*self.search.leaders(), *stated]))
+        # What a search of more rows passed over can lead here only by luck.
+        outweighs = any(self.statements[s].weight > self.study.table_rows for s in stated)
+        found = [] if self.is_complete and outweighs else self.search.leaders()
+        competing = list(dict.fromkeys([*found, *stated]))
         return self._appraisal(competing).best_first(Preference.of(self.settings))
 
     def ranking(self) -> Ranking:
@@ -68,7 +72,7 @@ class Contest:
         ]
         when = Preference.of(self.settings)
         evidence = Evidence(self.study, self.search, repeats, named, when, monitor)
-        smaller = evidence.as_good_as(contenders[0])
+        smaller = None if contenders[0] in self.statements else evidence.as_good_as(contenders[0])
         return replace(
             ranking,
             subsets=tuple(evidence.replayed(columns, line) for columns, line in lines.items()),
@@ -86,13 +90,14 @@ class Contest:
     def _lines(self, leaders: list[Columns]) -> dict[Columns, Subset]:
         constraints = self.search.constraints
         stated = [s for s in self.statements if constraints.forbidden.isdisjoint(s)]
+        unplaced = [] if self.is_complete else [s for s in stated if s not in leaders]
         roles = dict.fromkeys(constraints.own, "own") | {(): "none", constraints.permitted: "all"}
         return listing(
             self._appraisal(list(dict.fromkeys([*leaders, *stated, *roles]))),
             Preference.of(self.settings),
             constraints,
             leaders=leaders,
-            roles={s: "own" for s in stated if s not in leaders} | roles,
+            roles=dict.fromkeys(unplaced, "own") | roles,
             stated=stated,
         )
 

@@ -81,3 +81,10 @@ def test_the_seed_fixes_the_reproduction():
     assert first == again != other
     with pytest.raises(DstuiError, match="runs cannot be 0"):
         desjardins.reproduce(runs=0)
+
+
+def test_the_collapse_mostly_recurs_under_both_other_readings():
+    result = desjardins.reproduce(runs=20)
+    best = max(row.correct for row in result.rows)
+    assert [7 < best - reading.correct < 14 for reading in result.readings] == [True, True]
+    assert "not tuned" in result.readings_finding

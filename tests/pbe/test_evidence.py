@@ -86,3 +86,34 @@ def test_twins_are_too_close_and_a_clear_leader_is_not():
     settings = RankSettings(gamma=0.9, top=1)
     assert Ranker(slow.coded(table.values[:, [0, 0, 3]]), y).rank(settings).too_close
     assert not Ranker(table.columns([0, 2, 3]), y).rank(settings).too_close
+
+
+def test_only_held_out_rows_make_a_subset_relevant():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(400, 12))
+    table, noise = slow.coded(values, nominal=False), random.integers(2, size=400)
+    assert not any(s.relevant for s in Ranker(table, noise).rank(RankSettings()).subsets)
+    y = (values[:, 0] + random.normal(size=400) > 0).astype(int)
+    subsets = Ranker(table, y).rank(RankSettings(evaluate=["x1"])).subsets
+    relevant = {subset.attributes: subset.relevant for subset in subsets}
+    assert (relevant["x0",], relevant["x1",]) == (True, False)
+
+
+def test_a_column_of_noise_that_only_flatters_is_left_out_of_the_pick():
+    picks, leaders = [], []
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        values = random.normal(size=(150, 150))
+        y = (values[:, 0] + random.normal(size=150) > 0).astype(int)
+        ranker = Ranker(slow.coded(values, nominal=False), y)
+        ranking = ranker.rank(RankSettings(gamma=0.995), depth="beam")
+        picks.append(ranking.pick.attributes)
+        leaders.append(ranking.leaders[0].attributes)
+    assert picks == [("x0",)] * 4 != leaders
+
+
+def test_the_ranking_can_be_shown_before_its_replay():
+    early = []
+    ranking = Ranker(*slow.graded()).rank(RankSettings(), before_replay=early.append)
+    assert early[0].leaders[0].attributes == ranking.leaders[0].attributes
+    assert {(s.replay, s.relevant) for s in early[0].subsets} == {(None, False)}

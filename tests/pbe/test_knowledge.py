@@ -1,9 +1,11 @@
 import json
 
+import numpy as np
 import pytest
 
 from dstui.errors import DstuiError
 from dstui.pbe.knowledge import Knowledge, Statement, read_costs, read_knowledge
+from dstui.pbe.learned_knowledge import write_knowledge
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings
 from tests.pbe import slow
@@ -142,3 +144,22 @@ def test_knowledge_about_absent_columns(write):
     assert "lacks x3" in ranking.warnings[0]
     with pytest.raises(DstuiError, match="x0 and x3, which the table lacks"):
         Ranker(table.columns([1, 2]), y, knowledge=knowledge)
+
+
+def test_knowledge_written_from_a_large_table_improves_the_choice_from_a_small_one(tmp_path):
+    random = np.random.default_rng(0)
+    values = random.integers(3, size=(2400, 8))
+    table, y = slow.coded(values), ((values[:, 5] == 0) ^ (random.random(2400) < 0.25)).astype(int)
+    teacher, settings = Ranker(table.rows(slice(2000)), y[:2000]), RankSettings()
+    write_knowledge(teacher.learned(teacher.rank(settings)), tmp_path / "k.toml")
+    knowledge = read_knowledge(tmp_path / "k.toml")
+    stated = {statement.attributes: statement for statement in knowledge.subsets}
+    assert stated["x5",].uniformity == pytest.approx(0.25**2 + 0.75**2, abs=0.02)
+    assert stated["x5",].weight == 2000
+
+    def found(known):
+        tables = (slice(start, start + 30) for start in range(2000, 2390, 30))
+        rankers = (Ranker(table.rows(rows), y[rows], knowledge=known) for rows in tables)
+        return sum(ranker.leaders(settings)[0] == (5,) for ranker in rankers)
+
+    assert found(knowledge) == 13 > found(None)

@@ -1,6 +1,7 @@
 """Choosing ever larger sets of columns from some rows alone."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -99,7 +100,7 @@ class Grower:
 
     def _additions(self, chosen: Columns, merits: Floats, count: int) -> list[Columns]:
         sets = (tuple(sorted((*chosen, i))) for i in self._by_merit(chosen, merits))
-        return list(filter(self._constraints.affordable, sets))[:count]
+        return list(islice(filter(self._constraints.affordable, sets), count))
 
     def _filled(self, chosen: Columns, merits: Floats, size: int) -> Columns:
         for i in self._by_merit(chosen, merits):

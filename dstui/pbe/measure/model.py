@@ -13,9 +13,9 @@ from dstui.pbe.study import Study
 
 MOST_BOOSTED_CLASSES = 8  # boosting grows a tree for each class, and a forest does not
 MANY_EXAMPLES = 1_000
+MANY_FEATURES = 300
 _BOOSTING = {
     "lambda_l2": 1.0,
-    "max_bin": 63,
     "min_data_in_bin": 1,
     "cat_smooth": 20,
     "min_data_per_group": 20,
@@ -88,6 +88,7 @@ class RealModel:
             "learning_rate": (6 if many else 4.5) / rounds,
             "num_leaves": 10 if many else 8,
             "min_data_in_leaf": int(np.clip(len(y) // (20 * classes), 3, 20)),
+            "max_bin": 63 if len(used) <= MANY_FEATURES else 15,
             "seed": self._seed,
         }
         lightgbm, nominal = _lightgbm(), np.flatnonzero(self._nominal[used]).tolist()

@@ -1,0 +1,151 @@
+"""The measured advice: a real model decides, on rows that the choice did not see."""
+
+from threading import Event
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dstui import BiasSelector, DstuiError
+from dstui.errors import Cancelled
+from dstui.pbe.measure.exam import SHARES_ALONE, Exam, drawn, gain
+from dstui.pbe.measure.model import RealModel
+from dstui.pbe.ranker import Ranker
+from dstui.pbe.results import Ranking
+from dstui.pbe.settings import RankSettings
+from dstui.pbe.study import Rows, Study
+from dstui.progress import Monitor
+from dstui.reports.ranking_page import ranking_document
+from dstui.reports.subsets import advice
+from dstui.tables.coding import code
+from tests.pbe import slow
+
+
+def measure(table, y, settings=None, **about_rows):
+    ranker = Ranker(table, y, **about_rows)
+    return ranker.measure(ranker.rank(settings or RankSettings(gamma=1)))
+
+
+def numbers(rows, columns, seed=0):
+    random = np.random.default_rng(seed)
+    return random.normal(size=(rows, columns)), random
+
+
+def table_of(values):
+    return slow.coded(values, nominal=False)
+
+
+@pytest.mark.parametrize("costs", [None, np.array([1.0, 6.0])])
+def test_skill_is_one_less_the_ratio_of_brier_scores(costs):
+    values, random = numbers(120, 1)
+    y = (values[:, 0] + random.normal(size=120) > 0.8).astype(int)
+    study = Study(Rows(table_of(values), y, class_costs=costs), 0, Monitor())
+    seen, asked = np.arange(80), np.arange(80, 120)
+    model, blend = RealModel(study, seen), np.array([0.3, 0.7, 0])
+    exam = Exam(study, model, [(seen, asked)], 80, Monitor(), quick=False)
+    none = [exam.losses((), SHARES_ALONE)]
+    skill = gain([exam.losses((0,), blend)], none, none, asked).mean
+
+    def brier(members, weights):
+        cost, total = [1, 1] if costs is None else costs, 0
+        for row, label in enumerate(y[asked]):
+            tilted = [m[row] * cost / (m[row] @ cost) for m in members]
+            chances = sum(weight * own for weight, own in zip(weights, tilted, strict=True))
+            total += cost[label] * sum((chances[j] - (j == label)) ** 2 for j in range(2))
+        return total
+
+    shares = [np.tile(np.bincount(y[seen]) / 80, (40, 1))]
+    members = model.answers((0,), seen, asked, False)
+    assert skill == pytest.approx(1 - brier(members, blend) / brier(shares, [1]))
+
+
+def test_examples_are_drawn_in_the_classes_proportions():
+    y = np.repeat([0, 1], [950, 50])
+    rows = drawn(np.arange(1000), y, 100, np.random.default_rng(0))
+    assert (len(set(rows)), y[rows].sum()) == (100, 5)
+
+
+def test_the_advice_has_the_true_columns_and_is_kept_in_the_ranking():
+    values, random = numbers(600, 5)
+    y = (values[:, 1] + values[:, 3] + random.normal(size=600) / 2 > 0).astype(int)
+    ranking = measure(table_of(values), y, RankSettings(horizon=400))
+    document = ranking_document(ranking)
+    assert document["advised"] == ("x1", "x3")
+    assert [len(entry["attributes"]) for entry in document["by_size"]] == [1, 2, 3, 4, 5]
+    assert document["by_size"][-1]["skill"] == document["all_columns"]["skill"]
+    low, high = document["by_size"][1]["interval"]
+    assert low < 0.697 < high  # the true chances' skill, by simulation
+    assert "2 of the 5 columns are enough: x1 and x3. After 400 examples" in advice(ranking)
+    assert Ranking.from_dict(ranking.to_dict()) == ranking
+
+
+def test_parity_is_found():
+    values = np.random.default_rng(0).integers(2, size=(500, 9))
+    ranking = measure(slow.coded(values), values[:, [1, 4, 7]].sum(axis=1) % 2, RankSettings(0.997))
+    assert ranking.measured.advised.attributes == ("x1", "x4", "x7")
+    assert ranking.measured.advised.skill > 0.9
+
+
+def test_groups_with_random_labels_get_no_advice():
+    values, random = numbers(30, 3)
+    groups = np.repeat(np.arange(30), 15)
+    table = table_of(values[groups] + random.normal(size=(450, 3)) / 100)
+    ranking = measure(table, random.integers(2, size=30)[groups], groups=groups)
+    assert ranking_document(ranking)["advised"] == ()
+    assert all(chosen.interval[0] < 0 for chosen in ranking.measured.by_size)
+    assert "no set of columns clearly helps" in advice(ranking)
+
+
+def test_a_cheap_twin_is_advised_within_the_limits():
+    values, random = numbers(400, 4)
+    y = (values[:, 0] + random.normal(size=400) / 2 > 0).astype(int)
+    values[:, 1] = values[:, 0] + random.normal(size=400) / 50
+    values[:, 2] = y
+    costs = {"x0": 50, "x1": 2, "x2": 0, "x3": 1}
+    settings = RankSettings(horizon=260, forbid=["x2"], require=["x3"], costs=costs, budget=52)
+    measured = measure(table_of(values), y, settings).measured
+    assert (measured.advised.attributes, measured.advised.cost) == (("x1", "x3"), 3)
+    assert measured.all_columns.attributes == ("x0", "x1", "x3")
+    for chosen in *measured.by_size, *measured.by_cost:
+        assert "x3" in chosen.attributes
+        assert chosen.cost <= 52
+
+
+def test_with_times_a_column_that_only_remembers_the_period_has_no_skill():
+    times = np.arange(400.0)
+    frame, y = pd.DataFrame({"clock": times}), (times // 25 % 2).astype(int)
+    assert BiasSelector(gamma=1, measure=True).fit(frame, y).by_size_["skill"][0] > 0.6
+    with pytest.warns(UserWarning, match="No subset is worth more"):
+        in_time = BiasSelector(gamma=1, measure=True).fit(frame, y, times=times)
+    assert in_time.by_size_["skill"][0] < 0.02
+    assert in_time.ranking_.no_gain
+
+
+def test_a_date_and_a_text_each_count_as_one_column_with_their_features():
+    random = np.random.default_rng(0)
+    dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=240), "D")
+    frame = pd.DataFrame({"when": dates, "noise": random.normal(size=240)})
+    ranking = measure(code(frame), np.asarray(dates.day_of_week > 4, dtype=int), RankSettings())
+    assert ranking.leaders[0].attributes == ranking.measured.advised.attributes == ("when",)
+    assert ranking.measured.advised.skill > 0.9
+    y = random.integers(2, size=90)
+    notes = [f"case {i:03} was seen, and it is {('good', 'poor')[j]}" for i, j in enumerate(y)]
+    table = code(pd.DataFrame({"note": notes}))
+    assert table.schema.kinds == ("text",)
+    ranking = measure(table, y, RankSettings(horizon=60))
+    assert ranking.leaders[0].replay > 0.85
+    assert ranking.measured.advised.skill > 0.8
+
+
+def test_many_classes_are_measured_too():
+    values = np.column_stack([np.arange(240) % 12, np.arange(240) % 7])
+    assert measure(slow.coded(values), values[:, 0], RankSettings()).measured.advised.skill > 0.9
+
+
+def test_measuring_can_be_cancelled_and_needs_rows_to_hold_out():
+    table, y = slow.graded(60)
+    ranker, stop = Ranker(table, y), Event()
+    with pytest.raises(Cancelled):
+        ranker.measure(ranker.rank(RankSettings()), Monitor(lambda _: stop.set(), stop))
+    with pytest.raises(DstuiError, match="one group"):
+        measure(table, y, groups=np.zeros(60, dtype=int))
