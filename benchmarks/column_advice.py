@@ -143,16 +143,18 @@ def main() -> None:
     parser.add_argument("--examples", type=int, help="how many rows the judges learn from (all)")
     parser.add_argument("--cache", type=Path, help="keeps the peers' sets and times, and verdicts")
     options = parser.parse_args()
-    cached, records = Memory(options.cache, verbose=0).cache, []
+    cached, tables, records = Memory(options.cache, verbose=0).cache, {}, []
     for given in options.tables:
         path, _, target = given.partition(":")
         read = read_table(path, target=target or "auto")
         kept = [i for i, name in enumerate(read.schema.names) if name not in LEAKS]
-        table, y = read.coded.columns(kept), pd.factorize(read.y, sort=True)[0]
-        for seed in range(options.splits):
-            print(path, seed, file=sys.stderr)
-            records.append({"table": Path(path).stem} | one_split(table, y, seed, options, cached))
-    report(pd.DataFrame(records))
+        tables[Path(path).stem] = read.coded.columns(kept), pd.factorize(read.y, sort=True)[0]
+    for seed in range(options.splits):
+        for name, (table, y) in tables.items():
+            records.append({"table": name} | one_split(table, y, seed, options, cached))
+        print(f"\nAfter split {seed + 1}")
+        report(pd.DataFrame(records))
+        sys.stdout.flush()
 
 
 def report(results: pd.DataFrame) -> None:

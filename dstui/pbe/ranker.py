@@ -94,6 +94,8 @@ class Ranker:
             raise DstuiError(
                 "With one class there is nothing to rank. Give rows of two classes or more."
             )
+        if not self._rows.table.schema.names:  # only the class, and the answers of some models
+            return Ranking((), True, 0, settings, 1.0, False, False, (), (), (), len(self._rows))
         report(monitor, 0, "binning")
         study, constraints, c = self._prepared(settings, monitor)
         search = Search(
@@ -209,6 +211,4 @@ def _checked(rows: Rows) -> Rows:
                 f"There are {len(rows.table):,} rows, but {len(given):,} {name}. "
                 "Give one for each row."
             )
-    if not rows.table.schema.names:
-        raise DstuiError("The table has no column to rank. Keep one besides the class.")
     return rows

@@ -122,6 +122,10 @@ class Ranking:
         )
 
     @property
+    def is_replayed(self) -> bool:
+        return any(subset.replay is not None for subset in self.subsets)
+
+    @property
     def pick(self) -> Subset:
         """The leader, or a smaller subset that cannot be told from it."""
         return self.smaller or self.leaders[0]

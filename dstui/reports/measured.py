@@ -12,6 +12,7 @@ SKILL_KEY = (
     "The choice of columns is repeated without the rows that score it, but the advised size (*) "
     "is picked from these figures."
 )
+_ERROR = "the error of guessing (its held-out skill)"
 _MOST_NAMED = 5
 
 
@@ -54,6 +55,18 @@ def measured_sheet(measured: Measured) -> Sheet:
     return Sheet(title, len(sets), columns, wraps="Columns")
 
 
+def brief_sheet(measured: Measured) -> Sheet:
+    """Only the advised columns, and their skill beside that of all."""
+    advised, everything = measured.advised, measured.all_columns
+    if not measured.has_skill:
+        return Sheet("", 1, [text("Keep", ["No set clearly helps."])], wraps="Keep")
+    lines = [(listed(advised.attributes, _MOST_NAMED), advised.skill)]
+    if advised.attributes == everything.attributes:
+        lines = []
+    names, skills = zip(*lines, ("all columns", everything.skill), strict=True)
+    return Sheet("", len(names), [text("Keep", names), figure("Skill", skills, percent)], "Keep")
+
+
 def skill_span(interval: tuple[float, float]) -> str:
     low, high = (round(100 * end) for end in interval)
     return f"{low} to {high}%"
@@ -67,15 +80,15 @@ def measured_advice(measured: Measured) -> str:
     size, total = len(advised.attributes), len(everything.attributes)
     if size == total:
         kept = f"Keep all {total:,} columns" if total > 1 else f"Use {advised.attributes[0]}"
-        return f"{kept}. {after}, a real model's held-out skill is {percent(advised.skill)}."
+        return f"{kept}. {after}, a real model removes {percent(advised.skill)} of {_ERROR}."
     cost = "" if advised.cost is None else f", at a cost of {advised.cost:,.6g}"
     verb = "is" if size == 1 else "are"
     # Only a budget leaves the advised set clearly short, and then it is not enough.
     enough = "enough" if advised.gives_up <= 0.02 else "the best within your limits"
     return (
         f"{size:,} of the {total:,} columns {verb} {enough}{cost}: "
-        f"{listed(advised.attributes, _MOST_NAMED)}. {after}, a real model's held-out skill is "
-        f"{tenths(advised.skill)}, against {tenths(everything.skill)} with all."
+        f"{listed(advised.attributes, _MOST_NAMED)}. {after}, a real model removes "
+        f"{tenths(advised.skill)} of {_ERROR}, against {tenths(everything.skill)} with all."
     )
 
 
@@ -88,7 +101,7 @@ def set_sentence(measured: Measured, chosen: MeasuredSet) -> str:
         change = f"gives up {100 * chosen.gives_up:.1f} points ({low:.1f} to {high:.1f})"
     else:
         change = f"gains {-100 * chosen.gives_up:.1f} points ({-high:.1f} to {-low:.1f})"
-    return f"{listed(chosen.attributes, 8)}: {skill}. Beside all columns, that {change}."
+    return f"{listed(chosen.attributes, 8)}: {skill}. Beside all columns, it {change}."
 
 
 def skill_plot(measured: Measured) -> Plot:
@@ -100,9 +113,8 @@ def skill_plot(measured: Measured) -> Plot:
 
     places = list(map(place, sets))
     series = [
-        *(Series("", [place(s)] * 2, s.interval, mark="·") for s in sets),
         Series(
-            "all columns, and 95% ranges",
+            "all columns",
             [min(places), max(places)],
             [everything.skill] * 2,
             mark="·",

@@ -34,7 +34,7 @@ _STATED_KEY = (
 
 def ranking_page(ranking: Ranking, *, plots: bool) -> Iterator[Block]:
     yield subsets.subsets_sheet(ranking, ranking.subsets)
-    has_rows = ranking.rows is not None or ranking.subsets[0].replay is not None
+    has_rows = ranking.rows is not None or ranking.is_replayed
     yield _SUBSET_KEY if has_rows else _STATED_KEY
     yield subsets.ranking_verdict(ranking)
     if ranking.value_curves and not ranking.no_gain:

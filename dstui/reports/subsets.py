@@ -78,7 +78,7 @@ def advice(ranking: Ranking) -> str:
     """Which columns are worth having: a real model's answer if there is one, else the ranking's."""
     if ranking.measured:
         return measured_advice(ranking.measured)
-    if ranking.subsets[0].replay is None:
+    if not ranking.subsets or not (ranking.rows or ranking.is_replayed):
         return ranking_verdict(ranking)
     return f"{ranking_verdict(ranking)} A real model may do better with more columns."
 
@@ -86,6 +86,8 @@ def advice(ranking: Ranking) -> str:
 def ranking_verdict(ranking: Ranking) -> str:
     """What the ranking alone shows. It speaks of a simple learner, and gives no orders."""
     within = f"For {time_preference(ranking.settings, brief=True)}"
+    if not ranking.subsets:
+        return "The table has no input columns."
     if ranking.no_gain:
         return f"No subset helps a simple learner on held-out rows, {within.lower()}."
     if not ranking.leaders:

@@ -50,7 +50,7 @@ async def test_a_real_model_fills_in_behind_a_ranking_for_the_tables_own_size(mo
         assert run.ranking.measured is None
         assert "Not measured" in user.words
         await user.press("+")
-        assert "a real model's held-out skill" in user.words
+        assert "a real model removes" in user.words
         assert "all columns" in user.screen
         assert any("held-out skill" in finding.text for finding in user.session.results.findings)
         run.save("t.dstui")

@@ -204,3 +204,7 @@ def test_bad_tables_are_explained():
         Ranker(TABLE, Y, groups=np.arange(3))
     with pytest.raises(DstuiError, match="a table or a knowledge file"):
         Ranker(None, None)
+
+
+def test_a_table_without_inputs_has_an_empty_ranking():
+    assert Ranker(TABLE.columns([]), Y).rank(RankSettings()).subsets == ()

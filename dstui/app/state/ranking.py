@@ -36,7 +36,7 @@ class Reranker(Keeper):
 
         def done(ranking: Ranking) -> None:
             ranked(ranking)
-            if session.finished_run and ranking.subsets[0].replay is not None:
+            if session.finished_run and ranking.is_replayed:
                 self.measure()
 
         def ranked(ranking: Ranking) -> None:

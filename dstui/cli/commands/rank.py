@@ -28,6 +28,8 @@ def execute(args: Namespace, workers: Workers) -> Result:
     ranker, notes = engine.ranker_of(dataset, plan), []
     with watching() as monitor:
         ranking = engine.rank(dataset, plan, monitor)
+        if not ranking.subsets:
+            raise DstuiError("The table has no column to rank. Keep one besides the class.")
         if args.measure:
             ranking = ranker.measure(ranking, monitor)
     if ranking.rows and not has_time_preference(args):

@@ -1,6 +1,5 @@
 """Skill by number of columns, with the choosing repeated inside the folds; and the advice."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -89,20 +88,24 @@ class Measuring:
         )
 
     def _advised(self, skilled: list[Candidate]) -> Candidate:
-        """The cheapest, and then the smallest, that is not clearly worse than the best."""
+        """The cheapest, and then the smallest, that is not clearly worse than all columns."""
         best = max(skilled, key=lambda c: self._gain(c, self._none).mean)
         line = self._all if self._all in skilled else best
-        good = [
-            c
-            for c in skilled
-            if self._will_do(c, best, math.inf) and self._will_do(c, line, LARGE_LOSS)
-        ]
-        return min(good, key=lambda c: (self._constraints.cost(c.columns) or 0, len(c.columns)))
+        good = [c for c in skilled if self._reaches(c, line) and not self._trails(c, best)]
+        cost = self._constraints.cost
+        return min(good, key=lambda c: (cost(c.columns) or 0, len(c.columns)))
 
-    def _will_do(self, candidate: Candidate, rival: Candidate, most: float) -> bool:
-        loss = self._gain(rival, candidate)
-        slight = min(SLIGHT_LOSS, max(self._gain(rival, self._none).mean, 0) / 10)
-        return loss.mean <= max(slight, min(loss.reach(WORSE_DOUBT), most))
+    def _reaches(self, candidate: Candidate, line: Candidate) -> bool:
+        loss = self._gain(line, candidate)
+        return loss.mean <= max(self._slight(line), min(loss.reach(WORSE_DOUBT), LARGE_LOSS))
+
+    def _trails(self, candidate: Candidate, best: Candidate) -> bool:
+        """The best of many sets leads partly by luck, so its lead must be twice as large."""
+        loss = self._gain(best, candidate)
+        return loss.mean > 2 * self._slight(best) and loss.is_positive(WORSE_DOUBT)
+
+    def _slight(self, rival: Candidate) -> float:
+        return min(SLIGHT_LOSS, max(self._gain(rival, self._none).mean, 0) / 10)
 
     def _by_size(self) -> Iterator[Candidate]:
         required, reached = self._constraints.required, False
@@ -119,7 +122,7 @@ class Measuring:
             if len(grown[0]) <= len(chosen[0]):
                 return
             chosen, candidate = grown, self._examined(grown)
-            reached = reached or self._will_do(candidate, self._all, LARGE_LOSS)
+            reached = reached or self._reaches(candidate, self._all)
             yield candidate
 
     def _by_cost(self) -> Iterator[Candidate]:

@@ -76,7 +76,7 @@ class ExploreStep(Step):
 
     def show(self) -> None:
         run, on_subsets = self.results.run, self.owner_of(self.pane_id) is self._subsets
-        self._subsets.show()
+        self._subsets.show(in_use=on_subsets)
         self.set_class(run is None, "stated")
         self.set_class(on_subsets, "on-subsets")
         self.set_class(self.app.size.width < _NARROW, "narrow")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dstui.app.widgets.table.pane import TablePane
 from dstui.pbe.results import Measured, MeasuredSet
 from dstui.progress import Progress
-from dstui.reports.measured import measured_sets, measured_sheet
+from dstui.reports.measured import brief_sheet, measured_sets, measured_sheet
 from dstui.reports.sheet import Sheet, text
 
 _TITLE = "Columns to keep"
@@ -17,20 +17,26 @@ STOPPED = "Not measured. M tries the columns with a real model."
 class MeasuredPane(TablePane):
     def __init__(self) -> None:
         super().__init__("measured")
-        self._source: Measured | str | None = None
+        self._source: tuple[Measured, bool] | str | None = None
 
     def chosen(self, measured: Measured) -> MeasuredSet:
+        if self._source != (measured, True):
+            return measured.advised
         sets = measured_sets(measured)
         return sets[min(self.row or 0, len(sets) - 1)]
 
-    def show_measured(self, measured: Measured) -> None:
-        if measured is self._source:
+    def show_measured(self, measured: Measured, *, in_full: bool) -> None:
+        """Beside other panes on a small screen, only the advice shows."""
+        if self._source == (measured, in_full):
             return
-        self._source, sets = measured, [s.attributes for s in measured_sets(measured)]
-        sheet = replace(measured_sheet(measured), title=_TITLE, wraps=None)
+        self._source, sets = (measured, in_full), measured_sets(measured)
+        if not in_full:
+            self.show(replace(brief_sheet(measured), title=_TITLE))
+            return
+        sheet = replace(measured_sheet(measured), title=_TITLE)
         self.show(sheet, pinned=1, status="* advised" if measured.has_skill else "none helps")
-        if measured.advised.attributes in sets:
-            self.select(sets.index(measured.advised.attributes))
+        if measured.advised in sets:
+            self.select(sets.index(measured.advised))
 
     def show_pending(self, words: str, progress: Progress | None) -> None:
         sheet = self.sheet

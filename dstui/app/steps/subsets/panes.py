@@ -69,11 +69,15 @@ class SubsetsPanes(Part):
 
     def pane_ids(self) -> list[str]:
         run, ranking = self.results.run, self.results.ranking
+        if not ranking.subsets:
+            return []
         panes = ["measured", "subsets"] if run else ["subsets"]
         return [*panes, "values"] if ranking.value_curves and (self.roomy or not run) else panes
 
-    def show(self) -> None:
+    def show(self, *, in_use: bool = False) -> None:
         ranking, sheet = self.results.ranking, self._subsets.sheet
+        if not ranking.subsets:
+            return
         if ranking is not self._ranking:
             self._ranking, sheet = ranking, self._list(ranking)
             measured = ranking.measured
@@ -84,7 +88,7 @@ class SubsetsPanes(Part):
         status = f"step, {search}" if ranking.settings.curve == "step" else search
         self._subsets.show(sheet, pinned=self._pinned, status=status)
         if ranking.measured:
-            self._measured.show_measured(ranking.measured)
+            self._measured.show_measured(ranking.measured, in_full=in_use or self.roomy)
         else:
             progress = self.jobs.progress.get(MEASURE) if MEASURE in self.jobs.running else None
             self._measured.show_pending(self._pending(), progress)
@@ -104,15 +108,18 @@ class SubsetsPanes(Part):
             return WORKING
         return WAITING if RANK in self.jobs.running or self.session.growing else STOPPED
 
+    async def perform(self, key: Key) -> None:
+        if self.results.ranking.subsets:
+            await super().perform(key)
+        else:
+            self.send(Tell(words.advice(self.results.ranking)))
+
     def hint(self, key: Key) -> str:
         if key.action == "measure":
             return (
                 key.hint if self._pending() == STOPPED and not self.results.ranking.measured else ""
             )
         return key.hint
-
-    def advice(self) -> str:
-        return words.advice(self.results.ranking)
 
     def words(self) -> list[str]:
         ranking, measured = self.results.ranking, self.results.ranking.measured
@@ -123,7 +130,10 @@ class SubsetsPanes(Part):
             return (
                 [crossovers] if self._plot.is_current else [self._pending(), words.advice(ranking)]
             )
-        return [words.advice(ranking), set_sentence(measured, self._measured.chosen(measured))]
+        chosen = self._measured.chosen(measured)
+        return [
+            words.advice(ranking) if chosen == measured.advised else set_sentence(measured, chosen)
+        ]
 
     def action_measure(self) -> None:
         if self.results.run is None:
