@@ -1,5 +1,6 @@
 """The measured advice: a real model decides, on rows that the choice did not see."""
 
+import json
 from threading import Event
 
 import numpy as np
@@ -7,7 +8,9 @@ import pandas as pd
 import pytest
 
 from dstui import BiasSelector, DstuiError
+from dstui.cli.main import main
 from dstui.errors import Cancelled
+from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.measure.exam import SHARES_ALONE, Exam, drawn, gain
 from dstui.pbe.measure.model import RealModel
 from dstui.pbe.ranker import Ranker
@@ -149,3 +152,13 @@ def test_measuring_can_be_cancelled_and_needs_rows_to_hold_out():
         ranker.measure(ranker.rank(RankSettings()), Monitor(lambda _: stop.set(), stop))
     with pytest.raises(DstuiError, match="one group"):
         measure(table, y, groups=np.zeros(60, dtype=int))
+
+
+def test_the_command_measures_and_writes_knowledge(here, capsys):
+    assert main(["rank", "iris", "--measure", "--write-knowledge", "k.toml", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["advised"] in [entry["attributes"] for entry in found["by_size"]]
+    assert found["examples"] == 100
+    assert read_knowledge("k.toml").complete
+    assert main(["rank", "--knowledge", "k.toml", "--measure"]) != 0
+    assert "--measure needs rows" in capsys.readouterr().err
