@@ -10,9 +10,10 @@ def migrated(archive: Archive) -> Archive:
     if document["version"] == 1:
         table = document["table"]
         schema = {"names": table["columns"], "categories": table["categories"]}
+        new_parts = {"schema": schema, "time": None, "times_are_dates": False, "imported": []}
         document = {
             **document,
-            "table": {**table, "schema": schema, "time": None, "imported": []},
+            "table": {**table, **new_parts},
             "edition": 1,
             "preparation": None,  # the first edition's is learned again from the rows
         }

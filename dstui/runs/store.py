@@ -152,7 +152,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         arrays.get("times"),
         tuple(ImportedModel.from_dict(model) for model in table["imported"]),
         arrays.get("given"),
-        bool(table.get("times_are_dates")),
+        bool(table["times_are_dates"]),
     )
     return Dataset(
         str(table["name"]),

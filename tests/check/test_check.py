@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dstui import build_run, open_run
+from dstui import build_run, open_run, read_table
 from dstui.check.batch import read_batch
 from dstui.check.checking import check
 from dstui.cli.main import main
 from dstui.reports.check_page import verdict
 from dstui.tables.formats.typed import grid_of_frame
+
+pytestmark = pytest.mark.usefixtures("here")
 
 
 def customers(rows, seed):
@@ -192,3 +194,30 @@ def test_a_run_of_own_models_is_checked_too():
         found = checked(run, new.assign(**{column: values}))
         assert ([changed.name for changed in found.columns], found.forecast) == ([column], None)
     assert "is empty on line 1" in verdict(found)
+
+
+def test_later_dates_are_expected_but_a_text_in_another_language_is_not():
+    def messages(rows, start):
+        rng = np.random.default_rng(rows)
+        spam = rng.random(rows) < 0.4
+        words = np.array([["see", "you", "soon", "home"], ["win", "cash", "now", "you"]])
+        text = [" ".join(rng.choice(words[int(kind)], 6)) for kind in spam]
+        return pd.DataFrame({"sent": pd.date_range(start, periods=rows), "text": text, "y": spam})
+
+    messages(300, "2020").to_csv("old.csv", index=False)
+    table = read_table("old.csv", date="sent", text="text")
+    run, new = build_run(table, learners="quick", n_repeats=1), messages(100, "2021")
+    assert checked(run, new).ok
+    [changed] = checked(run, new.assign(text=new["text"].str[::-1]).drop(columns="y")).columns
+    assert (changed.name, changed.reason[:24]) == ("text", "has mostly unknown words")
+
+
+@pytest.mark.filterwarnings("error")
+def test_scoring_warns_of_gross_changes_by_itself(run, saved, capsys):
+    new = unlabelled()
+    run.classifier.predict(new.head(1))
+    with pytest.warns(UserWarning, match="'charge' is about 100 times larger"):
+        run.classifier.predict_proba(new.assign(charge=new["charge"] * 100))
+    new.assign(plan="").to_csv("new.csv", index=False)
+    assert main(["predict", saved, "new.csv"]) == 0
+    assert "Column 'plan' is empty, so the answers" in capsys.readouterr().err

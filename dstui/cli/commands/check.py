@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from dstui.check.batch import read_batch
 from dstui.check.checking import check
+from dstui.cli.commands.predict import asked_rule
 from dstui.cli.flags import reading
 from dstui.cli.output import Result
 from dstui.reports.check_page import check_document, check_page
@@ -18,7 +19,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     run = open_run(args.run, trust=args.trust)
     schema = run.dataset.training.new_rows_schema
     grid = new_rows_grid(args.table, schema, **reading.file_options(args))
-    found = check(run, read_batch(grid, run.dataset), args.model or args.rule)
+    found = check(run, read_batch(grid, run.dataset), asked_rule(args, run))
     return Result(
         check_document(found), check_page(found), found.warnings, 0 if found.ok else NOT_OK
     )

@@ -24,7 +24,7 @@ _PRINTED_PREDICTIONS = 10
 def execute(args: Namespace, workers: Workers) -> Result:
     check_output(args.output, args.table, args.run)
     run = open_run(args.run, trust=args.trust)
-    scorer = Scorer(run, _rule(args, run))
+    scorer = Scorer(run, asked_rule(args, run))
     asked = ReadSettings(args.table, **reading.file_options(args))
     blocks = NewRows(asked, run.dataset.training.new_rows_schema)
     shown, listed, count = [], [], 0
@@ -48,7 +48,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     return Result({"predictions": listed, "threshold": scorer.threshold}, [sheet], warnings)
 
 
-def _rule(args: Namespace, run: Run) -> str | None:
+def asked_rule(args: Namespace, run: Run) -> str | None:
     if args.model is None:
         return args.rule
     if args.rule:
