@@ -63,11 +63,13 @@ def new_listing(run: Run, rows: Table, scored: Scored, rule: str) -> Listing:
 def own_listing(run: Run, rule: str, monitor: Monitor) -> Listing:
     """Each row's answer comes from models, and from a rule, that did not learn from that row."""
     dataset, history, insight = run.dataset, run.history, run.insight
-    trials = quick_trials(run.rules, dataset.training, run.plan.build.seed, monitor)
+    trials = run.comparison.trials if run.comparison else None
+    if trials is None or not trials.quick:
+        trials = quick_trials(run.rules, dataset.training, run.plan.build.seed, monitor)
     said = []
     for trial in trials.splits:
         monitor.check()
-        outcome = trial.outcome(history.costs)
+        outcome = trial.outcome(history.costs, cross_fitted=False)
         by_name = {SAM: outcome.by_rule["sam"], **outcome.by_model}
         said.append(outcome.by_rule[rule] if rule in RULES else by_name[rule])
     # A row's first entry is from the first repeat, as its region is.

@@ -10,7 +10,7 @@ def migrated(archive: Archive) -> Archive:
     if document["version"] == 1:
         table = document["table"]
         schema = {"names": table["columns"], "categories": table["categories"]}
-        new_parts = {"schema": schema, "time": None, "times_are_dates": False, "imported": []}
+        new_parts = {"schema": schema, "time": None, "times_are_dates": False, "imported": ()}
         document = {
             **document,
             "table": {**table, **new_parts},

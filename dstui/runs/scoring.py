@@ -71,6 +71,7 @@ class Scorer:
         known = self._run.dataset.training.coded
         changes = self._pool.usual.warnings(Coded(known.schema, self._sample))
         overlap = overlap_warnings(row_hashes(known), np.concatenate(self._hashes))
+        overlap = overlap if self._pool.models else []  # else nothing was fitted on any row
         return changes + overlap + self._run.finished().notes
 
     def _remember(self, new: Coded) -> None:

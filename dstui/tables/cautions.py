@@ -104,7 +104,7 @@ def _predicts(column: pd.Series, classes: Integers) -> bool:
 
 def _duplicates(X: pd.DataFrame, y: pd.Series, lines: pd.Series) -> list[str]:
     repeats = pd.util.hash_pandas_object(pd.concat([X, y], axis=1), index=False).duplicated()
-    if not repeats.any():
+    if X.columns.empty or not repeats.any():
         return []
     return [
         f"{counted(int(repeats.sum()), 'duplicate row')}, with the inputs and class of an earlier "

@@ -58,7 +58,9 @@ async def test_a_rare_class_gets_a_call_list_of_the_tables_own_rows():
     frame[(frame["result"] == "pass") | (frame.index < 60)].to_csv("t.csv", index=False)
     build_run("t.csv", target="result", learners="quick", n_repeats=1).save("t.dstui")
     async with using("t.dstui") as user:
-        await user.press("6", "down", "enter")
+        await user.press("6", "e")
+        assert "nothing to export yet" in user.words
+        await user.press("enter")
         assert all(word in user.words for word in ("held-out", "serial", "Chance of fail ▼"))
         assert re.search(r"The top \d+ rows \(\d+%\) hold 7\d% of the \d+ with", user.words)
         await user.press("e")

@@ -13,6 +13,7 @@ from dstui.app.state.jobs import Job, Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.predict import forms, notes, work
 from dstui.app.steps.predict.guide import GUIDE
+from dstui.app.steps.predict.menu import PredictionsPane
 from dstui.app.steps.step import Step
 from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.table.pane import TablePane
@@ -23,7 +24,7 @@ from dstui.reports.call_list import CallList, classes_by_interest, sought_class
 from dstui.reports.check_page import rule_title
 from dstui.reports.explore.rows import rows_sheet
 from dstui.reports.predictions import prediction_sentence, predictions_export
-from dstui.reports.sheet import Sheet, text
+from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
 from dstui.runs.scoring import supporting_rows
 
@@ -37,12 +38,6 @@ _TABS = {
     "scores": "Accuracy",
     "holds": "Segments",
 }
-_OFFERS = {
-    "open": ("Open a file…", "Score new rows, and check that the run still holds."),
-    "own_rows": ("Rank this table's rows", "A call list, from each row's held-out answer."),
-    "type_row": ("Type a row…", "Score one case."),
-}
-_MENU = Sheet("Predict", 3, [text(" " * n, [o[n] for o in _OFFERS.values()]) for n in (0, 1)])
 
 
 class PredictStep(Step):
@@ -51,7 +46,7 @@ class PredictStep(Step):
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
-        self._table = TablePane("predictions")
+        self._table = PredictionsPane("predictions")
         self._pages = {id: TablePane(id).add_class("check") for id in list(_TABS)[1:]}
         self._latest: work.Answered | None = None
         self._checked: work.Checked | None = None
@@ -96,7 +91,6 @@ class PredictStep(Step):
         """To the choice of rows."""
         had_rows, self._latest = self._answered is not None, None
         if had_rows:
-            self._table.select(0)
             self.changed()
         return had_rows
 
@@ -110,8 +104,7 @@ class PredictStep(Step):
             tabs = [_TABS[offered] for offered in self.pane_ids()] if checked else []
             pane.set_tabs([] if self.roomy and pane is table else tabs, _TABS[id])
         if answered is None:
-            table.exported = None
-            table.show(_MENU, status=busy)
+            table.show_menu("open" if sought_class(self._run) is None else "own_rows", busy)
             self.note.say("Each row gets an answer, the chance of each class, and its region.")
             return
         if calls := self._calls:
@@ -129,7 +122,7 @@ class PredictStep(Step):
     async def action_accept(self) -> None:
         answered, row = self._answered, self._table.row
         if answered is None:
-            await self.run_action(list(_OFFERS)[row or 0])
+            await self.run_action(self._table.offer)
         elif row is not None and self.pane is self._table and answered.rows and answered.scored:
             run, rows = answered.run, answered.rows
             note = prediction_sentence(answered.scored.answers.iloc[row], rows.lines[row])
