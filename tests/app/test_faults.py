@@ -11,6 +11,7 @@ from textual.events import Key
 from dstui import open_run
 from dstui.app.keys import ANY_TABLE
 from dstui.app.launch import crash_report
+from dstui.app.messages import Complain
 from dstui.app.state import preferences
 from dstui.app.state.jobs import Job
 from dstui.app.state.preferences import Preferences
@@ -55,6 +56,20 @@ async def test_keys_typed_ahead_take_effect_in_order():
             user.app.post_message(Key(key, key if len(key) == 1 else None))
         await user.until(lambda: user.session.plan.build.folds == 5)
         assert (user.session.plan.pool, user.session.step) == (list(POOLS)[2], "learners")
+
+
+@in_loop
+async def test_a_dialog_that_ends_under_another_leaves_that_one_open():
+    async with using("iris") as user:
+        await user.press("enter", "s")
+        form = user.app.screen
+        user.app.receive(Complain("From a job"))
+        form.on_input_submitted()
+        form.on_input_submitted()
+        await user.wait()
+        assert "From a job" in user.screen
+        await user.press("escape")
+        assert user.app.screen is user.app.main
 
 
 @in_loop

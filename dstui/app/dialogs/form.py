@@ -9,10 +9,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
+from dstui.app.dialogs.dialog import Dialog
 from dstui.app.widgets.literal import literal
 from dstui.errors import DstuiError
 from dstui.reports.safe_text import printable
@@ -41,11 +41,11 @@ class Field:
         return _paths_from(typed) if self.path else []
 
 
-class Form(ModalScreen[None]):
+class Form(Dialog):
     """`accept` gets the typed values. Its DstuiError is shown; what it returns runs afterwards."""
 
     BINDINGS: ClassVar = [
-        Binding("escape", "dismiss"),
+        Binding("escape", "close"),
         Binding("tab", "complete"),
         Binding("down", "app.focus_next"),
         Binding("up", "app.focus_previous"),
@@ -93,14 +93,14 @@ class Form(ModalScreen[None]):
         self._explain()
 
     def on_input_submitted(self) -> None:
-        if not self.is_current:
+        if self.is_done:
             return
         try:
             afterwards = self._accept([entry.value for entry in self._inputs])
         except DstuiError as error:
             self._help.update(literal(f"! {error}", "bold"))
             return
-        self.dismiss()
+        self.action_close()
         if afterwards:
             self.app.call_later(afterwards)
 

@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.events import Key
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from dstui.app.dialogs.dialog import Dialog
 from dstui.app.widgets.literal import literal
 from dstui.app.widgets.styles import styles_for
 
@@ -24,8 +24,8 @@ class Page(VerticalScroll):
     ]
 
 
-class Notice(ModalScreen[None]):
-    BINDINGS: ClassVar = [Binding("escape,enter,q,question_mark,f1", "dismiss")]
+class Notice(Dialog):
+    BINDINGS: ClassVar = [Binding("escape,enter,q,question_mark,f1", "close")]
     keys = "Esc close"
 
     def __init__(self, title: str, paragraphs: Iterable[RenderableType]) -> None:
@@ -45,7 +45,7 @@ class Notice(ModalScreen[None]):
 class Question(Notice, inherit_bindings=False):
     """Each answer is a key, its words and what it does. Enter is none: haste loses nothing."""
 
-    BINDINGS: ClassVar = [Binding("escape", "dismiss")]
+    BINDINGS: ClassVar = [Binding("escape", "close")]
 
     def __init__(
         self, title: str, question: str, answers: Mapping[str, tuple[str, Callable[[], object]]]
@@ -55,7 +55,7 @@ class Question(Notice, inherit_bindings=False):
         self.keys, self._answers = "", answers
 
     def on_key(self, event: Key) -> None:
-        if event.key in self._answers and self.is_current:
+        if event.key in self._answers and not self.is_done:
             event.stop()
-            self.dismiss()
+            self.action_close()
             self.app.call_later(self._answers[event.key][1])

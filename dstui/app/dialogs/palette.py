@@ -8,18 +8,18 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 from textual.widgets import Input
 
+from dstui.app.dialogs.dialog import Dialog
 from dstui.app.keys import STEPS, Guide, Key
 from dstui.app.widgets.bars import KeyBar
 from dstui.app.widgets.table.pane import TablePane
 from dstui.reports.sheet import Sheet, text
 
 
-class Palette(ModalScreen[None]):
+class Palette(Dialog):
     BINDINGS: ClassVar = [
-        Binding("escape", "dismiss"),
+        Binding("escape", "close"),
         Binding("down", "move(1)"),
         Binding("up", "move(-1)"),
         Binding("pagedown", "move(10)"),
@@ -46,8 +46,8 @@ class Palette(ModalScreen[None]):
         self._find(event.value)
 
     def on_input_submitted(self) -> None:
-        if self.is_current and self._list.row is not None:
-            self.dismiss()
+        if not self.is_done and self._list.row is not None:
+            self.action_close()
             self.app.call_later(self._run, *self._found[self._list.row])
 
     def action_move(self, step: int) -> None:

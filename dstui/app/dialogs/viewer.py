@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 
+from dstui.app.dialogs.dialog import Dialog
 from dstui.app.widgets.bars import Hint, KeyBar
 from dstui.app.widgets.note import Note
 from dstui.app.widgets.plot import PlotPane
@@ -15,8 +15,8 @@ from dstui.reports.plot import Plot
 from dstui.reports.sheet import Sheet
 
 
-class Viewer(ModalScreen[None]):
-    BINDINGS: ClassVar = [Binding("escape,enter,q", "dismiss")]
+class Viewer(Dialog):
+    BINDINGS: ClassVar = [Binding("escape,enter,q", "close")]
 
     def __init__(self, shown: Sheet | Plot, *note: str) -> None:
         super().__init__()

@@ -38,8 +38,7 @@ class StepBar(Lines):
         texts = [literal(status) for status in self._statuses]
         status = next((text for text in texts if text.cell_len <= room), texts[-1])
         status.truncate(max(0, room), overflow="ellipsis")
-        status.align("right", max(0, room))
-        return [line + status]
+        return [line + " " * max(1, room - status.cell_len) + status]
 
     def on_click(self, event: Click) -> None:
         for step, end in zip(STEPS, self._ends, strict=False):

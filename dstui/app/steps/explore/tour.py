@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from dstui.app.dialogs.dialog import Dialog
 from dstui.app.steps.explore.pages import SEGMENTS, Place
 from dstui.app.widgets.literal import literal
 from dstui.pbe.results import subset_name
@@ -68,7 +68,7 @@ def cards(run: Run) -> list[Card]:
     ]
 
 
-class Tour(ModalScreen[None]):
+class Tour(Dialog):
     BINDINGS: ClassVar = [
         Binding("enter,right,l,space", "turn(1)"),
         Binding("left,h,backspace", "turn(-1)"),
@@ -91,8 +91,7 @@ class Tour(ModalScreen[None]):
         card = self._deck[min(self._at, len(self._deck) - 1)]
         self._show(card)
         if self._at >= len(self._deck):
-            if self.is_current:
-                self.dismiss()
+            self.action_close()
             return
         self._card.update(literal(card.text))
         self._card.border_title = literal(f"Tour, {self._at + 1} of {len(self._deck)}")

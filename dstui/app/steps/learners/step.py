@@ -1,8 +1,7 @@
 """Step 2: choose the pool."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from textual.app import ComposeResult
 
@@ -18,11 +17,17 @@ from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.learners.forms import build_settings_form, parameters_form
 from dstui.app.steps.learners.guide import GUIDE
+from dstui.app.steps.learners.words import (
+    about_pool,
+    parameters,
+    pool_name,
+    pool_sentence,
+    work_sentence,
+)
 from dstui.app.steps.step import Step
 from dstui.app.widgets.table.pane import TablePane
-from dstui.errors import DstuiError, counted, listed
-from dstui.learners.catalogue import CATALOGUE, LARGE_TABLE_ROWS
-from dstui.learners.parameters import spelled
+from dstui.errors import DstuiError
+from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.pools import (
     POOLS,
     LearnerSpec,
@@ -31,9 +36,7 @@ from dstui.learners.pools import (
     from_catalogue,
     save_pool,
 )
-from dstui.learners.timing import estimated_seconds
-from dstui.reports.sheet import Sheet, duration, figure, text
-from dstui.settings import repeats_for
+from dstui.reports.sheet import Sheet, figure, text
 
 
 class LearnersStep(Step):
@@ -59,9 +62,9 @@ class LearnersStep(Step):
             self._offered[plan.pool] = plan.learners
         choices = self._choices()
         columns = [
-            text("Pool", [_name(*choice, bool(plan.build.predictions)) for choice in choices]),
+            text("Pool", [pool_name(*choice, bool(plan.build.predictions)) for choice in choices]),
             figure("Learners", [len(learners) for _, learners in choices]),
-            text("", [_about(*choice, bool(plan.build.predictions)) for choice in choices]),
+            text("", [about_pool(*choice, bool(plan.build.predictions)) for choice in choices]),
         ]
         self._pools.show(Sheet("Pools", len(choices), columns))
         if self._pools.row != (row := choices.index((plan.pool, plan.learners))):
@@ -137,7 +140,7 @@ class LearnersStep(Step):
             text(
                 "What it does", [s.entry.description if s.entry else s.kind for s in self._listed]
             ),
-            text("Parameters", [self._parameters(spec) for spec in self._listed], optional=1),
+            text("Parameters", [parameters(spec, self._rows) for spec in self._listed], optional=1),
         ]
         self._learners.show(Sheet("Learners", len(self._listed), columns))
 
@@ -146,56 +149,17 @@ class LearnersStep(Step):
         loaded = self.session.loaded
         return len(loaded.table.X) if loaded and loaded.table else 0
 
-    def _parameters(self, spec: LearnerSpec) -> str:
-        sized = spec.sized(self._rows)
-        words = [f"{name}={spelled(value)}" for name, value in sized.params.items()]
-        if sized.max_rows and sized.max_rows < self._rows:
-            words.append(f"at most {sized.max_rows:,} rows")
-        if spec.columns:
-            words.append(f"on {listed(spec.columns)}")
-        return ", ".join(words)
-
     def _words(self) -> list[str]:
-        plan, loaded, rows = self.session.plan, self.session.loaded, self._rows
+        plan, loaded = self.session.plan, self.session.loaded
         if loaded and loaded.problem:
             return [f"! {loaded.problem}", "Press 1 to mend that."]
-        build, repeats = plan.build, plan.repeats or repeats_for(rows)
-        n = len(plan.learners) + build.subset_learners
-        if build.predictions and not n:
-            return [
-                f"Nothing is fitted. Enter audits the answers of {listed(build.predictions)}.",
-                "Choose a pool to set its learners beside them.",
-            ]
-        work = (
-            f"{counted(n, 'learner')}, {counted(repeats, 'repeat')} of {build.folds} folds, seed "
-            f"{build.seed}: {counted(n * (repeats * build.folds + 1), 'fit')}"
-        )
-        if loaded and loaded.table and loaded.table.y is not None:
-            seconds = estimated_seconds(
-                plan.learners,
-                rows=rows,
-                columns=loaded.table.X.shape[1],
-                classes=loaded.table.y.nunique(),
-                folds=build.folds,
-                repeats=repeats,
-                jobs=self.jobs.n_jobs,
-            )
-            work += f", roughly {duration(seconds)}"
-        words = [f"{work}. Enter builds the history of which learner gets which row right."]
-        if build.subset:
-            words.append("! Every learner is confined to a subset of the columns; s changes that.")
+        said = [work_sentence(plan, loaded, self.jobs.n_jobs)]
+        if plan.build.subset:
+            said.append("! Every learner is confined to a subset of the columns; s changes that.")
         if self.pane is self._learners and self._learners.row is not None:
             spec = self._listed[self._learners.row]
-            return [*words, f"{spec.name}: {self._parameters(spec) or 'no parameters'}."]
-        capped: dict[int, list[str]] = {}
-        for spec in (learner.sized(rows) for learner in plan.learners):
-            if spec.max_rows and spec.max_rows < rows:
-                capped.setdefault(spec.max_rows, []).append(spec.name)
-        if capped:
-            lighter = "Lighter settings for a large table. " if rows > LARGE_TABLE_ROWS else ""
-            caps = (f"{cap:,} for {listed(capped[cap], 2)}" for cap in sorted(capped))
-            return [*words, f"{lighter}Most rows in a fit: {'; '.join(caps)}."]
-        return [*words, "Regions come from disagreement, so a varied pool shows most."]
+            return [*said, f"{spec.name}: {parameters(spec, self._rows) or 'no parameters'}."]
+        return [*said, pool_sentence(plan, self._rows)]
 
     def _highlighted(self) -> LearnerSpec | None:
         if self.pane is not self._learners:
@@ -222,13 +186,3 @@ class LearnersStep(Step):
             self._choose(other for other in self._listed if id(other) in chosen)
 
         self.app.push_screen(parameters_form(spec, self._rows, accept))
-
-
-def _name(pool: str, learners: Sequence[LearnerSpec], imported: bool) -> str:
-    return "none" if imported and not learners else Path(pool).name or "your own"
-
-
-def _about(pool: str, learners: Sequence[LearnerSpec], imported: bool) -> str:
-    if imported and not learners:
-        return "Only the answers that are in the table"
-    return POOLS[pool].description if pool in POOLS else "From a file" if pool else ""
