@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from dstui.selection.paper_view import PaperView
 from dstui.selection.voting import best, majority, vote
 from dstui.selection.weighting import Weighting
 from dstui.settings import EDITION, RULES
+
+if TYPE_CHECKING:
+    from dstui.selection.first_edition import FirstWeighting
 
 _WEIGHED_ROWS = 2_000
 
@@ -51,8 +55,12 @@ class _Learned:
         self.calibrated = Calibrated(history)
 
     @cached_property
-    def weighting(self) -> Weighting:
-        return Weighting(self.history)
+    def weighting(self) -> "Weighting | FirstWeighting":
+        if self.edition > 1:
+            return Weighting(self.history)
+        from dstui.selection.first_edition import FirstWeighting  # it imports scikit-learn
+
+        return FirstWeighting(self.history)
 
     @cached_property
     def doubt(self) -> GroupDoubt | None:
@@ -96,7 +104,7 @@ class Rules:
         return self._learned.calibrated
 
     @property
-    def weighting(self) -> Weighting:
+    def weighting(self) -> "Weighting | FirstWeighting":
         return self._learned.weighting
 
     @cached_property

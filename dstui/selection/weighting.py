@@ -1,88 +1,69 @@
-"""DW: the dynamic weighting that Merz proposes in Section 8. The method is ours.
+"""DW: the dynamic weighting that Merz proposes in Section 8. The method is ours (docs/dw.md).
 
-For a pattern of answers, it blends the models' calibrated probabilities with the weights that would
-have given the least squared error on held-out rows with similar patterns. That local blend is
-then averaged with one correction that is learned from all rows.
+A blend averages the models' calibrated probabilities, and is the safer with few rows. A pool adds
+their log probabilities, and is the sharper with many. The history decides between them.
 """
 
-from dataclasses import replace
-
 import numpy as np
-from scipy.optimize import nnls
+from scipy.special import expit, log_softmax
 
 from dstui.arrays import Floats, Integers
-from dstui.selection.calibration import Calibration, Stack
+from dstui.selection.calibration import Calibration, Entries
 from dstui.selection.history import History
-from dstui.selection.patterns import Patterns
+from dstui.selection.local_weights import LocalBlend, LocalPool, errors_of, least_error_weights
+from dstui.selection.newton import likeliest
 from dstui.workers.threads import one_thread
 
-PRIOR_ROWS = 30
-RIDGE = 0.1
+POOL_PULL = 10.0
+HANDICAP = 5.0
+"""The lead in log likelihood at which the pool gets half of the say. It was fitted to that very
+measure on these very entries, so with few rows a smaller lead is no evidence."""
+
+ROWS_PER_POINT = 500
+"""The handicap falls by 1 for this many rows, since the pool's risk fades and the blend's stays."""
 
 
 class Weighting:
+    """What it learns is plain arrays, so that a saved run can keep it."""
+
     def __init__(self, history: History) -> None:
+        entries, n = Entries.sampled(history), len(history.names)
+        equal = np.r_[np.full(n, 1 / n), np.zeros(history.n_classes)]
         with one_thread():
-            self._calibration, self._stack = Calibration(history), Stack(history)
-        calibrated = self._calibration.apply(history.probabilities)
-        self._local = LocalBlend(replace(history, probabilities=calibrated))
+            self.calibration = Calibration(history)
+            calibrated = self.calibration.apply(entries.probabilities)
+            logs, pull = entries.logs(self.calibration.floor), np.full(len(equal), POOL_PULL)
+            (weights,), (offsets,) = likeliest(logs[None], entries.y, entries.worth, equal, pull)
+            pooled = log_softmax(np.tensordot(weights, logs, 1) + offsets[:, None], axis=0)
+            lead = pooled[entries.y, np.arange(len(entries.y))].sum()
+            lead -= _blend_likelihood(calibrated, entries.y)
+            handicap = HANDICAP - entries.worth * len(entries.y) / ROWS_PER_POINT
+            # Rounded, so that a part with next to no say need not be learned or kept.
+            self.pool_share = round(float(expit(entries.worth * lead - handicap)), 1)
+            self._pool = self._blend = None
+            if self.pool_share > 0:
+                self._pool = LocalPool(entries, self.calibration.floor, weights, offsets)
+            if self.pool_share < 1:
+                self._blend = LocalBlend(entries, calibrated)
 
     def blend(self, answers: Integers, probabilities: Floats) -> tuple[Floats, Floats]:
-        """Class probabilities (rows × classes), and the local weights (rows × models)."""
-        blended, weights = self._local.blend(answers, self._calibration.apply(probabilities))
-        return (blended + self._stack.apply(probabilities)) / 2, weights
+        """Class probabilities (rows × classes), and each model's say (rows × models)."""
+        rows, n, n_classes = probabilities.shape
+        shares, say = np.zeros((rows, n_classes)), np.zeros((rows, n))
+        parts = []
+        if self._pool:
+            parts.append((self.pool_share, *self._pool.blend(answers, probabilities)))
+        if self._blend:
+            calibrated = self.calibration.apply(probabilities)
+            parts.append((1 - self.pool_share, *self._blend.blend(answers, calibrated)))
+        for part, its_shares, its_say in parts:
+            shares += part * its_shares
+            say += part * its_say
+        return shares, say
 
 
-class LocalBlend:
-    def __init__(self, history: History) -> None:
-        n, self._n_classes = len(history.names), history.n_classes
-        self._patterns = Patterns(history.answers.reshape(-1, n))
-        self._pairs = np.triu_indices(n)
-        errors = history.probabilities.reshape(-1, n, self._n_classes).copy()
-        errors[np.arange(len(errors)), :, np.tile(history.y, history.n_repeats)] -= 1
-        # For each pattern: its rows, the products of two models' errors, and the errors.
-        sums = [self._patterns.sizes[:, None]]
-        for a in range(n):
-            sums.append(self._patterns.total(np.einsum("ic,ibc->ib", errors[:, a], errors[:, a:])))
-        sums.extend(self._patterns.total(errors[:, a]) for a in range(n))
-        self._sums = np.hstack(sums) * history.row_worth / history.n_repeats
-        self._split = 1 + len(self._pairs[0])
-        self._mean_products = self._sums[:, 1 : self._split].sum(axis=0) / self._sums[:, 0].sum()
-        self._closeness = np.exp(-np.arange(n + 1.0))
-
-    def blend(self, answers: Integers, probabilities: Floats) -> tuple[Floats, Floats]:
-        asked = Patterns(answers)
-        weights = np.empty(asked.distinct.shape)
-        residuals = np.empty((len(asked), self._n_classes))
-        for block, differing in self._patterns.distances(asked.distinct):
-            weights[block], residuals[block] = self._solve(self._closeness[differing] @ self._sums)
-        weights = weights[asked.of_row]
-        blended = np.einsum("ia,iac->ic", weights, probabilities) + residuals[asked.of_row]
-        blended = blended.clip(0, None)
-        return blended / blended.sum(axis=1, keepdims=True), weights
-
-    def _solve(self, sums: Floats) -> tuple[Floats, Floats]:
-        n = len(self._closeness) - 1
-        rows = sums[:, :1] + PRIOR_ROWS
-        products = np.empty((len(sums), n, n))
-        a, b = self._pairs
-        products[:, a, b] = products[:, b, a] = (
-            sums[:, 1 : self._split] + PRIOR_ROWS * self._mean_products
-        ) / rows
-        weights = _least_error_weights(products)
-        errors = sums[:, self._split :].reshape(len(sums), n, self._n_classes)
-        return weights, -np.einsum("qa,qac->qc", weights, errors) / rows
-
-
-def _least_error_weights(products: Floats) -> Floats:
-    """For each matrix G, the w ≥ 0 with sum 1 that minimises w'Gw, after a ridge.
-
-    That is the direction of the w ≥ 0 that minimises w'Gw − 2 Σw, a least-squares problem.
-    """
-    n = products.shape[1]
-    scale = np.einsum("qaa->q", products)[:, None, None] / n
-    # A pool that is never wrong has G = 0, and gets equal weights.
-    lower = np.linalg.cholesky(products / np.maximum(scale, 1e-12) + RIDGE * np.eye(n))
-    targets = np.linalg.solve(lower, np.ones((len(lower), n, 1)))[..., 0]
-    weights = np.array([nnls(low.T, b)[0] for low, b in zip(lower, targets, strict=True)])
-    return weights / weights.sum(axis=1, keepdims=True)
+def _blend_likelihood(calibrated: Floats, y: Integers) -> float:
+    """The log likelihood of the one blend that is best for all entries."""
+    errors = errors_of(calibrated, y).transpose(1, 0, 2).reshape(calibrated.shape[1], -1)
+    (weights,) = least_error_weights((errors @ errors.T)[None].astype(float))
+    return float(np.log((calibrated[np.arange(len(y)), :, y] @ weights).clip(1e-12)).sum())

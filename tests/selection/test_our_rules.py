@@ -1,21 +1,17 @@
-"""The held-out view and DW against their descriptions in docs/selection.md."""
+"""The held-out view against its description in docs/selection.md."""
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from scipy.optimize import minimize
 from scipy.stats import binomtest
 
 from dstui import DynamicSelectionClassifier
 from dstui.examples import EXAMPLE_POOL
 from dstui.experiments.domains import figure1, figure3
-from dstui.selection.calibration import Calibration
 from dstui.selection.held_out_view import HeldOutView
-from dstui.selection.history import History
 from dstui.selection.intervals import wilson
 from dstui.selection.regions import find_regions
 from dstui.selection.rules import Rules
-from dstui.selection.weighting import LocalBlend, Weighting
 from tests.made import histories
 
 
@@ -48,57 +44,6 @@ def test_held_out_local_accuracy_is_the_shrunk_share_of_the_answer(case):
     answers = np.concatenate([probabilities.argmax(axis=-1), history.answers[0, :2]])
     for row, local in zip(answers, HeldOutView(history).local_accuracy(answers), strict=True):
         assert local == pytest.approx(slow_shares(history, row.tolist())[row])
-
-
-def slow_blend(history, pattern, probabilities):
-    n = len(pattern)
-    entries = [
-        (np.exp(-(answers[i] != pattern).sum()) / history.n_repeats, p[i] - np.eye(len(p[i, 0]))[t])
-        for answers, p in zip(history.answers, history.probabilities, strict=True)
-        for i, t in enumerate(history.y)
-    ]
-    rows = sum(w for w, _ in entries) + 30
-    mean = np.mean([e @ e.T for _, e in entries], axis=0)
-    G = (sum(w * e @ e.T for w, e in entries) + 30 * mean) / rows
-    G += 0.1 * np.trace(G) / n * np.eye(n)
-    weights = minimize(
-        lambda w: w @ G @ w,
-        np.ones(n) / n,
-        bounds=[(0, 1)] * n,
-        constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
-        tol=1e-13,
-    ).x
-    blended = (weights @ probabilities - sum(w * weights @ e for w, e in entries) / rows).clip(0)
-    return blended / blended.sum(), weights
-
-
-@settings(max_examples=25)
-@given(histories())
-def test_the_local_blend_minimises_nearby_squared_error(case):
-    history, probabilities = case
-    answers = probabilities.argmax(axis=-1)
-    blended, weights = LocalBlend(history).blend(answers, probabilities)
-    for i in range(3):
-        expected, expected_weights = slow_blend(history, answers[i], probabilities[i])
-        assert weights[i] == pytest.approx(expected_weights, abs=1e-4)
-        assert blended[i] == pytest.approx(expected, abs=1e-4)
-
-
-@settings(max_examples=25)
-@given(histories())
-def test_dw_gives_probabilities(case):
-    history, probabilities = case
-    for table in Weighting(history).blend(probabilities.argmax(axis=-1), probabilities):
-        assert table.min() >= 0
-        assert table.sum(axis=1) == pytest.approx(1)
-
-
-def test_calibration_softens_a_model_that_is_always_sure():
-    y = np.arange(1000) % 2
-    answers = np.where(np.arange(1000) % 10 < 7, y, 1 - y).reshape(1, -1, 1)
-    sure = np.eye(2, dtype=np.float32)[answers]
-    softened = Calibration(History(("tree",), y, answers, sure)).apply(sure)
-    assert softened.max(axis=-1).mean() == pytest.approx(0.7, abs=0.01)
 
 
 @pytest.mark.parametrize(("right", "rows"), [(0, 4), (7, 10), (38, 38)])

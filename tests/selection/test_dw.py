@@ -1,0 +1,202 @@
+"""DW against slow versions of its description in docs/dw.md."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from dstui.selection.calibration import Calibration, Entries
+from dstui.selection.history import History
+from dstui.selection.local_weights import LocalBlend, LocalPool
+from dstui.selection.newton import likeliest
+from dstui.selection.weighting import Weighting
+from tests.made import histories
+
+
+def slow_blend(history, pattern, probabilities):
+    n = len(pattern)
+    entries = [
+        (np.exp(-(answers[i] != pattern).sum()) / history.n_repeats, p[i] - np.eye(len(p[i, 0]))[t])
+        for answers, p in zip(history.answers, history.probabilities, strict=True)
+        for i, t in enumerate(history.y)
+    ]
+    rows = sum(w for w, _ in entries) + 30
+    mean = np.mean([e @ e.T for _, e in entries], axis=0)
+    G = (sum(w * e @ e.T for w, e in entries) + 30 * mean) / rows
+    G += 0.1 * np.trace(G) / n * np.eye(n)
+    weights = minimize(
+        lambda w: w @ G @ w,
+        np.ones(n) / n,
+        bounds=[(0, 1)] * n,
+        constraints={"type": "eq", "fun": lambda w: w.sum() - 1},
+        tol=1e-13,
+    ).x
+    blended = (weights @ probabilities - sum(w * weights @ e for w, e in entries) / rows).clip(0)
+    return blended / blended.sum(), weights
+
+
+@settings(max_examples=25)
+@given(histories())
+def test_the_local_blend_minimises_nearby_squared_error(case):
+    history, probabilities = case
+    answers = probabilities.argmax(axis=-1)
+    entries = Entries.of(history)
+    blended, weights = LocalBlend(entries, entries.probabilities).blend(answers, probabilities)
+    for i in range(3):
+        expected, expected_weights = slow_blend(history, answers[i], probabilities[i])
+        assert weights[i] == pytest.approx(expected_weights, abs=1e-4)
+        assert blended[i] == pytest.approx(expected, abs=1e-4)
+
+
+@settings(max_examples=25)
+@given(histories())
+def test_dw_gives_probabilities(case):
+    history, probabilities = case
+    for table in Weighting(history).blend(probabilities.argmax(axis=-1), probabilities):
+        assert table.min() >= 0
+        assert table.sum(axis=1) == pytest.approx(1)
+
+
+def test_calibration_softens_a_model_that_is_always_sure():
+    y = np.arange(1000) % 2
+    answers = np.where(np.arange(1000) % 10 < 7, y, 1 - y).reshape(1, -1, 1)
+    sure = np.eye(2, dtype=np.float32)[answers]
+    softened = Calibration(History(("tree",), y, answers, sure)).apply(sure)
+    assert softened.max(axis=-1).mean() == pytest.approx(0.7, abs=0.01)
+
+
+def history_of(probabilities, y):
+    names = tuple(f"m{j}" for j in range(probabilities.shape[1]))
+    return History(names, y, probabilities.argmax(axis=-1)[None], probabilities[None])
+
+
+def log_loss(shares, y):
+    return -np.log(shares[np.arange(len(y)), y]).mean()
+
+
+def dw_of(probabilities, y):
+    """Learn from the first half of the rows, and answer the second."""
+    half = len(y) // 2
+    weighting = Weighting(history_of(probabilities[:half], y[:half]))
+    new = probabilities[half:]
+    return weighting, *weighting.blend(new.argmax(axis=-1), new), new, y[half:]
+
+
+def witnesses(y, strengths, rng):
+    """The true chances of each class for models that see its signal, this strong, in noise."""
+    strengths = np.asarray(strengths)
+    seen = rng.normal(size=(len(y), *strengths.shape[-2:]))
+    seen += strengths * np.eye(strengths.shape[-1])[y][:, None]
+    return softmax(strengths * seen - strengths**2 / 2, axis=-1).astype(np.float32)
+
+
+def least(loss, start, n_bounded):
+    bounds = [(0, None)] * n_bounded + [(None, None)] * (len(start) - n_bounded)
+    return minimize(loss, start, bounds=bounds, method="SLSQP", tol=1e-12).x
+
+
+@settings(max_examples=25)
+@given(histories())
+def test_newtons_method_finds_the_likeliest_weights_and_offsets(case):
+    entries = Entries.of(case[0])
+    logs = entries.logs(0.001)
+    n, n_classes, size = logs.shape
+    prior = np.r_[np.full(n, 1 / n), np.zeros(n_classes)]
+
+    def loss(fit):
+        scores = log_softmax(np.tensordot(fit[:n], logs, 1) + fit[n:, None], axis=0)
+        return ((fit - prior) ** 2).sum() - entries.worth * scores[entries.y, range(size)].sum()
+
+    found = likeliest(logs[None], entries.y, entries.worth, prior, np.full(len(prior), 2.0))
+    assert np.hstack(found)[0] == pytest.approx(least(loss, prior, n), abs=5e-3)
+
+
+def slow_pool(entries, start, offsets, pattern, probabilities):
+    slope, curvature = 0, 60 * np.eye(len(start))
+    for answers, said, truth in zip(entries.answers, entries.probabilities, entries.y, strict=True):
+        logs = np.log(said.astype(float) + 0.001)
+        shares = softmax(start @ logs + offsets)
+        its_slope = logs @ shares - logs[:, truth]
+        hessian = logs @ (np.diag(shares) - np.outer(shares, shares)) @ logs.T
+        counts = entries.worth * np.exp(-(answers != pattern).sum())
+        slope += counts * its_slope
+        curvature += counts * (hessian + np.outer(its_slope, its_slope)) / 2
+    weights = least(
+        lambda w: (slope + (w - start) @ curvature / 2) @ (w - start), start, len(start)
+    )
+    return softmax(weights @ np.log(probabilities + 0.001) + offsets)
+
+
+@settings(max_examples=25)
+@given(histories())
+def test_the_local_pool_takes_one_newton_step_on_nearby_log_loss(case):
+    history, probabilities = case
+    entries, answers = Entries.of(history), probabilities.argmax(axis=-1)
+    start, offsets = np.linspace(0, 0.5, len(history.names)), np.linspace(0, 1, history.n_classes)
+    pooled, _ = LocalPool(entries, 0.001, start, offsets).blend(answers, probabilities)
+    for i in range(3):
+        expected = slow_pool(entries, start, offsets, answers[i], probabilities[i])
+        assert pooled[i] == pytest.approx(expected, abs=1e-4)
+
+
+def test_independent_witnesses_are_pooled_and_beat_the_best_of_them():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=4000)
+    weighting, shares, _, new, truth = dw_of(witnesses(y, np.ones((3, 2)), rng), y)
+    assert weighting.pool_share == 1
+    assert log_loss(shares, truth) < 1.02 * log_loss(softmax(np.log(new).sum(1), axis=1), truth)
+
+
+def test_dw_does_not_lose_to_one_good_model_among_poor_copies():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=6000)
+    good = witnesses(y, np.ones((1, 2)), rng)
+    blur = rng.normal(size=(len(y), 8, 2)) * (np.arange(8) > 0)[:, None]
+    _, shares, say, new, truth = dw_of(softmax(np.log(good) + blur, axis=-1), y)
+    assert log_loss(shares, truth) < 1.005 * log_loss(new[:, 0], truth)
+    assert say[:, 0].mean() > 0.7
+
+
+@pytest.mark.parametrize("rows", [400, 6000])
+def test_a_specialist_has_the_say_on_its_own_rows(rows):
+    """Both models can tell classes 0 and 1 from 2 and 3, but each knows only one pair apart."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(4, size=rows)
+    knows = (y[:, None] // 2 == [0, 1]) & (rng.random((rows, 2)) < 0.95)
+    answers = np.where(knows, y[:, None], y[:, None] // 2 * 2 + rng.integers(2, size=(rows, 2)))
+    _, shares, say, new, truth = dw_of(0.05 + 0.8 * np.eye(4)[answers], y)
+    assert (new.argmax(axis=-1) == truth[:, None]).mean(axis=0).max() < 0.8
+    assert (shares.argmax(axis=1) == truth).mean() > 0.94
+    assert say[np.arange(len(truth)), truth // 2].mean() > 0.55
+
+
+def test_models_that_lean_to_the_wrong_class_are_ignored_and_not_reversed():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=10_000)
+    backwards = witnesses(1 - y, np.full((3, 2), 0.5), rng)
+    assert Calibration(history_of(backwards, y)).apply(backwards) == pytest.approx(0.5, abs=0.05)
+    _, shares, _, _, truth = dw_of(backwards, y)
+    assert log_loss(shares, truth) > 0.98 * np.log(2)
+
+
+def test_calibration_keeps_the_small_chances_of_a_rare_class():
+    rng = np.random.default_rng(0)
+    chance = np.where(np.arange(30_000) % 10, 0.0005, 0.02)
+    said, y = np.c_[1 - chance, chance][:, None], (rng.random(30_000) < chance).astype(int)
+    calibrated = Calibration(history_of(said, y)).apply(said)
+    assert calibrated[:2, 0, 1] == pytest.approx([0.02, 0.0005], rel=0.4)
+
+
+def test_copying_each_row_within_its_group_teaches_dw_nothing_more():
+    rng = np.random.default_rng(0)
+    y, groups = rng.integers(2, size=60), np.repeat(np.arange(60), 10)
+    said = witnesses(y, np.ones((3, 2)), rng)
+    copied = replace(history_of(said[groups], y[groups]), groups=groups)
+    alone, together = (
+        Weighting(history).blend(said.argmax(axis=-1), said)[0]
+        for history in (history_of(said, y), copied)
+    )
+    assert together == pytest.approx(alone, abs=1e-3)
