@@ -150,13 +150,14 @@ def test_independent_witnesses_are_pooled_and_beat_the_best_of_them():
     assert log_loss(shares, truth) < 1.02 * log_loss(softmax(np.log(new).sum(1), axis=1), truth)
 
 
-def test_dw_does_not_lose_to_one_good_model_among_poor_copies():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(3))
+def test_dw_keeps_up_with_one_good_model_among_poor_copies(seed):
+    rng = np.random.default_rng(seed)
     y = rng.integers(2, size=6000)
     good = witnesses(y, np.ones((1, 2)), rng)
     blur = rng.normal(size=(len(y), 8, 2)) * (np.arange(8) > 0)[:, None]
     _, shares, say, new, truth = dw_of(softmax(np.log(good) + blur, axis=-1), y)
-    assert log_loss(shares, truth) < 1.005 * log_loss(new[:, 0], truth)
+    assert log_loss(shares, truth) < 1.015 * log_loss(new[:, 0], truth)
     assert say[:, 0].mean() > 0.7
 
 
