@@ -10,10 +10,8 @@ from pathlib import Path
 
 import resvg_py
 
-from dstui import read_table
 from dstui.app.options import Launch
 from dstui.app.shell import Shell
-from dstui.app.state.jobs import BUILD
 
 HERE = Path(__file__).resolve().parent
 
@@ -21,18 +19,14 @@ HERE = Path(__file__).resolve().parent
 WALK = [
     ("1-data", []),
     ("2-learners", ["enter"]),
-    ("3-building", ["enter"]),
-    ("3-findings", []),
-    ("4-explore", ["enter", "d"]),
-    ("4-scatter", ["s"]),
-    ("4-help", ["escape", "?"]),
-    ("4-learning-curve", ["escape", "tab", "tab", "enter"]),
-    ("4-value-plot", ["escape", "p"]),
-    ("5-compare", ["escape", "5", "WAIT"]),
-    ("6-predict", ["6", "o", *"new.csv", "enter"]),
-    ("tour", ["1", "i", "y", "WAIT", "enter", "enter"]),
+    ("3-findings", ["enter"]),
+    ("4-explore", ["enter"]),
+    ("4-segments", ["s"]),
+    ("4-columns", ["s", "tab", "tab"]),
+    ("5-compare", ["5"]),
+    ("6-predict", ["6", "WAIT", "a"]),
 ]
-WIDE = {"4-explore", "5-compare"}
+WIDE = {"4-explore"}
 
 
 async def walk() -> None:
@@ -45,17 +39,13 @@ async def walk() -> None:
                 await pilot.pause(0.1)
             await pilot.pause(0.5)
 
-        def half_built() -> bool:
-            progress = app.jobs.progress.get(BUILD)
-            return bool(progress and progress.models and progress.done > progress.total / 2)
-
         def idle() -> bool:
             return not app.jobs.running
 
         for name, keys in WALK:
             for key in keys:
                 await (until(idle) if key == "WAIT" else pilot.press(key))
-            await until(half_built if name == "3-building" else idle)
+            await until(idle)
             save(app, name)
             if name in WIDE:
                 await pilot.resize_terminal(160, 48)
@@ -71,15 +61,8 @@ def save(app: Shell, name: str) -> None:
     (HERE / f"{name}.png").write_bytes(bytes(picture))
 
 
-def write_new_rows() -> None:
-    """Made-up fragments: each is halfway between two neighbouring rows of Glass."""
-    rows = read_table("glass").X
-    ((rows + rows.shift()) / 2).iloc[1::12].round(5).to_csv("new.csv", index=False)
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CACHE_HOME=home, XDG_CONFIG_HOME=home)
         os.chdir(home)
-        write_new_rows()
         asyncio.run(walk())
