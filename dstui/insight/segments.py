@@ -6,7 +6,7 @@ to find. docs/explore.md gives the method in full.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -34,6 +34,8 @@ _LEAST_SCORE = 2.0
 _LEAST_CONFIRMING = 12
 _LEAST_POINTS = 0.03
 _LEAST_ERROR_RATIO = 1.25
+# The worst of many models' failures is partly bad luck, so it is pulled towards their usual.
+_BLIND_SPOT_PRIOR_ROWS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +158,10 @@ class _Inquiry:
             )
             if not self._holds(question, *sides):
                 return None
-        return Segment(*question, wheres[chosen], np.flatnonzero(meets[chosen]), *sides)
+        here, elsewhere = sides
+        if question.kind == "blind_spot":
+            here = replace(here, prior=elsewhere.accuracy, prior_rows=_BLIND_SPOT_PRIOR_ROWS)
+        return Segment(*question, wheres[chosen], np.flatnonzero(meets[chosen]), here, elsewhere)
 
     def _holds(self, question: _Question, here: Standing, elsewhere: Standing) -> bool:
         units, j = (here.evidence.units, elsewhere.evidence.units), question.model
