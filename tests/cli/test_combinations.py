@@ -19,6 +19,7 @@ COMBINATIONS = [
     f"{QUICK} --time day --group batch --predictions old --miss-cost fail=4 --view paper",
     f"{QUICK} --date day --text note --subset 1 --where 'weekday of day = Monday'",
     "--predictions old --time day --sam-member --rule cvm",
+    "--predictions old --drop size,heat,metal,batch,note,day --miss-cost redo=3",
     "--pool one.toml --subset-learners 1 --group batch",
     "--pool one.toml --rule sam",
 ]

@@ -19,6 +19,7 @@ from dstui.runs.model_state import dump_state
 from tests.made import Slow, parts, pool_file, write_parts
 
 VERSION_1 = Path(__file__).with_name("version-1.dstui")
+VERSION_2 = Path(__file__).with_name("version-2.dstui")
 NEW = parts(40, seed=5)
 
 
@@ -69,6 +70,23 @@ def test_a_version_1_file_opens_whole():
     assert run.knowledge.subsets[0].attributes == ("metal",)
     assert (run.dataset.group, run.dataset.labels) == ("batch", ["fail", "pass"])
     assert run.classifier.predict(pd.DataFrame(expected["rows"])).tolist() == expected["answers"]
+
+
+@pytest.mark.filterwarnings("ignore:Refitted")
+def test_a_version_2_file_opens_whole():
+    run, expected = open_run(VERSION_2), json.loads(VERSION_2.with_suffix(".json").read_text())
+    dataset, new = run.dataset, pd.read_csv(VERSION_2.with_suffix(".csv"))
+    assert (dataset.group, dataset.time, dataset.training.times_are_dates) == ("batch", "day", True)
+    assert dataset.training.coded.schema.kinds[-2:] == ("date", "text")
+    assert list(dataset.identifiers) == ["serial", "batch", "day"]
+    assert run.history.costs.tolist() == [3, 1]
+    assert run.comparison.quick
+    assert run.ranking.measured.by_size
+    assert run.classifier.learner_names_ == expected["models"]
+    assert run.history.accuracy == pytest.approx(expected["accuracy"])
+    assert run.classifier.predict_by_rule(new).to_dict("list") == expected["by_rule"]
+    chances = run.classifier.predict_proba(new)
+    assert chances == pytest.approx(np.array(expected["probabilities"]), abs=1e-3)
 
 
 def test_another_scikit_learn_refits_and_says_so(saved, tmp_path):
