@@ -1,6 +1,8 @@
-"""One method on one split, in whichever environment has it. log_loss.py starts this.
+"""One method on some splits, in whichever environment has it. side_by_side.py starts this.
 
-python contestant.py METHOD TRAIN.json NEW.json RESULT.json
+python contestant.py METHOD NAME SPLIT...
+
+It reads SPLIT.train.json and SPLIT.new.json, and writes SPLIT.NAME.json.
 """
 
 import json
@@ -39,18 +41,38 @@ def catboost(X, y, new):
     return {"CatBoost": model.fit(X.fillna(gaps), y).predict_proba(new.fillna(gaps))}
 
 
+def dstui(X, y, new):
+    from dstui import DynamicSelectionClassifier
+
+    started = cpu_seconds()
+    model = DynamicSelectionClassifier(random_state=0).fit(X, y)
+    shares = {"seconds": cpu_seconds() - started, "DW": model.predict_proba(new)}
+    if hasattr(model, "_asked"):  # release 0.1 has not
+        members = model._asked(new).probabilities.transpose(1, 0, 2)
+        shares |= dict(zip(model._pool.rules.history.names, members, strict=True))
+    return shares
+
+
 def cpu_seconds():
     return sum(os.times()[:4])
 
 
+def read(path):
+    return pd.read_json(path, orient="split", convert_dates=False)
+
+
 def main():
     warnings.simplefilter("ignore")
-    method, train, new, result = sys.argv[1:]
-    X, new = (pd.read_json(path, orient="split", convert_dates=False) for path in (train, new))
-    started = cpu_seconds()
-    shares = globals()[method](X.drop(columns=LABEL), X[LABEL], new)
-    reply = {name: values.tolist() for name, values in shares.items()}
-    Path(result).write_text(json.dumps({"seconds": cpu_seconds() - started, "shares": reply}))
+    method, name, *splits = sys.argv[1:]
+    if method == "dstui":  # so that no build pays for the imports
+        dstui(pd.DataFrame({"x": range(20)}), [0, 1] * 10, pd.DataFrame({"x": [0]}))
+    for split in splits:
+        X, new = read(f"{split}.train.json"), read(f"{split}.new.json")
+        started = cpu_seconds()
+        shares = globals()[method](X.drop(columns=LABEL), X[LABEL], new)
+        seconds = shares.pop("seconds", cpu_seconds() - started)
+        reply = {"seconds": seconds, "shares": {k: v.tolist() for k, v in shares.items()}}
+        Path(f"{split}.{name}.json").write_text(json.dumps(reply))
 
 
 if __name__ == "__main__":

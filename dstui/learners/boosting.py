@@ -20,6 +20,7 @@ _SET_ASIDE_EVERY = 5
 _ROUNDS_BETWEEN_CHECKS = 5
 _MORE_ROUNDS = 1.15  # all the rows bear more rounds than four fifths of them
 _MAX_REFITTED_ROWS = 20_000
+_LONGEST_STEP = 0.2
 _SETTINGS = {
     "feature_fraction": 0.6,
     "lambda_l2": 1.0,
@@ -41,6 +42,8 @@ class BoostedTrees(NumericClassifier):
     Parameters
     ----------
     max_iter : the most rounds.
+    max_trees : the most trees in all, with three or more classes. A round then grows one for each,
+        so many classes get fewer rounds, which take longer steps to make up for it.
     learning_rate : the step taken by each round.
     max_leaf_nodes : the most leaves in a tree.
     early_stopping : whether a fifth of the rows, set aside, chooses the number of rounds.
@@ -53,6 +56,7 @@ class BoostedTrees(NumericClassifier):
         self,
         *,
         max_iter: int = 400,
+        max_trees: int = 6_000,
         learning_rate: float = 0.06,
         max_leaf_nodes: int = 8,
         early_stopping: bool = True,
@@ -61,6 +65,7 @@ class BoostedTrees(NumericClassifier):
         random_state: int | np.random.RandomState | None = None,
     ):
         self.max_iter = max_iter
+        self.max_trees = max_trees
         self.learning_rate = learning_rate
         self.max_leaf_nodes = max_leaf_nodes
         self.early_stopping = early_stopping
@@ -73,7 +78,7 @@ class BoostedTrees(NumericClassifier):
         lightgbm, generator = _lightgbm(), seeded_generator(self.random_state)
         settings = self._settings(*X.shape) | {"seed": int(generator.integers(2**31))}
         rows = lightgbm.Dataset(X, labels, categorical_feature=list(self.nominal), params=settings)
-        booster, self.n_iter_ = None, self.max_iter
+        booster, self.n_iter_ = None, self._most_rounds
         aside = _set_aside(labels, generator) if self.early_stopping else labels[:0]
         if len(aside):
             booster = lightgbm.Booster(settings, rows.subset(np.delete(np.arange(len(X)), aside)))
@@ -81,7 +86,7 @@ class BoostedTrees(NumericClassifier):
             self.n_iter_ = self._best_rounds(booster)
         if booster is None or len(X) <= _MAX_REFITTED_ROWS:
             booster = lightgbm.Booster(settings, rows)
-            self.n_iter_ = min(self.max_iter, round(self.n_iter_ * _MORE_ROUNDS))
+            self.n_iter_ = min(self._most_rounds, round(self.n_iter_ * _MORE_ROUNDS))
             for _ in range(self.n_iter_):
                 booster.update()
         self.model_ = booster.model_to_string(self.n_iter_)
@@ -99,12 +104,19 @@ class BoostedTrees(NumericClassifier):
         tags.input_tags.allow_nan = True
         return tags
 
+    @property
+    def _most_rounds(self) -> int:
+        if len(self.classes_) <= 2:
+            return self.max_iter
+        return int(np.clip(self.max_trees // len(self.classes_), 1, self.max_iter))
+
     def _settings(self, n_rows: int, n_columns: int) -> dict[str, Any]:
         several = len(self.classes_) > 2
+        longer = min(_LONGEST_STEP, self.learning_rate * (self.max_iter / self._most_rounds))
         return _SETTINGS | {
             "objective": "multiclass" if several else "binary",
             "num_class": len(self.classes_) if several else 1,
-            "learning_rate": self.learning_rate,
+            "learning_rate": max(self.learning_rate, longer),
             "num_leaves": min(self.max_leaf_nodes, max(2, n_rows)),
             "extra_trees": self.random_cuts,
             "min_data_in_leaf": int(np.clip(n_rows // (20 * len(self.classes_)), 3, 20)),
@@ -114,8 +126,8 @@ class BoostedTrees(NumericClassifier):
         }
 
     def _best_rounds(self, booster: Any) -> int:
-        best, least = self.max_iter, np.inf
-        for done in range(1, self.max_iter + 1):
+        best, least = self._most_rounds, np.inf
+        for done in range(1, self._most_rounds + 1):
             booster.update()
             if done % _ROUNDS_BETWEEN_CHECKS == 0:
                 if (loss := booster.eval_valid()[0][2]) < least - 1e-4:

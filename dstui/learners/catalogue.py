@@ -167,6 +167,7 @@ CATALOGUE = {
         (0.01, 0.04, 0.01),
         {
             "max_iter": Parameter(100, "Most rounds", high=5000),
+            "max_trees": Parameter(2000, "Most trees, with many classes", high=1_000_000),
             "learning_rate": Parameter(0.1, "Step taken by each round", low=1e-4, high=1),
             "max_leaf_nodes": Parameter(8, "Most leaves in a tree", low=2),
             "early_stopping": Parameter(
@@ -176,6 +177,7 @@ CATALOGUE = {
         },
         medium={
             "max_iter": 400,
+            "max_trees": 6000,
             "learning_rate": 0.06,
             "early_stopping": True,
             "random_cuts": False,

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from dstui.arrays import Floats, Integers
 from dstui.learners.numeric_classifier import NumericClassifier
@@ -13,6 +13,7 @@ from dstui.learners.seeding import seeded_generator
 
 _WALKS = 40_000  # rows × trees at a time, which stay in the processor's cache
 _STEPS_BETWEEN_CHECKS = 4
+_MOST_INDICATORS = 10
 
 
 class RandomForest(NumericClassifier):
@@ -51,11 +52,8 @@ class RandomForest(NumericClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         X, labels = self._checked_training_rows(X, y, dtype=np.float32, order="F")
         generator = seeded_generator(self.random_state)
-        # The squared error of class indicators is the Gini impurity, and a regression tree spends
-        # a third of the time on checks. Of two classes, one indicator is enough.
-        indicators = np.eye(len(self.classes_))[labels]
-        targets = indicators[:, 1:].copy() if len(self.classes_) == 2 else indicators
-        grower = DecisionTreeRegressor(
+        kind, targets = _tree_and_targets(labels, len(self.classes_))
+        grower = kind(
             splitter=self._splitter,
             max_features=self.max_features,
             max_depth=self.max_depth,
@@ -124,10 +122,21 @@ class ExtraTrees(RandomForest):
         return None
 
 
+def _tree_and_targets(labels: Integers, n_classes: int) -> tuple[Any, Any]:
+    """The squared error of class indicators is the Gini impurity.
+
+    A regression tree on them spends a third of the time on checks, and is quicker if they are few.
+    """
+    if n_classes > _MOST_INDICATORS:
+        return DecisionTreeClassifier, labels
+    indicators = np.eye(n_classes)[labels]
+    return DecisionTreeRegressor, indicators[:, 1:].copy() if n_classes == 2 else indicators
+
+
 def _flattened(tree: Any, n_classes: int) -> tuple[Any, ...]:
     """scikit-learn numbers nodes depth first, so a left child always follows its parent."""
     is_leaf = tree.children_right < 0
-    shares = tree.value[:, :, 0]
+    shares = tree.value.reshape(len(is_leaf), -1)
     if n_classes == 2:
         shares = np.hstack([1 - shares, shares])
     nodes, classes = ((shares > 0) & is_leaf[:, None]).nonzero()

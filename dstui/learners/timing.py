@@ -6,6 +6,7 @@ from dstui.learners.pools import LearnerSpec
 
 _UNKNOWN_COST = (0.1, 0.1, 0.01)
 _TYPICAL_COLUMNS = 20
+_MOST_TREES_A_ROUND = 20  # with more classes, boosting takes fewer rounds
 
 
 def estimated_seconds(
@@ -26,6 +27,7 @@ def estimated_seconds(
         cost = fits * (start + fitting * width * fitted / 1000)
         cost += (repeats + 1) * answering * rows / 1000 * min(1, fitted / (spec.max_rows or 1))
         # Boosting grows a tree for each class, and an axis-parallel tree searches no slopes.
-        cost *= classes if spec.kind == "boosting" and classes > 2 else 1
+        if spec.kind == "boosting" and classes > 2:
+            cost *= min(classes, _MOST_TREES_A_ROUND)
         seconds += cost * (0.05 if spec.params.get("oblique") is False else 1)
     return seconds / jobs
