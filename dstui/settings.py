@@ -50,9 +50,13 @@ class BuildSettings:
         one_of("rule", self.rule, RULES)
 
 
-def repeats_for(n_rows: int) -> int:
-    """Repeats steady a small table's history; a large one is steady without them."""
-    return 3 if n_rows <= 2_500 else 2 if n_rows <= 10_000 else 1
+def repeats_for(n_rows: int, n_classes: int) -> int:
+    """Repeats steady a small table's history; a large one is steady without them.
+
+    Beyond ten classes, a fit's time and a history's size grow with the classes as with the rows.
+    """
+    size = n_rows * max(1, n_classes / 10)
+    return 3 if size <= 2_500 else 2 if size <= 10_000 else 1
 
 
 def rank_or_names(names: tuple[str, ...]) -> int | tuple[str, ...] | None:

@@ -201,3 +201,17 @@ def test_copying_each_row_within_its_group_teaches_dw_nothing_more():
         for history in (history_of(said, y), copied)
     )
     assert together == pytest.approx(alone, abs=1e-3)
+
+
+def test_the_examples_that_the_docs_work_by_hand():
+    answers = np.repeat([[1, 1], [0, 0], [1, 0], [1, 0]], [30, 30, 30, 10], axis=0)
+    entries = Entries(answers, np.eye(2)[answers], np.repeat([1, 0, 1, 0], [30, 30, 30, 10]), 1.0)
+    disputed = answers[-1:]
+    shares, say = LocalBlend(entries, entries.probabilities).blend(disputed, np.eye(2)[disputed])
+    assert say[0] == pytest.approx([0.727, 0.273], abs=5e-4)
+    assert shares[0, 1] == pytest.approx(0.737, abs=5e-4)
+
+    pool = LocalPool(replace(entries, worth=0.0), 1e-9, np.array([0.6, 0.5]), np.zeros(2))
+    shares, say = pool.blend(disputed, np.array([[[0.1, 0.9], [0.6, 0.4]]]))
+    assert shares[0, 1] == pytest.approx(0.753, abs=5e-4)
+    assert say[0] == pytest.approx([0.545, 0.455], abs=5e-4)

@@ -69,7 +69,8 @@ def build_history(
         raise DstuiError("The table has no column to learn from. Add some, or leave out --pool.")
     n_folds, seed = settings.folds, int(settings.seed)
     if training.times is None:
-        folds = training.deal(n_folds, settings.repeats or repeats_for(len(training.y)), seed)
+        repeats = settings.repeats or repeats_for(len(training.y), len(training.classes))
+        folds = training.deal(n_folds, repeats, seed)
     else:
         folds = recent_folds(training.times, training.groups, n_folds)
     # Workers are sent only what their fits need.

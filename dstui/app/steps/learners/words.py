@@ -45,7 +45,7 @@ def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
         repeats = _STEPS_A_FOLD
         folds = f"up to {repeats * build.folds} steps through time"
     else:
-        repeats = plan.repeats or repeats_for(rows)
+        repeats = plan.repeats or repeats_for(rows, len(loaded.classes) if loaded else 2)
         folds = f"{counted(repeats, 'repeat')} of {build.folds} folds"
     fits = counted(n * (repeats * build.folds + 1), "fit")
     work = f"{counted(n, 'learner')}, {folds}, seed {build.seed}: {fits}"
