@@ -1,7 +1,7 @@
 """DW's log loss, accuracy, confidence and build time beside an earlier dstui and two peers.
 
 python -m venv .venv-peers && .venv-peers/bin/pip install "autogluon.tabular[lightgbm,catboost]"
-.venv/bin/python benchmarks/side_by_side.py TABLE... --against 952c589 --peers .venv-peers/bin/python
+python benchmarks/side_by_side.py TABLE... --against 952c589 --peers .venv-peers/bin/python
 
 A TABLE is PATH, PATH:CLASS or PATH:CLASS:DROPPED,COLUMNS.
 """

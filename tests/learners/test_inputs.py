@@ -49,7 +49,23 @@ def test_a_weekday_is_learned_from_dates_and_holds_in_later_years():
 def notes(rows, seed):
     rng = np.random.default_rng(seed)
     y = rng.integers(2, size=rows)
-    filler = "the parcel came on a day when we were all out at work in town".split()
+    filler = [
+        "the",
+        "parcel",
+        "came",
+        "on",
+        "a",
+        "day",
+        "when",
+        "we",
+        "were",
+        "all",
+        "out",
+        "at",
+        "work",
+        "in",
+        "town",
+    ]
     texts = [" ".join([*rng.choice(filler, 8), ["thanks", "broken"][label]]) for label in y]
     return pd.DataFrame({"note": texts}), y
 
