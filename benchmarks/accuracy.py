@@ -1,20 +1,18 @@
 """Accuracy and honesty of dstui against its peers, on the same pool and 75/25 splits.
 
-python -m venv .venv-deslib && .venv-deslib/bin/pip install deslib "scikit-learn==1.5.*"
-.venv/bin/python benchmarks/accuracy.py TABLE... --deslib .venv-deslib/bin/python
+.venv/bin/pip install --no-deps deslib
+.venv/bin/python benchmarks/accuracy.py TABLE... --deslib
 """
 
 # Short form: IRIS --splits 1 --jobs 1 --pool quick
 
 import argparse
-import json
-import subprocess
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from common import plain_pool, preparation
+from deslib_peers import deslib_answers
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
@@ -22,7 +20,6 @@ from sklearn.utils.parallel import Parallel, delayed
 from soft_svc import SoftSVC
 
 from dstui import DynamicSelectionClassifier, read_table
-from dstui.learners.pools import POOLS
 
 
 def peers(
@@ -31,18 +28,14 @@ def peers(
     pool = plain_pool(args.pool, len(y), seed)
     stack = StackingClassifier(pool, LogisticRegression(max_iter=1000)).fit(X, y)
     soft = [(name, SoftSVC(**e.get_params()) if name == "SVM" else e) for name, e in pool]
+    voting = VotingClassifier(soft, voting="soft").fit(X, y)
     answers = {
         "stacking": stack.predict(new),
-        "soft voting": VotingClassifier(soft, voting="soft").fit(X, y).predict(new),
+        "soft voting": voting.predict(new),
         "forest": RandomForestClassifier(random_state=seed).fit(X, y).predict(new),
     }
     if args.deslib:
-        specs = [spec.sized(len(y)) for spec in POOLS[args.pool].learners]
-        request = {"X": X.tolist(), "y": y.tolist(), "new": new.tolist(), "seed": seed}
-        request["pool"] = [(s.entry.path, {**s.entry.fixed, **s.params}) for s in specs]
-        script = Path(__file__).with_name("deslib_peers.py")
-        reply = subprocess.check_output([args.deslib, script], input=json.dumps(request), text=True)
-        answers |= json.loads(reply)
+        answers |= deslib_answers(voting.estimators_, X, y, new, seed)
     return answers
 
 
@@ -80,7 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+")
     parser.add_argument("--splits", type=int, default=10)
-    parser.add_argument("--deslib", help="the Python of an environment that has DESlib")
+    parser.add_argument("--deslib", action="store_true", help="also KNORA-U and META-DES")
     parser.add_argument("--pool", default="default", choices=["default", "quick"])
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
