@@ -9,13 +9,11 @@ import argparse
 import time
 import warnings
 from collections.abc import Callable
-from contextlib import closing
 
 import numpy as np
 from common import plain_pool, preparation
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.parallel import Parallel, delayed
 
 from dstui import DynamicSelectionClassifier, read_table
 from dstui.folds import deal_folds
@@ -25,20 +23,19 @@ from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
 from dstui.settings import BuildSettings
 from dstui.tables.table import Table
-from dstui.workers.local import LocalWorkers
+from dstui.workers.threads import one_thread
 
 FOLDS = REPEATS = 3
-JOBS = 2
 
 
 def medians(rounds: int, **contenders: Callable[[], object]) -> dict[str, float]:
-    """Wall seconds, taking turns, after a round to warm up."""
+    """CPU seconds, taking turns, after a round to warm up."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds + 1):
         for name, run in contenders.items():
-            started = time.perf_counter()
+            started = time.process_time()
             run()
-            seconds[name].append(time.perf_counter() - started)
+            seconds[name].append(time.process_time() - started)
     return {name: float(np.median(taken[1:])) for name, taken in seconds.items()}
 
 
@@ -53,28 +50,18 @@ def history(table: Table, args: argparse.Namespace) -> None:
     def cross_validate() -> None:
         for folds in deal_folds(y, FOLDS, REPEATS, seed=0).of_row:
             for pipeline in pipelines:
-                cross_val_predict(pipeline, X, y, cv=PredefinedSplit(folds), n_jobs=JOBS)
+                cross_val_predict(pipeline, X, y, cv=PredefinedSplit(folds))
 
-    def final_fits() -> None:
-        Parallel(JOBS)(delayed(_fit_and_answer)(pipeline, X, y) for pipeline in pipelines)
-
-    with closing(LocalWorkers(JOBS)) as workers:
-        settings, context = BuildSettings(FOLDS, REPEATS), BuildContext(workers)
-        took = medians(
-            args.rounds,
-            ours=lambda: build_history(training, learners, settings, context),
-            peer=cross_validate,
-            final=final_fits,
-        )
-    print(
-        f"history with its final fits {took['ours']:.2f} s; cross_val_predict alone "
-        f"{took['peer']:.2f} s ({took['peer'] / took['ours']:.2f} times as long), and with final "
-        f"fits {(took['peer'] + took['final']) / took['ours']:.2f} times"
+    settings = BuildSettings(FOLDS, REPEATS)
+    took = medians(
+        args.rounds,
+        ours=lambda: build_history(training, learners, settings, BuildContext()),
+        peer=cross_validate,
     )
-
-
-def _fit_and_answer(pipeline, X, y):
-    return pipeline.fit(X, y).predict(X)
+    print(
+        f"history with its final fits {took['ours']:.2f} s; cross_val_predict without them "
+        f"{took['peer']:.2f} s ({took['peer'] / took['ours']:.2f} times as long)"
+    )
 
 
 def prediction(table: Table, args: argparse.Namespace) -> None:
@@ -103,4 +90,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for measure in history, prediction:
         if args.only in (None, measure.__name__):
-            measure(read_table(args.table), args)
+            with one_thread():
+                measure(read_table(args.table), args)

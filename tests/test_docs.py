@@ -26,12 +26,6 @@ PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.
 IRIS = str(locate("iris"))
 QUICK = ["--pool", "quick", "--repeats", "1"]
 SHORT_COMMANDS = {"build": QUICK, "compare": QUICK, "reproduce": ["--runs", "1"]}
-SHORT_BENCHMARKS = {
-    "accuracy.py": [IRIS, "--splits", "1", "--jobs", "1", "--pool", "quick"],
-    "regions.py": [IRIS, "--splits", "1", "--seeds", "1", "--jobs", "1", "--pool", "quick"],
-    "terminal.py": ["--regions", "200", "--pool", "quick", "--only", "keys"],
-    "pbe_regret.py": [IRIS, "--tuned", IRIS, "--halvings", "2"],
-}
 
 
 def blocks(language):
@@ -47,8 +41,7 @@ def blocks(language):
 def short_form(script):
     """A benchmark's `# Short form:` line, in which IRIS stands for that table."""
     line = re.search(r"^# Short form:(.*)", script.read_text(), re.M)
-    if line is None:
-        return SHORT_BENCHMARKS[script.name]
+    assert line, f"{script.name} needs a line '# Short form: ARGS'"
     return [IRIS if word == "IRIS" else word for word in shlex.split(line[1])]
 
 
