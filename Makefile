@@ -17,7 +17,8 @@ run: .venv/.run
 test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	@# The other core compiles the oblique tree meanwhile, or both test processes would.
+	$(BIN)/mypy & $(BIN)/python -c "from dstui.learners import oblique; oblique.compile_kernels()"; wait $$!
 	$(BIN)/pytest -q -n 2 --dist worksteal
 
 # The engine's tests on the lowest declared versions, and on the newest Python and packages.

@@ -44,7 +44,7 @@ class _Column:
         if self.sizes is None or not len(sizes := _sizes(values)):
             return None
         low, median, high, largest = self.sizes
-        now = float(np.median(sizes))
+        now = float(np.quantile(sizes, 0.5))  # np.median adds two values, which may overflow
         if len(sizes) < _ENOUGH_ROWS:
             changed = sizes.min() > _OTHER_UNIT * largest
         else:

@@ -59,6 +59,7 @@ def test_catalogue_models_need_no_skops_and_a_report_needs_no_scikit_learn(here)
         import sys
         from dstui.cli.main import main
         assert main(["report", "run.dstui"]) == 0
+        assert not {"sklearn", "scipy.stats"} & set(sys.modules)
         assert main(["predict", "run.dstui", "t.csv"]) == 0
         assert not {"skops", "numba"} & set(sys.modules)
     """

@@ -14,7 +14,7 @@ from dstui.tables.wording import Notes, about, quoted
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.I)
 # Weka would cut 10%,20% short, but files that other programs wrote mean the values.
-BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%]|(?<=\d)%(?=[,}}]|$))*+")
+BEFORE_COMMENT = re.compile(rf"(?:{QUOTED}|[^%]|(?<=\d)%(?=[,}}]|$))*")
 WORD = re.compile(rf"(?:{QUOTED})(?![^\s,])|[^\s,]+")
 BETWEEN_COMMAS = re.compile(rf",\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*)")
 WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+\s*\}$")

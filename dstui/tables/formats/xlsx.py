@@ -26,7 +26,7 @@ from dstui.tables.wording import all_quoted, quoted
 
 # A long text is stored once, however many cells hold it.
 MAX_GROWTH, ALWAYS_ALLOWED = 100, 50_000_000
-PERCENT_FORMAT = re.compile(r'(?:"[^"]*"|\\.|[^"\\%])*+%')
+PERCENT_FORMAT = re.compile(r'(?:"[^"]*"|\\.|[^"\\%])*%')
 
 
 def read_xlsx(path: Path, asked: ReadSettings, known: Sequence[str]) -> Iterator[Grid]:
