@@ -52,11 +52,12 @@ class _Column:
             changed = max(now / median, median / now) > _OTHER_UNIT and beyond.mean() > 0.7
         if not changed:
             return None
-        factor = max(now / median, median / now)
+        factor = min(max(now / median, median / now), 1e300)
         round_factor = 10.0 ** round(np.log10(factor))  # units mostly differ by a power of ten
         factor = round_factor if 2 / 3 < factor / round_factor < 3 / 2 else float(f"{factor:.1g}")
+        times = f"{factor:,.0f}" if factor < 1e12 else f"{factor:.0e}"
         return (
-            f"is about {factor:,.0f} times {'larger' if now > median else 'smaller'} than before "
+            f"is about {times} times {'larger' if now > median else 'smaller'} than before "
             f"(typically {number(now)}, and it was {number(median)})"
         )
 

@@ -62,7 +62,7 @@ def test_more_neighbours_than_rows_gives_the_prior():
 def test_damaged_cells_are_refused():
     model = ValueDifferenceNeighbours().fit(np.eye(2), [0, 1])
     model.cells_[0, 0] = 10**6
-    with pytest.raises(ValueError, match="indices|index values"):
+    with pytest.raises(ValueError, match=r"indices|index values"):
         model.predict(np.eye(2))
 
 

@@ -173,7 +173,9 @@ def test_a_missing_column_is_named():
 @pytest.mark.filterwarnings("error")
 def test_extreme_numbers_fail_no_learner():
     wild = X.assign(heat=X["heat"].mask(X.index < 4, 1e308))
-    assert quick().fit(wild, y).score(wild.assign(heat=-1e308), y) >= 0.5
+    model = quick().fit(wild, y)
+    with pytest.warns(UserWarning, match=r"'heat' is about 2e\+306 times larger"):
+        assert model.score(wild.assign(heat=-1e308), y) >= 0.5
 
 
 def test_costs_can_be_changed_once_fitted():
