@@ -11,6 +11,7 @@ from textual.widgets import Input
 
 from dstui.app.dialogs import files
 from dstui.app.keys import STEPS
+from dstui.app.messages import Build
 from dstui.app.state import jobs
 from dstui.app.steps.guides import GUIDES
 from tests.app.driver import in_loop, using
@@ -47,7 +48,8 @@ async def test_random_keys_never_crash(seed, monkeypatch):
         monkeypatch.setattr(app, "exit", lambda *_, **__: None)
         await user.press("enter", "enter")
         user.session.run.save("t.dstui")
-        await user.pilot.press("b")
+        user.session.change_build(seed=1)  # a cached build could end before the first key
+        app.receive(Build())
         for press in range(PRESSES):
             visited[app.step.guide.name] += 1
             visited["during a build"] += jobs.BUILD in app.jobs.running
