@@ -53,8 +53,6 @@ async def open_app(words):
 def pip_install(words, here):
     """Into a folder, from this checkout, and without the dependencies that are here already."""
     source = f"git+file://{ROOT}" if words[-1].startswith("git+") else ROOT
-    if "deslib" in words:  # it needs an older scikit-learn, so only the peers' script is checked
-        return [sys.executable, "-m", "py_compile", ROOT / "benchmarks/deslib_peers.py"]
     if not (ROOT / ".git").exists():
         source = ROOT
     options = ["--no-deps", "--no-build-isolation", "--upgrade", "--target", here / "site"]
