@@ -52,7 +52,7 @@ class _Column:
             changed = max(now / median, median / now) > _OTHER_UNIT and beyond.mean() > 0.7
         if not changed:
             return None
-        factor = min(max(now / median, median / now), 1e300)
+        factor = min(max(now / median, median / now), 1e308)
         round_factor = 10.0 ** round(np.log10(factor))  # units mostly differ by a power of ten
         factor = round_factor if 2 / 3 < factor / round_factor < 3 / 2 else float(f"{factor:.1g}")
         times = f"{factor:,.0f}" if factor < 1e12 else f"{factor:.0e}"
