@@ -48,7 +48,8 @@ class Candidates:
         self.facet_of = np.array(facet_of, dtype=int)
         self.price = np.array([_price(condition) for condition in self.conditions])
         self._bins = np.array(bins, dtype=np.int32).reshape(len(bins), len(table))
-        self._members = sparse.csr_array(sparse.block_diag(blocks or [np.zeros((0, 0))]))
+        sparse_blocks = [sparse.coo_array(block) for block in blocks or [np.zeros((0, 0))]]
+        self._members = sparse.csr_array(sparse.block_diag(sparse_blocks))
         self._members.eliminate_zeros()
 
     def __len__(self) -> int:

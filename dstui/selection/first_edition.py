@@ -26,7 +26,11 @@ class FirstWeighting:
         sample = Entries.sampled(history)
         logs = np.log(sample.probabilities.astype(float) + _FLOOR)
         self._seen = np.unique(sample.y)
-        self._regression = LogisticRegression(C=sample.worth, max_iter=300)
+        self._regression = LogisticRegression(max_iter=300)
+        if hasattr(self._regression, "alpha"):  # which replaces C from scikit-learn 1.10 on
+            self._regression.set_params(alpha=1 / sample.worth)
+        else:
+            self._regression.set_params(C=sample.worth)
         with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             fitted = [_scaling(logs[:, j], sample.y, sample.worth) for j in range(logs.shape[1])]
             if len(self._seen) > 1:
