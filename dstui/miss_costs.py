@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from dstui.checks import is_number
+from dstui.arguments import is_number
 from dstui.errors import DstuiError, listed
 from dstui.names import find_name
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dstui.checks import one_of, whole_number
+from dstui.arguments import one_of, whole_number
 from dstui.miss_costs import MissCosts
 
 RULES = ("dw", "ds", "sam", "cvm")

@@ -26,7 +26,7 @@ LAYERS = [
     {"tables", "workers"},
     {"settings"},
     {"progress", "files", "folds", "miss_costs"},
-    {"checks", "names", "log"},
+    {"arguments", "names", "log"},
     {"errors", "limits", "examples", "arrays"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

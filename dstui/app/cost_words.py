@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from dstui.checks import is_number
+from dstui.arguments import is_number
 from dstui.miss_costs import BALANCED, LOPSIDED, MissCosts
 from dstui.names import find_name
 from dstui.reports.safe_text import spoken

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from dstui.arguments import one_of
 from dstui.arrays import Floats, Integers
-from dstui.checks import one_of
 from dstui.classifier.pool import FittedPool
 from dstui.errors import DstuiError, listed
 from dstui.folds import number_groups

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from dstui.arguments import one_of
 from dstui.arrays import Integers
-from dstui.checks import one_of
 from dstui.insight.insight import Insight
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.miss_costs import MissCosts, class_costs

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats
-from dstui.checks import whole_number
 from dstui.errors import listed
 from dstui.experiments.desjardins_domain import CLASSES, PAPER, VALUES, draw, knowledge
 from dstui.pbe.curves import learning_curve

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats
-from dstui.checks import whole_number
 from dstui.errors import DstuiError
 from dstui.examples import data_folder
 from dstui.learners.learner import Learner

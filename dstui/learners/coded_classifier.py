@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.utils import Tags
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers
-from dstui.checks import whole_number
 from dstui.errors import DstuiError
 from dstui.learners.numeric_classifier import WITH_GAPS, NumericClassifier
 

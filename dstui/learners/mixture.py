@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats
-from dstui.checks import whole_number
 from dstui.learners.coded_classifier import CodedClassifier, chunks, indicators
 from dstui.learners.seeding import seeded_generator
 

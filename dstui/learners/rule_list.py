@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers, Mask
-from dstui.checks import whole_number
 from dstui.learners.coded_classifier import CodedClassifier, cell_counts
 
 N_BINS = 16

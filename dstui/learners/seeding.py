@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dstui.checks import whole_number
+from dstui.arguments import whole_number
 
 
 def seeded_generator(random_state: Any) -> np.random.Generator:

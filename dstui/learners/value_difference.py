@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers
-from dstui.checks import whole_number
 from dstui.learners.coded_classifier import CodedClassifier, cell_counts, chunks, indicators
 
 PRIOR_VOTES = 0.5

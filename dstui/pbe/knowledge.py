@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dstui.checks import amount, is_number, whole_number
+from dstui.arguments import amount, is_number, whole_number
 from dstui.errors import DstuiError, unknown
 from dstui.files import read_toml
 from dstui.names import position_of

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from dstui.arguments import one_of
 from dstui.arrays import Floats, Integers
-from dstui.checks import one_of
 from dstui.errors import DstuiError
 from dstui.pbe.appraisal import appraise
 from dstui.pbe.cells import Columns

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from dstui.checks import amount, is_number, whole_number
+from dstui.arguments import amount, is_number, whole_number
 from dstui.errors import DstuiError, unknown
 
 CURVES = ("smooth", "step")

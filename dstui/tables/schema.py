@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from dstui.arguments import one_of
 from dstui.arrays import Mask
-from dstui.checks import one_of
 from dstui.names import position_of
 from dstui.tables.settings import KINDS, Kind
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from dstui.checks import one_of
+from dstui.arguments import one_of
 from dstui.cli.flags import reading
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted

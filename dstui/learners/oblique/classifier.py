@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers
-from dstui.checks import whole_number
 from dstui.errors import DstuiError, unknown
 from dstui.learners.catalogue import CRITERIA
 from dstui.learners.oblique.nodes import Nodes, class_shares, grow, leaves_of, prune
