@@ -36,11 +36,12 @@ def pane_title(settings: RankSettings) -> str:
     return f"Subsets: {whole(examples) if examples < math.inf else 'all'} rows"
 
 
-def search_words(ranking: Ranking) -> str:
+def search_words(ranking: Ranking, brief: bool = False) -> str:
     if ranking.exact:
         return "exact"
     if ranking.exact_up_to:
-        return f"exact up to {counted(ranking.exact_up_to, 'column')}"
+        size = ranking.exact_up_to
+        return f"exact up to {size if brief else counted(size, 'column')}"
     return "best found"
 
 

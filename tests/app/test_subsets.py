@@ -3,6 +3,7 @@ from threading import Event
 from dstui.app.state.jobs import MEASURE
 from dstui.app.state.ranking import Reranker
 from dstui.pbe.measure.measuring import Measuring
+from dstui.pbe.results import Ranking
 from dstui.runs.run import open_run
 from tests.app.driver import TO_EXPLORE, in_loop, using
 from tests.made import write_parts
@@ -65,3 +66,14 @@ async def test_knowledge_alone_ranks_the_stated_subsets():
         assert "does best with location." in user.words
         await user.press("+", "+", "+", "+")
         assert "does best with location + shape." in user.words
+
+
+@in_loop
+async def test_a_search_that_stopped_early_says_so_in_full_at_80_columns(monkeypatch):
+    monkeypatch.setattr(Reranker, "measure", lambda self: None)
+    async with using(f"{write_parts('t.csv')} --pool quick") as user:
+        await user.press(*TO_EXPLORE)
+        monkeypatch.setattr(Ranking, "exact", property(lambda _: False), raising=False)
+        monkeypatch.setattr(Ranking, "exact_up_to", property(lambda _: 5), raising=False)
+        await user.press("3", "4")
+        assert "exact up to 5 ─" in user.screen

@@ -84,7 +84,8 @@ class SubsetsPanes(Part):
             self._plot.show(
                 skill_plot(measured) if measured else words.value_plot(ranking.value_curves)
             )
-        search = "searching…" if RANK in self.jobs.running else words.search_words(ranking)
+        searching = RANK in self.jobs.running
+        search = "searching…" if searching else words.search_words(ranking, brief=True)
         status = f"step, {search}" if ranking.settings.curve == "step" else search
         self._subsets.show(sheet, pinned=self._pinned, status=status)
         if ranking.measured:
