@@ -11,8 +11,6 @@ _DOUBT = 0.05
 
 def row_hashes(coded: Coded) -> Integers:
     cells = pd.DataFrame(coded.values).assign(**{str(i): text for i, text in coded.texts.items()})
-    if cells.columns.empty:  # only imported answers; pandas 2 cannot hash rows without cells
-        return np.zeros(len(cells), dtype=np.uint64)
     return pd.util.hash_pandas_object(cells, index=False).to_numpy()
 
 

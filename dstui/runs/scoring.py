@@ -70,13 +70,15 @@ class Scorer:
         """About all the rows so far."""
         known = self._run.dataset.training.coded
         changes = self._pool.usual.warnings(Coded(known.schema, self._sample))
-        overlap = overlap_warnings(row_hashes(known), np.concatenate(self._hashes))
-        overlap = overlap if self._pool.models else []  # else nothing was fitted on any row
+        overlap = []
+        if self._hashes:
+            overlap = overlap_warnings(row_hashes(known), np.concatenate(self._hashes))
         return changes + overlap + self._run.finished().notes
 
     def _remember(self, new: Coded) -> None:
         """Every row's hash, and the values of evenly spaced rows, which thin out as more come."""
-        self._hashes.append(row_hashes(new))
+        if self._pool.models:  # else nothing was fitted on any row
+            self._hashes.append(row_hashes(new))
         self._sample = np.vstack([self._sample, new.values[-self._rows % self._step :: self._step]])
         self._rows += len(new)
         while len(self._sample) > _SAMPLE_ROWS:
