@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from dstui.arguments import is_number
@@ -16,11 +16,14 @@ if TYPE_CHECKING:
 BALANCED: Literal["balanced"] = "balanced"
 MissCosts = Mapping[Any, Any] | Literal["balanced"] | None
 
-LOPSIDED = 0.8
-"""With this share in the commonest class, always answering it looks good."""
-
+_LOPSIDED = 0.8
 _WIDEST_RATIO = 1e9
 _RUNGS = (1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 1000)
+
+
+def is_lopsided(class_sizes: Collection[int]) -> bool:
+    """Whether always answering the commonest class would look good."""
+    return bool(class_sizes) and max(class_sizes) >= _LOPSIDED * sum(class_sizes)
 
 
 def typed_costs(words: Iterable[str]) -> MissCosts:

@@ -4,15 +4,10 @@ import math
 from collections.abc import Mapping
 
 from dstui.arguments import is_number
-from dstui.miss_costs import BALANCED, LOPSIDED, MissCosts
+from dstui.miss_costs import BALANCED, MissCosts
 from dstui.names import find_name
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent
-
-
-def is_lopsided(classes: Mapping[str, int]) -> bool:
-    """Whether always answering the commonest class would look good."""
-    return bool(classes) and max(classes.values()) >= LOPSIDED * sum(classes.values())
 
 
 def rarity(classes: Mapping[str, int]) -> str:

@@ -1,8 +1,8 @@
 """Which keys the footer offers, the most useful first."""
 
-from dstui.app.cost_words import is_lopsided
 from dstui.app.steps.step import Step
 from dstui.app.widgets.bars import Hint
+from dstui.miss_costs import is_lopsided
 
 
 def hints_for(step: Step) -> list[Hint]:
@@ -16,7 +16,7 @@ def hints_for(step: Step) -> list[Hint]:
     offered = [
         *((hint, True) for hint in own if hint[0] == "Enter"),
         (("Ctrl+C", "cancel"), any(job.long for job in step.jobs.running)),
-        (("B", "balance costs"), is_lopsided(session.classes) and not session.miss_costs),
+        (("B", "balance costs"), is_lopsided(session.classes.values()) and not session.miss_costs),
         (("Tab", "pane"), several_panes),
         *((hint, True) for hint in own if hint[0] != "Enter"),
         *((hint, True) for hint in step.shared_hints()),

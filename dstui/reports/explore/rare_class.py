@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.miss_costs import LOPSIDED
+from dstui.miss_costs import is_lopsided
 from dstui.runs.run import Run
 
 _LEAST_ROWS = 5
@@ -28,7 +28,7 @@ class RareClass:
     def overlooked(cls, run: Run) -> "RareClass | None":
         """The rarest class, if the table is lopsided and no costs say how much it matters."""
         counts = np.bincount(run.history.y)
-        if run.history.costs is not None or counts.max() < LOPSIDED * counts.sum():
+        if run.history.costs is not None or not is_lopsided(counts.tolist()):
             return None
         return cls(run, int(np.where(counts > 0, counts, counts.max() + 1).argmin()))
 

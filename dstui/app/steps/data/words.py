@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from dstui.app.cost_words import is_lopsided, rarity
+from dstui.app.cost_words import rarity
 from dstui.app.state.loaded import Loaded
 from dstui.errors import counted, listed
 from dstui.examples import EXAMPLES
+from dstui.miss_costs import is_lopsided
 from dstui.names import find_name
 from dstui.plan import Plan
 from dstui.reports.emphasis import faint, from_parts, strong, styled
@@ -105,7 +106,7 @@ def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
         said.append(styled(template, listed(loaded.likely_answers, 2), strong("a")))
     elif build.predictions and not plan.learners:
         said.append(f"Nothing will be fitted: {listed(build.predictions, 3)} will be audited.")
-    if is_lopsided(loaded.classes) and not build.miss_costs:
+    if is_lopsided(loaded.classes.values()) and not build.miss_costs:
         template = "{} {} balances the costs of mistakes; {} sets your own."
         said.append(styled(template, rarity(loaded.classes), strong("B"), strong("$")))
     if dates and not build.time:
