@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +16,12 @@ from dstui.miss_costs import MissCosts
 from dstui.pbe.knowledge import read_costs, read_knowledge
 from dstui.pbe.settings import RankSettings
 from dstui.plan import Plan
+from dstui.runs.roles import table_for
 from dstui.runs.run import Run
 from dstui.selection.build.building import BuildContext
 from dstui.settings import BuildSettings, seed_from
-from dstui.tables.from_settings import grid_of
-from dstui.tables.read import table_of_frame
-from dstui.tables.roles import table_for, with_roles
+from dstui.tables.formats.opening import read_grid
+from dstui.tables.read import frame_reading
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.workers.checkpoints import Checkpoints
@@ -160,10 +159,9 @@ def _table_of(
         return table
     target = "auto" if target is None else str(target)
     if isinstance(table, pd.DataFrame):
-        typed = partial(table_of_frame, table, target)
-        return with_roles(typed, [str(name) for name in table.columns], target, settings)
+        return table_for(*frame_reading(table, target), settings)
     reading = ReadSettings(str(table), target)
-    return table_for(grid_of(reading), reading, settings)
+    return table_for(read_grid(reading), reading, settings)
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:

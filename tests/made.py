@@ -14,6 +14,9 @@ from dstui.selection.build.training import Training
 from dstui.selection.history import History
 from dstui.selection.rules import Rules
 from dstui.tables.coding import code
+from dstui.tables.formats.opening import read_grid
+from dstui.tables.new_rows import type_new_rows
+from dstui.tables.settings import ReadSettings
 
 HOSTILE = ["=1+1", "<script>alert(1)</script>", "[/]"]
 
@@ -113,3 +116,8 @@ def pool_file(path, *entries):
     )
     path.write_text("\n".join(blocks))
     return str(path)
+
+
+def read_new_rows(path, schema):
+    """A whole file of rows to score, as the app reads it."""
+    return type_new_rows(read_grid(ReadSettings(str(path)), schema.names), schema)

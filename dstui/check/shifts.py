@@ -9,8 +9,8 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.check.shares import Sizes
+from dstui.classifier.usual import number
 from dstui.tables.coding import UNSEEN, Coded
-from dstui.tables.usual import number
 from dstui.tables.wording import all_quoted, quoted
 
 GAP = -2

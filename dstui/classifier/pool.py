@@ -9,6 +9,7 @@ import pandas as pd
 
 from dstui.arguments import one_of
 from dstui.arrays import Integers
+from dstui.classifier.usual import Usual
 from dstui.insight.insight import Insight
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.miss_costs import MissCosts, class_costs
@@ -18,7 +19,6 @@ from dstui.selection.rules import Decision, Poll, Rules
 from dstui.settings import RULES
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import Table
-from dstui.tables.usual import Usual
 
 if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
     from dstui.learners.model import Model

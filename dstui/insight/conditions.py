@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dstui.arrays import Floats, Mask
+from dstui.learners.date_parts import PART_LABELS, calendar_parts, date_text
 from dstui.tables.coding import Coded, Schema
-from dstui.tables.date_parts import PART_LABELS, calendar_parts, date_text
 
 DATE_PARTS = ("weekday", "month", "year", "day", "hour")
 _NEEDS_QUOTES = re.compile(

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dstui.arrays import Floats, Integers
+from dstui.learners.date_parts import PART_LABELS, calendar_parts
 from dstui.tables.coding import Coded, Schema
-from dstui.tables.date_parts import PART_LABELS, calendar_parts
 
 N_TOPICS = 40
 MAX_GRAMS = 3_000

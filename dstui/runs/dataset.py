@@ -13,13 +13,13 @@ from dstui.names import resolve_names
 from dstui.pbe.ranker import Ranker
 from dstui.plan import Plan
 from dstui.runs.own_models import find_models, own_model_warnings
+from dstui.runs.roles import ANSWERS
 from dstui.selection.build.training import Training
 from dstui.selection.imported import read_imported
 from dstui.settings import BuildSettings
 from dstui.tables.cells import text_of
 from dstui.tables.grid import Grid
 from dstui.tables.moments import read_moments
-from dstui.tables.roles import ANSWERS
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import quoted
@@ -133,7 +133,7 @@ class Dataset:
         cells = frame.apply(text_of).fillna("")
         kinds: dict[str, Any] = dict(zip(schema.names, schema.kinds, strict=True))
         kinds[self.target] = "nominal"
-        return Grid(self.name, cells, pd.Series(self.lines), kinds=kinds)
+        return Grid(self.name, cells.set_axis(self.lines), kinds=kinds)
 
     def grid_reading(self, source: str) -> ReadSettings:
         """The settings under which `grid` gives these inputs and this class again."""

@@ -8,19 +8,12 @@ import pandas as pd
 from dstui.arrays import Integers
 from dstui.errors import DstuiError, listed
 from dstui.names import find_name, resolve_names
+from dstui.runs.roles import class_columns, class_in_name
 from dstui.selection.build.training import Training
 from dstui.selection.imported import ImportedModel
 from dstui.selection.measures import area_under_roc
 from dstui.settings import BuildSettings
-from dstui.tables.answers import (
-    NO_CLASS,
-    class_columns,
-    class_in_name,
-    class_named,
-    filled_cells,
-    read_classes,
-    read_shares,
-)
+from dstui.tables.answers import NO_CLASS, class_named, filled_cells, read_classes, read_shares
 from dstui.tables.wording import all_quoted, flag, quoted
 
 _HELD_OUT = (

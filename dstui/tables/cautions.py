@@ -1,6 +1,7 @@
 """What in a readable table would make its models or their accuracies mislead."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -15,16 +16,14 @@ RARE, SAMPLE_ROWS = 5, 20_000
 CODE = re.compile(r"-?(99+[78]?|888+|777+)(\.9+)?|-[19]")
 
 
-def cautions(table: Table) -> list[str]:
-    X, y, found = table.X, table.y, []
-    for name in X.columns[table.schema.of_kind("numeric")]:
-        column = X[name].set_axis(table.lines).dropna()
+def cautions(table: Table) -> Iterator[str]:
+    for name in table.X.columns[table.schema.of_kind("numeric")]:
+        column = table.X[name].set_axis(table.lines).dropna()
         values = np.unique(column)
         if note := _code(column, values) or _wild(column, values) or _long_id(column, values):
-            found.append(about(column) + note)
-    if y is not None:
-        found += [*_rare_classes(y), *_giveaways(X, y), *_duplicates(X, y, table.lines)]
-    return found
+            yield about(column) + note
+    if table.y is not None:
+        yield from _class_cautions(table.X, table.y, table.lines)
 
 
 def _code(column: pd.Series, values: Floats) -> str | None:
@@ -64,26 +63,29 @@ def _long_id(column: pd.Series, values: Floats) -> str | None:
     return None
 
 
-def _rare_classes(y: pd.Series) -> list[str]:
+def _class_cautions(X: pd.DataFrame, y: pd.Series, lines: pd.Series) -> Iterator[str]:
+    """Rare classes, columns that give the class away, and duplicate rows."""
     counts = y.value_counts()
-    rare = [f"{quoted(label)} ({counted(n, 'row')})" for label, n in counts[counts < RARE].items()]
-    if not rare:
-        return []
-    return [
-        f"Rare {'class' if len(rare) == 1 else 'classes'}: {listed(rare)}. So few rows can "
-        "hardly be learned or tested; add rows or merge classes."
-    ]
-
-
-def _giveaways(X: pd.DataFrame, y: pd.Series) -> list[str]:
+    if rare := [f"{quoted(c)} ({counted(n, 'row')})" for c, n in counts[counts < RARE].items()]:
+        yield (
+            f"Rare {'class' if len(rare) == 1 else 'classes'}: {listed(rare)}. So few rows can "
+            "hardly be learned or tested; add rows or merge classes."
+        )
     rows = np.random.default_rng(0).permutation(len(y))[:SAMPLE_ROWS]
     classes = pd.factorize(y.iloc[rows])[0]
-    return [
-        f"Column {quoted(name)} gives the class away: it predicts {quoted(y.name)} by itself. "
-        f"If it is not known before the class is, use {flag('drop', name)}."
-        for name in X.columns
-        if _predicts(X[name].iloc[rows], classes)
-    ]
+    for name in X.columns:
+        if _predicts(X[name].iloc[rows], classes):
+            yield (
+                f"Column {quoted(name)} gives the class away: it predicts {quoted(y.name)} by "
+                f"itself. If it is not known before the class is, use {flag('drop', name)}."
+            )
+    repeats = pd.util.hash_pandas_object(pd.concat([X, y], axis=1), index=False).duplicated()
+    if len(X.columns) and repeats.any():
+        yield (
+            f"{counted(int(repeats.sum()), 'duplicate row')}, with the inputs and class of an "
+            f"earlier one (first on line {lines[repeats].iloc[0]}). All are kept; if they are "
+            "copies of one case, remove them, or accuracies will look too high."
+        )
 
 
 def _predicts(column: pd.Series, classes: Integers) -> bool:
@@ -100,14 +102,3 @@ def _predicts(column: pd.Series, classes: Integers) -> bool:
         return True
     ranges = 1 + np.count_nonzero(np.diff(counts[~pd.isna(values)].argmax(axis=1)))
     return bool(column.dtype == float and ranges <= counts.shape[1])
-
-
-def _duplicates(X: pd.DataFrame, y: pd.Series, lines: pd.Series) -> list[str]:
-    repeats = pd.util.hash_pandas_object(pd.concat([X, y], axis=1), index=False).duplicated()
-    if X.columns.empty or not repeats.any():
-        return []
-    return [
-        f"{counted(int(repeats.sum()), 'duplicate row')}, with the inputs and class of an earlier "
-        f"one (first on line {lines[repeats].iloc[0]}). All are kept; if they are copies of one "
-        "case, remove them, or accuracies will look too high."
-    ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,9 @@ from pandas.api.types import infer_dtype
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.tables.cells import TEXT, is_prose, text_of
-from dstui.tables.date_parts import to_dates, to_days
+from dstui.tables.dates import to_dates, to_days
 from dstui.tables.schema import Schema, Style
 from dstui.tables.settings import Kind
-
-__all__ = ["UNSEEN", "Coded", "Schema", "code", "kind_of", "schema_of"]
 
 UNSEEN = -1
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
@@ -79,19 +76,18 @@ def code(frame: pd.DataFrame, schema: Schema | None = None) -> Coded:
     return Coded(schema, values, texts)
 
 
-def schema_of(frame: pd.DataFrame, kinds: Sequence[Kind] = ()) -> Schema:
-    """Without `kinds`, they follow the frame's types; a frame of nothing but prose is text."""
+def schema_of(frame: pd.DataFrame) -> Schema:
+    """The kinds follow the frame's types; a frame of nothing but prose is text."""
     columns = [column for _, column in frame.items()]
-    if not kinds:
-        kinds = [kind_of(column) for column in columns]
-        if set(kinds) == {"nominal"} and all(is_prose(text_of(column)) for column in columns):
-            kinds = ["text"] * len(columns)
-    categories: list[Any] = [
-        tuple(sorted(text_of(column).dropna().unique())) if kind == "nominal" else None
-        for column, kind in zip(columns, kinds, strict=True)
-    ]
-    names = tuple(str(name) for name in frame.columns)
-    return Schema(names, tuple(categories), tuple(kinds), (Style(),) * len(names))
+    kinds = [kind_of(column) for column in columns]
+    if set(kinds) == {"nominal"} and all(is_prose(text_of(column)) for column in columns):
+        kinds = ["text"] * len(columns)
+    names, categories = tuple(map(str, frame.columns)), tuple(map(categories_of, columns, kinds))
+    return Schema(names, categories, tuple(kinds), (Style(),) * len(names))
+
+
+def categories_of(column: pd.Series, kind: Kind) -> tuple[str, ...] | None:
+    return tuple(sorted(text_of(column).dropna().unique())) if kind == "nominal" else None
 
 
 def kind_of(column: pd.Series) -> Kind:

@@ -9,8 +9,8 @@ import pandas as pd
 from dstui.arrays import Floats
 from dstui.errors import DstuiError
 from dstui.tables.cells import QUIET_GAPS, matches
-from dstui.tables.date_parts import to_days
 from dstui.tables.names import name_words
+from dstui.tables.schema import Style
 from dstui.tables.wording import first_of, quoted
 
 MONTH = (
@@ -37,11 +37,25 @@ MOMENT = re.compile(
 )
 DAY_AND_MONTH = r"^(?:[A-Za-z]+,? )?(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)\.?((?:[T ,].*)?)$"
 AS_ISO = "Write dates as year-month-day, as in 2024-01-31."
+NO_DATE = (
+    "{column} has {cells} with no readable date, counted as missing, such as {first}. " + AS_ISO
+)
 DAY_WORDS = {"date", "datetime", "timestamp", "day", "dob", "created", "updated"}
 TIME_WORDS = DAY_WORDS | {"time", "at", "stamp"}
 # Spreadsheet days from 1968 to 2064, and Unix seconds and milliseconds from 1995 to 2049.
 SERIAL_DAYS = (25_000, 60_000)
 UNIX_TIMES = ((8e8, 2.5e9), (8e11, 2.5e12))
+MILLISECONDS_A_DAY = 86_400_000
+
+
+def to_days(dates: pd.Series) -> Floats:
+    """Days since 1970. A date with a time zone counts in UTC."""
+    moments = pd.to_datetime(dates, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+    return (moments - np.datetime64(0, "ms")) / np.timedelta64(MILLISECONDS_A_DAY, "ms")
+
+
+def to_dates(days: Floats) -> pd.Series:
+    return pd.Series(np.round(days * MILLISECONDS_A_DAY).astype("datetime64[ms]"))
 
 
 def are_dates(values: pd.Series) -> bool:
@@ -60,16 +74,14 @@ def are_numbered_dates(numbers: Floats, name: str) -> bool:
     return bool(words & TIME_WORDS) and any(start <= low <= high <= end for start, end in spans)
 
 
-def read_dates(
-    values: pd.Series, day_first: bool | None = None
-) -> tuple[Floats, bool | None, pd.Series]:
-    """Days since 1970, whether the day stands before the month, and the cells that are no date.
+def read_dates(values: pd.Series, learned: Style | None = None) -> tuple[Floats, Style, pd.Series]:
+    """Days since 1970, their style, and the cells that are no date.
 
-    `day_first` decides only where the values leave that open.
+    The `learned` order of day and month decides only where the values leave that open.
     """
     values = values.mask(values.str.lower().isin({*QUIET_GAPS, "nat"}))
     distinct = values.dropna().drop_duplicates()
-    text, day_first = _year_first(distinct, day_first)
+    text, day_first = _year_first(distinct, learned.day_first if learned else None)
     text = text.str.replace("[年月]", "-", regex=True).str.replace("日", "")
     text = text.str.replace(r"^([A-Za-z]+)[- ](\d\d)$", r"1 \1 \2", regex=True)  # Mar-24
     text = text.mask(matches(text, f"(?i){TIME}"), "1970-01-01 " + text)
@@ -82,7 +94,7 @@ def read_dates(
         dates = pd.to_datetime(text.iloc[spelled], format="mixed", errors="coerce", utc=True)
     days[spelled] = to_days(dates)
     days = np.append(days, np.nan)[pd.Index(distinct).get_indexer(values)]
-    return days, day_first, values[values.notna() & np.isnan(days)]
+    return days, Style(day_first=day_first), values[values.notna() & np.isnan(days)]
 
 
 def _year_first(text: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:

@@ -1,12 +1,10 @@
 """A file as rows and columns of text, before any column has a kind."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from dstui import limits
 from dstui.errors import DstuiError
@@ -14,15 +12,13 @@ from dstui.tables.cells import TEXT, filled_values
 from dstui.tables.names import distinct_names
 from dstui.tables.settings import Kind
 
-__all__ = ["Grid", "Kind"]
-
 Record = tuple[int, Sequence[str]]
 BLOCK_ROWS, BLOCK_CELLS = 10_000, 500_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Grid:
-    """`cells` has the data rows as typed, under distinct names, with "" for an empty cell.
+    """`cells` has the data rows as typed, indexed by line, with "" for an empty cell.
 
     `kinds`, `target` and `unused` (column → reason) are what the format itself declares, and
     `shown_as_percent` are columns that hold 0.12 and show 12%. `decimal_mark` settles numbers such
@@ -31,70 +27,42 @@ class Grid:
 
     name: str
     cells: pd.DataFrame
-    lines: pd.Series
     warnings: list[str] = field(default_factory=list)
-    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
     decimal_mark: str | None = "."
     has_header: bool = True
     target: str | None = None
-    unused: Mapping[str, str] = field(default_factory=dict)
+    unused: dict[str, str] = field(default_factory=dict)
     shown_as_percent: frozenset[str] = frozenset()
     skipped: frozenset[int] = frozenset()
     missing: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, name: str, cells: pd.DataFrame, header: Sequence[str]) -> "Grid":
-        """From cells that are indexed by line."""
-        names, warnings = distinct_names(header)
-        named = cells.set_axis(names, axis=1).reset_index(drop=True)
-        return cls(name, named, pd.Series(cells.index), warnings)
+    def of(
+        cls, name: str, cells: pd.DataFrame, header: Sequence[str], warnings: Sequence[str] = ()
+    ) -> "Grid":
+        """With the header's names made distinct."""
+        names, renamed = distinct_names(header)
+        return cls(name, cells.set_axis(names, axis=1), [*warnings, *renamed])
 
     def column(self, name: str) -> pd.Series:
-        """One column's values, indexed by line so that a message can say where one stands."""
-        return filled_values(self.cells[name].set_axis(self.lines.to_numpy()), self.missing)
-
-    def rows(self, which: np.ndarray) -> "Grid":
-        if which.all():
-            return self
-        cells, lines = (part[which].reset_index(drop=True) for part in (self.cells, self.lines))
-        return replace(self, cells=cells, lines=lines)
+        return filled_values(self.cells[name], self.missing)
 
 
-class Rows(NamedTuple):
-    """Rows padded to one width, and how many cells each really had. Both are indexed by line."""
-
-    cells: pd.DataFrame
-    widths: pd.Series
-
-    def only(self, which: np.ndarray | slice) -> "Rows":
-        if not isinstance(which, slice) and which.all():
-            return self  # a copy would double the memory
-        return Rows(self.cells.iloc[which], self.widths.iloc[which])
-
-
-def packed(records: Iterable[Record], file: str) -> Iterator[Rows]:
-    """(line, cells) records as Arrow columns, a block at a time to keep memory low."""
-    lines, rows, widest, before = [], [], 1, 0
-    for line, cells in records:
-        lines.append(line)
-        rows.append(cells)
-        widest = max(widest, len(cells))
-        if len(rows) == BLOCK_ROWS or len(rows) * widest >= BLOCK_CELLS:
-            check_size(file, before := before + len(rows), widest)
-            yield _block(lines, rows, file)
-            lines, rows = [], []
-    check_size(file, before + len(rows), widest)
-    if rows:
-        yield _block(lines, rows, file)
-
-
-def _block(lines: list[int], rows: list[Sequence[str]], file: str) -> Rows:
-    lists = pa.array(rows, pa.list_(pa.large_string()))
-    flat, widths = pd.array(lists.values, dtype=TEXT), np.diff(lists.offsets)
-    starts, columns = np.asarray(lists.offsets)[:-1], {}
-    for i in range(widths.max()):
-        columns[i] = flat.take(np.where(i < widths, starts + i, -1), allow_fill=True, fill_value="")
-    return Rows(check_lengths(file, pd.DataFrame(columns, lines)), pd.Series(widths, lines))
+def packed(records: Iterable[Record], file: str) -> Iterator[pd.DataFrame]:
+    """(line, cells) records a block at a time, to keep memory low. A short row ends in NaN."""
+    records, count = iter(records), 0
+    while True:
+        rows, widest = {}, 1
+        for line, cells in records:
+            rows[line], widest = cells, max(widest, len(cells))
+            if len(rows) == BLOCK_ROWS or len(rows) * widest >= BLOCK_CELLS:
+                break
+        if not rows:
+            return
+        check_size(file, count := count + len(rows), widest)
+        columns = dict(enumerate(zip_longest(*rows.values())))
+        yield check_lengths(file, pd.DataFrame(columns, list(rows), dtype=TEXT))
 
 
 def check_size(file: str, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:

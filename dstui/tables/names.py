@@ -9,10 +9,6 @@ from dstui.tables.wording import all_quoted
 SAVED_INDEX = "the row index, saved with the table"
 
 
-def positional_name(position: int) -> str:
-    return f"column_{position + 1}"
-
-
 def is_positional(name: str) -> bool:
     return re.fullmatch(r"column_\d+", name) is not None
 
@@ -23,8 +19,8 @@ def distinct_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
     reserved = set(typed)
     names: dict[str, None] = {}
     renamed: dict[str, str] = {}
-    for position, own in enumerate(typed):
-        name = stem = own or positional_name(position)
+    for position, own in enumerate(typed, 1):
+        name = stem = own or f"column_{position}"
         copy = 0
         while name in names or (name != own and name in reserved):
             copy += 1

@@ -1,99 +1,82 @@
 """Rows to score, matched with the columns that a model was built on. No row is left out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from dstui.errors import DstuiError, counted, listed
 from dstui.names import find_name, resolve_names
-from dstui.tables.cells import TEXT, matches
-from dstui.tables.formats.opening import read_blocks, read_whole
+from dstui.tables.cells import TEXT, filled_values, matches
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.conforming import Conformer
 from dstui.tables.names import is_positional
 from dstui.tables.schema import Schema
-from dstui.tables.settings import ReadSettings
-from dstui.tables.table import SetAside, Table
+from dstui.tables.table import Table
 from dstui.tables.tidy.stray_rows import TOTAL
-from dstui.tables.wording import quoted
+from dstui.tables.wording import Notes, quoted
 
 TOTALS = "Scored {rows} that may be totals (line {values}). If so, use --skip."
 EMPTY_ROWS = "No cell is filled in {rows} (line {values}). They are still scored."
 
 
 class NewRows:
-    """A file's rows a block at a time. `warnings` is complete once they have all been read."""
+    """Reads one source's rows a block at a time. `warnings` is complete after the last."""
 
-    def __init__(self, asked: ReadSettings, schema: Schema) -> None:
-        self._asked, self._conformer = asked, Conformer(schema)
+    def __init__(self, schema: Schema) -> None:
+        self._schema, self._notes = schema, Notes()
+        self._conformers = [Conformer(schema, i, self._notes) for i in range(len(schema.names))]
         self._of_file: list[str] = []
 
-    def __iter__(self) -> Iterator[Table]:
-        return map(self.table, read_blocks(self._asked, self._conformer.schema.names))
-
-    def table(self, grid: Grid) -> Table:
-        schema = self._conformer.schema
-        grid = replace(grid, missing=schema.missing + self._asked.missing)
-        sources, self._of_file = _sources(grid, schema), list(grid.warnings)
+    def of_cells(self, grid: Grid) -> Table:
+        sources, self._of_file = _sources(grid, self._schema), list(grid.warnings)
         if not grid.has_header and len(sources) < grid.cells.shape[1]:
             self._of_file.append("With no header, columns go by their places in the model's file.")
-        columns = (
-            self._conformer.from_cells(i, grid.column(name), grid) for i, name in enumerate(sources)
-        )
-        X = pd.DataFrame({name: c.array for name, c in zip(schema.names, columns, strict=True)})
-        if len(empty := grid.lines[X.isna().all(axis=1)]):
-            blank = (grid.cells.loc[empty.index] == "").all(axis=1)
-            self._conformer.notes.add("", EMPTY_ROWS, empty[blank])
-        lead = grid.cells.iloc[:, 0]
-        if (totals := matches(lead, TOTAL)).any() and lead.name not in sources:
-            self._conformer.notes.add("", TOTALS, grid.lines[totals])
-        extra = [
-            SetAside(name, "not an input of the model") for name in grid.cells.columns.drop(sources)
+        cells, missing = grid.cells, self._schema.missing + grid.missing
+        columns = [
+            conformer.from_cells(filled_values(cells[name], missing), grid)
+            for conformer, name in zip(self._conformers, sources, strict=True)
         ]
-        return Table(grid.name, X, None, grid.cells, grid.lines, extra, [], schema)
+        extra = dict.fromkeys(cells.columns.drop(sources), "not an input of the model")
+        table = Table.of(grid, columns, self._schema, extra)
+        if len(empty := table.cells[table.X.isna().all(axis=1)]):
+            self._notes.add(EMPTY_ROWS, table.lines[empty.index[(empty == "").all(axis=1)]])
+        if cells.columns[0] in extra:
+            self._notes.add(TOTALS, table.lines[matches(cells.iloc[:, 0], TOTAL)])
+        return table
+
+    def of_values(self, frame: pd.DataFrame) -> Table:
+        lines = pd.RangeIndex(1, len(frame) + 1)
+        grid = Grid("DataFrame", frame.set_axis(self._schema.names, axis=1).set_axis(lines))
+        pairs = zip(self._conformers, grid.cells.items(), strict=True)
+        columns = [conformer.from_values(column, grid) for conformer, (_, column) in pairs]
+        return Table.of(grid, columns, self._schema)
 
     def warnings(self) -> list[str]:
-        return self._of_file + self._conformer.warnings()
-
-
-def read_new_rows(path: str | Path, schema: Schema, **options: Any) -> Table:
-    """Every row of the file, with the schema's columns in `X`. `options` are ReadSettings."""
-    return type_new_rows(new_rows_grid(path, schema, **options), schema)
-
-
-def new_rows_grid(path: str | Path, schema: Schema, **options: Any) -> Grid:
-    asked = ReadSettings(str(path), **options)
-    return replace(read_whole(asked, schema.names), missing=asked.missing)
+        for conformer in self._conformers:
+            conformer.check()
+        return self._of_file + self._notes.texts()
 
 
 def type_new_rows(grid: Grid, schema: Schema) -> Table:
-    rows = NewRows(ReadSettings(grid.name, missing=grid.missing), schema)
-    return replace(rows.table(grid), warnings=rows.warnings())
+    """Every row of the grid, with the schema's columns in `X`."""
+    rows = NewRows(schema)
+    return replace(rows.of_cells(grid), warnings=rows.warnings())
 
 
 def typed_row(values: Mapping[str, str], schema: Schema) -> Table:
     """One row from its typed cells. A column that is left out or empty is a missing value."""
     typed = dict(zip(resolve_names(values, schema.names), values.values(), strict=True))
-    cells = pd.DataFrame({name: [typed.get(name, "")] for name in schema.names}, dtype=TEXT)
-    return type_new_rows(Grid("typed row", cells, pd.Series([1])), schema)
+    cells = pd.DataFrame({name: typed.get(name, "") for name in schema.names}, [1], dtype=TEXT)
+    return type_new_rows(Grid("typed row", cells), schema)
 
 
 def conform(frame: pd.DataFrame, schema: Schema) -> Table:
-    """New values as the model's. Columns go by name if all of its are there, else by position."""
-    names, lines = [str(name) for name in frame.columns], pd.RangeIndex(1, len(frame) + 1)
-    reordered = tuple(names) != schema.names and sorted(names) == sorted(schema.names)
-    if reordered or len(names) != len(schema.names):
-        grid = Grid("DataFrame", frame.iloc[:0].set_axis(names, axis=1), pd.Series(lines))
-        frame = frame.iloc[:, [names.index(name) for name in _sources(grid, schema)]]
-    conformer, cells = Conformer(schema), frame.set_axis(schema.names, axis=1).set_axis(lines)
-    X = pd.DataFrame(
-        {i: conformer.from_values(i, column).array for i, (_, column) in enumerate(cells.items())}
-    )
-    X, cells = X.set_axis(schema.names, axis=1), cells.reset_index(drop=True)
-    return Table("DataFrame", X, None, cells, pd.Series(lines), [], conformer.warnings(), schema)
+    """A frame of the model's columns. They go by name if they have its names, else by position."""
+    names, rows = [str(name) for name in frame.columns], NewRows(schema)
+    if tuple(names) != schema.names and sorted(names) == sorted(schema.names):
+        frame = frame.iloc[:, [names.index(name) for name in schema.names]]
+    return replace(rows.of_values(frame), warnings=rows.warnings())
 
 
 def _sources(grid: Grid, schema: Schema) -> list[str]:
@@ -102,10 +85,8 @@ def _sources(grid: Grid, schema: Schema) -> list[str]:
     if unnamed and not grid.has_header and len(names) == len(schema.names):
         return names
     sources = {name: name for name in set(names).intersection(schema.names)}
-    for name in schema.names:
-        if name not in sources and (
-            source := find_name(name, [n for n in names if n not in sources.values()])
-        ):
+    for name in [name for name in schema.names if name not in sources]:
+        if source := find_name(name, [other for other in names if other not in sources.values()]):
             sources[name] = source
     if missing := [name for name in schema.names if name not in sources]:
         cure = "Add or rename them; their cells may be empty."

@@ -1,14 +1,15 @@
 """From a file or a DataFrame to a typed table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from dstui.errors import DstuiError
 from dstui.names import Names
-from dstui.tables.formats.opening import read_whole
+from dstui.tables.formats.opening import read_grid
 from dstui.tables.formats.typed import grid_of_frame
+from dstui.tables.grid import Grid
 from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.settings import Header, ReadSettings
 from dstui.tables.table import Table
@@ -72,28 +73,32 @@ def read_table(
     >>> table.X.shape, table.y.name
     ((344, 6), 'species')
     """
-    lines = None if skip is None else ",".join(_as_texts(skip))
-    page = None if sheet is None else str(sheet)
+    lists: dict[str, Any] = {"drop": drop, "nominal": nominal, "numeric": numeric, "date": date}
+    lists |= {"text": text, "missing": missing}
     asked = ReadSettings(
-        str(path), header=header, encoding=encoding, sheet=page, separator=separator, skip=lines
+        str(path),
+        None if target is None else str(target),
+        header=header,
+        encoding=encoding,
+        sheet=None if sheet is None else str(sheet),
+        separator=separator,
+        skip=None if skip is None else ",".join(_as_texts(skip)),
+        **{option: _as_texts(given) for option, given in lists.items()},
     )
-    named = {"drop": drop, "nominal": nominal, "numeric": numeric, "date": date, "text": text}
-    return type_table(
-        read_whole(asked), target=target, missing=_as_texts(missing), reserved={}, **named
-    )
+    return type_table(read_grid(asked), asked)
 
 
-def table_of_frame(
-    frame: pd.DataFrame, target: object = "auto", reserved: Mapping[str, str] = {}
-) -> Table:
-    """A DataFrame, read as a file of its cells would be, but its datetime columns are inputs."""
-    if frame.empty:
-        raise DstuiError(f"The DataFrame has the shape {frame.shape}. Give it rows and columns.")
-    grid, name = grid_of_frame(frame), None if target is None else str(target)
-    dates = [column for column, kind in grid.kinds.items() if kind == "date" and column != name]
-    return type_table(grid, target=name, date=dates, reserved=reserved)
+def frame_reading(frame: pd.DataFrame, target: object = "auto") -> tuple[Grid, ReadSettings]:
+    """A DataFrame is read as a file of its cells would be, but its datetime columns are inputs."""
+    grid, name = grid_of_frame(frame), str(target)
+    dates = tuple(c for c, kind in grid.kinds.items() if kind == "date" and c != name)
+    return grid, ReadSettings(grid.name, name, date=dates)
 
 
-def _as_texts(given: object) -> list[str]:
+def table_of_frame(frame: pd.DataFrame, target: object = "auto") -> Table:
+    return type_table(*frame_reading(frame, target))
+
+
+def _as_texts(given: Any) -> Any:
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    return [str(item) for item in (given if several else [given])]  # type: ignore[attr-defined]
+    return tuple(map(str, given if several else [given]))

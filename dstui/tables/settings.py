@@ -18,7 +18,7 @@ class ReadSettings:
     """A table's source, and the options of `read_table`. Each has a flag of its own name."""
 
     source: str
-    target: str = "auto"
+    target: str | None = "auto"
     drop: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()

@@ -1,11 +1,13 @@
 """A table as dstui understood it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
 from dstui.tables.coding import Coded, Schema, code
+from dstui.tables.grid import Grid
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,20 @@ class Table:
     set_aside: list[SetAside]
     warnings: list[str]
     schema: Schema
+
+    @classmethod
+    def of(
+        cls,
+        grid: Grid,
+        columns: Sequence[pd.Series],
+        schema: Schema,
+        set_aside: Mapping[str, str] = {},
+        y: pd.Series | None = None,
+    ) -> "Table":
+        cells, lines = grid.cells.reset_index(drop=True), pd.Series(grid.cells.index)
+        X = pd.DataFrame(dict(enumerate(column.array for column in columns)), cells.index)
+        aside = [SetAside(name, reason) for name, reason in set_aside.items()]
+        return cls(grid.name, X.set_axis(schema.names, axis=1), y, cells, lines, aside, [], schema)
 
     @cached_property
     def coded(self) -> Coded:

@@ -1,7 +1,7 @@
 """Pieces of the messages about a table."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
@@ -11,27 +11,33 @@ _SHOWN = 6
 
 
 class Notes:
-    """Warnings that count cells. They come out the same from one block of rows or from many."""
+    """Warnings about cells. They come out the same from one block of rows or from many."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[str, str], tuple[int, pd.Series]] = {}
+        self._found: dict[tuple[str, object], tuple[int, pd.Series]] = {}
 
-    def add(self, subject: str, template: str, cells: pd.Series) -> None:
-        """`cells` are indexed by line. `template` may use {cells}, {rows}, {first} and {values}."""
+    def add(self, template: str, cells: pd.Series) -> None:
+        """Nothing is said without `cells`, which are indexed by line. `template` may use their
+        {column}, its {name} for a flag, their number in {cells} or {rows}, {first} and {values}."""
         if len(cells):
-            count, earlier = self._found.get((subject, template), (0, None))
+            count, earlier = self._found.get((template, cells.name), (0, None))
             examples = pd.concat([earlier, cells]).drop_duplicates().head(_SHOWN + 1)
-            self._found[subject, template] = count + len(cells), examples
+            self._found[template, cells.name] = count + len(cells), examples
 
     def texts(self) -> list[str]:
-        return [about + _filled(text, *found) for (about, text), found in self._found.items()]
+        return [_filled(template, *found) for (template, _), found in self._found.items()]
 
 
 def _filled(template: str, count: int, examples: pd.Series) -> str:
     values = [quoted(value) if isinstance(value, str) else value for value in examples]
-    shown = listed(values if len(values) <= _SHOWN else [*values[: _SHOWN - 1], "others"])
-    counts = {"cells": counted(count, "cell"), "rows": counted(count, "row")}
-    return template.format(first=first_of(examples), values=shown, **counts)
+    return template.format(
+        column=f"Column {quoted(examples.name)}",
+        name=shlex.quote(str(examples.name)),
+        cells=counted(count, "cell"),
+        rows=counted(count, "row"),
+        first=first_of(examples),
+        values=listed(values if len(values) <= _SHOWN else [*values[: _SHOWN - 1], "others"]),
+    )
 
 
 def quoted(value: object) -> str:
@@ -48,10 +54,9 @@ def all_quoted(values: Iterable[object]) -> str:
     return listed(map(quoted, values))
 
 
-def on_lines(lines: Iterable[int]) -> str:
+def on_lines(lines: Collection[int]) -> str:
     """Line numbers for a message: "line 3", "lines 1 and 2"."""
-    numbers = list(lines)
-    return f"{'line' if len(numbers) == 1 else 'lines'} {listed(numbers)}"
+    return f"{'line' if len(lines) == 1 else 'lines'} {listed(lines)}"
 
 
 def first_of(cells: pd.Series) -> str:

@@ -11,9 +11,9 @@ import pytest
 from dstui import DstuiError, build_run, open_run, read_table
 from dstui.cli.main import main
 from dstui.runs.dataset import Dataset
+from dstui.runs.roles import Likely, likely_answers, table_for
 from dstui.settings import BuildSettings
-from dstui.tables.read import table_of_frame
-from dstui.tables.roles import Likely, likely_answers, table_for, with_roles
+from dstui.tables.read import frame_reading, table_of_frame
 
 
 def scored(rows=200, labels=("no", "yes"), seed=0):
@@ -28,7 +28,7 @@ def scored(rows=200, labels=("no", "yes"), seed=0):
 
 def dataset(frame, predictions, **options):
     settings = BuildSettings(predictions=tuple(predictions.split()), **options)
-    table = with_roles(lambda kept: table_of_frame(frame, "auto", kept), [*frame], "auto", settings)
+    table = table_for(*frame_reading(frame), settings)
     return Dataset.of(table, settings)
 
 

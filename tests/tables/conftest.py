@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from dstui.tables.from_settings import grid_of
+from dstui.tables.formats import opening
 from dstui.tables.read import read_table
 from dstui.tables.settings import ReadSettings
 
@@ -76,4 +76,4 @@ def with_column(write, rows):
 
 @pytest.fixture
 def read_grid():
-    return lambda path, **options: grid_of(ReadSettings(str(path), **options))
+    return lambda path, **options: opening.read_grid(ReadSettings(str(path), **options))

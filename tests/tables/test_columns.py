@@ -55,6 +55,10 @@ def test_a_slip_among_numbers_is_named(with_column, slip):
     assert f"'{slip}' on line 41" in table.warnings[0]
 
 
+def test_a_name_with_braces_is_no_template(with_column):
+    assert "--nominal 'size {cm}'" in with_column([*SCATTERED[:39], "big"], "size {cm}").warnings[0]
+
+
 def test_much_text_among_numbers(with_column):
     cells = SCATTERED[:25] + ["<5"] * 15
     assert "--numeric extra" in with_column(cells).warnings[0]

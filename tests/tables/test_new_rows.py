@@ -6,8 +6,9 @@ import pytest
 from dstui.errors import DstuiError
 from dstui.tables.cells import TEXT
 from dstui.tables.coding import Schema, code
-from dstui.tables.new_rows import conform, read_new_rows, typed_row
+from dstui.tables.new_rows import conform, typed_row
 from dstui.tables.read import read_table
+from tests.made import read_new_rows
 
 SCHEMA = Schema(("height", "plot", "tree"), (None, ("03", "12"), ("ash", "oak")))
 
@@ -102,6 +103,9 @@ def scored(write):
     [
         (["TRUE", "FALSE"], ["1", "false", " True "], {}, ["TRUE", "FALSE", "TRUE"]),
         (["TRUE", "FALSE"], pd.DataFrame({"x": [False, True]}), {}, ["FALSE", "TRUE"]),
+        (["Yes", "No"], pd.DataFrame({"x": [False, True]}), {}, ["No", "Yes"]),
+        (["Yes", "No", "Maybe"], ["1", "FALSE"], {}, ["Yes", "No"]),
+        (["TRUE", "FALSE"], ["yes", "No"], {}, ["TRUE", "FALSE"]),
         (["0", "1"], ["true", "FALSE"], {}, [1, 0]),
         (["0", "1"], pd.DataFrame({"x": [True, False]}), {}, [1, 0]),
         (["01", "1.50"], ["1", "1,5"], {"nominal": "x"}, ["01", "1.50"]),
@@ -130,6 +134,11 @@ def test_the_same_fact_means_the_same(scored, learned, new, options, values):
 def test_another_unit_is_an_error(scored, learned, new):
     with pytest.raises(DstuiError, match=f"has the unit .*'{new[-1]}' on line {len(new) + 1}"):
         scored(learned, new)
+
+
+@pytest.mark.parametrize(("learned", "new"), [(["NO", "SE"], "0"), (["1", "2"], "yes")])
+def test_yes_and_no_are_truths_only_as_a_pair(scored, learned, new):
+    assert "has not seen" in scored(learned, [new], nominal="x").warnings[0]
 
 
 def test_a_lost_unit_and_values_that_pandas_lost_are_named(scored):

@@ -14,8 +14,7 @@ from dstui.reports.predictions import predictions_export
 from dstui.reports.sheet import write_csv
 from dstui.runs import scoring
 from dstui.tables import grid
-from dstui.tables.new_rows import read_new_rows
-from tests.made import parts
+from tests.made import parts, read_new_rows
 
 METALS = ["tin", "zinc; old", 'iron, 3" bar']
 

@@ -4,6 +4,7 @@ from dstui.errors import DstuiError
 from dstui.examples import EXAMPLES
 from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.read import read_table
+from dstui.tables.settings import ReadSettings
 
 
 def labelled(rows, labels, name="label"):
@@ -67,8 +68,8 @@ def test_an_unusable_class_column_leaves_the_grid_usable(
 ):
     grid = read_grid(write(labelled(rows, labels, name)))
     with pytest.raises(DstuiError, match=rf"{cause}.*--target \('tree' would do\)"):
-        type_table(grid)
-    assert type_table(grid, target="tree").y.nunique() == 3
+        type_table(grid, ReadSettings(""))
+    assert type_table(grid, ReadSettings("", "tree")).y.nunique() == 3
 
 
 def test_numbers_can_be_insisted_on_as_classes(write, rows):

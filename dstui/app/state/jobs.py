@@ -17,7 +17,7 @@ from dstui.workers.choice import start_workers
 if TYPE_CHECKING:
     from dstui.selection.build.building import BuildContext
 
-READER = "dstui.tables.roles"
+READER = "dstui.runs.roles"
 ENGINE = "dstui.app.steps.with_results"
 
 

@@ -47,12 +47,12 @@ def is_table(source: str) -> bool:
 
 def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     from dstui.reports.table_sheets import class_counts, columns_sheet
-    from dstui.tables.from_settings import grid_of
-    from dstui.tables.roles import ANSWERS, likely_answers, table_for
+    from dstui.runs.roles import ANSWERS, likely_answers, table_for
+    from dstui.tables.formats.opening import read_grid
 
     loaded = Loaded(plan)
     try:
-        loaded.grid = grid or grid_of(plan.reading)
+        loaded.grid = grid or read_grid(plan.reading)
         table = table_for(loaded.grid, plan.reading, plan.build)
         _check_roles(table, plan)
     except DstuiError as error:

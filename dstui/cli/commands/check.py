@@ -9,7 +9,8 @@ from dstui.cli.flags import reading
 from dstui.cli.output import Result
 from dstui.reports.check_page import check_document, check_page
 from dstui.runs.run import open_run
-from dstui.tables.new_rows import new_rows_grid
+from dstui.tables.formats.opening import read_grid
+from dstui.tables.settings import ReadSettings
 from dstui.workers.base import Workers
 
 NOT_OK = 1
@@ -18,7 +19,7 @@ NOT_OK = 1
 def execute(args: Namespace, workers: Workers) -> Result:
     run = open_run(args.run, trust=args.trust)
     schema = run.dataset.training.new_rows_schema
-    grid = new_rows_grid(args.table, schema, **reading.file_options(args))
+    grid = read_grid(ReadSettings(args.table, **reading.file_options(args)), schema.names)
     found = check(run, read_batch(grid, run.dataset), asked_rule(args, run))
     return Result(
         check_document(found), check_page(found), found.warnings, 0 if found.ok else NOT_OK

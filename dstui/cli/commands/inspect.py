@@ -7,7 +7,8 @@ from dstui.cli.output import Result
 from dstui.reports import table_sheets
 from dstui.reports.html import Block
 from dstui.reports.table_sheets import table_document
-from dstui.tables.from_settings import grid_of, table_of
+from dstui.tables.formats.opening import read_grid
+from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.table import Table
 from dstui.workers.base import Workers
 
@@ -21,4 +22,4 @@ def execute(args: Namespace, workers: Workers) -> Result:
 
 def table_from(args: Namespace) -> Table:
     settings = reading.settings(args)
-    return table_of(grid_of(settings), settings)
+    return type_table(read_grid(settings), settings)

@@ -14,6 +14,7 @@ from dstui.files import check_output, replacing, spoken_path
 from dstui.reports.predictions import answers_of, csv_block, predictions_of, predictions_sheet
 from dstui.runs.run import Run, open_run
 from dstui.runs.scoring import Scorer
+from dstui.tables.formats.opening import read_blocks
 from dstui.tables.new_rows import NewRows
 from dstui.tables.settings import ReadSettings
 from dstui.workers.base import Workers
@@ -26,10 +27,11 @@ def execute(args: Namespace, workers: Workers) -> Result:
     run = open_run(args.run, trust=args.trust)
     scorer = Scorer(run, asked_rule(args, run))
     asked = ReadSettings(args.table, **reading.file_options(args))
-    blocks = NewRows(asked, run.dataset.training.new_rows_schema)
+    schema = run.dataset.training.new_rows_schema
+    reader = NewRows(schema)
     shown, listed, count = [], [], 0
     with replacing(args.output) if args.output else nullcontext() as file:
-        for rows in blocks:
+        for rows in map(reader.of_cells, read_blocks(asked, schema.names)):
             scored = scorer.score(rows)
             if file:
                 file.write(csv_block(rows, scored, with_header=not count))
@@ -38,7 +40,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
             if not count or not (file or args.json):
                 shown.append(answers_of(rows, scored))
             count += len(rows.X)
-        warnings = blocks.warnings() + scorer.warnings()  # an error here leaves no file
+        warnings = reader.warnings() + scorer.warnings()  # an error here leaves no file
     sheet = predictions_sheet(rows.name, pd.concat(shown, ignore_index=True))
     if args.output:
         say(f"Wrote {counted(count, 'prediction')} to {spoken_path(args.output)}.")

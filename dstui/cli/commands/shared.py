@@ -9,9 +9,9 @@ from dstui.cli.flags import reading
 from dstui.cli.output import watching
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
+from dstui.runs.roles import table_for
 from dstui.selection.build.building import BuildContext
-from dstui.tables.from_settings import grid_of
-from dstui.tables.roles import table_for
+from dstui.tables.formats.opening import read_grid
 from dstui.workers.base import Workers
 from dstui.workers.checkpoints import Checkpoints
 
@@ -24,6 +24,6 @@ def build_context(workers: Workers) -> Iterator[BuildContext]:
 
 def dataset_and_plan(args: Namespace, plan_from: Callable[..., Plan]) -> tuple[Dataset, Plan]:
     """The cells come first, since a column's name in a flag may hold a comma."""
-    grid = grid_of(reading.settings(args))
+    grid = read_grid(reading.settings(args))
     plan = plan_from(args, grid.cells.columns)
     return engine.dataset_of(table_for(grid, plan.reading, plan.build), plan.build), plan

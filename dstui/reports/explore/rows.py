@@ -3,10 +3,10 @@
 import numpy as np
 
 from dstui.arrays import Integers
+from dstui.learners.date_parts import date_text
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
 from dstui.runs.run import Run
 from dstui.tables.coding import Coded
-from dstui.tables.date_parts import date_text
 
 
 def rows_sheet(run: Run, rows: Integers, title: str) -> Sheet:

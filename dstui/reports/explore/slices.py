@@ -9,11 +9,11 @@ from dstui.arrays import Integers
 from dstui.insight.conditions import Where
 from dstui.insight.segments import Segment
 from dstui.insight.standing import Standing
+from dstui.learners.date_parts import date_text
 from dstui.reports.emphasis import bad, good, strong, styled
 from dstui.reports.explore import sentences
 from dstui.reports.explore.model_names import nicknames
 from dstui.runs.run import Run
-from dstui.tables.date_parts import date_text
 
 _MOST_PERIODS = 12
 _LEAST_PERIOD_ROWS = 50

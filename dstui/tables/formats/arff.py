@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from dstui.errors import DstuiError, counted
 from dstui.tables.formats.text_file import TextFile
 from dstui.tables.grid import Grid, Record, check_size, packed
 from dstui.tables.settings import Kind, ReadSettings
-from dstui.tables.wording import Notes, about, quoted
+from dstui.tables.wording import Notes, quoted
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.I)
@@ -21,7 +20,9 @@ WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+\s*\}$")
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 KINDS: dict[str, Kind | None] = {"date": "date", "string": None}
 KINDS |= dict.fromkeys(("numeric", "real", "integer"), "numeric")
-UNLISTED = "has values that its @attribute line does not list, such as {first}. They are kept."
+UNLISTED = (
+    "{column} has values that its @attribute line does not list, such as {first}. They are kept."
+)
 
 Lines = Iterator[tuple[int, str]]
 
@@ -37,19 +38,16 @@ def read_arff(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
     attributes, notes = _attributes(lines, file.name), Notes()
     warnings: list[str] = []
     for rows in packed(_records(lines, attributes, file.name, warnings), file.name):
-        grid = Grid.of(file.name, rows.cells, [attribute.name for attribute in attributes])
-        declared = dict(zip(grid.cells, attributes, strict=True))
-        for name, attribute in declared.items():
-            if attribute.values:
+        grid = Grid.of(file.name, rows, [attribute.name for attribute in attributes])
+        for name, (_, kind, values) in zip(grid.cells, attributes, strict=True):
+            if kind:
+                grid.kinds[name] = kind
+            if values:
                 cells = grid.column(name).dropna()
-                listed = [value.strip() for value in attribute.values]
-                notes.add(about(cells), UNLISTED, cells[~cells.isin([*listed, "?"])])
-        yield replace(
-            grid,
-            warnings=grid.warnings + warnings + notes.texts(),
-            kinds={name: attribute.kind for name, attribute in declared.items() if attribute.kind},
-            target=next((name for name in declared if name.lower() == "class"), [*declared][-1]),
-        )
+                notes.add(UNLISTED, cells[~cells.isin([*map(str.strip, values), "?"])])
+        grid.target = next((n for n in grid.cells if n.lower() == "class"), [*grid.cells][-1])
+        grid.warnings += warnings + notes.texts()
+        yield grid
 
 
 def _content(lines: Iterator[str]) -> Lines:

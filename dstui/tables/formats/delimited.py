@@ -10,9 +10,9 @@ from typing import Any
 
 from dstui.errors import DstuiError
 from dstui.names import find_name
-from dstui.tables.formats.orange import as_declared, is_orange
+from dstui.tables.formats.orange import declare, is_orange
 from dstui.tables.formats.text_file import TextFile
-from dstui.tables.grid import Grid, Record, long_cell, packed
+from dstui.tables.grid import Grid, Record, long_cell
 from dstui.tables.kinds.numerals import usual_decimal_mark
 from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.layout import lay_out
@@ -39,14 +39,8 @@ def read_delimited(file: TextFile, asked: ReadSettings, known: Sequence[str]) ->
     if separator == " " or (separator == "\t" and _is_aligned(head)):
         source = (re.sub(f"[\t{separator}]+", separator, line.strip()) + "\n" for line in source)
     warnings = [] if quote else [QUOTES_AS_TEXT]
-    reader = csv.reader(
-        source,
-        delimiter=separator,
-        quotechar=quote,
-        escapechar=escape,
-        skipinitialspace=True,
-        strict=True,
-    )
+    dialect: Any = {"delimiter": separator, "quotechar": quote, "escapechar": escape}
+    reader = csv.reader(source, **dialect, skipinitialspace=True, strict=True)
     records = _records(reader, file.name, warnings)
     top = list(islice(records, 3))
     declared = [cells for _, cells in top[1:]]
@@ -54,10 +48,12 @@ def read_delimited(file: TextFile, asked: ReadSettings, known: Sequence[str]) ->
         top, asked = top[:1], replace(asked, header=True)
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     mark = None if separator == ";" else "."
-    for grid in lay_out(packed(chain(top, records), file.name), file.name, asked, known):
-        mark = usual_decimal_mark(grid.cells, mark)
-        grid = replace(grid, decimal_mark=mark, warnings=grid.warnings + warnings)
-        yield as_declared(grid, *declared) if orange else grid
+    for grid in lay_out(chain(top, records), file.name, asked, known):
+        grid.decimal_mark = mark = usual_decimal_mark(grid.cells, mark)
+        grid.warnings += warnings
+        if orange:
+            declare(grid, *declared)
+        yield grid
 
 
 def _separators(lines: list[str], asked: str | None) -> list[str]:
@@ -116,7 +112,7 @@ def _records(reader: Any, file: str, warnings: list[str]) -> Iterator[Record]:
                 blank.append(line)
             else:
                 while blank:
-                    yield blank.pop(0), []
+                    yield blank.pop(0), [""]
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

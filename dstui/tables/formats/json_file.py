@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import accumulate, islice
 from typing import Any
 
@@ -21,6 +20,8 @@ from dstui.tables.wording import quoted
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 SPELLED = {None: "", True: "true", False: "false"}
 
+Row = tuple[int, dict[str, str]]
+
 
 def read_json(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
     try:
@@ -36,9 +37,9 @@ def read_json(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
         schema = document.get("schema") if isinstance(document, dict) else None
         index = schema.get("primaryKey", ()) if isinstance(schema, dict) else ()
         for block in packed(records, file.name):
-            grid = Grid.of(file.name, block.cells, names)
-            unused = {name: SAVED_INDEX for name in names if name in index}
-            yield replace(grid, warnings=warnings + grid.warnings, unused=unused)
+            grid = Grid.of(file.name, block, names, warnings)
+            grid.unused = {name: SAVED_INDEX for name in names if name in index}
+            yield grid
     except (RecursionError, UnicodeError) as error:
         raise DstuiError(
             f"{file.name} has values nested too deeply, or a \\u escape that is half a character. "
@@ -46,7 +47,7 @@ def read_json(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
         ) from error
 
 
-def _keys(rows: Iterator[tuple[int, dict[str, str]]]) -> tuple[dict[str, str], list[str]]:
+def _keys(rows: Iterator[Row]) -> tuple[dict[str, str], list[str]]:
     """The column of each key. A key that stands in for another, in other letter case, joins it."""
     keys: dict[str, str] = {}
     warnings = []
@@ -58,9 +59,7 @@ def _keys(rows: Iterator[tuple[int, dict[str, str]]]) -> tuple[dict[str, str], l
     return keys, warnings
 
 
-def _rows(
-    file: TextFile, document: Any, asked: ReadSettings
-) -> Iterator[tuple[int, dict[str, str]]]:
+def _rows(file: TextFile, document: Any, asked: ReadSettings) -> Iterator[Row]:
     for line, item in enumerate(file.lines() if document is None else _listed(document), 1):
         if line in asked.skipped_lines or (document is None and not item.strip()):
             continue
@@ -90,11 +89,8 @@ def _listed(document: Any) -> list[Any]:
         return document if isinstance(document, list) else [document]
     lists = [value for value in document.values() if isinstance(value, list)]
     if {"columns", "data"} <= document.keys() and len(lists) == len(document):
-        names = [str(name) for name in document["columns"]]
-        return [
-            dict(zip(names, row, strict=False)) if isinstance(row, list) else row
-            for row in document["data"]
-        ]
+        names, rows = list(map(str, document["columns"])), document["data"]
+        return [dict(zip(names, r, strict=False)) if isinstance(r, list) else r for r in rows]
     if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):  # beside a schema or a count
         return lists[0]
     if not all(isinstance(value, dict | list) for value in document.values()):
@@ -104,10 +100,7 @@ def _listed(document: Any) -> list[Any]:
         index=next((list(v) for v in document.values() if isinstance(v, dict)), None),
     )
     # Either side may name the rows. They are the one that is numbered, or else the longer one.
-    across, down = (
-        (all(str(key).isdigit() for key in axis), len(axis))
-        for axis in (frame.columns, frame.index)
-    )
+    down, across = ((all(str(key).isdigit() for key in axis), len(axis)) for axis in frame.axes)
     frame = frame.T if across > down else frame
     return frame.where(frame.notna(), None).rename(columns=str).to_dict("records")
 

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -38,14 +39,11 @@ def read_blocks(asked: ReadSettings, known: Sequence[str] = ()) -> Iterator[Grid
             file = _from_stdin(stack) if asked.source == "-" else _existing(asked.source)
             inner = Path(file.stem) if file.suffix.lower() == ".gz" else file
             for grid in _read_format(file, inner.suffix.lower(), asked, known):
-                rows += len(grid.lines)
-                if len(grid.lines):
-                    example = asked.source.lower() in EXAMPLES and file != Path(asked.source)
-                    yield replace(
-                        grid,
-                        name=inner.stem,
-                        target=grid.cells.columns[-1] if example else grid.target,
-                    )
+                if asked.source.lower() in EXAMPLES and file != Path(asked.source):
+                    grid.target = grid.cells.columns[-1]
+                if len(grid.cells):
+                    rows += len(grid.cells)
+                    yield replace(grid, name=inner.stem, missing=asked.missing)
     except (OSError, EOFError, zlib.error) as error:
         cause = "it is damaged, cut short or not gzip. Copy or pack it again."
         if isinstance(error, OSError) and error.strerror:
@@ -55,11 +53,9 @@ def read_blocks(asked: ReadSettings, known: Sequence[str] = ()) -> Iterator[Grid
         raise DstuiError(f"{file.name} is empty: it has no rows of data. Give a row per case.")
 
 
-def read_whole(asked: ReadSettings, known: Sequence[str] = ()) -> Grid:
+def read_grid(asked: ReadSettings, known: Sequence[str] = ()) -> Grid:
     blocks = list(read_blocks(asked, known))
-    cells = pd.concat([block.cells for block in blocks], ignore_index=True)
-    lines = pd.concat([block.lines for block in blocks], ignore_index=True)
-    return replace(blocks[-1], cells=cells, lines=lines)
+    return replace(blocks[-1], cells=pd.concat([block.cells for block in blocks]))
 
 
 def _from_stdin(stack: ExitStack) -> Path:
@@ -82,9 +78,8 @@ def _existing(path: str) -> Path:
         raise DstuiError(
             f"There is no file {path}. Check the path, or name an example: {listed(EXAMPLES, 12)}."
         )
-    if file.is_dir() and not (
-        file.suffix.lower() in PARQUET or any(file.glob("*=*")) or any(file.glob("part*.parquet"))
-    ):
+    parts = chain(file.glob("*=*"), file.glob("part*.parquet"))
+    if file.is_dir() and file.suffix.lower() not in PARQUET and not any(parts):
         raise DstuiError(f"{file} is a folder, and no Parquet table. Name a file in it.")
     if not file.is_file() and not file.is_dir():
         raise DstuiError(f"{file} is a pipe or a device. Pipe the table in, and name it -.")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import zip_longest
 
 from dstui.tables.grid import Grid
 from dstui.tables.settings import Kind
@@ -17,15 +17,12 @@ def is_orange(types: Sequence[str], roles: Sequence[str]) -> bool:
     return fits and any(types) and ("class" in roles or {"c", ""} <= set(roles))
 
 
-def as_declared(grid: Grid, types: Sequence[str], roles: Sequence[str]) -> Grid:
-    """A type with spaces lists a nominal column's values."""
-    letters = zip(grid.cells, ("d" if " " in kind else kind[:1] for kind in types), strict=False)
-    marks = {n: r for n, r in zip(grid.cells, roles, strict=False) if r and "=" not in r.split()[0]}
-    return replace(
-        grid,
-        kinds={name: KINDS[letter] for name, letter in letters if letter in KINDS},
-        target=next((name for name, role in marks.items() if role[0] == "c"), None),
-        unused={
-            name: f"marked {role} in the file" for name, role in marks.items() if role[0] != "c"
-        },
-    )
+def declare(grid: Grid, types: Sequence[str], roles: Sequence[str]) -> None:
+    for name, kind, role in zip_longest(grid.cells, types, roles, fillvalue=""):
+        # A type with spaces lists a nominal column's values, and a role may have notes: a=b.
+        if (letter := "d" if " " in kind else kind[:1]) in KINDS:
+            grid.kinds[name] = KINDS[letter]
+        if re.match(r"c(lass)?( |$)", role):
+            grid.target = grid.target or name
+        elif role and "=" not in role.split()[0]:
+            grid.unused[name] = f"marked {role} in the file"

@@ -1,7 +1,6 @@
 """Tables whose columns have types: Parquet files and folders, and DataFrames."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,24 +17,23 @@ from dstui.tables.settings import Kind, ReadSettings
 
 
 def read_parquet(path: Path, asked: ReadSettings) -> Iterator[Grid]:
-    from pyarrow import dataset
+    from pyarrow import dataset, parquet
 
     rows = size = 0
     try:
-        source = dataset.dataset(
-            path, format="parquet", partitioning="hive" if path.is_dir() else None
-        )
+        source = dataset.dataset(path, partitioning="hive" if path.is_dir() else None)
         check_size(path.name, source.count_rows(), len(source.schema))
         index = (source.schema.pandas_metadata or {}).get("index_columns", [])
-        for table in _blocks(source):
-            grid = _grid(path.name, table, first_line=rows + 1)
-            # A repeated value is stored once, so the file's own figures can understate the size.
-            rows, size = rows + len(table), size + grid.cells.memory_usage().sum()
-            check_size(path.name, unpacked=size)
-            unused = {name: SAVED_INDEX for name in grid.cells if name in index}
-            yield replace(grid, unused=unused).rows(
-                ~grid.lines.isin(asked.skipped_lines).to_numpy()
-            )
+        for part in source.get_fragments():  # a scan of the whole folder would read far ahead
+            keys = dataset.get_partition_keys(part.partition_expression)
+            for batch in parquet.ParquetFile(part.path).iter_batches(BLOCK_ROWS):
+                grid = _grid(path.name, _flat(pa.table(batch), keys), first_line=rows + 1)
+                # A repeated value is stored once, so the file's own figures can be too low.
+                rows, size = rows + len(batch), size + grid.cells.memory_usage().sum()
+                check_size(path.name, unpacked=size)
+                grid.unused = {name: SAVED_INDEX for name in grid.cells if name in index}
+                grid.cells = grid.cells[~grid.cells.index.isin(asked.skipped_lines)]
+                yield grid
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise DstuiError(
             f"{path.name} is empty, damaged or not a Parquet file. Export or copy it again."
@@ -43,11 +41,10 @@ def read_parquet(path: Path, asked: ReadSettings) -> Iterator[Grid]:
 
 
 def grid_of_frame(frame: pd.DataFrame) -> Grid:
+    if frame.empty:
+        raise DstuiError(f"The DataFrame has the shape {frame.shape}. Give it rows and columns.")
     check_size("The DataFrame", *frame.shape)
-    columns = [
-        pa.array(column) if _has_arrow_type(column) else pa.array(text_of(column))
-        for _, column in frame.items()
-    ]
+    columns = [pa.array(c if _has_arrow_type(c) else text_of(c)) for _, c in frame.items()]
     return _grid("DataFrame", pa.table(columns, [str(name) for name in frame.columns]))
 
 
@@ -55,34 +52,24 @@ def _has_arrow_type(column: pd.Series) -> bool:
     return column.dtype.kind in "iufM" or column.dtype == "category" or kind_of(column) == "date"
 
 
-def _blocks(source: Any) -> Iterator[Any]:
-    """File by file: a scan of the whole folder would read far ahead."""
-    from pyarrow import dataset, parquet
-
-    for part in source.get_fragments():
-        for batch in parquet.ParquetFile(part.path).iter_batches(BLOCK_ROWS):
-            table = pa.Table.from_batches([batch])
-            for name, value in dataset.get_partition_keys(part.partition_expression).items():
-                if name not in table.schema.names:
-                    table = table.append_column(name, pa.repeat(value, len(table)))
-            table = table.select(
-                [
-                    i
-                    for i, name in enumerate(table.schema.names)
-                    if not name.startswith("__index_level_")
-                ]
-            )
-            while any(types.is_struct(field.type) for field in table.schema):
-                table = table.flatten()
-            yield table
+def _flat(table: Any, keys: dict[str, Any]) -> Any:
+    """With its folder's partition keys, without pandas' unnamed index, and with nothing nested."""
+    for name, value in keys.items():
+        if name not in table.column_names:
+            table = table.append_column(name, pa.repeat(value, len(table)))
+    table = table.drop_columns([n for n in table.column_names if n.startswith("__index_level_")])
+    while any(map(types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
 
 
 def _grid(name: str, table: Any, first_line: int = 1) -> Grid:
     lines = range(first_line, first_line + len(table))
     cells = pd.DataFrame({i: _text(column) for i, column in enumerate(table.columns)}, lines)
-    grid = Grid.of(name, check_lengths(name, cells), table.schema.names)
+    grid = Grid.of(name, check_lengths(name, cells), table.column_names)
     kinds = zip(grid.cells, map(_kind, table.schema.types), strict=True)
-    return replace(grid, kinds={name: kind for name, kind in kinds if kind})
+    grid.kinds = {name: kind for name, kind in kinds if kind}
+    return grid
 
 
 def _text(column: Any) -> Any:

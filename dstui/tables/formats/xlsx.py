@@ -4,8 +4,6 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
@@ -18,7 +16,7 @@ from openpyxl.utils import range_boundaries
 
 from dstui.errors import DstuiError, unknown
 from dstui.names import find_name
-from dstui.tables.grid import Grid, check_size, packed
+from dstui.tables.grid import Grid, check_size
 from dstui.tables.kinds.numerals import usual_decimal_mark
 from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.layout import lay_out
@@ -35,12 +33,10 @@ def read_xlsx(path: Path, asked: ReadSettings, known: Sequence[str]) -> Iterator
         try:
             unpacked = sum(part.file_size for part in ZipFile(stream).infolist())
             check_size(path.name, unpacked=unpacked)
-            with closing(
-                load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-            ) as book:
-                sheet, notes = _chosen_sheet(book, asked.sheet)
-                rows, percents = _cells(sheet, path.name)
-                merged, uncalculated = _merges_and_formulas(sheet)
+            book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+            sheet, notes = _chosen_sheet(book, asked.sheet)
+            rows, percents = _cells(sheet, path.name)
+            merged, uncalculated = _merges_and_formulas(sheet)
         except (DstuiError, MemoryError):
             raise
         except Exception as error:  # a damaged workbook can fail anywhere in zip, XML or openpyxl
@@ -60,17 +56,15 @@ def read_xlsx(path: Path, asked: ReadSettings, known: Sequence[str]) -> Iterator
                 f"{path.name} repeats long texts so often that its cells hold over {MAX_GROWTH} "
                 "times its size, which is the limit. Shorten them, or remove their column."
             )
-        # A sheet has no short rows: its cells keep their places.
-        width = max(map(len, rows), default=0)
-        records = ((line, row + [""] * (width - len(row))) for line, row in enumerate(rows, 1))
-        return lay_out(packed(records, path.name), path.name, asked, known, percents)
+        return lay_out(enumerate(rows, 1), path.name, asked, known, percents)
 
-    if merged and (first := next(grids(), None)) and len(first.lines):
-        _spread(rows, [span for span in merged if span[1] >= first.lines[0]])
+    if merged and (first := next(grids(), None)) and len(first.cells):
+        _spread(rows, [span for span in merged if span[1] >= first.cells.index[0]])
     for grid in grids():
         # True numbers always have a point here, so commas in text cells settle nothing.
-        mark = "." if usual_decimal_mark(grid.cells, ".") == "." else None
-        yield replace(grid, warnings=notes + grid.warnings, decimal_mark=mark)
+        grid.decimal_mark = "." if usual_decimal_mark(grid.cells, ".") == "." else None
+        grid.warnings = notes + grid.warnings
+        yield grid
 
 
 def _chosen_sheet(book: Any, wanted: str | None) -> tuple[Any, list[str]]:
@@ -107,7 +101,9 @@ def _cells(sheet: Any, file: str) -> tuple[list[list[str]], set[int]]:
         for i in used:
             if row[i].data_type == "n":
                 percents[i] += 1 if PERCENT_FORMAT.match(row[i].number_format) else -1
-    return rows[:last], {i for i, lead in percents.items() if lead > 0}
+    # A sheet has no short rows: its cells keep their places.
+    rows = [row + [""] * (width - len(row)) for row in rows[:last]]
+    return rows, {i for i, lead in percents.items() if lead > 0}
 
 
 def _text(value: object) -> str:
@@ -137,10 +133,8 @@ def _merges_and_formulas(sheet: Any) -> tuple[list[Any], str | None]:
 
 def _spread(rows: list[list[str]], merged: list[Any]) -> None:
     """Merged cells hold their value throughout, but a note across an empty row stays one cell."""
-    width = max(map(len, rows))
     for left, top, right, bottom in merged:
         first = rows[top - 1] if top <= len(rows) else []
         if left <= len(first) and sum(map(bool, first)) > 1:
             for row in rows[top - 1 : bottom]:
-                row += [""] * (width - len(row))
-                row[left - 1 : right] = [first[left - 1]] * (min(right, width) - left + 1)
+                row[left - 1 : right] = [first[left - 1]] * (min(right, len(row)) - left + 1)

@@ -10,10 +10,9 @@ import pandas as pd
 
 from dstui.errors import DstuiError, counted
 from dstui.tables.cells import QUIET_GAPS, is_prose, matches
-from dstui.tables.date_parts import to_dates
-from dstui.tables.dates import AS_ISO, are_dates, are_numbered_dates, read_dates
+from dstui.tables.dates import AS_ISO, NO_DATE, are_dates, are_numbered_dates, read_dates, to_dates
 from dstui.tables.grid import Grid
-from dstui.tables.kinds.numerals import Numbers, is_money, read_numbers
+from dstui.tables.kinds.numerals import Numbers, read_numbers
 from dstui.tables.kinds.spellings import unify_spellings
 from dstui.tables.names import SAVED_INDEX, is_positional, name_words
 from dstui.tables.schema import Style
@@ -21,6 +20,11 @@ from dstui.tables.settings import Kind
 from dstui.tables.wording import Notes, about, first_of, flag, quoted
 
 DATES = "dates or times: --time tests on later rows, and --date makes it an input"
+NO_NUMBERS = " Correct the file or, if it is not numeric, use --nominal {name}."
+PADDED = (
+    "{column} is read as numeric, but has leading zeros ({first}). "
+    "If these are codes, use --nominal {name}."
+)
 ID_WORDS = {"id", "uid", "key", "serial", "row"}
 # In fewer rows, values are all different by chance.
 FEW_ROWS, FEW_VALUES, MANY_VALUES = 10, 10, 1_000
@@ -36,18 +40,14 @@ class Column(NamedTuple):
 
 def forced_column(grid: Grid, name: str, kind: Kind) -> Column:
     """A column of the kind that the user chose. It is never set aside."""
-    cells = grid.column(name)
+    cells, notes = grid.column(name), Notes()
     if kind == "date":
-        days, day_first, words = read_dates(cells)
-        fault = f"{about(cells)}has {counted(len(words), 'cell')} with no readable date"
+        days, style, words = read_dates(cells)
+        notes.add(NO_DATE, words)
         if 2 * len(words) > cells.count():
-            raise DstuiError(f"{fault}, such as {first_of(words)}. {AS_ISO}")
-        notes = (
-            [f"{fault}, counted as missing, such as {first_of(words)}. {AS_ISO}"]
-            if len(words)
-            else []
-        )
-        return Column(kind, to_dates(days), notes, style=Style(day_first=day_first))
+            fault = f"has {counted(len(words), 'cell')} with no readable date"
+            raise DstuiError(f"{about(cells)}{fault}, such as {first_of(words)}. {AS_ISO}")
+        return Column(kind, to_dates(days), notes.texts(), style=style)
     if kind != "numeric":
         return Column(kind, cells)
     numbers = read_numbers(cells, grid.decimal_mark)
@@ -56,7 +56,8 @@ def forced_column(grid: Grid, name: str, kind: Kind) -> Column:
             f"{about(cells)}cannot be numeric: it has no numbers, only text such "
             f"as {first_of(numbers.words)}. Leave it out of --numeric."
         )
-    return _numeric_column(grid, numbers)
+    numbers.note(notes)
+    return Column(kind, numbers.values, notes.texts(), style=_style(numbers, grid))
 
 
 def guessed_column(grid: Grid, name: str) -> Column:
@@ -66,17 +67,11 @@ def guessed_column(grid: Grid, name: str) -> Column:
         return Column("nominal", cells, unusable=grid.unused[name])
     numbers = None if declared in ("nominal", "date") else read_numbers(cells, grid.decimal_mark)
     if numbers is not None and (declared == "numeric" or is_numeric(numbers)):
-        cure = f"use {flag('nominal', name)}."
-        column = _numeric_column(
-            grid, numbers, f" Correct the file or, if it is not numeric, {cure}"
-        )
-        warnings = list(column.warnings)
-        if declared is None and len(padded := cells[matches(cells, "0[0-9]+")]):
-            warnings.append(
-                f"{about(cells)}is read as numeric, but has leading zeros ({first_of(padded)}). "
-                f"If these are codes, {cure}"
-            )
-        return column._replace(warnings=warnings, unusable=_unusable_numbers(numbers.values, grid))
+        numbers.note(notes := Notes(), NO_NUMBERS)
+        if declared is None:
+            notes.add(PADDED, cells[matches(cells, "0[0-9]+")])
+        unusable = _unusable_numbers(numbers.values, grid)
+        return Column("numeric", numbers.values, notes.texts(), unusable, _style(numbers, grid))
     if all(value.lower() in QUIET_GAPS - {"?"} for value in cells.dropna().unique()):
         return Column("nominal", cells, unusable="empty")
     if declared == "nominal":
@@ -90,8 +85,7 @@ def guessed_column(grid: Grid, name: str) -> Column:
 
 def is_numeric(numbers: Numbers) -> bool:
     """A few words among many numbers are slips; beside 2, 3 and 4, "5more" is a value."""
-    count = numbers.values.count() + len(numbers.infinite)
-    share = count / max(count + len(numbers.words), 1)
+    share = numbers.readable / max(numbers.readable + len(numbers.words), 1)
     return bool(share >= 0.98 or (share >= 0.8 and numbers.values.nunique() > FEW_VALUES))
 
 
@@ -99,15 +93,9 @@ def mostly_distinct(values: pd.Series) -> bool:
     return bool(values.count() >= FEW_ROWS and values.nunique() >= 0.9 * values.count())
 
 
-def _numeric_column(grid: Grid, numbers: Numbers, cure: str = "") -> Column:
-    notes, style = Notes(), numbers.style
-    numbers.note(notes, cure if len(numbers.words) else "")
-    warnings = notes.texts()
-    if style.unit and not is_money(style.unit):
-        warnings.append(f"{about(numbers.values)}is read without its unit, {quoted(style.unit)}.")
-    elif numbers.values.name in grid.shown_as_percent:
-        style = replace(style, unit="%", as_fraction=True)
-    return Column("numeric", numbers.values, warnings, style=style)
+def _style(numbers: Numbers, grid: Grid) -> Style:
+    is_fraction = numbers.values.name in grid.shown_as_percent and not numbers.style.unit
+    return replace(numbers.style, unit="%", as_fraction=True) if is_fraction else numbers.style
 
 
 def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
@@ -120,7 +108,6 @@ def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
         return DATES
     if len(known) < FEW_ROWS or (known % 1 != 0).any():
         return None
-    unnamed = re.fullmatch(r"column_[12]|Unnamed: [01](\.\d+)*", name)
     if mostly_distinct(values):
         no_holes = known.max() < known.min() + len(known) and values.nunique() == len(known)
         if no_holes or (np.abs(np.diff(known)) == 1).mean() >= 0.8:
@@ -128,10 +115,10 @@ def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
         if ID_WORDS.intersection(name_words(name)[-1:]):
             return "an identifier: nearly every row has its own number"
     # Frames that were joined end to end repeat their index.
-    is_index = (
-        unnamed and not is_positional(grid.cells.columns[-1]) and values.nunique() > len(known) / 4
-    )
-    return SAVED_INDEX if is_index or (name == "index" and mostly_distinct(values)) else None
+    if re.fullmatch(r"column_[12]|Unnamed: [01](\.\d+)*", name):
+        is_index = values.nunique() > len(known) / 4 and not is_positional(grid.cells.columns[-1])
+        return SAVED_INDEX if is_index else None
+    return SAVED_INDEX if name == "index" and mostly_distinct(values) else None
 
 
 def _nominal_column(typed: pd.Series, numbers: Numbers) -> Column:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dstui.arrays import Floats, Integers, Mask
 from dstui.tables.cells import GAP_WORDS, QUIET_GAPS, TEXT, matches, plain_numbers
 from dstui.tables.schema import Style
-from dstui.tables.wording import Notes, about
+from dstui.tables.wording import Notes
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
 DRESSED = (
@@ -27,8 +27,8 @@ DIGITS = (
 )
 MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}"
 MAYBE_DRESSED = r"\P{Nd}{0,6}\p{Nd}[^\pL]*([eE].*|.{0,14})"
-INFINITE = "has {cells} with an infinite value, counted as missing."
-UNREADABLE = "has {cells} with no readable number, counted as missing, such as {first}."
+INFINITE = "{column} has {cells} with an infinite value, counted as missing."
+UNREADABLE = "{column} has {cells} with no readable number, counted as missing, such as {first}."
 
 
 class Numbers(NamedTuple):
@@ -46,15 +46,19 @@ class Numbers(NamedTuple):
     open_cells: pd.Series
     units: pd.Series
 
-    def note(self, notes: Notes, cure: str = "") -> None:
-        column = about(self.values)
+    @property
+    def readable(self) -> int:
+        return int(self.values.count()) + len(self.infinite)
+
+    def note(self, notes: Notes, cure: str = "", *, name_unit: bool = True) -> None:
         role = "thousands" if self.style.has_thousands_marks else "decimal"
-        doubt = f"has {{first}}, read with a {role} mark. If it is none, write plain numbers."
-        notes.add(column, doubt, self.open_cells)
-        notes.add(column, INFINITE, self.infinite)
-        notes.add(
-            column, UNREADABLE + cure, pd.concat([self.words, self.unclear_gaps]).sort_index()
-        )
+        doubt = f"{{column}} has {{first}}, read with a {role} mark."
+        notes.add(doubt + " If it is none, write plain numbers.", self.open_cells)
+        notes.add(INFINITE, self.infinite)
+        unread = pd.concat([self.words, self.unclear_gaps]).sort_index()
+        notes.add(UNREADABLE + cure if len(self.words) else UNREADABLE, unread)
+        if name_unit and self.style.unit and not is_money(self.style.unit):
+            notes.add(f"{{column}} is read without its unit, '{self.style.unit}'.", self.values)
 
 
 def read_numbers(cells: pd.Series, mark: str | None = ".", unit: str | None = None) -> Numbers:

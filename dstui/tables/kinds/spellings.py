@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from dstui.tables.cells import TEXT
 from dstui.tables.wording import about, flag, quoted
 
-TRUTHS = {"true": "1", "false": "0"}
+TRUTHS, YES_OR_NO = {"true": "1", "false": "0"}, {"yes": "1", "no": "0"}
 
 
 def spelling_key(value: str) -> str:
@@ -27,10 +27,19 @@ def fact_key(value: str) -> str | Decimal:
     return Decimal(key.replace(",", ".")) if is_number else key
 
 
-def respellings(values: Iterable[str], known: Iterable[str]) -> dict[str, str]:
-    """The known value for each of `values` that can stand for just one."""
+def truth_key(value: str) -> str | Decimal:
+    """Also equal for yes and TRUE."""
+    return fact_key(YES_OR_NO.get(spelling_key(value), value))
+
+
+def respellings(
+    values: Sequence[str], known: Sequence[str], by_truth: bool = True
+) -> dict[str, str]:
+    """The known value for each of `values` that can stand for just one. `by_truth` takes yes
+    for TRUE or 1, and the reverse, if the known values have both a yes and a no."""
     found: dict[str, str] = {}
-    for key in (str.strip, spelling_key, fact_key):
+    keys: list[Callable[[str], object]] = [str.strip, spelling_key, fact_key]
+    for key in [*keys, truth_key] if by_truth and {0, 1} <= {*map(truth_key, known)} else keys:
         groups = defaultdict(list)
         for value in known:
             groups[key(value)].append(value)

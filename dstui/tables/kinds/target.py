@@ -26,12 +26,8 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
     usable = cache(lambda name: _is_usable(grid, name))
     named = [name for word in CLASS_NAMES for name in names if name_words(name) == [word]]
     likely = [name for name in reversed(names) if _has_likely_name(name)]
-    for name in [
-        *{grid.target}.intersection(names),
-        *{names[-1]}.intersection(named + likely),
-        *named,
-    ]:
-        if name and usable(name):
+    for name in [grid.target, *{names[-1]}.intersection(named + likely), *named]:
+        if name and name in names and usable(name):
             return name, []
     # A `result` with one class or with measurements is a fault to report, not to step around.
     for name in named:
@@ -40,25 +36,22 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
             return name, []
     if name := next(filter(usable, likely), None):
         return name, []
-    filled = (name for name in reversed(names) if grid.column(name).count() * 2 >= len(grid.lines))
+    filled = (name for name in reversed(names) if grid.column(name).count() * 2 >= len(grid.cells))
     last = next(filled, None)
     # Many of UCI's files put the class first, as the only text among numbers.
     numeric = (is_numeric(read_numbers(grid.column(name).head(200))) for name in names)
     if not grid.has_header and not next(numeric) and all(numeric) and usable(names[0]):
         name, why = names[0], "the only text among numbers"
     elif last and (usable(last) or grid.column(last).nunique() == 1):
-        name, why = (
-            last,
-            "the last column" if last == names[-1] else "the last that is mostly filled",
-        )
+        name = last
+        why = "the last column" if last == names[-1] else "the last that is mostly filled"
     elif last and (name := next(filter(usable, filled), None)):
         fault = _fault(grid, last, _labels(grid, last))[0] or "is set aside"
         why = f"because a later one, {quoted(last)}, {fault}"
     else:
         name, why = last or names[-1], "the last column"
-    return name, [
-        f"The class is taken to be {quoted(name)}, {why}. To choose another, use --target."
-    ]
+    guess = f"The class is taken to be {quoted(name)}, {why}."
+    return name, [f"{guess} To choose another, use --target."]
 
 
 def read_labels(grid: Grid, name: str, *, as_typed: bool) -> tuple[pd.Series, list[str]]:
@@ -122,16 +115,13 @@ def _is_continuous(grid: Grid, labels: pd.Series) -> bool:
     numbers = read_numbers(labels, grid.decimal_mark)
     values = numbers.values.dropna()
     whole = (values % 1 == 0).all()
-    most = min(
-        MAX_NUMBERED_CLASSES if whole else FEW_VALUES, max(len(values) / 2, 5 if whole else 2)
-    )
-    return is_numeric(numbers) and values.nunique() > most
+    least, most = (5, MAX_NUMBERED_CLASSES) if whole else (2, FEW_VALUES)
+    return is_numeric(numbers) and values.nunique() > min(most, max(len(values) / 2, least))
 
 
 def _is_usable(grid: Grid, name: str) -> bool:
-    return (
-        not _fault(grid, name, _labels(grid, name))[0] and not guessed_column(grid, name).unusable
-    )
+    cause, _ = _fault(grid, name, _labels(grid, name))
+    return not cause and not guessed_column(grid, name).unusable
 
 
 def _has_likely_name(name: str) -> bool:

@@ -1,45 +1,36 @@
 """From a grid of text to a table: the class, each input's kind, and what is set aside."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-import pandas as pd
-
 from dstui.errors import DstuiError, listed
-from dstui.names import Names, resolve_names
+from dstui.names import find_name, resolve_names, split_names
 from dstui.tables.cautions import cautions
 from dstui.tables.cells import is_prose
-from dstui.tables.coding import schema_of
+from dstui.tables.coding import categories_of
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.columns import DATES, Column, forced_column, guessed_column
 from dstui.tables.kinds.target import guess_target, read_labels
-from dstui.tables.settings import KINDS, Kind
-from dstui.tables.table import SetAside, Table
+from dstui.tables.schema import Schema
+from dstui.tables.settings import KINDS, Kind, ReadSettings
+from dstui.tables.table import Table
 from dstui.tables.tidy.stray_rows import doubtful_rows
 from dstui.tables.wording import quoted
 
 
-def type_table(
-    grid: Grid,
-    *,
-    target: str | None = "auto",
-    missing: Sequence[str] = (),
-    reserved: Mapping[str, str] = {},
-    **named: Names,
-) -> Table:
-    """`named` has the columns to `drop`, and those that are to be of each kind. `reserved` has
-    columns with another job, such as the time, which are set aside with that reason."""
-    grid, names = replace(grid, missing=tuple(missing)), list(grid.cells.columns)
-    reasons = dict.fromkeys(resolve_names(named.get("drop", ()), names), "dropped") | dict(reserved)
-    forced = _forced_kinds(named, names)
-    y, warnings = None, list(grid.warnings)
-    if target is not None:
+def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}) -> Table:
+    """`reserved` has columns with another job, such as the time, set aside with that reason."""
+    grid, names = replace(grid, missing=asked.missing), list(grid.cells.columns)
+    reasons = dict.fromkeys(_named(asked.drop, names), "dropped") | dict(reserved)
+    forced = _forced_kinds(asked, names)
+    y, target, warnings = None, None, list(grid.warnings)
+    if asked.target is not None:
         inputs = [name for name, kind in forced.items() if kind in ("date", "text")]
-        target, guessed = _chosen_target(grid, target, list(reasons), inputs)
+        target, guessed = _chosen_target(grid, asked.target, list(reasons), inputs)
         labels, notes = read_labels(grid, target, as_typed=forced.get(target) == "nominal")
-        grid, y = grid.rows(labels.notna().to_numpy()), labels.dropna().reset_index(drop=True)
+        grid.cells, y = grid.cells[labels.notna()], labels.dropna().reset_index(drop=True)
         warnings += guessed + notes
         if guessed:
             remarks = takewhile(partial(_is_remarks, grid), names[: names.index(target) : -1])
@@ -47,29 +38,33 @@ def type_table(
 
     columns = _columns(grid, [name for name in names if name not in {target, *reasons}], forced)
     reasons |= {name: column.unusable for name, column in columns.items() if column.unusable}
-    set_aside = [SetAside(name, reasons[name]) for name in names if name in reasons]
+    reasons = {name: reasons[name] for name in names if name in reasons}
     columns = {name: column for name, column in columns.items() if name not in reasons}
     if not columns and not reserved:
-        aside = listed(f"{quoted(column.name)} ({column.reason})" for column in set_aside)
+        aside = listed(f"{quoted(name)} ({reason})" for name, reason in reasons.items())
         raise DstuiError(
             f"No column is left to learn from. Set aside: {aside}. "
             "Drop fewer, or bring one back with --nominal, --numeric, --date or --text."
         )
-    X = pd.DataFrame(
-        {name: column.values.array for name, column in columns.items()}, grid.lines.index
-    )
-    schema = schema_of(X, [column.kind for column in columns.values()])
-    schema = replace(schema, styles=tuple(c.style for c in columns.values()), missing=grid.missing)
-    table = Table(grid.name, X, y, grid.cells, grid.lines, set_aside, warnings, schema)
-    warnings += [warning for column in columns.values() for warning in column.warnings]
-    warnings += doubtful_rows(grid, table) + cautions(table)
-    return table
+    used = columns.values()
+    categories = tuple(categories_of(column.values, column.kind) for column in used)
+    kinds, styles = tuple(c.kind for c in used), tuple(c.style for c in used)
+    schema = Schema(tuple(columns), categories, kinds, styles, grid.missing)
+    table = Table.of(grid, [column.values for column in used], schema, reasons, y)
+    warnings += [warning for column in used for warning in column.warnings]
+    return replace(table, warnings=[*warnings, *doubtful_rows(grid, table), *cautions(table)])
 
 
-def _forced_kinds(named: Mapping[str, Names], names: list[str]) -> dict[str, Kind]:
+def _named(given: Iterable[str], names: list[str]) -> list[str]:
+    """Commas separate names, unless they are part of one."""
+    whole = (find_name(text, names) or text for text in given)
+    return resolve_names(split_names(whole, names), names)
+
+
+def _forced_kinds(asked: ReadSettings, names: list[str]) -> dict[str, Kind]:
     forced: dict[str, Kind] = {}
     for kind in KINDS:
-        for name in resolve_names(named.get(kind, ()), names):
+        for name in _named(getattr(asked, kind), names):
             if (other := forced.setdefault(name, kind)) != kind:
                 raise DstuiError(f"--{other} and --{kind} both name {quoted(name)}. Choose one.")
     return forced
@@ -85,8 +80,8 @@ def _columns(grid: Grid, names: list[str], forced: dict[str, Kind]) -> dict[str,
 
 
 def _is_remarks(grid: Grid, name: str) -> bool:
-    _, values, _, unusable, _ = guessed_column(grid, name)
-    return values.dtype != float and not unusable and values.count() * 2 < len(values)
+    kind, values, _, unusable, _ = guessed_column(grid, name)
+    return kind == "nominal" and not unusable and values.count() * 2 < len(values)
 
 
 def _chosen_target(
@@ -102,7 +97,7 @@ def _chosen_target(
         if kept := [name for name in names if name not in dropped + inputs]:
             return guess_target(grid, kept)
         raise DstuiError("Every column is dropped, so none can be the class. Name fewer in --drop.")
-    [target] = resolve_names(str(target), names)
+    [target] = resolve_names(target, names)
     if target in dropped:
         raise DstuiError(
             f"{quoted(target)} is the class column, so it cannot be dropped. "

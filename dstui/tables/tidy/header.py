@@ -6,15 +6,18 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+import pandas as pd
+
 from dstui.names import find_name
 from dstui.tables.cells import GAP_WORDS
-from dstui.tables.grid import Rows
 from dstui.tables.names import is_positional
 from dstui.tables.settings import ReadSettings
+from dstui.tables.wording import on_lines
 
 SAMPLE_CELLS, MAX_ROWS_ABOVE = 50_000, 100
 COMMENT_MARKS = ("#", "//", "```", "sep=")
 FIGURES = re.compile(r"[\W\d]*\d[\W\d]*([eE][-+]?\d+)?")
+SKIPPED = "Skipped {}: {}. To choose lines, use --skip."
 
 Row = tuple[str, ...]
 
@@ -22,11 +25,29 @@ Row = tuple[str, ...]
 class Heading(NamedTuple):
     """Rows before `start` are titles, and rows from `end` to `data` are units or the like."""
 
-    names: Row | None
+    names: Row
     start: int
     end: int
     data: int
     doubtful: bool = False
+
+    def warnings(self, lines: pd.Index, guessed: bool) -> list[str]:
+        notes, own = [], on_lines(lines[self.start : self.end])
+        if len(titles := lines[: self.start]):
+            above = "header" if self.names else "data"
+            notes.append(f"Skipped {on_lines(titles)} above the {above}.")
+        if self.end - self.start > 1:
+            notes.append(f"The header has two rows: the names are joined from {own}.")
+        if len(units := lines[self.end : self.data]):
+            notes.append(SKIPPED.format(on_lines(units), "units or a second header row"))
+        if self.doubtful:
+            notes.append(f"The names on {own} include numbers. If that is data, use --no-header.")
+        if guessed and not self.names:
+            notes.append(
+                f"Line {lines[self.data]} looks like data, so the columns are named column_1, "
+                "column_2 and so on. If it is the header, use --header."
+            )
+        return notes
 
 
 class Evidence(NamedTuple):
@@ -53,10 +74,10 @@ class Evidence(NamedTuple):
 class Sample:
     """The first rows of a file, and what is usual in each of their columns."""
 
-    def __init__(self, rows: Rows) -> None:
-        size = min(max(SAMPLE_CELLS // rows.cells.shape[1], 40), 1_000)
-        self.rows = [tuple(map(str.strip, row)) for row in rows.cells.iloc[:size].to_numpy()]
-        self.widths, self.lines = rows.widths.iloc[:size].tolist(), rows.cells.index[:size]
+    def __init__(self, rows: pd.DataFrame) -> None:
+        rows = rows.head(min(max(SAMPLE_CELLS // rows.shape[1], 40), 1_000))
+        self.rows = [tuple(map(str.strip, row)) for row in rows.fillna("").to_numpy()]
+        self.widths, self.lines = rows.count(axis=1).tolist(), rows.index
         self.top = range(min(len(self.rows), MAX_ROWS_ABOVE))
         lower = slice(len(self.rows) // 2, None)
         self.usual_width = Counter(self.widths[lower]).most_common(1)[0][0]
@@ -77,18 +98,15 @@ class Sample:
                 continue
             numbers += numeric
             regulars += counts[cell] > own
-            strangers += counts[cell] <= own and len(counts) <= len(self.rows) / (
-                10 if numeric else 2
-            )
+            repeats = len(counts) <= len(self.rows) / (10 if numeric else 2)
+            strangers += repeats and counts[cell] <= own
         full = sum(cell.lower() not in GAP_WORDS for cell in self.rows[i]) >= self.used
         return Evidence(words, numbers, strangers, regulars, full)
 
     def cannot_be_data(self, i: int) -> bool:
         """Words in place of numbers, no number, and no value that another row has."""
-        evidence = self.evidence(i)
-        return evidence.unlike_data and (
-            evidence.words > 1 or evidence.words == sum(self.numeric) == 1
-        )
+        found = self.evidence(i)
+        return found.unlike_data and (found.words > 1 or found.words == sum(self.numeric) == 1)
 
     def filled(self, i: int) -> int:
         return sum(map(bool, self.rows[i]))
@@ -109,24 +127,24 @@ class Sample:
         first, *others = self.rows[i]
         if first == "#" and self.widths[i] > self.usual_width:
             return tuple(others)
-        return re.sub(r"^# ?(?=\w)", "", first) if all(
-            self.numeric[: self.used]
-        ) else first, *others
+        if all(self.numeric[: self.used]):
+            first = re.sub(r"^# ?(?=\w)", "", first)
+        return first, *others
 
 
-def find_heading(rows: Rows, asked: ReadSettings, known: Sequence[str]) -> Heading:
-    sample, guessing = Sample(rows), asked.skip is None
-    top = sample.top if guessing else range(1)
+def find_heading(rows: pd.DataFrame, asked: ReadSettings, known: Sequence[str]) -> Heading:
+    sample = Sample(rows)
+    top = sample.top if asked.skip is None else range(1)
     if known and asked.header is not False:
         for i in top:
             if all(find_name(name, sample.names(i)) for name in known):
-                return Heading(sample.names(i), i, i + 1, i + 1)
+                return Heading(sample.names(i)[: sample.widths[i]], i, i + 1, i + 1)
         if asked.header == "auto" and all(map(is_positional, known)):
-            return Heading(None, 0, 0, 0)
+            return Heading((), 0, 0, 0)
     first = next((i for i in top if not sample.is_note(i)), 0)
     found = _names_row(sample, top) if asked.header is not False else None
     if found is None and asked.header is not True:
-        return Heading(None, *(0 if known else first,) * 3)
+        return Heading((), *(0 if known else first,) * 3)
     start = first if found is None else found
     names, end = sample.names(start), start + 1
     two_rows = end in sample.top and sample.evidence(end).unlike_data
@@ -138,7 +156,7 @@ def find_heading(rows: Rows, asked: ReadSettings, known: Sequence[str]) -> Headi
             names, end = _joined(names, sample.rows[end]), end + 1
     data = end if known else next((i for i in top[end:] if not sample.cannot_be_data(i)), end)
     doubtful = asked.header == "auto" and sample.evidence(found or 0).numbers > 0
-    return Heading(names, start, end, data, doubtful)
+    return Heading(names[: max(sample.widths[start:end])], start, end, data, doubtful)
 
 
 def _names_row(sample: Sample, top: range) -> int | None:

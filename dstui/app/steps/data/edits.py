@@ -80,13 +80,13 @@ def _model_of(plan: Plan, table: Table | None, column: str) -> str | None:
 
 
 def _belongs(column: str, model: str) -> bool:
-    from dstui.tables.answers import suffixes  # loaded along with the table
+    from dstui.runs.roles import suffixes  # loaded along with the table
 
     return bool(find_name(model, [column]) or suffixes(model, [column]))
 
 
 def _with_model(plan: Plan, table: Table | None, column: str) -> Plan:
-    from dstui.tables.roles import model_in
+    from dstui.runs.roles import model_in
 
     if table is None:
         raise DstuiError("Answers need a class. Choose it first, with t.")

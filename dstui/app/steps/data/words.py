@@ -12,7 +12,7 @@ from dstui.plan import Plan
 from dstui.reports.emphasis import faint, from_parts, strong, styled
 from dstui.reports.sheet import Column, Sheet
 from dstui.reports.table_sheets import table_sentence
-from dstui.tables.roles import ANSWERS, TIME
+from dstui.runs.roles import ANSWERS, TIME
 
 _HELD_OUT = "Answers must be held-out ones, from a model that never saw the row."
 _USUAL_KEYS = "t makes this the class, n changes its kind, Space drops it; ? has more uses."

@@ -7,12 +7,12 @@ import numpy as np
 
 from dstui.app.dialogs.form import Field, Form
 from dstui.errors import DstuiError, listed, unknown
+from dstui.learners.date_parts import date_text
 from dstui.names import find_name
 from dstui.runs.run import Run
 from dstui.selection.build.training import Training
 from dstui.selection.imported import read_imported
 from dstui.settings import RULES
-from dstui.tables.date_parts import date_text
 from dstui.tables.new_rows import typed_row
 from dstui.tables.table import Table
 

@@ -11,7 +11,8 @@ from dstui.reports.sheet import Sheet
 from dstui.runs.listing import Listing, new_listing, own_listing
 from dstui.runs.run import Run
 from dstui.runs.scoring import Scored, score
-from dstui.tables.new_rows import new_rows_grid
+from dstui.tables.formats.opening import read_grid
+from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 
 Source = Batch | Table | Literal["own rows"]
@@ -39,8 +40,8 @@ class Checked:
 
 
 def read_file(run: Run, path: str) -> Batch:
-    schema = run.dataset.training.new_rows_schema
-    return read_batch(new_rows_grid(path, schema, encoding=run.plan.reading.encoding), run.dataset)
+    asked = ReadSettings(path, encoding=run.plan.reading.encoding)
+    return read_batch(read_grid(asked, run.dataset.training.new_rows_schema.names), run.dataset)
 
 
 def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:

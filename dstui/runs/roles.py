@@ -1,7 +1,6 @@
 """Columns with a job of their own: the time, and the answers of the user's models."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +8,9 @@ import pandas as pd
 
 from dstui.names import find_name, split_names
 from dstui.settings import BuildSettings
-from dstui.tables.answers import (
-    NO_CLASS,
-    class_columns,
-    class_in_name,
-    filled_cells,
-    read_classes,
-    read_shares,
-    suffixes,
-)
-from dstui.tables.from_settings import table_of
+from dstui.tables.answers import NO_CLASS, class_named, filled_cells, read_classes, read_shares
 from dstui.tables.grid import Grid
+from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.names import name_words
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
@@ -47,21 +38,15 @@ class Likely(NamedTuple):
 
 def table_for(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
     """The table, with the build's time and prediction columns kept from the class and inputs."""
-    return with_roles(partial(table_of, grid, reading), list(grid.cells), reading.target, build)
-
-
-def with_roles(
-    typed: Callable[[Mapping[str, str]], Table], names: list[str], target: str, build: BuildSettings
-) -> Table:
-    """`typed` reads the table, given the columns that are reserved and what for."""
+    names, target = list(grid.cells.columns), reading.target
     models = split_names(build.predictions, names)
-    chosen = None if target == "auto" else find_name(target, names)
+    chosen = None if target is None or target == "auto" else find_name(target, names)
 
     def read(answers: list[str]) -> Table:
         reserved = dict.fromkeys(answers, ANSWERS)
         if build.time and (time := find_name(build.time, names)):
             reserved[time] = TIME
-        return typed({name: job for name, job in reserved.items() if name != chosen})
+        return type_table(grid, reading, {n: job for n, job in reserved.items() if n != chosen})
 
     # Which of the columns NAME_… are a model's depends on the classes, which are not yet known.
     named = [name for model in models if (name := find_name(model, names))]
@@ -71,6 +56,30 @@ def with_roles(
     labels = table.y.unique().tolist()
     actual = [name for model in models for name in class_columns(model, names, labels).values()]
     return table if set(possible) <= set(actual) else read(named + actual)
+
+
+def suffixes(stem: str, names: Sequence[str]) -> dict[str, str]:
+    """The columns called STEM_SOMETHING, each with its SOMETHING."""
+    size = len(stem)
+    return {
+        name: name[size + 1 :]
+        for name in names
+        if name[size:][:1] in ("_", " ", "-", ".") and find_name(stem, [name[:size]])
+    }
+
+
+def class_columns(stem: str, names: Sequence[str], labels: Sequence[str]) -> dict[int, str]:
+    """The column STEM_LABEL of each class that has one, in the classes' order."""
+    found = {class_named(end, labels): name for name, end in suffixes(stem, names).items()}
+    return {position: found[position] for position in sorted(found) if position != NO_CLASS}
+
+
+def class_in_name(name: str, labels: Sequence[str]) -> tuple[str, int]:
+    """A name such as model_yes as its stem and its class; any other, itself and NO_CLASS."""
+    for cut, character in enumerate(name):
+        if cut and character in "_ -." and (found := class_named(name[cut + 1 :], labels)) >= 0:
+            return name[:cut], found
+    return name, NO_CLASS
 
 
 def likely_answers(table: Table) -> list[Likely]:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dstui.classifier.usual import Usual
 from dstui.tables.coding import code
-from dstui.tables.usual import Usual
 
 
 def customers(rows, seed):
