@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dstui import limits
 from dstui.errors import DstuiError
@@ -61,8 +62,13 @@ def packed(records: Iterable[Record], file: str) -> Iterator[pd.DataFrame]:
         if not rows:
             return
         check_size(file, count := count + len(rows), widest)
-        columns = dict(enumerate(zip_longest(*rows.values())))
-        yield check_lengths(file, pd.DataFrame(columns, list(rows), dtype=TEXT))
+        # Several times as fast as turning the rows into columns in Python.
+        lists = pa.array(rows.values(), pa.list_(pa.large_string()))
+        flat, offsets = pd.array(lists.values, dtype=TEXT), np.asarray(lists.offsets)
+        places = offsets[:-1] + np.arange(widest)[:, None]
+        places[places >= offsets[1:]] = -1
+        columns = (flat.take(column, allow_fill=True) for column in places)
+        yield check_lengths(file, pd.DataFrame(dict(enumerate(columns)), list(rows)))
 
 
 def check_size(file: str, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:

@@ -72,6 +72,12 @@ def test_totals_are_known_by_their_sums(write, rows, same_as_clean):
     same_as_clean(write([*rows, [*sums, "all", "both"]]), "line 42: totals")
 
 
+def test_a_total_under_a_few_rows_is_kept_and_named(write, rows):
+    few = [[tree, age, "01"[i % 2]] for i, (_, age, tree, _) in enumerate(rows[1:7])]
+    table = read_table(write([["tree", "age", "label"], *few, ["Total", "3000", "3"]]))
+    assert any("--skip 8" in warning for warning in table.warnings)
+
+
 def test_a_first_row_of_gaps_and_new_values_is_data(write, rows):
     rows[1] = ["", "NA", "yew", "burn"]
     assert read_table(write(rows)).y[0] == "burn"

@@ -47,16 +47,14 @@ def stray_rows(body: pd.DataFrame, heading: pd.DataFrame) -> Iterator[tuple[str,
 def doubtful_rows(grid: Grid, table: Table) -> Iterator[str]:
     """Rows that could be data, and so are kept, but look like something else."""
     cells, X, y, size = table.cells, table.X, table.y, len(table.cells)
-    if size < FEW_ROWS:
-        return
-    ends, doubtful = cells.index[[0, *range(-LAST_ROWS, 0)]], set()
+    ends, doubtful = cells.index[:1].union(cells.index[-LAST_ROWS:]), set()
     for name in {*cells.columns[:3], cells.columns[-1]}:
         named = cells.index[matches(cells[name], TOTAL)]
         named = named.union(ends[matches(cells[name][ends], SUMMARY)])
         for i in named if len(named) <= min(size / 5, 200) else ():
             if all(not c.strip(" -") or FIGURES.fullmatch(c) for c in cells.loc[i].drop(name)):
                 doubtful.add(i)
-    if y is not None:
+    if y is not None and size >= FEW_ROWS:
         lone_label = y[ends].map(y.value_counts()) == 1
         numbers = X.loc[ends].select_dtypes(float)
         blank = (X.loc[ends] if numbers.empty else numbers).isna().mean(axis=1) > 0.5
