@@ -13,6 +13,7 @@ import pandas as pd
 from measuring import CHECKOUT, cost_of
 from sklearn.datasets import make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
 from dstui import open_run
 
@@ -47,7 +48,8 @@ def main() -> None:
             cost = cost_of(CHECKOUT, "build", path, "-o", run, *options)
             size, ours = run.stat().st_size, open_run(run).classifier.score(new, new["label"])
         peer = HistGradientBoostingClassifier(random_state=0)
-        peer.fit(known.iloc[:, :-1], known["label"])
+        with threadpool_limits(1):  # on a busy machine, its threads mostly wait for each other
+            peer.fit(known.iloc[:, :-1], known["label"])
         seconds.append(cost.seconds)
         print(
             f"{rows:,} rows: {cost.seconds:.0f} CPU s, {cost.memory / 1e9:.2f} GB in all "

@@ -8,6 +8,10 @@ import pandas as pd
 
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError, counted
+from dstui.settings import STEPS_A_FOLD
+
+RECENT_SHARE = 0.4
+"""How much of a table with a time is scored. The rest is only learned from."""
 
 NEVER = -1
 """In place of a fold: the earliest rows, which have no past to learn from."""
@@ -76,13 +80,15 @@ def deal_folds(
     return Folds(np.array([_by_group(y, groups, n_folds, rng) for rng in generators]), n_folds)
 
 
-def recent_folds(times: Floats, groups: Integers | None, n_folds: int) -> Folds:
-    """The later half of the rows, in two steps for each fold, if there are enough moments for that.
+def recent_folds(
+    times: Floats, groups: Integers | None, n_folds: int, steps_a_fold: int = STEPS_A_FOLD
+) -> Folds:
+    """The latest rows in several steps for each fold, if there are enough moments for that.
 
     A model that learns from few rows, or looks far ahead, understates the final one.
     """
     _, moment, sizes = np.unique(times, return_inverse=True, return_counts=True)
-    wanted = np.linspace(0.5, 1, 2 * n_folds, endpoint=False) * len(times)
+    wanted = np.linspace(1 - RECENT_SHARE, 1, steps_a_fold * n_folds, endpoint=False) * len(times)
     rows_before = np.cumsum(sizes) - sizes
     starts = sorted({int(np.abs(rows_before - rows).argmin()) for rows in wanted} - {0})
     if len(starts) < n_folds:

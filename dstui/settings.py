@@ -11,6 +11,9 @@ VIEWS = ("held-out", "paper")
 GRANULARITIES = ("patterns", "leaves", "auto")
 MAX_SEED = 2**32 - 1
 RUN_SUFFIX = ".dstui"
+STEPS_A_FOLD = 3
+"""With a time column, short steps take the place of repeats."""
+
 EDITION = 2
 """Raised when a release changes how models are fitted or combined. A run keeps its own."""
 

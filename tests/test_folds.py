@@ -54,16 +54,16 @@ def test_recent_folds_do_so_too(moments, n_folds):
     times = np.array(moments, dtype=float)
     assume(len(set(moments)) > n_folds)
     splits = list(recent_folds(times, None, n_folds).splits())
-    assert n_folds <= len(splits) <= 2 * n_folds
+    assert n_folds <= len(splits) <= 3 * n_folds
     for seen, held_out in splits:
         assert (seen == np.flatnonzero(times < times[held_out].min())).all()
         assert np.isin(times, times[held_out]).sum() == len(held_out)
     assert times[splits[-1][1]].max() == times.max()
 
 
-def test_recent_folds_step_through_the_later_half_whatever_the_rows_order():
-    times = np.random.default_rng(0).permutation(120)
+def test_recent_folds_step_through_the_latest_rows_whatever_the_rows_order():
+    times = np.random.default_rng(0).permutation(225)
     splits = recent_folds(times, None, 3).splits()
     assert [(len(seen), len(held_out)) for seen, held_out in splits] == [
-        (start, 10) for start in range(60, 120, 10)
+        (start, 10) for start in range(135, 225, 10)
     ]

@@ -108,9 +108,9 @@ def _splits(whole: Training, settings: BuildSettings) -> tuple[int, list[Split]]
 
 
 def _splits_in_time(whole: Training, times: Floats, settings: BuildSettings) -> list[Split]:
-    """Six steps through the later half. One whose past is too short for a history is left out."""
+    """Six steps through the latest rows. One whose past is too short for a history is left out."""
     n_moments = len(np.unique(times))
-    folds = recent_folds(times, whole.groups, max(1, min(3, n_moments - 1)))
+    folds = recent_folds(times, whole.groups, max(1, min(3, n_moments - 1)), steps_a_fold=2)
     splits = [split for split in folds.splits() if _fills_folds(whole, split[0], settings)]
     if len(splits) < 2:
         raise DstuiError(

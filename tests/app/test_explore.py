@@ -82,7 +82,7 @@ async def test_time_is_a_third_tab():
     async with using("t.csv --target result --time day --pool quick") as user:
         await user.press(*TO_EXPLORE, "s", "s")
         assert "[Over time]" in user.screen
-        assert "2024-04-10 to" in user.words
+        assert "2024-04-30 to" in user.words
         await user.press("p")
         assert "Accuracy over time" in user.screen
 

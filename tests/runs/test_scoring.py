@@ -53,7 +53,7 @@ def test_a_run_remembers_its_costs_time_and_identifiers(here):
     run = build_run(table, learners="quick", time="day", miss_costs={"fail": 5})
     run.save("r.dstui")
     again = open_run("r.dstui")
-    assert again.history.rows.tolist() == list(range(60, 120))
+    assert again.history.rows.tolist() == list(range(72, 120))
     assert (again.history.answers == run.history.answers).all()
     assert again.history.costs.tolist() == [5, 1]
     assert again.dataset.identifiers.to_dict("list") == frame[["serial", "day"]].to_dict("list")

@@ -11,9 +11,7 @@ from dstui.learners.pools import POOLS, LearnerSpec
 from dstui.learners.timing import estimated_seconds
 from dstui.plan import Plan
 from dstui.reports.sheet import duration
-from dstui.settings import repeats_for
-
-_STEPS_A_FOLD = 2
+from dstui.settings import STEPS_A_FOLD, repeats_for
 
 
 def pool_name(pool: str, learners: Sequence[LearnerSpec], imported: bool) -> str:
@@ -42,7 +40,7 @@ def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
     if build.predictions and not n:
         return f"Nothing is fitted. Enter audits the answers of {listed(build.predictions)}."
     if build.time:
-        repeats = _STEPS_A_FOLD
+        repeats = STEPS_A_FOLD
         folds = f"up to {repeats * build.folds} steps through time"
     else:
         repeats = plan.repeats or repeats_for(rows, len(loaded.classes) if loaded else 2)
