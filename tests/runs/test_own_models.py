@@ -182,7 +182,7 @@ def test_own_models_join_a_pool_with_every_other_option(tmp_path, capsys):
     assert [model["name"] for model in built["models"]][-4:] == ["risk", "said", "m", "SAM"]
     history = open_run(run).rules.own_history
     assert (history.rows == np.arange(120, 200)).all()
-    assert history.probabilities[0, :, -4, 1] == pytest.approx(frame["risk"][100:].to_numpy())
+    assert history.probabilities[0, :, -4, 1] == pytest.approx(frame["risk"][120:].to_numpy())
     assert main(["predict", run, table, "--json"]) == 0
     assert len(json.loads(capsys.readouterr().out)["predictions"]) == 200
 
