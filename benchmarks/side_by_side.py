@@ -85,6 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+")
     parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0, help="of the first split")
     parser.add_argument("--against", help="an earlier dstui: its folder, or a git revision")
     parser.add_argument("--peers", help="the Python of an environment with AutoGluon and CatBoost")
     parser.add_argument("--keep", type=Path, help="a folder of results, which are not made again")
@@ -93,7 +94,7 @@ def main() -> None:
         folder, truths = args.keep or Path(scratch), {}
         folder.mkdir(exist_ok=True)
         for table in args.tables:
-            truths |= write_splits(table, range(args.splits), folder)
+            truths |= write_splits(table, range(args.seed, args.seed + args.splits), folder)
         methods = {"now": (sys.executable, "dstui", CHECKOUT)}
         if args.against:
             methods["before"] = (sys.executable, "dstui", source_of(args.against, Path(scratch)))

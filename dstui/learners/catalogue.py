@@ -140,10 +140,11 @@ CATALOGUE = {
         "sklearn.svm.SVC",
         (0.005, 0.08, 0.09),
         {
-            "C": Parameter(1.0, _C, low=1e-6, high=1e6),
+            "C": Parameter(10.0, _C, low=1e-6, high=1e6),
             "kernel": Parameter("rbf", "Shape of the boundary", choices=("rbf", "linear", "poly")),
         },
         fixed={"break_ties": True},
+        medium={"C": 1.0},  # a closer fit is slower
         max_rows=2_000,
     ),
     "kernel_ridge": Entry(

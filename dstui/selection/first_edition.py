@@ -19,6 +19,7 @@ from dstui.workers.threads import one_thread
 
 _FLOOR = 0.01
 _PULL = 2.0
+_RIDGE = 0.1
 
 
 class FirstWeighting:
@@ -37,7 +38,8 @@ class FirstWeighting:
                 self._regression.fit(_features(sample.probabilities), sample.y)
         self._powers, self._offsets = np.hsplit(np.array(fitted, dtype=np.float32), [1])
         entries = Entries.of(history)
-        self._local = LocalBlend(entries, self._calibrated(entries.probabilities), most_cells=None)
+        calibrated = self._calibrated(entries.probabilities)
+        self._local = LocalBlend(entries, calibrated, most_cells=None, ridge=_RIDGE)
 
     def blend(self, answers: Integers, probabilities: Floats) -> tuple[Floats, Floats]:
         blended, weights = self._local.blend(answers, self._calibrated(probabilities))

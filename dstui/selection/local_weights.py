@@ -12,7 +12,7 @@ from dstui.selection.newton import least_quadratic
 from dstui.selection.patterns import Patterns
 
 PRIOR_ROWS = 30
-RIDGE = 0.1
+RIDGE = 0.04
 LOCAL_PULL = 60.0
 _MOST_CELLS = 250_000
 
@@ -41,8 +41,13 @@ class LocalBlend:
     """The mean of calibrated probabilities, with the weights of least squared error nearby."""
 
     def __init__(
-        self, entries: Entries, calibrated: Floats, most_cells: int | None = _MOST_CELLS
+        self,
+        entries: Entries,
+        calibrated: Floats,
+        most_cells: int | None = _MOST_CELLS,
+        ridge: float = RIDGE,
     ) -> None:
+        self._ridge = ridge
         errors = errors_of(calibrated, entries.y)
         rows = np.ones((len(errors), 1))
         columns = chain([rows], _products(errors), errors.transpose(1, 0, 2))
@@ -55,7 +60,8 @@ class LocalBlend:
         prior = PRIOR_ROWS * everywhere[1:split] / everywhere[0]
         for block, sums in self._nearby.sums(asked.distinct):
             rows = sums[:, :1] + PRIOR_ROWS
-            weights[block] = least_error_weights(_symmetric((sums[:, 1:split] + prior) / rows, n))
+            products = _symmetric((sums[:, 1:split] + prior) / rows, n)
+            weights[block] = least_error_weights(products, self._ridge)
             errors = sums[:, split:].reshape(-1, n, n_classes)
             residuals[block] = -np.einsum("qa,qac->qc", weights[block], errors) / rows
         weights = weights[asked.of_row]
@@ -98,7 +104,7 @@ def errors_of(probabilities: Floats, y: Integers) -> Floats:
     return errors
 
 
-def least_error_weights(products: Floats) -> Floats:
+def least_error_weights(products: Floats, ridge: float = RIDGE) -> Floats:
     """For each matrix G, the w ≥ 0 with sum 1 that minimises w'Gw, after a ridge.
 
     That is the direction of the w ≥ 0 that minimises w'Gw/2 − Σw.
@@ -106,7 +112,7 @@ def least_error_weights(products: Floats) -> Floats:
     n = products.shape[1]
     scale = np.einsum("qaa->q", products)[:, None, None] / n
     # A pool that is never wrong has G = 0, and gets equal weights.
-    ridged = products / np.maximum(scale, 1e-12) + RIDGE * np.eye(n)
+    ridged = products / np.maximum(scale, 1e-12) + ridge * np.eye(n)
     weights = least_quadratic(ridged, np.ones((len(products), n)), n)
     return weights / weights.sum(axis=1, keepdims=True)
 

@@ -26,7 +26,7 @@ def slow_blend(history, pattern, probabilities):
     rows = sum(w for w, _ in entries) + 30
     mean = np.mean([e @ e.T for _, e in entries], axis=0)
     G = (sum(w * e @ e.T for w, e in entries) + 30 * mean) / rows
-    G += 0.1 * np.trace(G) / n * np.eye(n)
+    G += 0.04 * np.trace(G) / n * np.eye(n)
     weights = minimize(
         lambda w: w @ G @ w,
         np.ones(n) / n,
