@@ -5,14 +5,12 @@ from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from dstui.arrays import Floats, Integers
+from dstui.learners.logistic_fit import fit_logistic
 from dstui.learners.numeric_classifier import NumericClassifier
-
-_STOPPING = {"maxls": 50, "gtol": 1e-4, "ftol": 64 * np.finfo(float).eps}
 
 
 class Logistic(NumericClassifier):
@@ -38,30 +36,11 @@ class Logistic(NumericClassifier):
         return self._shares(self._checked_rows(X, dtype=float))
 
     def _solve(self, X: Floats, labels: Integers) -> Self:
-        # Two classes need one column of coefficients: the first class scores 0.
-        free = 1 if len(self.classes_) == 2 else len(self.classes_)
-        truth = (np.arange(len(self.classes_))[:, None] == labels).astype(float)
-        scores = np.zeros(truth.shape)
-
-        def loss(flat: Floats) -> tuple[float, Floats]:
-            weights = flat.reshape(free, -1)
-            slopes = weights[:, :-1]
-            scores[-free:] = slopes @ X.T + weights[:, -1:]
-            shifted = scores - scores.max(axis=0)
-            odds = np.exp(shifted)
-            totals = odds.sum(axis=0)
-            errors = (odds / totals - truth)[-free:]
-            value = np.log(totals).sum() - np.vdot(shifted, truth) + (slopes**2).sum() / 2 / self.C
-            gradient = np.column_stack([errors @ X + slopes / self.C, errors.sum(axis=1)])
-            return value / len(X), gradient.ravel() / len(X)
-
-        start, options = np.zeros(free * (X.shape[1] + 1)), {**_STOPPING, "maxiter": self.max_iter}
-        found = minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
-        if found.nit >= self.max_iter:
+        self.coef_, self.intercept_, self.n_iter_ = fit_logistic(
+            X, labels, len(self.classes_), self.C, self.max_iter
+        )
+        if self.n_iter_ >= self.max_iter:
             warnings.warn("Logistic regression ran out of steps.", ConvergenceWarning, stacklevel=3)
-        weights = np.zeros((len(self.classes_), X.shape[1] + 1))
-        weights[-free:] = found.x.reshape(free, -1)
-        self.coef_, self.intercept_, self.n_iter_ = weights[:, :-1], weights[:, -1], found.nit
         return self
 
     def _shares(self, X: Floats) -> Floats:

@@ -50,6 +50,11 @@ class Entries:
         worth = min(1, m / size) * history.row_worth
         return cls(history.answers[at], history.probabilities[at], history.y[at[1]], worth)
 
+    @property
+    def rows(self) -> float:
+        """What they are worth together."""
+        return self.worth * len(self.y)
+
     def logs(self, floor: float) -> Floats:
         """The log probabilities as models × classes × entries, the order that sums fastest."""
         turned = np.ascontiguousarray(self.probabilities.transpose(1, 2, 0), dtype=np.float32)

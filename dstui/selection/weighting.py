@@ -1,14 +1,16 @@
 """DW: the dynamic weighting that Merz proposes in Section 8. The method is ours (docs/dw.md).
 
 A blend averages the models' calibrated probabilities, and is the safer with few rows. A pool adds
-their log probabilities, and is the sharper with many. The history decides between them.
+their log probabilities, and is the sharper with many. The history decides between them. On a
+small table, a correction that knows each model's confusions joins them.
 """
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import expit, log_softmax, xlogy
 
 from dstui.arrays import Floats, Integers
 from dstui.selection.calibration import Calibration, Entries
+from dstui.selection.correction import Correction
 from dstui.selection.history import History
 from dstui.selection.local_weights import LocalBlend, LocalPool, errors_of, least_error_weights
 from dstui.selection.newton import likeliest
@@ -21,6 +23,16 @@ measure on these very entries, so with few rows a smaller lead is no evidence.""
 
 ROWS_PER_POINT = 500
 """The handicap falls by 1 for this many rows, since the pool's risk fades and the blend's stays."""
+
+SMALL_ROWS = 2_500
+"""Below this, the pool's share is at most the rows' share of it, and the correction has one."""
+
+CORRECTION_ROWS = (50, 150)
+"""The rows for each class over which its share rises from 0 to a half: it has much to learn."""
+
+LEAST_SIGNAL = 20.0
+"""How far the blend's log likelihood must lead the class shares' for a correction. On labels that
+are noise, held-out answers lean to the wrong class, and reversing them would seem a gain."""
 
 
 class Weighting:
@@ -35,12 +47,12 @@ class Weighting:
             logs, pull = entries.logs(self.calibration.floor), np.full(len(equal), POOL_PULL)
             (weights,), (offsets,) = likeliest(logs[None], entries.y, entries.worth, equal, pull)
             pooled = log_softmax(np.tensordot(weights, logs, 1) + offsets[:, None], axis=0)
-            lead = pooled[entries.y, np.arange(len(entries.y))].sum()
-            lead -= _blend_likelihood(calibrated, entries.y)
-            handicap = HANDICAP - entries.worth * len(entries.y) / ROWS_PER_POINT
-            # Rounded, so that a part with next to no say need not be learned or kept.
-            self.pool_share = round(float(expit(entries.worth * lead - handicap)), 1)
+            blended = _blend_likelihood(calibrated, entries.y)
+            lead = pooled[entries.y, np.arange(len(entries.y))].sum() - blended
+            self.pool_share = _pool_share(entries, lead)
+            self.correction_share = _correction_share(entries, blended)
             self._pool = self._blend = None
+            self._correction = Correction(entries) if self.correction_share else None
             if self.pool_share > 0:
                 self._pool = LocalPool(entries, self.calibration.floor, weights, offsets)
             if self.pool_share < 1:
@@ -59,7 +71,24 @@ class Weighting:
         for part, its_shares, its_say in parts:
             shares += part * its_shares
             say += part * its_say
+        if self._correction:
+            shares += self.correction_share * (self._correction.apply(probabilities) - shares)
         return shares, say
+
+
+def _pool_share(entries: Entries, lead: float) -> float:
+    """Rounded, so that a part with next to no say need not be learned or kept."""
+    handicap = HANDICAP - entries.rows / ROWS_PER_POINT
+    return round(min(float(expit(entries.worth * lead - handicap)), entries.rows / SMALL_ROWS), 1)
+
+
+def _correction_share(entries: Entries, blend_likelihood: float) -> float:
+    counts = np.bincount(entries.y)
+    signal = entries.worth * (blend_likelihood - xlogy(counts, counts / counts.sum()).sum())
+    if entries.rows > SMALL_ROWS or signal < LEAST_SIGNAL:
+        return 0.0
+    rows_a_class = entries.rows / entries.probabilities.shape[-1]
+    return round(float(np.interp(rows_a_class, CORRECTION_ROWS, (0, 0.5))), 1)
 
 
 def _blend_likelihood(calibrated: Floats, y: Integers) -> float:

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from dstui.selection.calibration import Calibration, Entries
+from dstui.selection.correction import Correction
 from dstui.selection.history import History
 from dstui.selection.local_weights import LocalBlend, LocalPool
 from dstui.selection.newton import likeliest
@@ -142,11 +143,12 @@ def test_the_local_pool_takes_one_newton_step_on_nearby_log_loss(case):
         assert pooled[i] == pytest.approx(expected, abs=1e-4)
 
 
-def test_independent_witnesses_are_pooled_and_beat_the_best_of_them():
+@pytest.mark.parametrize(("rows", "mix"), [(2000, (0.8, 0.5)), (3000, (1, 0))])
+def test_independent_witnesses_are_pooled_and_beat_the_best_of_them(rows, mix):
     rng = np.random.default_rng(0)
-    y = rng.integers(2, size=4000)
+    y = rng.integers(2, size=2 * rows)
     weighting, shares, _, new, truth = dw_of(witnesses(y, np.ones((3, 2)), rng), y)
-    assert weighting.pool_share == 1
+    assert (weighting.pool_share, weighting.correction_share) == mix
     assert log_loss(shares, truth) < 1.02 * log_loss(softmax(np.log(new).sum(1), axis=1), truth)
 
 
@@ -172,6 +174,49 @@ def test_a_specialist_has_the_say_on_its_own_rows(rows):
     assert (new.argmax(axis=-1) == truth[:, None]).mean(axis=0).max() < 0.8
     assert (shares.argmax(axis=1) == truth).mean() > 0.94
     assert say[np.arange(len(truth)), truth // 2].mean() > 0.55
+
+
+@settings(max_examples=25)
+@given(histories())
+def test_the_correction_is_a_penalised_regression_on_the_roots(case):
+    history, probabilities = case
+    entries, n_classes = Entries.of(history), history.n_classes
+    assume(len(set(entries.y)) == n_classes)
+
+    def scores(fit, said):
+        weights = fit.reshape(1 if n_classes == 2 else n_classes, -1)
+        free = np.sqrt(said.reshape(len(said), -1)) @ weights[:, 1:].T + weights[:, 0]
+        return np.c_[np.zeros(len(said)), free][:, -n_classes:], weights[:, 1:]
+
+    def loss(fit):
+        found, slopes = scores(fit, entries.probabilities)
+        logs = log_softmax(found, axis=1)[range(len(found)), entries.y]
+        return (slopes**2).sum() / 2 - entries.worth * logs.sum()
+
+    size = (1 if n_classes == 2 else n_classes) * (probabilities[0].size + 1)
+    expected = softmax(scores(least(loss, np.zeros(size), 0), probabilities)[0], axis=1)
+    assert Correction(entries).apply(probabilities) == pytest.approx(expected, abs=5e-3)
+
+
+def test_a_model_that_always_confuses_two_classes_is_read_rightly():
+    y = np.random.default_rng(0).integers(4, size=1600)
+    swapped = np.array([0, 1, 3, 2])[y]
+    weighting, shares, _, _, truth = dw_of(0.05 + 0.8 * np.eye(4)[swapped][:, None], y)
+    assert weighting.correction_share == 0.5
+    assert (shares.argmax(axis=1) == truth).all()
+
+
+@pytest.mark.parametrize(("rows", "share"), [(90, 0), (200, 0.2), (300, 0.5), (2600, 0)])
+def test_the_correction_needs_rows_for_each_class_and_a_small_table(rows, share):
+    y = np.arange(rows) % 2
+    said = witnesses(y, np.full((3, 2), 2.0), np.random.default_rng(0))
+    assert Weighting(history_of(said, y)).correction_share == share
+
+
+def test_no_correction_reverses_models_that_know_nothing():
+    y = np.arange(2000) % 2
+    backwards = witnesses(1 - y, np.full((3, 2), 0.5), np.random.default_rng(0))
+    assert Weighting(history_of(backwards, y)).correction_share == 0
 
 
 def test_models_that_lean_to_the_wrong_class_are_ignored_and_not_reversed():
@@ -208,8 +253,8 @@ def test_the_examples_that_the_docs_work_by_hand():
     entries = Entries(answers, np.eye(2)[answers], np.repeat([1, 0, 1, 0], [30, 30, 30, 10]), 1.0)
     disputed = answers[-1:]
     shares, say = LocalBlend(entries, entries.probabilities).blend(disputed, np.eye(2)[disputed])
-    assert say[0] == pytest.approx([0.727, 0.273], abs=5e-4)
-    assert shares[0, 1] == pytest.approx(0.737, abs=5e-4)
+    assert say[0] == pytest.approx([0.740, 0.260], abs=5e-4)
+    assert shares[0, 1] == pytest.approx(0.745, abs=5e-4)
 
     pool = LocalPool(replace(entries, worth=0.0), 1e-9, np.array([0.6, 0.5]), np.zeros(2))
     shares, say = pool.blend(disputed, np.array([[[0.1, 0.9], [0.6, 0.4]]]))
