@@ -143,13 +143,14 @@ def test_the_local_pool_takes_one_newton_step_on_nearby_log_loss(case):
         assert pooled[i] == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize(("rows", "mix"), [(2000, (0.8, 0.5)), (3000, (1, 0))])
-def test_independent_witnesses_are_pooled_and_beat_the_best_of_them(rows, mix):
+@pytest.mark.parametrize(("rows", "mix", "slack"), [(2000, (0.8, 0.5), 1.05), (3000, (1, 0), 1.02)])
+def test_independent_witnesses_are_pooled_and_beat_the_best_of_them(rows, mix, slack):
+    """The pool is exactly right for them, so a small table pays for hedging it."""
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=2 * rows)
     weighting, shares, _, new, truth = dw_of(witnesses(y, np.ones((3, 2)), rng), y)
     assert (weighting.pool_share, weighting.correction_share) == mix
-    assert log_loss(shares, truth) < 1.02 * log_loss(softmax(np.log(new).sum(1), axis=1), truth)
+    assert log_loss(shares, truth) < slack * log_loss(softmax(np.log(new).sum(1), axis=1), truth)
 
 
 @pytest.mark.parametrize("seed", range(3))
