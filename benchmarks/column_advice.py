@@ -29,13 +29,14 @@ from dstui import read_table
 from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.measure.exam import SHARES_ALONE, Exam
+from dstui.pbe.measure.boosting import Booster
+from dstui.pbe.measure.exam import BOTH, SHARES_ALONE, Exam
 from dstui.pbe.measure.growing import Grower
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings, gamma_for
 from dstui.pbe.study import Rows, Study
 from dstui.progress import Monitor
-from dstui.tables.coding import Coded
+from dstui.tables.coding import Coded, code
 
 SIZES = (3, 5)
 MOST_ROWS = 4_000
@@ -75,7 +76,7 @@ def own_skill(
     constraints = Constraints(table.schema.names, RankSettings())
     grower = Grower(study, seen, constraints, [], examples, monitor)
     exam = Exam(study, grower.model, [(seen, new)], examples, monitor, quick=False)
-    losses = exam.losses(columns, grower.blend(columns)), exam.losses((), SHARES_ALONE)
+    losses = exam.losses(columns, grower.blends(columns)[BOTH]), exam.losses((), SHARES_ALONE)
     return float(100 * (1 - losses[0].sum() / losses[1].sum()))
 
 
@@ -110,7 +111,8 @@ def one_split(
         skills = cached(judged)(chosen, y, lessons, new) if len(columns) else np.zeros(2)
         record[name], record[f"{name}, forest"] = skills.mean(), skills[0]
 
-    for name in [*FILTERS, "forward"] if seed < options.forward_splits else FILTERS:
+    with_forward = seed - options.seed < options.forward_splits
+    for name in [*FILTERS, "forward"] if with_forward else FILTERS:
         sets, record[f"{name} seconds"] = cached(peer_sets)(table.rows(seen), y[seen], name)
         for size, columns in zip(SIZES, sets, strict=True):
             note(f"{name} {size}", columns)
@@ -128,6 +130,8 @@ def one_split(
     advised = list(map(table.schema.position, measured.advised.attributes))
     note("advised", advised)
     record["advised, own"] = own_skill(table, y, seen, new, tuple(advised), examples)
+    record["shown, trees"] = 100 * measured.advised.trees_skill
+    record["shown, linear"] = 100 * measured.advised.linear_skill
     record["shown"], record["share kept"] = (
         100 * measured.advised.skill,
         len(advised) / table.values.shape[1],
@@ -135,10 +139,18 @@ def one_split(
     return record
 
 
+def warmed_up() -> float:
+    started, y = time.process_time(), np.arange(4) % 2
+    rows = np.arange(len(y))
+    Booster(code(pd.DataFrame({"x": rows / 3})), rows).fitted(rows[:1], rows, y, rows, quick=True)
+    return time.process_time() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("tables", nargs="+", metavar="TABLE[:CLASS]")
     parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=0, help="of the first split")
     parser.add_argument("--forward-splits", type=int, default=1)
     parser.add_argument("--examples", type=int, help="how many rows the judges learn from (all)")
     parser.add_argument("--cache", type=Path, help="keeps the peers' sets and times, and verdicts")
@@ -149,10 +161,11 @@ def main() -> None:
         read = read_table(path, target=target or "auto")
         kept = [i for i, name in enumerate(read.schema.names) if name not in LEAKS]
         tables[Path(path).stem] = read.coded.columns(kept), pd.factorize(read.y, sort=True)[0]
-    for seed in range(options.splits):
+    print(f"Loading or compiling the trees: {warmed_up():.1f} CPU-seconds, not counted below")
+    for seed in range(options.seed, options.seed + options.splits):
         for name, (table, y) in tables.items():
             records.append({"table": name} | one_split(table, y, seed, options, cached))
-        print(f"\nAfter split {seed + 1}")
+        print(f"\nAfter the split of seed {seed}")
         report(pd.DataFrame(records))
         sys.stdout.flush()
 
@@ -174,6 +187,12 @@ def report(results: pd.DataFrame) -> None:
     errors = [results["shown"] - results[real] for real in reals]
     print("shown - real, and third for our own model:", "; ".join(map(mean_and_error, errors)))
     print("its size in one split:", "; ".join(mean_and_error(error.abs()) for error in errors))
+    regression = 2 * results["advised"] - results["advised, forest"]
+    alone = (
+        results["shown, trees"] - results["advised, forest"],
+        results["shown, linear"] - regression,
+    )
+    print("Trees - the forest; Linear - the regression:", "; ".join(map(mean_and_error, alone)))
     print(f"share of columns advised: {results['share kept'].mean():.2f}")
     if "forward" in rivals:
         seconds = results.dropna()[["ours seconds", "ranking seconds", "forward seconds"]].sum()

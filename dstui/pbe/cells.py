@@ -14,6 +14,7 @@ Columns = tuple[int, ...]
 
 MAX_DIMENSION = 10**18
 LARGEST_KEY = 2**62
+EXACT_FLOAT = 2**53  # dimensions below this are not rounded
 
 
 class Sample:
@@ -34,7 +35,8 @@ class Sample:
         self.y = y.astype(np.int32)
         self.classes = classes
         self.groups = groups
-        self.sizes: list[int] = (self.codes.max(axis=1) + 1).tolist()
+        self._sizes = self.codes.max(axis=1) + 1
+        self.sizes: list[int] = self._sizes.tolist()
         self.weights = None if class_costs is None else class_costs / class_costs[y].mean()
         self.row_weights: Floats = np.ones(len(y)) if self.weights is None else self.weights[y]
         self.shares = np.bincount(y, self.row_weights, minlength=classes) / len(y)
@@ -57,7 +59,12 @@ class Sample:
         """Equation 8's d, the number of possible cells, capped to stay a finite float."""
         return min(math.prod(map(self.sizes.__getitem__, columns)), MAX_DIMENSION)
 
-    def cells(self, columns: Columns) -> Integers:
+    def dimensions(self, subsets: Integers) -> Floats:
+        """The same for each row of subsets × columns."""
+        with np.errstate(over="ignore"):
+            return np.minimum(self._sizes[subsets].prod(axis=1, dtype=float), MAX_DIMENSION)
+
+    def cells(self, columns: Columns | Integers) -> Integers:
         """Each row's cell, numbered below the number of rows."""
         cell, span = np.zeros(len(self), dtype=np.int64), 1
         for i in columns:
@@ -69,7 +76,7 @@ class Sample:
             cell, span = cell * self.sizes[i] + self.codes[i], span * self.sizes[i]
         return cell if span <= len(self) else np.unique(cell, return_inverse=True)[1]
 
-    def tally(self, subsets: Sequence[Columns]) -> Tally:
+    def tally(self, subsets: Sequence[Columns] | Integers) -> Tally:
         keys, span = self._keys(subsets)
         if span * self.classes <= 2 * len(self):
             counts = np.bincount(keys.ravel())
@@ -78,7 +85,7 @@ class Sample:
         else:
             ordered = np.sort(keys, axis=1).ravel()
             starts = np.flatnonzero(_changes(ordered))
-            present = ordered[starts]
+            present = ordered.take(starts)
             entry_rows = np.diff(starts, append=keys.size)
         cell = present // self.classes
         first = _changes(cell)
@@ -86,8 +93,8 @@ class Sample:
             rows=len(self),
             entry_rows=entry_rows.astype(float),
             entry_class=(present - cell * self.classes).astype(np.intp),
-            entry_cell=np.cumsum(first) - 1,
-            cell_subset=(cell[first] // span).astype(np.intp),
+            entry_cell=first.astype(np.intp).cumsum() - 1,
+            cell_subset=(cell.compress(first) // span).astype(np.intp),
             weights=self.weights,
         )
         if self.groups is None:
@@ -99,19 +106,20 @@ class Sample:
             cell_kin=pairs_within_groups(tally.entry_cell[entries], self.groups),
         )
 
-    def _keys(self, subsets: Sequence[Columns]) -> tuple[Integers, int]:
+    def _keys(self, subsets: Sequence[Columns] | Integers) -> tuple[Integers, int]:
         """Subsets × rows of numbers that sort by subset, cell and class; and the cells' range."""
-        span = max(map(self.dimension, subsets))
+        span = MAX_DIMENSION
+        if isinstance(subsets, np.ndarray) or len(set(map(len, subsets))) == 1:
+            alike = np.asarray(subsets, dtype=np.intp)
+            span = int(self.dimensions(alike).max())
         largest = span * self.classes * len(subsets)
         keys: Integers
-        if largest >= MAX_DIMENSION or len(set(map(len, subsets))) > 1:
+        if largest >= EXACT_FLOAT:
             keys, span = np.array([self.cells(columns) for columns in subsets]), len(self)
         else:
-            kind = np.int32 if largest < 2**31 else np.int64
-            keys = np.zeros((len(subsets), len(self)), dtype=kind)
-            sizes: Integers = np.array(self.sizes, dtype=kind)
-            for columns in np.array(subsets, dtype=np.intp).T:
-                keys *= sizes[columns, None]
+            keys = np.zeros((len(subsets), len(self)), np.int32 if largest < 2**31 else np.int64)
+            for columns in alike.T:
+                keys *= self._sizes[columns, None]
                 keys += self.codes[columns]
         keys += np.arange(len(subsets), dtype=keys.dtype)[:, None] * span
         keys *= self.classes

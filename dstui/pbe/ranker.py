@@ -25,8 +25,9 @@ from dstui.pbe.study import Rows, Study
 from dstui.pbe.verdicts import Contest
 from dstui.progress import Monitor
 from dstui.tables.coding import Coded
+from dstui.workers.threads import fitting_alone
 
-DEPTHS = ("known", "beam", "exact")
+DEPTHS = ("first", "known", "beam", "exact")
 QUICK_WORK = EXACT_WORK // 15
 MOST_NAMED = 20
 UNWATCHED = Monitor()
@@ -84,7 +85,8 @@ class Ranker:
     ) -> Ranking:
         """Depth "known" revalues the subsets found so far; "beam" and "exact" search afresh.
 
-        `before_replay` is shown the beam's ranking of all rows, which takes a quarter of the time.
+        Depth "first" stops at the ranking of all rows, with no replay, in a quarter of the beam's
+        time. At the other depths, `before_replay` is shown that ranking on the way.
         """
         one_of("search depth", depth, DEPTHS)
         if self._rows is None:
@@ -105,15 +107,19 @@ class Ranker:
         known = self._known
         earlier = known[1] if known and known[0] == settings.seed else []
         revaluing = depth == "known" and bool(earlier)
-        if not revaluing:
+        if revaluing:
+            search.revalue(earlier[0])
+        else:
             report(monitor, 10, "beam search")
             search.beam()
-            if before_replay:
-                before_replay(contest.ranking())
+        if depth == "first":
+            return contest.ranking()
+        if before_replay:
+            before_replay(contest.ranking())
         repeats = repeats_of(search, study, settings, monitor)
         searches = [search, *repeats]
         if revaluing:
-            for each, subsets in zip(searches, earlier, strict=True):
+            for each, subsets in zip(repeats, earlier[1:], strict=True):
                 each.revalue(subsets)
         else:
             finish_searches(search, repeats, depth, monitor)
@@ -142,8 +148,9 @@ class Ranker:
         named = [*constraints.own, *self._stated]
         proposals = [[*found, *named[:MOST_NAMED]] for found in self._found(settings, monitor)]
         examples = Preference.of(settings).examples
-        measuring = Measuring(study, constraints, proposals, examples, monitor)
-        return replace(ranking, measured=measuring.measured())
+        with fitting_alone():  # the fits are so small that more threads only wait for each other
+            measured = Measuring(study, constraints, proposals, examples, monitor).measured()
+        return replace(ranking, measured=measured)
 
     def learned(self, ranking: Ranking) -> Knowledge:
         """The uniformities of the leaders, the best of each size and each column, from the rows."""

@@ -57,6 +57,7 @@ class MeasuredSet:
     """A real model's Brier skill with these columns, on held-out rows, and its 95% interval.
 
     `gives_up` is how far that lies below the skill with all columns, with an interval of its own.
+    The model blends trees and a logistic regression, and the last two are the skill of each alone.
     """
 
     attributes: tuple[str, ...]
@@ -65,6 +66,8 @@ class MeasuredSet:
     gives_up: float
     gives_up_interval: tuple[float, float]
     cost: float | None
+    trees_skill: float
+    linear_skill: float
 
 
 @dataclass(frozen=True)

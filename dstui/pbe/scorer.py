@@ -1,11 +1,12 @@
 """Values for many subsets of one sample, under one learning curve and time preference."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from dstui.arrays import Floats
+from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns, Sample
 from dstui.pbe.preference import Preference
 from dstui.pbe.settings import RankSettings
@@ -29,7 +30,10 @@ class Score(NamedTuple):
 
     value: float
     bound: float
-    cells: int
+    cells: float
+
+
+VALUE, BOUND, CELLS = range(3)  # a score's places in an array
 
 
 class Scorer:
@@ -43,18 +47,26 @@ class Scorer:
         self._examples = self.when.mean_examples(len(sample))
 
     def scores(self, subsets: Sequence[Columns]) -> list[Score]:
+        found: dict[Columns, Score] = {}
+        for _, group in groupby(sorted(subsets, key=len), len):
+            alike = list(group)
+            scores = self.of_one_size(np.array(alike, dtype=np.intp))
+            found.update(zip(alike, map(Score._make, scores.tolist()), strict=True))
+        return [found[columns] for columns in subsets]
+
+    def of_one_size(self, subsets: Integers) -> Floats:
+        """A score for each row of subsets × columns."""
         # Subsets of like shape share a batch, which is counted as if all were its largest.
-        shapes = [(len(columns), self.sample.dimension(columns)) for columns in subsets]
-        order = sorted(range(len(subsets)), key=shapes.__getitem__)
+        order = np.argsort(self.sample.dimensions(subsets), kind="stable")
         size = max(BATCH // len(self.sample), 1)
-        found: dict[int, Score] = {}
+        scores = np.empty((len(subsets), len(Score._fields)))
         for start in range(0, len(order), size):
             self.monitor.check()
             batch = order[start : start + size]
-            found.update(zip(batch, self._batch([subsets[i] for i in batch]), strict=True))
-        return [found[i] for i in range(len(subsets))]
+            scores[batch] = self._batch(subsets[batch])
+        return scores
 
-    def bounds_without_rows(self, subsets: Sequence[Columns]) -> Floats:
+    def bounds_without_rows(self, subsets: Integers) -> Floats:
         """The most that each subset, or any superset, is worth if it determines the class."""
         if not self.step:
             return np.ones(len(subsets))
@@ -66,12 +78,13 @@ class Scorer:
             return 0.0
         classes = self.sample.classes
         accuracy = expected_accuracy(uniformity(self.sample, self.sample.tally([columns])), classes)
-        return float(step_log_gain(accuracy, self._needs([columns]), classes, self.when)[0])
+        needs = self._needs(np.array([columns], dtype=np.intp))
+        return float(step_log_gain(accuracy, needs, classes, self.when)[0])
 
-    def _needs(self, subsets: Sequence[Columns]) -> Floats:
-        return examples_needed([self.sample.dimension(columns) for columns in subsets], self.c)
+    def _needs(self, subsets: Integers) -> Floats:
+        return examples_needed(self.sample.dimensions(subsets), self.c)
 
-    def _batch(self, subsets: list[Columns]) -> list[Score]:
+    def _batch(self, subsets: Integers) -> Floats:
         tally, classes = self.sample.tally(subsets), self.sample.classes
         if self.step:
             accuracy = expected_accuracy(uniformity(self.sample, tally), classes)
@@ -81,4 +94,4 @@ class Scorer:
         else:
             values, bounds = smooth_value(self.sample, tally, self._examples)
         # Rounded, so that subsets with the same cells tie, whatever the order of their sums.
-        return list(map(Score, values.round(12).tolist(), bounds.tolist(), tally.cells.tolist()))
+        return np.column_stack([values.round(12), bounds, tally.cells])

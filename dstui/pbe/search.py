@@ -1,12 +1,16 @@
 """Finding the best subsets: a beam, then enumeration by size. The paper has no search."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import combinations, groupby, islice
 
+import numpy as np
+
+from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.scorer import Score, Scorer
+from dstui.pbe.level import Level
+from dstui.pbe.scorer import BOUND, CELLS, VALUE, Score, Scorer
 
 MARGIN = 0.001  # a column that adds less value than this is a passenger
 TOLERANCE = 1e-11
@@ -18,7 +22,7 @@ EXACT_WORK = 120_000_000
 BEAM_COLUMN_WORK = 1_000_000
 PASSENGER_WORK = 1_500_000
 JOINS_PER_SUBSET = 8
-PROGRESS_STEP = 2_000
+PROGRESS_STEP = 4_000
 
 
 class Search:
@@ -101,24 +105,28 @@ class Search:
     ) -> None:
         """Try every subset that the bounds leave, size by size, while a whole size fits `work`."""
         allowance = left = work // self.scorer.work_each
-        # Each subset still worth extending, with the best value among it and its own subsets.
-        alive: dict[Columns, Score] = {(): self._scores[()]}
+        # The subsets still worth extending, each with the best value among it and its own subsets.
+        level, alive = None, self.scorer.of_one_size(self._wholes(np.zeros((1, 0), dtype=np.intp)))
         while largest is None or len(self.constraints.required) + self._enumerated < largest:
             floor = self._floor()
-            alive = {key: score for key, score in alive.items() if score.bound >= floor}
-            candidates = self._candidates(alive, floor, left)
-            if candidates is None:
+            if level is None:
+                self._singles()
+                level = Level.of_singles(self.constraints.optional)
+            else:
+                hopeful = alive[:, BOUND] >= floor
+                level, alive = self._candidates(level[hopeful], floor, left), alive[hopeful]
+            if level is None:
                 return
-            if not candidates:
+            if not len(level):
                 self.exact, self._leaders = True, []
                 return
-            extended: dict[Columns, Score] = {}
-            for start in range(0, len(candidates), PROGRESS_STEP):
-                report(1 - max(left, 0) / max(allowance, 1))
-                batch = candidates[start : start + PROGRESS_STEP]
-                extended.update(self._judge(batch, alive, floor))
-                left -= len(batch)
-            alive = extended
+            scores = np.empty((len(level), len(Score._fields)))
+            for start in range(0, len(level), PROGRESS_STEP):
+                report(1 - max(left - start, 0) / max(allowance, 1))
+                batch = slice(start, start + PROGRESS_STEP)
+                scores[batch] = self.scorer.of_one_size(self._wholes(level.keys[batch]))
+            left -= len(level)
+            level, alive = self._judge(level, scores, alive, floor)
             self._enumerated += 1
             self._leaders = []
 
@@ -135,50 +143,29 @@ class Search:
         return max(tied, key=self.scorer.tie_break)
 
     def _judge(
-        self, keys: list[Columns], alive: dict[Columns, Score], floor: float
-    ) -> Iterator[tuple[Columns, Score]]:
-        """Keep the keys that may be listed, and yield those whose supersets may be."""
-        scores = self.scorer.scores([self._whole(key) for key in keys])
-        for key, score in zip(keys, scores, strict=True):
-            parents = [alive[parent] for parent in combinations(key, len(key) - 1)]
-            below = max(parents).value
-            if score.value >= max(below + MARGIN, floor):
-                self._scores[key] = score
-                self._proved.add(key)
-            best = max(below, score.value)
-            # A column that splits no cell here splits none in any superset either.
-            if score.bound >= best + MARGIN - TOLERANCE and all(
-                score.cells > parent.cells for parent in parents
-            ):
-                yield key, Score(best, score.bound, score.cells)
+        self, level: Level, scores: Floats, alive: Floats, floor: float
+    ) -> tuple[Level, Floats]:
+        """Keep the subsets that may be listed, and return those whose supersets may be."""
+        below = alive[level.parents, VALUE].max(axis=1)
+        listed = scores[:, VALUE] >= np.maximum(below + MARGIN, floor)
+        keys = level[listed].subsets()
+        self._scores.update(zip(keys, map(Score._make, scores[listed].tolist()), strict=True))
+        self._proved.update(keys)
+        best = scores[:, VALUE] = np.maximum(below, scores[:, VALUE])
+        # A column that splits no cell here splits none in any superset either.
+        splits = scores[:, CELLS] > alive[level.parents, CELLS].max(axis=1)
+        extended = splits & (scores[:, BOUND] >= best + MARGIN - TOLERANCE)
+        return level[extended], scores[extended]
 
-    def _candidates(
-        self, alive: dict[Columns, Score], floor: float, limit: int
-    ) -> list[Columns] | None:
+    def _candidates(self, alive: Level, floor: float, limit: int) -> Level | None:
         """The next size's subsets whose parents are all alive, or None if there are too many."""
-        if not self._enumerated:
-            return self._singles()
-        found: list[Columns] = []
-        joins = 0
-        for stem, siblings in groupby(sorted(alive), lambda key: key[:-1]):
-            self.scorer.monitor.check()
-            ends = [key[-1] for key in siblings]
-            joins += len(ends) * (len(ends) - 1) // 2
-            if joins > JOINS_PER_SUBSET * limit:
-                return None
-            keys = [
-                key
-                for key in (stem + pair for pair in combinations(ends, 2))
-                if all(map(alive.__contains__, combinations(key, len(key) - 1)))
-                and self._affordable(key)
-            ]
-            if self.scorer.step and keys:
-                bounds = self.scorer.bounds_without_rows([self._whole(key) for key in keys])
-                keys = [key for key, bound in zip(keys, bounds, strict=True) if bound >= floor]
-            found += keys
-            if len(found) > limit:
-                return None
-        return found
+        self.scorer.monitor.check()
+        found = alive.joined(JOINS_PER_SUBSET * limit)
+        if found and self.constraints.budget is not None:
+            found = found[np.array(list(map(self._affordable, found.subsets())))]
+        if found and self.scorer.step:
+            found = found[self.scorer.bounds_without_rows(self._wholes(found.keys)) >= floor]
+        return None if found and len(found) > limit else found
 
     def _floor(self) -> float:
         """A value that the last place is proved to reach."""
@@ -245,6 +232,10 @@ class Search:
     def _whole(self, key: Columns) -> Columns:
         required = self.constraints.required
         return tuple(sorted(key + required)) if required else key
+
+    def _wholes(self, keys: Integers) -> Integers:
+        required = np.array(self.constraints.required, dtype=np.intp)
+        return np.sort(np.hstack([keys, np.tile(required, (len(keys), 1))]))
 
     def _affordable(self, key: Columns) -> bool:
         constraints = self.constraints

@@ -8,10 +8,12 @@ from dstui.reports.visual_columns import bars
 
 SKILL_KEY = (
     "Skill is how much of the error of guessing from the class shares a real model removes (Brier "
-    "score): 0% is none and 100% is all. The model blends boosted trees and logistic regression. "
-    "The choice of columns is repeated without the rows that score it, but the advised size (*) "
-    "is picked from these figures."
+    "score): 0% is none and 100% is all. It is for a blend of boosted trees and logistic "
+    "regression. Trees and Linear are for each alone, and the advised set (*) must serve them too. "
+    "The choice of columns is repeated without the rows that score it, but the advised size is "
+    "picked from these figures."
 )
+_MODEL = "a blend of trees and regression"
 _ERROR = "the error of guessing (its held-out skill)"
 _MOST_NAMED = 5
 
@@ -42,6 +44,8 @@ def measured_sheet(measured: Measured) -> Sheet:
         columns.append(figure("Cost", [s.cost for s in sets], "{:,.6g}".format, optional=1))
     columns += [
         figure("Range", intervals, skill_span, optional=2),
+        figure("Trees", [s.trees_skill for s in sets], tenths, optional=2),
+        figure("Linear", [s.linear_skill for s in sets], tenths, optional=2),
         bars(
             "Beside all",
             skills,
@@ -51,7 +55,7 @@ def measured_sheet(measured: Measured) -> Sheet:
             optional=1,
         ),
     ]
-    title = f"A real model, after {counted(measured.examples, 'example')}"
+    title = f"A blend of trees and regression, after {counted(measured.examples, 'example')}"
     return Sheet(title, len(sets), columns, wraps="Columns")
 
 
@@ -80,20 +84,23 @@ def measured_advice(measured: Measured) -> str:
     size, total = len(advised.attributes), len(everything.attributes)
     if size == total:
         kept = f"Keep all {total:,} columns" if total > 1 else f"Use {advised.attributes[0]}"
-        return f"{kept}. {after}, a real model removes {percent(advised.skill)} of {_ERROR}."
+        return f"{kept}. {after}, {_MODEL} removes {percent(advised.skill)} of {_ERROR}."
     cost = "" if advised.cost is None else f", at a cost of {advised.cost:,.6g}"
     verb = "is" if size == 1 else "are"
     # Only a budget leaves the advised set clearly short, and then it is not enough.
     enough = "enough" if advised.gives_up <= 0.02 else "the best within your limits"
     return (
         f"{size:,} of the {total:,} columns {verb} {enough}{cost}: "
-        f"{listed(advised.attributes, _MOST_NAMED)}. {after}, a real model removes "
+        f"{listed(advised.attributes, _MOST_NAMED)}. {after}, {_MODEL} removes "
         f"{tenths(advised.skill)} of {_ERROR}, against {tenths(everything.skill)} with all."
     )
 
 
 def set_sentence(measured: Measured, chosen: MeasuredSet) -> str:
-    skill = f"skill {percent(chosen.skill)} ({skill_span(chosen.interval)})"
+    skill = (
+        f"skill {percent(chosen.skill)} ({skill_span(chosen.interval)}); trees alone "
+        f"{percent(chosen.trees_skill)}, regression alone {percent(chosen.linear_skill)}"
+    )
     if chosen.attributes == measured.all_columns.attributes:
         return f"All columns are the line to reach: {skill}. 0% is guessing, and 100% perfect."
     low, high = (100 * end for end in chosen.gives_up_interval)

@@ -107,6 +107,8 @@ def ranking_verdict(ranking: Ranking) -> str:
             f": {percent(best.replay)} {_right(ranking)} on held-out rows, against "
             f"{percent(none.replay)} with no columns"
         )
+    if ranking.rows and not ranking.is_replayed:
+        sentence += ", but no held-out rows have checked that"
     if ranking.too_close and not ranking.smaller:
         sentence += ". The runner-up is too close to call"
     return f"{sentence}."

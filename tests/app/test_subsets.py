@@ -2,6 +2,7 @@ from threading import Event
 
 from dstui.app.state.jobs import MEASURE
 from dstui.app.state.ranking import Reranker
+from dstui.app.state.session import Results
 from dstui.pbe.measure.measuring import Measuring
 from dstui.pbe.results import Ranking
 from dstui.runs.run import open_run
@@ -51,13 +52,34 @@ async def test_a_real_model_fills_in_behind_a_ranking_for_the_tables_own_size(mo
         assert run.ranking.measured is None
         assert "Not measured" in user.words
         await user.press("+")
-        assert "a real model removes" in user.words
+        assert "a blend of trees and regression removes" in user.words
         assert "all columns" in user.screen
         assert any("held-out skill" in finding.text for finding in user.session.results.findings)
         run.save("t.dstui")
         assert open_run("t.dstui").ranking.measured == run.ranking.measured
         await user.press("enter")
         assert "Skill against columns" in user.screen
+
+
+@in_loop
+async def test_the_ranking_is_shown_before_its_replay(monkeypatch):
+    monkeypatch.setattr(Reranker, "measure", lambda self: None)
+    shown, take = [], Results.take
+
+    def noted(results, plan, ranking):
+        shown.append(ranking.is_replayed)
+        take(results, plan, ranking)
+
+    monkeypatch.setattr(Results, "take", noted)
+    async with using(f"{write_parts('t.csv')} --pool quick") as user:
+        with monkeypatch.context() as paused:
+            paused.setattr(Reranker, "rank", lambda self, wanted: None)
+            await user.press(*TO_EXPLORE, "shift+tab")
+        assert "no held-out rows have checked that" in user.words
+        shown.clear()
+        await user.press("-")
+        assert shown == [False, True, True]
+        assert "on held-out rows, against" in user.words
 
 
 @in_loop

@@ -114,6 +114,10 @@ def test_a_column_of_noise_that_only_flatters_is_left_out_of_the_pick():
 
 def test_the_ranking_can_be_shown_before_its_replay():
     early = []
-    ranking = Ranker(*slow.graded()).rank(RankSettings(), before_replay=early.append)
+    ranker = Ranker(*slow.graded())
+    ranking = ranker.rank(RankSettings(), before_replay=early.append)
+    assert ranker.rank(RankSettings(), depth="first") == early[0]
+    assert ranker.rank(RankSettings(), depth="known", before_replay=early.append).is_replayed
+    assert not early.pop().is_replayed
     assert early[0].leaders[0].attributes == ranking.leaders[0].attributes
     assert {(s.replay, s.relevant) for s in early[0].subsets} == {(None, False)}

@@ -82,6 +82,17 @@ def test_the_advice_has_the_true_columns_and_is_kept_in_the_ranking():
     assert Ranking.from_dict(ranking.to_dict()) == ranking
 
 
+def test_the_advice_keeps_a_column_that_only_the_regression_needs():
+    random = np.random.default_rng(0)
+    level, y = random.integers(8, size=600), np.array([0, 0, 0, 1, 0, 1, 1, 1])
+    values = np.column_stack([level, level == 3, random.normal(size=600)]).astype(float)
+    measured = measure(table_of(values), y[level]).measured
+    alone = measured.by_size[0]
+    assert alone.skill > 0.97 > 0.7 > alone.linear_skill
+    assert measured.advised.attributes == ("x0", "x1")
+    assert measured.advised.linear_skill > 0.8
+
+
 def test_parity_is_found():
     values = np.random.default_rng(0).integers(2, size=(500, 9))
     ranking = measure(slow.coded(values), values[:, [1, 4, 7]].sum(axis=1) % 2, RankSettings(0.997))

@@ -6,6 +6,7 @@ import pytest
 from dstui.pbe import search as search_module
 from dstui.pbe.cells import Sample
 from dstui.pbe.constraints import Constraints
+from dstui.pbe.level import Level
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.scorer import Scorer
 from dstui.pbe.search import MARGIN, Search
@@ -110,3 +111,15 @@ def test_parity_among_25_columns_is_found_and_holds_on_held_out_rows():
     assert best.chosen_again == 1
     assert not ranking.no_gain
     assert ranking.exact_up_to >= 3
+
+
+def test_a_level_joins_into_the_subsets_whose_parents_are_all_alive():
+    random, level = np.random.default_rng(0), Level.of_singles(range(1, 11))
+    for size in range(2, 8):
+        alive = level[random.random(len(level)) < 0.9]
+        known, level = alive.subsets(), alive.joined(10_000)
+        every = combinations(range(11), size)
+        assert level.subsets() == [s for s in every if {*combinations(s, size - 1)} <= {*known}]
+        for subset, parents in zip(level.subsets(), level.parents, strict=True):
+            assert [known[i] for i in parents] == [*combinations(subset, size - 1)][::-1]
+    assert Level.of_singles(range(10)).joined(44) is None

@@ -59,13 +59,13 @@ class Builder(Keeper):
                 jobs.meanwhile(monitor, lambda: self._arrived(results))
 
             dataset, context = engine.dataset_of(source.table, plan.build), jobs.context(monitor)
-            # The slow, exact search for subsets can wait until the run is on screen.
+            # The subsets' replay and exact search can wait until the run is on screen.
             run = engine.build(
                 dataset,
                 sized(len(dataset.lines)),
                 context,
                 ranking=ranking,
-                depth="beam",
+                depth="first",
                 on_partial=partial,
             )
             return replace(loading.results_of(run, source, view), unsaved=True)

@@ -48,6 +48,6 @@ class CostChanger(Keeper):
             results.source, results.saved_as, results.unsaved = before.source, before.saved_as, True
             results.take(before.plan, before.ranking)
             self.replace_results(results)
-            self.send(Rank(replace(asked, build=results.plan.build), at_once=False))
+            self.send(Rank(replace(asked, build=results.plan.build)))
 
         self.jobs.start(COSTS, work, done)

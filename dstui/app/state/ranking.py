@@ -19,6 +19,7 @@ class Reranker(Keeper):
         if session.results is None:
             return
         session.results.asked, dataset = plan, session.results.dataset
+        lacks_replay = not session.results.ranking.is_replayed
 
         def work(monitor: Monitor) -> Ranking:
             from dstui import engine
@@ -27,12 +28,12 @@ class Reranker(Keeper):
                 self.jobs.meanwhile(monitor, lambda: ranked(ranking))
 
             ranker = engine.ranker_of(dataset, plan)
-            if not wanted.at_once:
-                return ranker.rank(plan.rank, monitor=monitor)
-            if ranker.knows_subsets:
-                show(ranker.rank(plan.rank, depth="known", monitor=monitor))
-                return ranker.rank(plan.rank, monitor=monitor)
-            return ranker.rank(plan.rank, monitor=monitor, before_replay=show)
+            # The values come first, then their replay, and last the slow, exact search.
+            if wanted.at_once or lacks_replay:
+                depth = "known" if wanted.at_once and ranker.knows_subsets else "beam"
+                early = show if wanted.at_once else None
+                show(ranker.rank(plan.rank, depth=depth, monitor=monitor, before_replay=early))
+            return ranker.rank(plan.rank, monitor=monitor)
 
         def done(ranking: Ranking) -> None:
             ranked(ranking)

@@ -17,14 +17,17 @@ FEW_EXAMPLES = 400  # below this, which examples are drawn matters, so they are 
 SHARES_ALONE = np.array([0.0, 0.0, 1.0])
 # Every way to share ten tenths among the three members, those nearest the shares alone first.
 BLENDS = np.array([(a, b, 10 - a - b) for a in range(11) for b in range(11 - a)]) / 10
+# The blends open to each kind of model: both members together, the trees alone, the line alone.
+KINDS = np.array([np.full(len(BLENDS), True), BLENDS[:, 1] == 0, BLENDS[:, 0] == 0])
+BOTH, TREES, LINE = range(3)
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """The blend that did best, its skill, and its error on each row and class."""
+    """Each kind's best blend and its skill; and the first one's error on each row and class."""
 
-    blend: Floats
-    skill: float
+    blends: Floats
+    skills: Floats
     errors: Floats
 
 
@@ -66,16 +69,16 @@ class Exam:
             errors = self._errors(columns)
             flat = (errors * np.sqrt(self.weights)[:, None]).reshape(len(errors), -1)
             losses = np.einsum("bi,ij,bj->b", BLENDS, flat @ flat.T, BLENDS)
-            blend = BLENDS[losses.round(9).argmin()]
-            skill = 1 - losses.min() / max(losses[0], 1e-12)
-            mean_errors = np.tensordot(blend, errors, 1).mean(axis=0)
-            self._trials[columns] = Trial(blend, float(skill), mean_errors)
+            best = np.where(KINDS, losses.round(9), np.inf).argmin(axis=1)
+            skills = 1 - losses[best] / max(losses[0], 1e-12)
+            mean_errors = np.tensordot(BLENDS[best[BOTH]], errors, 1).mean(axis=0)
+            self._trials[columns] = Trial(BLENDS[best], skills, mean_errors)
         return self._trials[columns]
 
     def losses(self, columns: Columns, blend: Floats) -> Floats:
-        """Draws × asked rows of Brier scores."""
+        """Draws × asked rows of Brier scores, for a blend or for each of several."""
         errors = np.tensordot(blend, self._errors(columns), 1)
-        return np.asarray((errors**2).sum(axis=-1) * self.weights)
+        return np.asarray(np.einsum("...c,...c->...", errors, errors) * self.weights)
 
     def _errors(self, columns: Columns) -> Floats:
         """Members × draws × asked rows × classes."""

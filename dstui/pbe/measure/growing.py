@@ -8,7 +8,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.measure.exam import SHARES_ALONE, Exam, drawn
+from dstui.pbe.measure.exam import BOTH, KINDS, LINE, SHARES_ALONE, TREES, Exam, drawn
 from dstui.pbe.measure.model import RealModel
 from dstui.pbe.measure.screening import Screen
 from dstui.pbe.study import FOLDS, Study
@@ -16,7 +16,9 @@ from dstui.progress import Monitor
 
 CONTESTED_SIZES = 5  # past so many optional columns, the likeliest is added without a trial
 MOST_ROWS = 4_000
-EVEN_BLEND = np.array([0.5, 0.5, 0.0])
+FEW_ROWS = 1_000  # below this, how the folds fall matters, so close rivals meet on other folds too
+REMATCHES, FINALISTS, CLOSE = 2, 3, 0.03
+UNTRIED_BLENDS = np.array([[0.5, 0.5, 0], [1, 0, 0], [0, 1, 0]])
 WORTH_BUYING = 0.002  # the least gain in skill, so that a free column of noise is not the best buy
 
 
@@ -46,13 +48,20 @@ class Grower:
         self._exam = Exam(
             study, self.model, splits or [(rows, rows)], examples, monitor, quick=True
         )
+        can_differ = splits and len(rows) < FEW_ROWS and study.rows.times is None
+        seeds = study.random("rematches").integers(2**31, size=REMATCHES if can_differ else 0)
+        dealings = (study.rows.inner_splits(rows, FOLDS, seed) for seed in seeds.tolist())
+        self._rematches = [
+            Exam(study, self.model, other, examples, monitor, quick=True) for other in dealings
+        ]
         self._screen = Screen(self.model, self._exam.asked, self._exam.weights)
         self._importances = self.model.importances(constraints.permitted, rows)
 
-    def blend(self, columns: Columns) -> Floats:
+    def blends(self, columns: Columns) -> Floats:
+        """One for each kind of model."""
         if not columns:
-            return SHARES_ALONE
-        return self._exam.trial(columns).blend if self._has_trials else EVEN_BLEND
+            return np.tile(SHARES_ALONE, (len(KINDS), 1))
+        return self._exam.trial(columns).blends if self._has_trials else UNTRIED_BLENDS
 
     def best(self, chosen: Columns, size: int) -> Columns:
         """The best set of `size` columns that follows `chosen`, or fewer if the budget is spent."""
@@ -75,7 +84,7 @@ class Grower:
         if largest <= len(chosen):
             return chosen
         sets = [columns for columns in dict.fromkeys(sets) if len(columns) == largest]
-        return sets[0] if len(sets) == 1 else max(sets, key=self._skill)
+        return sets[0] if len(sets) == 1 else self._winner(sets)
 
     def best_buy(self, chosen: Columns) -> Columns:
         """`chosen` and the column that adds the most skill for its cost, if any adds some."""
@@ -91,8 +100,16 @@ class Grower:
         }
         return max(buys, key=buys.__getitem__, default=chosen)
 
+    def _winner(self, sets: list[Columns]) -> Columns:
+        merits = {columns: _merit(self._exam, columns) for columns in sets}
+        leaders = sorted(sets, key=lambda columns: -merits[columns])[:FINALISTS]
+        close = [columns for columns in leaders if merits[columns] > merits[leaders[0]] - CLOSE]
+        if len(close) == 1:
+            return close[0]
+        return max(close, key=lambda c: merits[c] + sum(_merit(e, c) for e in self._rematches))
+
     def _skill(self, columns: Columns) -> float:
-        return self._exam.trial(columns).skill
+        return float(self._exam.trial(columns).skills[BOTH])
 
     def _by_merit(self, chosen: Columns, merits: Floats) -> list[int]:
         unused = (i for i in self._constraints.optional if i not in chosen)
@@ -107,6 +124,11 @@ class Grower:
             if len(chosen) < size and self._constraints.affordable((*chosen, i)):
                 chosen = (*chosen, i)
         return tuple(sorted(chosen))
+
+
+def _merit(exam: Exam, columns: Columns) -> float:
+    """A blend can lean on one member, but the user's model may be like the other."""
+    return float(exam.trial(columns).skills[[TREES, LINE]].mean())
 
 
 def _shares(merits: Floats, chosen: Columns) -> Floats:

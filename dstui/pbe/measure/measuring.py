@@ -9,7 +9,7 @@ from dstui.arrays import Floats
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.interval import Estimate
-from dstui.pbe.measure.exam import Exam, gain
+from dstui.pbe.measure.exam import BOTH, LINE, TREES, Exam, gain
 from dstui.pbe.measure.growing import Grower
 from dstui.pbe.results import Measured, MeasuredSet
 from dstui.pbe.study import FOLDS, Fold, Split, Study
@@ -27,7 +27,10 @@ SLIGHT_LOSS, LARGE_LOSS = 0.01, 0.015
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A set chosen on all rows, and the held-out losses of those that each fold chose instead."""
+    """A set chosen on all rows, and the held-out losses of those that each fold chose instead.
+
+    Each fold's losses are kinds of model × draws × rows.
+    """
 
     columns: Columns
     losses: list[Floats]
@@ -92,12 +95,19 @@ class Measuring:
         best = max(skilled, key=lambda c: self._gain(c, self._none).mean)
         line = self._all if self._all in skilled else best
         good = [c for c in skilled if self._reaches(c, line) and not self._trails(c, best)]
+        safe = [c for c in good if self._serves_each(c, line)]
         cost = self._constraints.cost
-        return min(good, key=lambda c: (cost(c.columns) or 0, len(c.columns)))
+        return min(safe or good, key=lambda c: (cost(c.columns) or 0, len(c.columns)))
 
-    def _reaches(self, candidate: Candidate, line: Candidate) -> bool:
-        loss = self._gain(line, candidate)
+    def _reaches(self, candidate: Candidate, line: Candidate, kind: int = BOTH) -> bool:
+        loss = self._gain(line, candidate, kind)
         return loss.mean <= max(self._slight(line), min(loss.reach(WORSE_DOUBT), LARGE_LOSS))
+
+    def _serves_each(self, candidate: Candidate, line: Candidate) -> bool:
+        """Both members alone, but for one with under half the skill, which nobody would train."""
+        least = self._gain(line, self._none).mean / 2
+        usable = (k for k in (TREES, LINE) if self._gain(line, self._none, k).mean >= least)
+        return all(self._reaches(candidate, line, kind) for kind in usable)
 
     def _trails(self, candidate: Candidate, best: Candidate) -> bool:
         """The best of many sets leads partly by luck, so its lead must be twice as large."""
@@ -122,7 +132,8 @@ class Measuring:
             if len(grown[0]) <= len(chosen[0]):
                 return
             chosen, candidate = grown, self._examined(grown)
-            reached = reached or self._reaches(candidate, self._all)
+            if self._reaches(candidate, self._all) and self._serves_each(candidate, self._all):
+                reached = True
             yield candidate
 
     def _by_cost(self) -> Iterator[Candidate]:
@@ -143,12 +154,13 @@ class Measuring:
     def _examined(self, chosen: Sequence[Columns]) -> Candidate:
         for i, columns in enumerate(chosen[1:]):
             if (i, columns) not in self._losses:
-                blend = self._growers[i + 1].blend(columns)
-                self._losses[i, columns] = self._exams[i].losses(columns, blend)
+                blends = self._growers[i + 1].blends(columns)
+                self._losses[i, columns] = self._exams[i].losses(columns, blends)
         return Candidate(chosen[0], [self._losses[key] for key in enumerate(chosen[1:])])
 
-    def _gain(self, one: Candidate, other: Candidate) -> Estimate:
-        return gain(one.losses, other.losses, self._none.losses, self._units)
+    def _gain(self, one: Candidate, other: Candidate, kind: int = BOTH) -> Estimate:
+        ours, theirs, shares = ([own[kind] for own in c.losses] for c in (one, other, self._none))
+        return gain(ours, theirs, shares, self._units)
 
     def _result(self, candidate: Candidate) -> MeasuredSet:
         skill, loss = self._gain(candidate, self._none), self._gain(self._all, candidate)
@@ -159,6 +171,8 @@ class Measuring:
             gives_up=loss.mean,
             gives_up_interval=loss.interval(),
             cost=self._constraints.cost(candidate.columns),
+            trees_skill=self._gain(candidate, self._none, TREES).mean,
+            linear_skill=self._gain(candidate, self._none, LINE).mean,
         )
 
     def _report(self, note: str) -> None:

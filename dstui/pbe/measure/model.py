@@ -5,27 +5,13 @@ from typing import Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.learners.boosting import _lightgbm
-from dstui.learners.logistic import Logistic
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.pbe.cells import Columns
+from dstui.pbe.measure.boosting import Booster
+from dstui.pbe.measure.regression import regressed
 from dstui.pbe.study import Study
 
-MOST_BOOSTED_CLASSES = 8  # boosting grows a tree for each class, and a forest does not
-MANY_EXAMPLES = 1_000
-MANY_FEATURES = 300
-_BOOSTING = {
-    "lambda_l2": 1.0,
-    "min_data_in_bin": 1,
-    "cat_smooth": 20,
-    "min_data_per_group": 20,
-    "max_cat_to_onehot": 8,
-    "enable_bundle": False,
-    "num_threads": 1,
-    "force_col_wise": True,
-    "deterministic": True,
-    "verbosity": -1,
-}
+MOST_BOOSTED_CLASSES = 8  # boosting slows with each class, and a forest does not
 
 
 class RealModel:
@@ -39,65 +25,49 @@ class RealModel:
         # Each form comes with the table's column that each of its own is made from.
         self.wide, self.wide_sources = inputs.wide, preparation.features.sources(self.width)
         self.numbers, self.sources = inputs.prepared, self.wide_sources[preparation.sources()]
-        self._nominal = self.wide.schema.nominal
+        self._booster = Booster(self.wide, seen)
         self._seed = study.seed % 2**31
 
     def answers(self, columns: Columns, taught: Integers, asked: Integers, quick: bool) -> Floats:
         """Members × asked rows × classes. The members are the trees, the line and the shares."""
-        present, y = np.unique(self.y[taught], return_inverse=True)
+        present, y = _renumbered(self.y[taught])
         chances = np.zeros((3, len(asked), self.classes))
         chances[:, :, present] = np.bincount(y) / len(y)
-        used = np.flatnonzero(np.isin(self.sources, columns))
+        used = self._made_from(columns, self.sources)
         if len(present) < 2 or not len(used):
             return chances
-        known, new = self.numbers[np.ix_(taught, used)], self.numbers[np.ix_(asked, used)]
-        chances[1][:, present] = Logistic().fit(known, y).predict_proba(new)
+        numbers = self.numbers[:, used]
+        known, new = numbers.take(taught, axis=0), numbers.take(asked, axis=0)
         if len(present) > MOST_BOOSTED_CLASSES:
-            chances[0][:, present] = self._forest(known, y, quick).predict_proba(new)
-            return chances
-        used = np.flatnonzero(np.isin(self.wide_sources, columns))
-        booster = self._booster(used, taught, y, quick)
-        boosted = booster.predict(self.wide.values[np.ix_(asked, used)], num_threads=1)
-        both = np.column_stack([1 - boosted, boosted]) if len(present) == 2 else boosted
-        chances[0][:, present] = both
+            trees = self._forest(known, y, quick).predict_proba(new)
+        else:
+            used = self._made_from(columns, self.wide_sources)
+            trees, _ = self._booster.fitted(used, taught, y, asked, quick)
+        for member, own in zip(chances, (trees, regressed(known, y, new)), strict=False):
+            member[:, present] = np.hstack([1 - own, own]) if len(present) == 2 else own
         return chances
 
     def importances(self, columns: Columns, taught: Integers) -> Floats:
         """What each of the table's columns gains the trees, when they have these to split on."""
-        present, y = np.unique(self.y[taught], return_inverse=True)
-        used = np.flatnonzero(np.isin(self.sources, columns))
+        present, y = _renumbered(self.y[taught])
+        used = self._made_from(columns, self.sources)
         if len(present) < 2 or not len(used):
             return np.zeros(self.width)
         if len(present) > MOST_BOOSTED_CLASSES:
             forest = self._forest(self.numbers[np.ix_(taught, used)], y, quick=True)
             return self.by_column(self.sources[used], forest.feature_importances_)
-        used = np.flatnonzero(np.isin(self.wide_sources, columns))
-        gains = self._booster(used, taught, y, quick=True).feature_importance("gain")
+        used = self._made_from(columns, self.wide_sources)
+        _, gains = self._booster.fitted(used, taught, y, taught[:0], quick=True)
         return self.by_column(self.wide_sources[used], gains)
 
     def by_column(self, sources: Integers, amounts: Floats) -> Floats:
         """The sum for each of the table's columns."""
         return np.asarray(np.bincount(sources, amounts, self.width), dtype=float)
 
-    def _booster(self, used: Integers, taught: Integers, y: Integers, quick: bool) -> Any:
-        classes, many = int(y.max()) + 1, len(y) >= MANY_EXAMPLES
-        rounds = 16 if quick else 60 if many else 30
-        settings = _BOOSTING | {
-            "objective": "multiclass" if classes > 2 else "binary",
-            "num_class": classes if classes > 2 else 1,
-            "learning_rate": (6 if many else 4.5) / rounds,
-            "num_leaves": 10 if many else 8,
-            "min_data_in_leaf": int(np.clip(len(y) // (20 * classes), 3, 20)),
-            "max_bin": 63 if len(used) <= MANY_FEATURES else 15,
-            "seed": self._seed,
-        }
-        lightgbm, nominal = _lightgbm(), np.flatnonzero(self._nominal[used]).tolist()
-        values = self.wide.values[np.ix_(taught, used)]
-        rows = lightgbm.Dataset(values, y, categorical_feature=nominal, params=settings)
-        booster = lightgbm.Booster(settings, rows)
-        for _ in range(rounds):
-            booster.update()
-        return booster
+    def _made_from(self, columns: Columns, sources: Integers) -> Integers:
+        wanted = np.zeros(self.width, dtype=bool)
+        wanted[list(columns)] = True
+        return np.flatnonzero(wanted[sources])
 
     def _forest(self, numbers: Floats, y: Integers, quick: bool) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier  # slow, and few tables need it
@@ -107,3 +77,9 @@ class RealModel:
             trees, min_samples_leaf=2, max_features=0.5, random_state=self._seed
         )
         return forest.fit(numbers, y)
+
+
+def _renumbered(y: Integers) -> tuple[Integers, Integers]:
+    """The classes that are present, and each row's place among them."""
+    is_present = np.bincount(y) > 0
+    return np.flatnonzero(is_present), (is_present.cumsum() - 1)[y]

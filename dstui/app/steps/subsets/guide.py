@@ -6,8 +6,9 @@ _MEASURED = (
     "Which columns does a real model need? Each line is the best set found of n columns; + adds "
     "to the line above. * marks the smallest, or cheapest, that is not clearly worse than all.",
     "Skill is how much of the error of guessing the model removes, on rows that neither it nor the "
-    "choice of columns saw: 0% is none and 100% is all. The model blends boosted trees and "
-    "logistic regression. In the bars, │ is the skill with all columns: the line to reach.",
+    "choice of columns saw: 0% is none and 100% is all. It is for a blend of boosted trees and "
+    "logistic regression; another model's will differ. Trees and Linear are for each alone, and * "
+    "must serve them too. In the bars, │ is the skill with all columns: the line to reach.",
     "The model learns from as many rows as you expect to have, up to what can be spared from the "
     "table. + and - change that number, and t types one. Ctrl+C stops the measuring; M starts it.",
 )

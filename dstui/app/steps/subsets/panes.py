@@ -86,6 +86,8 @@ class SubsetsPanes(Part):
             )
         searching = RANK in self.jobs.running
         search = "searching…" if searching else words.search_words(ranking, brief=True)
+        if ranking.rows and not ranking.is_replayed and (searching or self.session.growing):
+            search = "not yet replayed"
         status = f"step, {search}" if ranking.settings.curve == "step" else search
         self._subsets.show(sheet, pinned=self._pinned, status=status)
         if ranking.measured:
