@@ -6,6 +6,7 @@ import numba
 import numpy as np
 import pytest
 
+from dstui.compiling import kernel
 from dstui.learners.oblique import CRITERIA, ObliqueTreeClassifier
 from dstui.learners.oblique import impurity as oblique_impurity
 from dstui.learners.oblique.impurity import entropy_terms, impurity
@@ -142,4 +143,4 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path, monkeypatch):
     double = runpy.run_path(str(tmp_path / "doubling.py"))["double"]
     with pytest.raises(RuntimeError, match="cannot cache"):
         numba.njit(double, cache=True)
-    assert oblique_impurity.kernel(double)(21) == 42
+    assert kernel(double)(21) == 42

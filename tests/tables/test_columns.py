@@ -114,6 +114,15 @@ def test_options_match_names_loosely(write, rows):
     assert [(column.name, column.reason) for column in table.set_aside] == [("height", "dropped")]
 
 
+def test_commas_separate_names_unless_a_column_has_that_very_name(write):
+    path = write(
+        'a,b,"a,b",c,y\n'
+        + "".join(f"{i % 3},{i % 4},{i % 5},{i % 6},k{i % 2}\n" for i in range(30))
+    )
+    assert list(read_table(path, drop="b,c").X) == ["a", "a,b"]
+    assert list(read_table(path, drop="a,b").X) == ["a", "b", "c"]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

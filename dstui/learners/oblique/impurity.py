@@ -5,23 +5,13 @@ of a node are left out. Gini, information gain and variance need only one runnin
 moving a row costs the same for any number of classes.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba import njit
 
 from dstui.arrays import Floats, Integers
+from dstui.compiling import kernel
 
 # The positions in `oblique.CRITERIA`.
 TWOING, GINI, INFORMATION_GAIN, MAX_MINORITY, SUM_MINORITY, VARIANCE = range(6)
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    try:
-        return njit(function, cache=True, nogil=True, error_model="numpy")
-    except RuntimeError:  # numba found no folder that it can write its cache to
-        return njit(function, nogil=True, error_model="numpy")
 
 
 def entropy_terms(n_rows: int) -> Floats:

@@ -6,7 +6,8 @@ A plane is one weight a column and then a constant; rows with a positive margin 
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.learners.oblique.impurity import impurity, kernel
+from dstui.compiling import kernel
+from dstui.learners.oblique.impurity import impurity
 from dstui.learners.oblique.sweep import Node, new_node, sweep
 
 MAX_LEVEL_MOVES = 10

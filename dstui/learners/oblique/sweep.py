@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dstui.arrays import Floats, Integers
+from dstui.compiling import kernel
 from dstui.learners.oblique.impurity import (
     class_term,
     counted_impurity,
     has_running_sums,
-    kernel,
     running_impurity,
     side_sums,
 )

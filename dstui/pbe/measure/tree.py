@@ -7,7 +7,7 @@ which numba compiles fastest, and hot indices are unsigned, which spares a test 
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.learners.oblique.impurity import kernel
+from dstui.compiling import kernel
 
 MOST_BINS = 256
 RIDGE = 1.0
