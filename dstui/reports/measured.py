@@ -44,8 +44,8 @@ def measured_sheet(measured: Measured) -> Sheet:
         columns.append(figure("Cost", [s.cost for s in sets], "{:,.6g}".format, optional=1))
     columns += [
         figure("Range", intervals, skill_span, optional=2),
-        figure("Trees", [s.trees_skill for s in sets], tenths, optional=2),
-        figure("Linear", [s.linear_skill for s in sets], tenths, optional=2),
+        figure("Trees", [s.trees_skill for s in sets], tenths, optional=1),
+        figure("Linear", [s.linear_skill for s in sets], tenths, optional=1),
         bars(
             "Beside all",
             skills,
@@ -64,11 +64,20 @@ def brief_sheet(measured: Measured) -> Sheet:
     advised, everything = measured.advised, measured.all_columns
     if not measured.has_skill:
         return Sheet("", 1, [text("Keep", ["No set clearly helps."])], wraps="Keep")
-    lines = [(listed(advised.attributes, _MOST_NAMED), advised.skill)]
+    lines = [(_advised_names(measured), advised.skill)]
     if advised.attributes == everything.attributes:
         lines = []
     names, skills = zip(*lines, ("all columns", everything.skill), strict=True)
     return Sheet("", len(names), [text("Keep", names), figure("Skill", skills, percent)], "Keep")
+
+
+def _advised_names(measured: Measured) -> str:
+    """Where not all can be named, those of the smallest sets are, since they matter most."""
+    names = measured.advised.attributes
+    if len(names) > _MOST_NAMED:
+        entered = [name for chosen in measured.by_size for name in chosen.attributes]
+        names = tuple(sorted(names, key=[*entered, *names].index))
+    return listed(names, _MOST_NAMED)
 
 
 def skill_span(interval: tuple[float, float]) -> str:
@@ -91,7 +100,7 @@ def measured_advice(measured: Measured) -> str:
     enough = "enough" if advised.gives_up <= 0.02 else "the best within your limits"
     return (
         f"{size:,} of the {total:,} columns {verb} {enough}{cost}: "
-        f"{listed(advised.attributes, _MOST_NAMED)}. {after}, {_MODEL} removes "
+        f"{_advised_names(measured)}. {after}, {_MODEL} removes "
         f"{tenths(advised.skill)} of {_ERROR}, against {tenths(everything.skill)} with all."
     )
 

@@ -93,6 +93,13 @@ def test_the_advice_keeps_a_column_that_only_the_regression_needs():
     assert measured.advised.linear_skill > 0.8
 
 
+def test_long_advice_names_the_columns_that_matter_most():
+    values, random = numbers(1500, 8)
+    y = (values @ [1, 1, 1, 1, 1, 1, 3, 0] + random.normal(size=1500) / 2 > 0).astype(int)
+    said = advice(measure(table_of(values), y))
+    assert said.startswith("7 of the 8 columns are enough: x6, ")
+
+
 def test_parity_is_found():
     values = np.random.default_rng(0).integers(2, size=(500, 9))
     ranking = measure(slow.coded(values), values[:, [1, 4, 7]].sum(axis=1) % 2, RankSettings(0.997))
