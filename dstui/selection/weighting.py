@@ -17,6 +17,7 @@ from dstui.selection.newton import likeliest
 from dstui.workers.threads import one_thread
 
 POOL_PULL = 10.0
+LEADER_PULL = 30.0
 HANDICAP = 5.0
 """The lead in log likelihood at which the pool gets half of the say. It was fitted to that very
 measure on these very entries, so with few rows a smaller lead is no evidence."""
@@ -39,13 +40,12 @@ class Weighting:
     """What it learns is plain arrays, so that a saved run can keep it."""
 
     def __init__(self, history: History) -> None:
-        entries, n = Entries.sampled(history), len(history.names)
-        equal = np.r_[np.full(n, 1 / n), np.zeros(history.n_classes)]
+        entries = Entries.sampled(history)
         with one_thread():
             self.calibration = Calibration(history)
             calibrated = self.calibration.apply(entries.probabilities)
-            logs, pull = entries.logs(self.calibration.floor), np.full(len(equal), POOL_PULL)
-            (weights,), (offsets,) = likeliest(logs[None], entries.y, entries.worth, equal, pull)
+            logs, prior = entries.logs(self.calibration.floor), _pool_prior(entries, calibrated)
+            (weights,), (offsets,) = likeliest(logs[None], entries.y, entries.worth, *prior)
             pooled = log_softmax(np.tensordot(weights, logs, 1) + offsets[:, None], axis=0)
             blended = _blend_likelihood(calibrated, entries.y)
             lead = pooled[entries.y, np.arange(len(entries.y))].sum() - blended
@@ -74,6 +74,21 @@ class Weighting:
         if self._correction:
             shares += self.correction_share * (self._correction.apply(probabilities) - shares)
         return shares, say
+
+
+def _pool_prior(entries: Entries, calibrated: Floats) -> tuple[Floats, Floats]:
+    """Where the weights and offsets are pulled, and how hard.
+
+    Many rows show which model is best, and the pool should then need evidence to depart from it.
+    """
+    rows, n, n_classes = calibrated.shape
+    weights, pull = np.full(n, 1 / n), POOL_PULL
+    if entries.rows > SMALL_ROWS:
+        likelihoods = np.log(calibrated[np.arange(rows), :, entries.y].clip(1e-12)).sum(axis=0)
+        # Copies of one model must stay alike, whichever comes first.
+        leading = np.isclose(likelihoods, likelihoods.max(), rtol=1e-9)
+        weights, pull = leading / leading.sum(), LEADER_PULL
+    return np.r_[weights, np.zeros(n_classes)], np.full(n + n_classes, pull)
 
 
 def _pool_share(entries: Entries, lead: float) -> float:

@@ -13,7 +13,7 @@ from dstui.selection.correction import Correction
 from dstui.selection.history import History
 from dstui.selection.local_weights import LocalBlend, LocalPool
 from dstui.selection.newton import likeliest
-from dstui.selection.weighting import Weighting
+from dstui.selection.weighting import Weighting, _pool_prior
 from tests.made import histories
 
 
@@ -261,3 +261,31 @@ def test_the_examples_that_the_docs_work_by_hand():
     shares, say = pool.blend(disputed, np.array([[[0.1, 0.9], [0.6, 0.4]]]))
     assert shares[0, 1] == pytest.approx(0.753, abs=5e-4)
     assert say[0] == pytest.approx([0.545, 0.455], abs=5e-4)
+
+
+@pytest.mark.parametrize(("rows", "first"), [(2_000, 1 / 3), (3_000, 1)])
+def test_with_many_rows_the_pool_is_pulled_towards_the_best_model(rows, first):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=rows)
+    said = witnesses(y, [[1, 1], [0.5, 0.5], [0.5, 0.5]], rng)
+    prior, _ = _pool_prior(Entries.of(history_of(said, y)), said)
+    assert prior == pytest.approx([first, (1 - first) / 2, (1 - first) / 2, 0, 0])
+
+
+def test_copies_of_the_best_model_have_the_same_say():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=6_000)
+    _, _, say, _, _ = dw_of(witnesses(y, [[1, 1], [0.5, 0.5]], rng)[:, [0, 1, 0]], y)
+    assert say[:, 0] == pytest.approx(say[:, 2], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("rows", "chances"),
+    [(1_000, [0.0922, 0.2418, 0.141, 0.1122]), (3_000, [0.7804, 0.2429, 0.2573, 0.0788])],
+)
+def test_dw_is_as_in_the_second_edition(rows, chances):
+    """A saved run learns DW afresh when it is opened, so other figures need a new edition."""
+    rng = np.random.RandomState(0)
+    y = rng.randint(3, size=2 * rows)
+    _, shares, *_ = dw_of(witnesses(y, [[1, 1, 0.5], [0.5, 1, 1], [0.5, 0.5, 0.5]], rng), y)
+    assert shares[:4, 0] == pytest.approx(chances, abs=1e-3)
