@@ -27,7 +27,7 @@ LAYERS = [
     {"settings"},
     {"progress", "files", "folds", "miss_costs"},
     {"arguments", "names", "log"},
-    {"errors", "limits", "examples", "arrays"},
+    {"errors", "limits", "examples", "arrays", "compiling"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 HEAVY = {"sklearn", "pandas", "scipy", "numba", "numpy"}
