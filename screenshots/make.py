@@ -14,6 +14,7 @@ from dstui.app.options import Launch
 from dstui.app.shell import Shell
 
 HERE = Path(__file__).resolve().parent
+FONTS = Path("/usr/share/fonts")
 
 # The picture's name, then the keys that lead to it from the one before.
 WALK = [
@@ -55,13 +56,13 @@ async def walk() -> None:
 
 
 def save(app: Shell, name: str) -> None:
-    picture = resvg_py.svg_to_bytes(
-        svg_string=app.export_screenshot(), font_dirs=["/usr/share/fonts"]
-    )
+    picture = resvg_py.svg_to_bytes(svg_string=app.export_screenshot(), font_dirs=[str(FONTS)])
     (HERE / f"{name}.png").write_bytes(bytes(picture))
 
 
 if __name__ == "__main__":
+    if not any(FONTS.rglob("FiraCode*")):  # without it, the pictures come out with no text
+        raise SystemExit(f"Fira Code is not in {FONTS}. On Debian: apt install fonts-firacode")
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CACHE_HOME=home, XDG_CONFIG_HOME=home)
         os.chdir(home)

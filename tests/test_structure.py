@@ -24,8 +24,9 @@ LAYERS = [
     {"selection", "pbe"},
     {"learners"},
     {"tables", "workers"},
+    {"folds"},
     {"settings"},
-    {"progress", "files", "folds", "miss_costs"},
+    {"progress", "files", "miss_costs"},
     {"arguments", "names", "log"},
     {"errors", "limits", "examples", "arrays", "compiling"},
 ]
