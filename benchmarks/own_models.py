@@ -12,6 +12,7 @@ import asyncio
 import os
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +23,7 @@ from measuring import CHECKOUT, cost_of
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
+from textual.events import Key
 
 from dstui import build_run, read_table
 from dstui.app.options import Launch
@@ -54,19 +56,19 @@ async def seconds_in_app(words: list[str]) -> float:
     app = Shell(Launch(plan(app_parser().parse_args(words))))
     async with app.run_test(size=(80, 24)) as pilot:
 
-        async def settle() -> None:
-            await pilot.pause(1)
-            while app.jobs.running:
-                await asyncio.sleep(0.1)
+        async def enter_until(done: Callable[[], bool]) -> None:
+            # The pilot's own keys wait for an idle process, which would time the column ranking.
+            app.post_message(Key("enter", "\r"))
+            while not done():
+                await asyncio.sleep(0.05)
 
-        await settle()
-        started = cpu_seconds()
-        while app.session.step != "explore" or app.session.finished_run is None:
-            await pilot.press("enter")
-            await asyncio.sleep(0.2)
-            while app.jobs.running and app.session.finished_run is None:
-                await asyncio.sleep(0.1)
-        await pilot.pause()
+        await pilot.pause(1)
+        while app.jobs.running:
+            await asyncio.sleep(0.1)
+        started, session = cpu_seconds(), app.session
+        await enter_until(lambda: session.step == "learners")
+        await enter_until(lambda: session.finished_run is not None)
+        await enter_until(lambda: session.step == "explore" and "Rows" in app.export_screenshot())
         return cpu_seconds() - started
 
 
