@@ -7,9 +7,9 @@ import pandas as pd
 
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
+from dstui.evidence import Evidence
 from dstui.names import find_name
 from dstui.runs.dataset import Dataset, group_numbers
-from dstui.selection.evidence import Evidence
 from dstui.selection.imported import read_imported
 from dstui.tables.answers import filled_cells, read_classes
 from dstui.tables.grid import Grid

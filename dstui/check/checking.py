@@ -11,10 +11,10 @@ from dstui.check.forecast import Forecast
 from dstui.check.outcome import Outcome, outcome_of
 from dstui.check.patterns import Patterns
 from dstui.check.shares import Sizes
+from dstui.evidence import Evidence
 from dstui.progress import Monitor
 from dstui.runs.overlap import overlap_warnings, row_hashes
 from dstui.runs.run import Run
-from dstui.selection.evidence import Evidence
 from dstui.tables.wording import first_of
 
 _STRANGE_LABELS = 0.02

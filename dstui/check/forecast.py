@@ -6,7 +6,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.check.shares import Sizes
-from dstui.selection.intervals import wilson
+from dstui.evidence import wilson
 from dstui.selection.least_cost import expected_cost
 
 

@@ -9,11 +9,11 @@ import pandas as pd
 from dstui.arrays import Floats, Integers, Mask
 from dstui.check.batch import Batch
 from dstui.check.shares import DOUBT, Sizes
+from dstui.evidence import Estimate, Evidence
 from dstui.insight.conditions import rows_where
 from dstui.insight.segments import Segment
 from dstui.insight.standing import Standing
 from dstui.runs.run import Run
-from dstui.selection.evidence import Estimate, Evidence
 from dstui.selection.least_cost import expected_cost
 from dstui.selection.rules import Poll
 from dstui.settings import RULES

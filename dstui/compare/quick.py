@@ -12,10 +12,10 @@ import numpy as np
 from dstui.arrays import Floats, Integers, Mask
 from dstui.compare.trials import Trial, Trials
 from dstui.errors import DstuiError
+from dstui.evidence import Evidence
 from dstui.folds import deal_folds
 from dstui.progress import Monitor
 from dstui.selection.build.training import Training
-from dstui.selection.evidence import Evidence
 from dstui.selection.history import History
 from dstui.selection.measures import confusion, rarer_class
 from dstui.selection.rules import Rules

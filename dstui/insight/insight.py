@@ -7,6 +7,7 @@ import numpy as np
 
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
+from dstui.evidence import Evidence
 from dstui.insight.broad import BroadRegions
 from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
@@ -15,7 +16,6 @@ from dstui.insight.sample import Sample, Trait
 from dstui.insight.segments import Segment, asked_segment, find_segments
 from dstui.insight.standing import Standing
 from dstui.selection.build.training import Training
-from dstui.selection.evidence import Evidence
 from dstui.selection.history import History
 from dstui.selection.regions import Regions, find_regions
 from dstui.selection.rules import Rules

@@ -13,12 +13,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.evidence import Estimate
 from dstui.folds import deal_folds
 from dstui.insight.conditions import Where, rows_where
 from dstui.insight.sample import Sample
 from dstui.insight.search import Found, Search
 from dstui.insight.standing import Standing
-from dstui.selection.evidence import Estimate
 from dstui.selection.history import History
 from dstui.tables.coding import Coded
 

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.selection.evidence import Estimate, Evidence
-from dstui.selection.intervals import wilson
+from dstui.evidence import Estimate, Evidence, wilson
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, gammaln
 
 from dstui.arrays import Floats
-from dstui.selection.evidence import Evidence
+from dstui.evidence import Evidence
 from dstui.selection.history import History
 
 ODDS_AGAINST_SKILL = 40

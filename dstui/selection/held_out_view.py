@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.selection.evidence import Evidence
+from dstui.evidence import Evidence
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
 from dstui.selection.voting import tally

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.selection.evidence import Evidence
+from dstui.evidence import Evidence
 from dstui.selection.voting import majority
 
 SAM = "SAM"

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.evidence import beta, wilson
 from dstui.selection.held_out_view import PRIOR_ROWS, ROW_WORTH
-from dstui.selection.intervals import beta, wilson
 from dstui.selection.patterns import Patterns
 from dstui.selection.rules import Rules
 from dstui.selection.voting import best, majority, vote

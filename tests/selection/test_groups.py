@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dstui import DynamicSelectionClassifier
+from dstui.evidence import Evidence
 from dstui.runs.subset_effect import SubsetEffect
-from dstui.selection.evidence import Evidence
 from dstui.selection.history import History
 
 

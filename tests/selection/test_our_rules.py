@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from scipy.stats import binomtest
 
 from dstui import DynamicSelectionClassifier
+from dstui.evidence import wilson
 from dstui.examples import EXAMPLE_POOL
 from dstui.experiments.domains import figure1, figure3
 from dstui.selection.held_out_view import HeldOutView
-from dstui.selection.intervals import wilson
 from dstui.selection.regions import find_regions
 from dstui.selection.rules import Rules
 from tests.made import histories

@@ -5,10 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.selection.intervals import wilson
+
+_Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -81,3 +82,22 @@ class Evidence:
         spread = (residuals**2).sum(axis=0) * units / max(units - 1, 1)
         # One unit's worth of doubt is added, so that a few that all agree prove nothing.
         return Estimate(mean, np.sqrt(spread + 1 / units**2), units)
+
+
+def wilson(share: Any, rows: Any) -> tuple[Floats, Floats]:
+    """The 95% interval of a share that was seen on so many rows."""
+    pull = _Z**2 / rows
+    centre = (share + pull / 2) / (1 + pull)
+    half = _Z * np.sqrt(share * (1 - share) / rows + pull / (4 * rows)) / (1 + pull)
+    return _holding(share, centre - half, centre + half)
+
+
+def beta(share: Any, weight: Any) -> tuple[Floats, Floats]:
+    """The middle of a Beta distribution with this mean, worth `weight` rows."""
+    right, wrong = share * weight, (1 - share) * weight
+    return _holding(share, betaincinv(right, wrong, 0.025), betaincinv(right, wrong, 0.975))
+
+
+def _holding(share: Any, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    # Rounding, or a very skewed Beta, can leave the estimate just outside.
+    return np.fmin(low, share).clip(0, 1), np.fmax(high, share).clip(0, 1)
