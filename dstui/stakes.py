@@ -28,9 +28,8 @@ class Stakes:
         return replace(self, costs=costs)
 
     def rows(self, which: Integers | Mask | slice) -> "Stakes":
-        groups, times = (
-            None if part is None else part[which] for part in (self.groups, self.times)
-        )
+        groups = None if self.groups is None else self.groups[which]
+        times = None if self.times is None else self.times[which]
         return Stakes(self.costs, groups, times)
 
     def weights(self, y: Integers) -> Floats:

@@ -8,6 +8,7 @@ from dstui.arrays import Floats, Integers
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings
+from dstui.stakes import NEUTRAL, Stakes
 from dstui.tables.coding import Coded
 
 
@@ -34,7 +35,11 @@ class SubsetChooser:
     def __hash__(self) -> int:
         return hash(repr(self))
 
-    def __call__(self, table: Coded, y: Integers) -> list[tuple[int, ...]]:
+    def __call__(
+        self, table: Coded, y: Integers, stakes: Stakes = NEUTRAL
+    ) -> list[tuple[int, ...]]:
         """The column positions of the leading subsets, best first: at least one, none empty."""
         costs = None if self.class_costs is None else np.array(self.class_costs)
-        return Ranker(table, y, knowledge=self.knowledge, class_costs=costs).leaders(self.settings)
+        return Ranker(table, y, knowledge=self.knowledge, stakes=stakes.under(costs)).leaders(
+            self.settings
+        )

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dstui.arguments import one_of
-from dstui.arrays import Floats, Integers
+from dstui.arrays import Integers
 from dstui.errors import DstuiError
 from dstui.pbe.appraisal import appraise
 from dstui.pbe.cells import Columns
@@ -24,6 +24,7 @@ from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Rows, Study
 from dstui.pbe.verdicts import Contest
 from dstui.progress import Monitor
+from dstui.stakes import NEUTRAL, Stakes
 from dstui.tables.coding import Coded
 from dstui.workers.threads import fitting_alone
 
@@ -47,9 +48,7 @@ class Ranker:
         y: Integers | None,
         *,
         knowledge: Knowledge | None = None,
-        groups: Integers | None = None,
-        times: Floats | None = None,
-        class_costs: Floats | None = None,
+        stakes: Stakes = NEUTRAL,
     ) -> None:
         self._knowledge = knowledge
         self._is_complete = bool(knowledge and knowledge.complete)
@@ -65,7 +64,7 @@ class Ranker:
             if knowledge is None:
                 raise DstuiError("There is nothing to rank. Give a table or a knowledge file.")
             return
-        self._rows = _checked(Rows(table, np.asarray(y), groups, times, class_costs))
+        self._rows = _checked(Rows(table, np.asarray(y), stakes.groups, stakes.times, stakes.costs))
         if knowledge is not None:
             classes = len(np.unique(self._rows.y))
             self._stated, self._mismatches = matched(knowledge, table.schema.names, classes)

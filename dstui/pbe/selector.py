@@ -22,6 +22,7 @@ from dstui.pbe.knowledge import read_costs, read_knowledge
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import subset_name
 from dstui.pbe.settings import RankSettings
+from dstui.stakes import Stakes
 from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
 
@@ -150,9 +151,11 @@ class BiasSelector(SelectorMixin, BaseEstimator):
             table,
             positions,
             knowledge=None if self.knowledge is None else read_knowledge(self.knowledge),
-            groups=None if groups is None else number_groups(pd.Series(np.ravel(groups))),
-            times=None if times is None else _moments(times),
-            class_costs=class_costs(self.miss_costs, labels.tolist(), positions),
+            stakes=Stakes(
+                class_costs(self.miss_costs, labels.tolist(), positions),
+                None if groups is None else number_groups(pd.Series(np.ravel(groups))),
+                None if times is None else _moments(times),
+            ),
         )
         self.ranking_ = ranker.rank(settings)
         if self.measure:

@@ -17,6 +17,7 @@ from dstui.runs.roles import ANSWERS
 from dstui.selection.build.training import Training
 from dstui.selection.imported import read_imported
 from dstui.settings import BuildSettings
+from dstui.stakes import Stakes
 from dstui.tables.cells import text_of
 from dstui.tables.grid import Grid
 from dstui.tables.moments import read_moments
@@ -113,9 +114,7 @@ class Dataset:
                 training.coded,
                 training.y,
                 knowledge=plan.expert,
-                groups=training.groups,
-                times=training.times,
-                class_costs=costs,
+                stakes=Stakes(costs, training.groups, training.times),
             )
         return self._rankers[key]
 

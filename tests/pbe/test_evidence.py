@@ -10,6 +10,7 @@ from dstui.pbe.replay import Replay
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Rows, Study
 from dstui.progress import Monitor
+from dstui.stakes import Stakes
 from tests.pbe import slow
 
 
@@ -68,13 +69,13 @@ def test_a_column_that_names_the_group_helps_only_without_groups():
     table, y = slow.coded(groups[:, None]), random.integers(2, size=30)[groups]
     fold = first_fold(table, y, groups)
     assert set(groups[fold.seen]).isdisjoint(groups[fold.held_out])
-    assert Ranker(table, y, groups=groups).rank(RankSettings()).no_gain
+    assert Ranker(table, y, stakes=Stakes(groups=groups)).rank(RankSettings()).no_gain
     assert not Ranker(table, y).rank(RankSettings()).no_gain
 
 
 def test_one_group_leaves_no_replay():
     table, y = slow.graded()
-    ranker = Ranker(table, y, groups=np.zeros(len(y), dtype=int))
+    ranker = Ranker(table, y, stakes=Stakes(groups=np.zeros(len(y), dtype=int)))
     ranking = ranker.rank(RankSettings(c="auto"))
     assert {subset.replay for subset in ranking.subsets} == {None}
     assert "one group" in ranking.warnings[0]

@@ -11,6 +11,7 @@ from dstui.pbe.cells import Sample
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.value import smooth_value, uniformity
+from dstui.stakes import Stakes
 from tests.pbe import slow
 
 
@@ -51,7 +52,9 @@ def test_with_groups_and_random_labels_no_subset_looks_good():
         groups = np.repeat(np.arange(30), 12)
         values = np.column_stack([np.arange(30), random.integers(3, size=(30, 3))])[groups]
         y = random.permutation(np.arange(30) % 2)[groups]
-        ranking = Ranker(slow.coded(values), y, groups=groups).rank(RankSettings(evaluate=["x0"]))
+        ranking = Ranker(slow.coded(values), y, stakes=Stakes(groups=groups)).rank(
+            RankSettings(evaluate=["x0"])
+        )
         patient = next(s for s in ranking.subsets if s.attributes == ("x0",))
         assert patient.value < 0.51
         assert patient.uniformity < 0.51
@@ -70,8 +73,8 @@ def test_costs_bring_out_a_column_that_finds_the_rare_class():
     table, ask = slow.coded(values), RankSettings(gamma=0.999)
     plain = Ranker(table, y).rank(ask)
     assert plain.no_gain
-    assert Ranker(table, y, class_costs=np.ones(2)).rank(ask).subsets == plain.subsets
-    costly = Ranker(table, y, class_costs=np.array([1.0, 10.0])).rank(ask)
+    assert Ranker(table, y, stakes=Stakes(np.ones(2))).rank(ask).subsets == plain.subsets
+    costly = Ranker(table, y, stakes=Stakes(np.array([1.0, 10.0]))).rank(ask)
     assert (costly.pick.attributes, costly.no_gain) == (("x1",), False)
     flagging = np.average((values[:, 1] == 0) == y, weights=1 + 9 * y)
     assert costly.pick.replay == pytest.approx(flagging, abs=0.04)

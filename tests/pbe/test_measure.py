@@ -20,12 +20,13 @@ from dstui.pbe.study import Rows, Study
 from dstui.progress import Monitor
 from dstui.reports.ranking_page import ranking_document
 from dstui.reports.subsets import advice
+from dstui.stakes import Stakes
 from dstui.tables.coding import code
 from tests.pbe import slow
 
 
 def measure(table, y, settings=None, **about_rows):
-    ranker = Ranker(table, y, **about_rows)
+    ranker = Ranker(table, y, stakes=Stakes(**about_rows))
     return ranker.measure(ranker.rank(settings or RankSettings(gamma=1)))
 
 

@@ -12,6 +12,7 @@ from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import Ranking
 from dstui.pbe.settings import RankSettings, examples_for, gamma_for
 from dstui.progress import Monitor
+from dstui.stakes import Stakes
 from tests.pbe import slow
 
 TABLE, Y = slow.graded()
@@ -201,7 +202,7 @@ def test_bad_tables_are_explained():
     with pytest.raises(DstuiError, match="one class"):
         Ranker(TABLE, np.zeros_like(Y)).rank(RankSettings())
     with pytest.raises(DstuiError, match="400 rows, but 3 groups"):
-        Ranker(TABLE, Y, groups=np.arange(3))
+        Ranker(TABLE, Y, stakes=Stakes(groups=np.arange(3)))
     with pytest.raises(DstuiError, match="a table or a knowledge file"):
         Ranker(None, None)
 
