@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -28,18 +28,11 @@ from dstui.workers.checkpoints import Checkpoints
 from dstui.workers.choice import start_workers
 
 
-class _DefaultPool(str):
-    """Equal to "default", and still told apart from a pool that the caller named."""
-
-
-_DEFAULT_POOL = _DefaultPool("default")
-
-
 def build_run(
     table: Table | pd.DataFrame | str | Path,
     *,
     target: str | None = None,
-    learners: Any = _DEFAULT_POOL,
+    learners: Any = None,
     rule: str = "dw",
     regions: str = "patterns",
     n_folds: int = 3,
@@ -48,6 +41,10 @@ def build_run(
     time: str | None = None,
     predictions: str | Sequence[str] = (),
     positive: str | None = None,
+    id: str | None = None,
+    baseline: str | None = None,
+    by: str | Sequence[str] = (),
+    spend: float | Literal["auto"] | None = None,
     miss_costs: MissCosts = None,
     sam_member: bool = False,
     subset: int | str | Sequence[str] | None = None,
@@ -66,9 +63,9 @@ def build_run(
         What `read_table` returned, a DataFrame, a file, or an example's name.
     target : str, optional
         The class column of a DataFrame or a file. By default it is guessed.
-    learners : str, Path or list of (str, estimator), default="default"
-        A pool's name, a pool file, or named estimators. With `predictions`, nothing is fitted
-        unless this is given.
+    learners : str, Path or list of (str, estimator), optional
+        A pool's name, a pool file, or named estimators. Without it, the default pool is fitted,
+        or nothing if there are `predictions`.
     rule, regions, n_folds, n_repeats, miss_costs, sam_member, n_jobs
         As for `DynamicSelectionClassifier`.
     group : str, optional
@@ -80,6 +77,15 @@ def build_run(
         probabilities, or a column ``NAME_LABEL`` for each class.
     positive : str, optional
         The class that a lone column of probabilities is for.
+    id : str, optional
+        The column that names each row. It is no input.
+    baseline : str, optional
+        The model in use, against which the others are judged.
+    by : str or list of str, optional
+        Columns to give figures by, for each value or range.
+    spend : float or "auto", optional
+        Predict by a route that pays at most this for a row on average, at the prices in `costs`.
+        "auto" takes the cheapest route that is not clearly worse than the best.
     subset : int, str or list of str, optional
         Confine every learner to the subset of this rank, or to these columns.
     subset_learners : int, default=0
@@ -109,7 +115,8 @@ def build_run(
     for name in ranking_options.keys() - known:
         raise unknown("option", name, [*(build_run.__kwdefaults__ or ()), *known])
     imported = _names(predictions)
-    unfitted = imported and isinstance(learners, _DefaultPool)
+    unfitted = imported and learners is None
+    learners = "default" if learners is None else learners
     members, pool_repeats = ((), None) if unfitted else pool_members(learners)
     repeats: Any = pool_repeats if n_repeats == "auto" else n_repeats
     seed = 0 if random_state is None else seed_from(random_state)
@@ -130,6 +137,10 @@ def build_run(
         predictions=imported,
         positive=None if positive is None else str(positive),
         miss_costs=miss_costs,
+        id=id,
+        baseline=baseline,
+        by=_names(by),
+        spend=spend,
     )
     rank = RankSettings(seed=seed, **ranking_options)
     read = _table_of(table, target, settings)

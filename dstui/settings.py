@@ -1,7 +1,7 @@
 """What the user asks of a build. Light to import: the first screen reads its defaults."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from dstui.arguments import one_of, whole_number
 from dstui.miss_costs import MissCosts
@@ -25,6 +25,8 @@ class BuildSettings:
     `subset` confines every learner to PBE's subset of that rank, or to the named columns.
     `subset_learners` adds a tree for each of so many leading subsets. `predictions` names models
     whose answers are in the table, and `positive` the class that a lone probability is for.
+    `id` is the column that names each row, `baseline` the model in use, and `by` the columns to
+    give figures by. `spend` asks for a route, and is the most to pay for a row on average.
     """
 
     folds: int = 3
@@ -40,6 +42,10 @@ class BuildSettings:
     predictions: tuple[str, ...] = ()
     positive: str | None = None
     miss_costs: MissCosts = None
+    id: str | None = None
+    baseline: str | None = None
+    by: tuple[str, ...] = ()
+    spend: float | Literal["auto"] | None = None
 
     def __post_init__(self) -> None:
         whole_number("folds", self.folds, 2, 100)

@@ -84,7 +84,7 @@ def _changed_answers(
     for j, model in enumerate(training.imported):
         assert given is not None
         assert training.given is not None
-        old, new = training.given[:, j], given[:, j]
+        old, new = training.given.chances[:, j], given.chances[:, j]
         column = Column(model.name, old.argmax(axis=1), new.argmax(axis=1), tuple(training.labels))
         if model.positive is not None:
             numbers = old[:, model.positive], new[:, model.positive]

@@ -62,7 +62,7 @@ def nested_trials(
         step = replace(context, monitor=_within(context.monitor, i, len(everything)))
         built = build_history(whole.rows(train), learners, settings, step)
         rules = Rules(built.history, settings.regions)
-        given = None if whole.given is None else whole.given[test]
+        given = None if whole.given is None else whole.given.rows(test)
         poll = poll_models(built.models, whole.inputs(test, built.preparation), rules, given)
         tried.append(Trial(rules, poll, whole.y[test], test))
         if i < len(splits):

@@ -12,10 +12,9 @@ from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import resolve_names
 from dstui.pbe.ranker import Ranker
 from dstui.plan import Plan
-from dstui.runs.own_models import find_models, own_model_warnings
+from dstui.runs.own_models import own_model_cells, own_model_warnings, with_own_models
 from dstui.runs.roles import ANSWERS
 from dstui.selection.build.training import Training
-from dstui.selection.imported import read_imported
 from dstui.settings import BuildSettings
 from dstui.stakes import Stakes
 from dstui.tables.cells import text_of
@@ -55,7 +54,8 @@ class Dataset:
             None if name is None else resolve_names(name, names)[0]
             for name in (settings.group, settings.time)
         )
-        imported = find_models(table.cells, whole, settings)
+        whole = with_own_models(whole, table, settings)
+        imported = whole.imported
         roles = {column: "--predictions" for model in imported for column in model.columns}
         roles |= {name: flag for name, flag in [(group, "--group"), (time, "--time")] if name}
         inputs = whole.without(roles)
@@ -73,8 +73,6 @@ class Dataset:
             groups=None if group is None else group_numbers(table.cells[group]),
             times=moments.values if moments else None,
             times_are_dates=bool(moments and moments.are_dates),
-            imported=imported,
-            given=read_imported(imported, table.cells, whole.labels, table.lines),
         )
         asked = "dropped", ANSWERS
         unasked = [c for c in table.set_aside if c.reason not in asked and c.name not in roles]
@@ -121,10 +119,7 @@ class Dataset:
     def grid(self) -> Grid:
         """The table as text again, so that a reopened run's columns can be changed."""
         training, schema = self.training, self.training.coded.schema
-        frame = training.coded.frame()
-        for j, model in enumerate(training.imported):
-            assert training.given is not None
-            frame = frame.assign(**model.cells(training.given[:, j], self.labels))
+        frame = training.coded.frame().assign(**own_model_cells(training))
         frame[self.target] = training.classes[training.y]
         if self.group is not None and self.group not in self.identifiers:
             frame[self.group] = training.groups

@@ -1,6 +1,8 @@
 """From the names in --predictions to the user's own models, and what to say of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +12,11 @@ from dstui.errors import DstuiError, listed
 from dstui.names import find_name, resolve_names
 from dstui.runs.roles import class_columns, class_in_name
 from dstui.selection.build.training import Training
-from dstui.selection.imported import ImportedModel
+from dstui.selection.imported import ImportedModel, read_imported
 from dstui.selection.measures import area_under_roc
 from dstui.settings import BuildSettings
 from dstui.tables.answers import NO_CLASS, class_named, filled_cells, read_classes, read_shares
+from dstui.tables.table import Table
 from dstui.tables.wording import all_quoted, flag, quoted
 
 _HELD_OUT = (
@@ -25,6 +28,23 @@ _SAMPLE_SPELLINGS = 200
 _TOO_FEW_ERRORS = 0.03
 _ENOUGH_ERRORS = 20
 _BACKWARDS_AUC = 0.4
+
+
+def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> Training:
+    """With the user's models and what they said. Their columns are no inputs any more."""
+    imported = find_models(table.cells, whole, settings)
+    given = read_imported(imported, table.cells, whole.labels, table.lines)
+    inputs = whole.without({column for model in imported for column in model.columns})
+    return replace(inputs, imported=imported, given=given)
+
+
+def own_model_cells(training: Training) -> dict[str, Any]:
+    """Columns from which the same models would be read again."""
+    if training.given is None:
+        return {}
+    chances, labels = training.given.chances, training.labels
+    cells = (model.cells(chances[:, j], labels) for j, model in enumerate(training.imported))
+    return {name: column for model in cells for name, column in model.items()}
 
 
 def find_models(
@@ -51,7 +71,7 @@ def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]
     if errors_of_guessing < _ENOUGH_ERRORS:
         return warnings
     for j, model in enumerate(training.imported):
-        shares = training.given[:, j]
+        shares = training.given.chances[:, j]
         errors = int((shares.argmax(axis=1) != y).sum())
         if errors <= _TOO_FEW_ERRORS * errors_of_guessing:
             warnings.append(

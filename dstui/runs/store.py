@@ -20,7 +20,7 @@ from dstui.runs.migration import migrated
 from dstui.runs.models import ModelCache
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.training import Training
-from dstui.selection.history import SAM, History
+from dstui.selection.history import SAM, Given, History
 from dstui.selection.imported import ImportedModel
 from dstui.selection.rules import Rules
 from dstui.tables.cells import TEXT
@@ -79,7 +79,7 @@ def write_run(run: Stored, path: str | Path) -> None:
         "lines": dataset.lines,
         "groups": training.groups,
         "times": training.times,
-        "given": training.given,
+        "given": training.given and training.given.chances,
         "identifiers": _as_bytes(dataset.identifiers.to_dict("list")),
         "rows": history.rows,
         **{name: getattr(history, name) for name in _HISTORY_ARRAYS},
@@ -151,7 +151,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         coded.frame(),
         arrays.get("times"),
         tuple(ImportedModel.from_dict(model) for model in table["imported"]),
-        arrays.get("given"),
+        Given(arrays["given"].argmax(axis=-1), arrays["given"]) if "given" in arrays else None,
         bool(table["times_are_dates"]),
     )
     return Dataset(

@@ -11,6 +11,19 @@ from dstui.evidence import Evidence
 from dstui.selection.voting import majority
 
 SAM = "SAM"
+DECLINED = -1
+"""In place of a class: the model gave no answer. It counts as wrong."""
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """What models that are not fitted here said: rows × models, and rows × models × classes."""
+
+    answers: Integers
+    chances: Floats
+
+    def rows(self, which: Integers | slice) -> "Given":
+        return Given(self.answers[which], self.chances[which])
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +129,9 @@ class History:
             rows=self.table_rows[rows],
         )
 
-    def with_models(self, names: tuple[str, ...], probabilities: Floats) -> "History":
-        """Add models that gave one set of probabilities, m × models × classes, in every repeat."""
-        answers = probabilities.argmax(axis=-1).astype(self.answers.dtype)
+    def with_models(self, names: tuple[str, ...], given: Given) -> "History":
+        """Add models that gave the same answers in every repeat."""
+        answers, probabilities = given.answers.astype(self.answers.dtype), given.chances
         return self._with_columns(
             names,
             np.broadcast_to(answers, (self.n_repeats, *answers.shape)),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dstui.arrays import Floats
 from dstui.errors import DstuiError, counted, listed
+from dstui.selection.history import Given
 from dstui.tables.answers import NO_CLASS, filled_cells, read_classes, read_shares
 from dstui.tables.schema import Schema
 from dstui.tables.settings import Kind
@@ -75,12 +76,13 @@ def read_imported(
     cells: pd.DataFrame,
     labels: Sequence[str],
     lines: pd.Series | None = None,
-) -> Floats | None:
-    """Rows × models × classes, or None without any such model. `lines` is indexed as `cells`."""
+) -> Given | None:
+    """None without any such model. `lines` is indexed as `cells`."""
     if not models:
         return None
     cells = cells.set_axis(cells.index + 1 if lines is None else lines.loc[cells.index])
-    return np.stack([model.read(cells, labels) for model in models], axis=1).astype(np.float32)
+    chances = np.stack([model.read(cells, labels) for model in models], axis=1).astype(np.float32)
+    return Given(chances.argmax(axis=-1).astype(np.int16), chances)
 
 
 def _complete(cells: pd.Series, labels: Sequence[str]) -> pd.Series:

@@ -12,6 +12,7 @@ from dstui.errors import DstuiError
 from dstui.learners.prepare import Inputs
 from dstui.log import record
 from dstui.selection.blocks import ask, blocks_of
+from dstui.selection.history import Given
 from dstui.selection.rules import Poll, Rules
 from dstui.workers.base import Failure
 
@@ -22,7 +23,7 @@ _SLIGHT = 0.1
 
 
 def poll_models(
-    models: Sequence[Model], inputs: Inputs, rules: Rules, imported: Floats | None = None
+    models: Sequence[Model], inputs: Inputs, rules: Rules, imported: Given | None = None
 ) -> Poll:
     """`imported` has the probabilities of models whose answers came with the rows."""
     history = rules.history
@@ -38,9 +39,9 @@ def poll_models(
             if rules.granularity != "patterns":
                 leaves[rows, j] = model.leaves(block, answers[rows, j])
     if imported is not None:
-        given = imported.argmax(axis=-1).astype(answers.dtype)
+        given = imported.answers.astype(answers.dtype)
         answers, leaves = np.c_[answers, given], np.c_[leaves, given]
-        probabilities = np.concatenate([probabilities, imported], axis=1)
+        probabilities = np.concatenate([probabilities, imported.chances], axis=1)
     return rules.poll(answers, probabilities, leaves)
 
 

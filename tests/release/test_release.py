@@ -100,13 +100,17 @@ def test_every_flag_stays(command):
     assert set(SURFACE["flags"][command]) - flags == set()
 
 
+# Each has its upgrade step in the changelog.
+NEW_DEFAULTS = {("build_run", "learners"): "None", ("BiasSelector", "c"): "1.0"}
+
+
 @pytest.mark.parametrize("name", SURFACE["calls"])
 def test_every_argument_stays_with_its_place_and_default(name):
     now = [
         [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
         for p in inspect.signature(attrgetter(name)(dstui)).parameters.values()
     ]
-    old = SURFACE["calls"][name]
+    old = [[p[0], p[1], NEW_DEFAULTS.get((name, p[0]), p[2])] for p in SURFACE["calls"][name]]
     positional = [p for p in old if p[1] == "POSITIONAL_OR_KEYWORD"]
     assert now[: len(positional)] == positional
     assert [p for p in old if p not in now] == []

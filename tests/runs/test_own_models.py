@@ -49,7 +49,7 @@ def test_labels_may_be_spelled_in_any_way_that_means_the_same(labels, spellings)
     high = (frame.pop("risk") > 0.5).astype(int)
     made = dataset(frame.assign(mine=[spellings[i] for i in high]), "mine")
     assert made.target == "left"
-    assert (made.training.given[:, 0] == np.eye(2)[high]).all()
+    assert (made.training.given.chances[:, 0] == np.eye(2)[high]).all()
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_every_form_of_probabilities_gives_the_same_model(columns, name, positiv
     frame = scored()
     risk = frame.pop("risk")
     made = dataset(frame.assign(**columns(risk)), name, positive=positive)
-    assert made.training.given[:, 0, 1] == pytest.approx(risk.to_numpy(), abs=1e-6)
+    assert made.training.given.chances[:, 0, 1] == pytest.approx(risk.to_numpy(), abs=1e-6)
     assert made.training.coded.schema.names == ("size", "shop")
     guess, note = made.warnings
     assert "taken to be 'left'" in guess
@@ -79,11 +79,13 @@ def test_every_form_of_probabilities_gives_the_same_model(columns, name, positiv
 def test_zeros_and_ones_are_probabilities_when_they_are_not_the_classes():
     frame = scored(labels=("1", "2"))
     high = (frame.pop("risk") > 0.5).astype(int)
-    assert (dataset(frame.assign(m=high), "m", positive="2").training.given[:, 0, 1] == high).all()
+    assert (
+        dataset(frame.assign(m=high), "m", positive="2").training.given.chances[:, 0, 1] == high
+    ).all()
     # A tree's probabilities are nearly all 0 or 1, like the classes.
     tree = np.r_[0.5, high[1:]]
     made = dataset(scored(labels=("0", "1")).assign(risk=tree), "risk", positive="1")
-    assert (made.training.given[:, 0, 1] == tree).all()
+    assert (made.training.given.chances[:, 0, 1] == tree).all()
 
 
 def test_a_column_that_only_starts_like_a_model_stays_an_input():
@@ -167,7 +169,7 @@ def test_a_saved_run_predicts_from_the_same_columns_and_reads_back_as_a_table(sa
     table = table_for(run.dataset.grid(), run.dataset.grid_reading(saved), run.plan.build)
     again = Dataset.of(table, run.plan.build).training
     assert again.imported == run.dataset.training.imported
-    assert again.given == pytest.approx(run.dataset.training.given, abs=1e-6)
+    assert again.given.chances == pytest.approx(run.dataset.training.given.chances, abs=1e-6)
     assert again.coded.schema.names == ("size", "shop")
 
 

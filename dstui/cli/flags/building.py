@@ -28,6 +28,8 @@ def add_building_flags(parser: Any) -> None:
     add("--sam-member", action="store_true", help="add the majority vote to the pool")
     add_columns(group, "--subset", "use only the subset of this rank (a number), or these columns")
     add("--subset-learners", type=int, default=0, metavar="N", help="add trees on the top subsets")
+    add("--baseline", metavar="NAME", help="the model in use, to judge the others against")
+    add_columns(group, "--by", "give figures for each value, or range, of this column")
     add_seed_flag(group)
     add_worker_flags(group)
 
@@ -51,6 +53,7 @@ def add_row_flags(parser: Any) -> None:
         help="getting this class wrong costs N, and any other 1; or balanced",
     )
     add_columns(parser, "--predictions", "models whose held-out answers are in the table")
+    add("--id", metavar="COLUMN", help="the column that names each row")
     add("--positive", metavar="LABEL", help="the class that a column of probabilities is for")
 
 
@@ -79,6 +82,7 @@ def row_settings(args: Namespace, columns: Collection[str] = ()) -> BuildSetting
         time=args.time,
         predictions=split_names(args.predictions, columns),
         positive=args.positive,
+        id=args.id,
         miss_costs=typed_costs(args.miss_cost),
     )
 
@@ -105,6 +109,9 @@ def plan(args: Namespace, columns: Collection[str] = ()) -> Plan:
         sam_member=args.sam_member,
         subset=rank_or_names(split_names(args.subset, columns)),
         subset_learners=args.subset_learners,
+        baseline=args.baseline,
+        by=split_names(args.by, columns),
+        spend=getattr(args, "spend", None),
     )
     if build.predictions and args.pool is None:
         return replace(ranked, pool="", learners=(), build=build)

@@ -137,7 +137,7 @@ def _completed(history: History, training: Training, settings: BuildSettings) ->
     """With the models that are not fitted: the imported ones, and the majority vote."""
     if training.given is not None:
         names = tuple(model.name for model in training.imported)
-        history = history.with_models(names, training.given[history.table_rows])
+        history = history.with_models(names, training.given.rows(history.table_rows))
     return history.with_sam() if settings.sam_member else history
 
 

@@ -13,7 +13,9 @@ from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
 from dstui.folds import Folds, deal_folds
 from dstui.learners.prepare import Inputs, Preparation, take
+from dstui.selection.history import Given
 from dstui.selection.imported import ImportedModel, answers_schema
+from dstui.stakes import Stakes
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import Table
 
@@ -22,7 +24,7 @@ from dstui.tables.table import Table
 class Training:
     """`y` holds positions in `classes`. `raw` is X as the user gave it, for Pipelines.
 
-    `given` (rows × models × classes) has the probabilities of the `imported` models. `times`
+    `given` has what the `imported` models said. `times`
     are days since 1970 if they are dates.
     """
 
@@ -33,7 +35,7 @@ class Training:
     raw: Any = None
     times: Floats | None = None
     imported: tuple[ImportedModel, ...] = ()
-    given: Floats | None = None
+    given: Given | None = None
     times_are_dates: bool = False
 
     @classmethod
@@ -46,6 +48,10 @@ class Training:
     @property
     def labels(self) -> list[str]:
         return [str(label) for label in self.classes]
+
+    @property
+    def stakes(self) -> Stakes:
+        return Stakes(None, self.groups, self.times)
 
     @cached_property
     def new_rows_schema(self) -> Schema:
@@ -80,5 +86,5 @@ class Training:
             groups=None if self.groups is None else self.groups[rows],
             raw=None if self.raw is None else take(self.raw, rows),
             times=None if self.times is None else self.times[rows],
-            given=None if self.given is None else self.given[rows],
+            given=None if self.given is None else self.given.rows(rows),
         )
