@@ -31,6 +31,8 @@ class Dataset:
 
     `identifiers` has the cells that help to find a row again: the columns that were set aside,
     the group and the time. Columns that the user dropped are not kept.
+    `held_out` says in one line how rows are held out. `by_cells` has, as text, the columns to give
+    figures by that are no inputs.
     """
 
     name: str
@@ -42,22 +44,25 @@ class Dataset:
     warnings: list[str]
     identifiers: pd.DataFrame
     time: str | None = None
+    held_out: str = ""
+    by_cells: pd.DataFrame = field(default_factory=pd.DataFrame)
     _rankers: dict[str, Ranker] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, table: Table, settings: BuildSettings) -> "Dataset":
-        """The group, the time and the imported models' answers are no inputs."""
+        """The ID, the group, the time and the imported models' answers are no inputs."""
         whole, names = Training.of(table), list(table.cells.columns)
         assert table.y is not None
         target = str(table.y.name)
-        group, time = (
+        row_id, group, time = (
             None if name is None else resolve_names(name, names)[0]
-            for name in (settings.group, settings.time)
+            for name in (settings.id, settings.group, settings.time)
         )
         whole = with_own_models(whole, table, settings)
         imported = whole.imported
         roles = {column: "--predictions" for model in imported for column in model.columns}
-        roles |= {name: flag for name, flag in [(group, "--group"), (time, "--time")] if name}
+        named = [(row_id, "--id"), (group, "--group"), (time, "--time")]
+        roles |= {name: flag for name, flag in named if name}
         inputs = whole.without(roles)
         for name, flag in roles.items():
             if name == target:
@@ -84,6 +89,7 @@ class Dataset:
             *own_model_warnings(training, settings),
         ]
         varied = [c.name for c in unasked if table.cells[c.name].nunique() > 1]
+        by = set(resolve_names(settings.by, names)) - {target, *training.coded.schema.names}
         return cls(
             table.name,
             target,
@@ -92,8 +98,10 @@ class Dataset:
             table.lines.to_numpy(),
             table.set_aside,
             warnings,
-            table.cells[[name for name in names if name in (*varied, group, time)]],
+            table.cells[[name for name in names if name in (*varied, row_id, group, time)]],
             time,
+            _held_out(group, time),
+            table.cells[[name for name in names if name in by]] if by else pd.DataFrame(),
         )
 
     @property
@@ -141,3 +149,8 @@ class Dataset:
 def group_numbers(cells: pd.Series) -> Integers:
     names = cells.str.strip().str.casefold()
     return number_groups(names.mask(names.isin(["", "?"])))
+
+
+def _held_out(group: str | None, time: str | None) -> str:
+    how = f"in order of {time}, the latest ones" if time else "at random"
+    return f"Rows are held out {how}{f', each {group} whole' if group else ''}."
