@@ -37,9 +37,9 @@ class BiasSelector(SelectorMixin, BaseEstimator):
         default means 100.
     curve : {"smooth", "step"}, default="smooth"
         The learning curve: ours, or desJardins' Equation 9.
-    c : float, "auto" or None, default=1.0
+    c : float, "auto" or None, default=None
         Examples needed for each combination of values (Equation 8). "auto" fits it, and None takes
-        the knowledge file's. It changes only the step curve's values.
+        the knowledge file's, or else 1. It changes only the step curve's values.
     top : int, default=10
         How many subsets to list.
     horizon : int, optional
@@ -95,7 +95,7 @@ class BiasSelector(SelectorMixin, BaseEstimator):
         *,
         gamma: float = 0.99,
         curve: str = "smooth",
-        c: float | str | None = 1.0,
+        c: float | str | None = None,
         top: int = 10,
         horizon: int | None = None,
         predict_at: int | None = None,

@@ -28,7 +28,7 @@ def test_scikit_learn_checks(estimator, check):
 
 def test_text_and_gaps_rank_as_in_the_ranker():
     selector = BiasSelector(random_state=5).fit(X, LABELS)
-    assert selector.ranking_ == Ranker(code(X), Y).rank(RankSettings(c=1, seed=5))
+    assert selector.ranking_ == Ranker(code(X), Y).rank(RankSettings(seed=5))
     assert selector.get_support().tolist() == [True, True, False, False, False]
     assert selector.get_feature_names_out().tolist() == ["x0", "x1"]
     assert selector.transform(X.iloc[:, ::-1]).equals(X[["x0", "x1"]])
@@ -61,6 +61,17 @@ def test_costs_and_knowledge_come_from_files(tmp_path):
     assert not cheap.get_support()[0]
     advised = BiasSelector(knowledge=tmp_path / "expert.toml").fit(X, LABELS)
     assert advised.get_feature_names_out().tolist() == ["x4"]
+
+
+@pytest.mark.parametrize(("given", "used"), [({}, 7), ({"c": 2}, 2)])
+def test_c_is_the_knowledge_files_unless_it_is_given(given, used, tmp_path):
+    (tmp_path / "expert.toml").write_text(
+        "classes = 2\nc = 7\nattributes = {x4 = 4}\n"
+        'subsets = [{attributes = ["x4"], uniformity = 1}]'
+    )
+    selector = BiasSelector(knowledge=tmp_path / "expert.toml", **given).fit(X, LABELS)
+    assert selector.ranking_.c == used
+    assert selector.subsets_.query("stated").needs.tolist() == [4 * used]
 
 
 def test_an_own_subset_is_valued_but_not_selected():

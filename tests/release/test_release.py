@@ -101,7 +101,7 @@ def test_every_flag_stays(command):
 
 
 # Each has its upgrade step in the changelog.
-NEW_DEFAULTS = {("build_run", "learners"): "None", ("BiasSelector", "c"): "1.0"}
+NEW_DEFAULTS = {("build_run", "learners"): "None", ("BiasSelector", "c"): "None"}
 
 
 @pytest.mark.parametrize("name", SURFACE["calls"])
