@@ -18,9 +18,10 @@ from dstui.learners.catalogue import Entry
 from dstui.learners.first_edition import released_entry
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec, find_pool
 from dstui.settings import EDITION
+from dstui.stakes import Stakes
 from dstui.tables.coding import Coded
 
-Chooser = Callable[[Coded, Integers], list[tuple[int, ...]]]
+Chooser = Callable[[Coded, Integers, Stakes], list[tuple[int, ...]]]
 """From training rows to column subsets, best first."""
 
 

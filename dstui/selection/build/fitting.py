@@ -17,6 +17,7 @@ from dstui.learners.prepare import Inputs, Preparation
 from dstui.selection.blocks import ask, leaves_of
 from dstui.selection.build.keys import learner_key, repeat_keys, table_key
 from dstui.selection.build.training import Training
+from dstui.stakes import Stakes
 from dstui.workers.base import Failure
 from dstui.workers.threads import fitting_alone
 
@@ -55,12 +56,13 @@ class _Split:
     batch: tuple[int, int]
     train: Inputs
     y: Integers
+    stakes: Stakes
     test: Inputs
     subsets: dict[str, list[tuple[int, ...]]] = field(default_factory=dict)
 
     def ranked(self, chooser: Chooser) -> list[tuple[int, ...]]:
         if repr(chooser) not in self.subsets:
-            self.subsets[repr(chooser)] = chooser(self.train.coded, self.y)
+            self.subsets[repr(chooser)] = chooser(self.train.coded, self.y, self.stakes)
         return self.subsets[repr(chooser)]
 
 
@@ -113,15 +115,16 @@ class FitJob:
         split = self._split
         if split is None or split.batch != fit.batch:
             split = self._split = None  # frees its memory first
+            stakes = self.training.stakes
             if fit.repeat == FINAL:
                 everything = self.training.inputs(slice(None), self.preparation)
-                split = _Split(fit.batch, everything, self.training.y, everything)
+                split = _Split(fit.batch, everything, self.training.y, stakes, everything)
             else:
                 assert self.folds is not None
                 seen, held_out = self.folds.split(fit.repeat, fit.fold)
                 train = self.training.inputs(seen)
                 test = self.training.inputs(held_out, train.preparation)
-                split = _Split(fit.batch, train, self.training.y[seen], test)
+                split = _Split(fit.batch, train, self.training.y[seen], stakes.rows(seen), test)
             self._split = split
         return split
 

@@ -23,6 +23,8 @@ def table_key(training: Training, seed: int) -> str:
     digest = sha256(repr((table.schema, training.classes.tolist(), seed, software)).encode())
     digest.update(np.ascontiguousarray(table.values).data)
     digest.update(training.y.tobytes())
+    for part in (training.groups, training.times):  # subsets are chosen with them
+        digest.update(b"none" if part is None else part.tobytes())
     for text in table.texts.values():
         digest.update(repr(text.tolist()).encode())
     return digest.hexdigest()
