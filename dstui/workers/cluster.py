@@ -1,5 +1,6 @@
 """The same tasks on a Dask cluster."""
 
+import inspect
 import logging
 import time
 from collections import deque
@@ -13,12 +14,15 @@ import cloudpickle
 from dstui.errors import DstuiError, listed
 from dstui.log import record
 from dstui.progress import Monitor
+from dstui.workers import remote
 from dstui.workers.base import LOST, POLL_SECONDS, always
 from dstui.workers.parcel import Parcel
+from dstui.workers.software import software
 
 _CONNECT_SECONDS = 3
 _COUNT_SECONDS = 0.5
 _NO_WORKER_SECONDS = 30
+_CALL = "exec(source, names := {}) or names['checked_call'](ours, job, task)"
 
 
 class ClusterWorkers:
@@ -49,17 +53,17 @@ class ClusterWorkers:
         monitor: Monitor,
         wanted: Callable[[Any], bool] = always,
     ) -> Iterator[tuple[Any, Any]]:
-        from dstui.workers.remote import checked_call
-
         ended: SimpleQueue[Any] = SimpleQueue()
         pending, suspects, on_trial = deque(tasks), deque[Any](), None
         running: dict[Any, Any] = {}
-        call = checked_call()
+        ours = {"Python": remote.python(), **software()}
+        check = {"source": inspect.getsource(remote), "ours": ours}
         self._last_staffed = time.monotonic()
 
         def start(task: Any) -> None:
             if wanted(task):
-                future = self._client.submit(call, shared, cloudpickle.dumps(task), pure=False)
+                given = {**check, "job": shared, "task": cloudpickle.dumps(task)}
+                future = self._client.submit(eval, _CALL, given, pure=False)
                 running[future] = task
                 future.add_done_callback(ended.put)
 

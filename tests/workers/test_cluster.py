@@ -6,12 +6,14 @@ import warnings
 from contextlib import closing
 from threading import Thread
 
+import cloudpickle
 import pytest
 import sklearn
 from distributed import Client, get_worker
 
 from dstui import DstuiError, build_run
 from dstui.progress import Monitor
+from dstui.workers import remote
 from dstui.workers.checkpoints import Checkpoints
 from dstui.workers.cluster import ClusterWorkers
 from dstui.workers.threads import fitting_alone
@@ -86,6 +88,30 @@ def test_a_worker_with_other_versions_is_refused_and_nothing_is_cached(tmp_path)
             with pytest.raises(DstuiError, match=f"worker at {address} has {words}"):
                 build_run(table, learners=pool, scheduler=cluster.scheduler_address)
     assert list(Checkpoints().folder.iterdir()) == []
+
+
+def test_no_bytecode_is_loaded_by_a_cluster_on_another_python(monkeypatch):
+    """Unpickling a function calls `_make_function`, here and on a worker in this process."""
+
+    def _make_function(*arguments):
+        loaded.append(arguments[0].co_name)
+        return make(*arguments)
+
+    loaded, make = [], cloudpickle.cloudpickle._make_function
+    _make_function.__module__, _make_function.__qualname__ = make.__module__, make.__qualname__
+    with (
+        local_cluster(n_workers=1, **IN_THREADS) as cluster,
+        closing(ClusterWorkers(cluster.scheduler_address)) as workers,
+    ):
+        monkeypatch.setattr(cloudpickle.cloudpickle, "_make_function", _make_function)
+        theirs = remote.python()
+        with monkeypatch.context() as other:
+            other.setattr(remote, "python", lambda: "3.99")
+            with pytest.raises(DstuiError, match=rf"has Python {theirs} \(here it is 3.99\)"):
+                list(workers.run(lambda task: task, [1], Monitor()))
+        assert loaded == []
+        assert list(workers.run(lambda task: task, [1], Monitor())) == [(1, 1)]
+        assert loaded == ["<lambda>"]
 
 
 def test_threads_keep_their_own_warnings():
