@@ -1,4 +1,4 @@
-"""An expert's uniformities (the paper's background knowledge) and column costs, from TOML."""
+"""An expert's uniformities (the paper's background knowledge), from TOML."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from dstui.errors import DstuiError, unknown
 from dstui.files import read_toml
 from dstui.names import position_of
 from dstui.pbe.results import subset_name
-from dstui.pbe.settings import checked_costs
+from dstui.prices import read_prices
 
 FORMAT = 1
 DEFAULT_WEIGHT = 100.0
@@ -106,21 +106,7 @@ def read_knowledge(path: str | Path) -> Knowledge:
         raise DstuiError(f"{Path(path).name}: {error}") from None
 
 
-def read_costs(path: str | Path) -> dict[str, float]:
-    """A TOML file of `column = cost` lines."""
-    stated = read_toml(path, "costs")
-    try:
-        if not stated:
-            raise DstuiError("No cost is given. Write a line of column = cost for each column.")
-        for name, cost in stated.items():
-            if isinstance(cost, dict):
-                raise DstuiError(
-                    f"'{name}' is a table. Write plain column = cost lines, "
-                    "with quotes around a name that has a dot."
-                )
-        return checked_costs(stated)
-    except DstuiError as error:
-        raise DstuiError(f"{Path(path).name}: {error}") from None
+read_costs = read_prices
 
 
 def _check_keys(

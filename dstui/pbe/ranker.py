@@ -38,8 +38,7 @@ NO_FOLDS = "All rows are of one group or one moment, so none can be held out"
 class Ranker:
     """Calls may overlap in threads: what they share is only ever replaced whole.
 
-    With `times`, whatever is held out follows what is learned from. `class_costs` has the cost of
-    getting a row of each class wrong.
+    `other_names` may have prices without being columns, as models do.
     """
 
     def __init__(
@@ -49,8 +48,9 @@ class Ranker:
         *,
         knowledge: Knowledge | None = None,
         stakes: Stakes = NEUTRAL,
+        other_names: Sequence[str] = (),
     ) -> None:
-        self._knowledge = knowledge
+        self._knowledge, self._other_names = knowledge, other_names
         self._is_complete = bool(knowledge and knowledge.complete)
         self._rows: Rows | None = None
         self._stated: dict[Columns, Statement] = {}
@@ -196,13 +196,14 @@ class Ranker:
         """The binned rows, the user's limits, and Equation 8's c."""
         if self._rows is None:
             raise DstuiError("This needs rows, and there is only knowledge. Give a table too.")
-        constraints, study = Constraints(self._rows.table.schema.names, settings), self._study
+        constraints = Constraints(self._rows.table.schema.names, settings, self._other_names)
+        study = self._study
         if study is None or study.seed != settings.seed:
             study = self._study = Study(self._rows, settings.seed, monitor)
         if settings.c != "auto":
             c = float(settings.c or (self._knowledge and self._knowledge.c) or 1)
             return study, constraints, c
-        allowed = settings.require, settings.forbid, settings.budget, *settings.costs.items()
+        allowed = settings.require, settings.forbid, settings.budget, repr(settings.costs)
         key = settings.seed, allowed
         if key not in self._constants:
             report(monitor, 5, "fitting c")

@@ -18,10 +18,11 @@ from dstui.arrays import Floats, Mask
 from dstui.errors import DstuiError
 from dstui.folds import number_groups
 from dstui.miss_costs import MissCosts, class_costs
-from dstui.pbe.knowledge import read_costs, read_knowledge
+from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import subset_name
 from dstui.pbe.settings import RankSettings
+from dstui.prices import read_prices
 from dstui.stakes import Stakes
 from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
@@ -53,7 +54,8 @@ class BiasSelector(SelectorMixin, BaseEstimator):
     evaluate : sequence of sequences of str, default=()
         Subsets of your own, listed in `subsets_` whatever their place.
     costs : mapping, str or Path, optional
-        Each column's cost, or a TOML file of them.
+        Each column's cost, or a TOML file of them. Columns that come together are paid for once:
+        ``{"blood test": {"columns": ["chol", "fbs"], "cost": 10}}``.
     budget : float, optional
         The most that a subset may cost.
     knowledge : str or Path, optional
@@ -102,7 +104,7 @@ class BiasSelector(SelectorMixin, BaseEstimator):
         require: Sequence[str] = (),
         forbid: Sequence[str] = (),
         evaluate: Sequence[Sequence[str]] = (),
-        costs: Mapping[str, float] | str | Path | None = None,
+        costs: Mapping[str, Any] | str | Path | None = None,
         budget: float | None = None,
         knowledge: str | Path | None = None,
         measure: bool = False,
@@ -207,7 +209,7 @@ class BiasSelector(SelectorMixin, BaseEstimator):
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         if isinstance(self.costs, str | Path):
-            options["costs"] = read_costs(self.costs)
+            options["costs"] = read_prices(self.costs)
         return RankSettings(**options, seed=seed)
 
     def __sklearn_tags__(self) -> Tags:

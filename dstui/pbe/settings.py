@@ -7,6 +7,7 @@ from typing import Any
 
 from dstui.arguments import amount, is_number, whole_number
 from dstui.errors import DstuiError, unknown
+from dstui.prices import checked_prices
 
 CURVES = ("smooth", "step")
 
@@ -17,6 +18,7 @@ class RankSettings:
 
     `c` is Equation 8's constant: a number, "auto" to fit it, or None for the knowledge file's,
     else 1. `evaluate` holds subsets of the user's own, valued whatever the search finds.
+    `costs` is as in a costs file, bundles included.
     """
 
     gamma: float = 0.99
@@ -28,7 +30,7 @@ class RankSettings:
     require: tuple[str, ...] = ()
     forbid: tuple[str, ...] = ()
     evaluate: tuple[tuple[str, ...], ...] = ()
-    costs: Mapping[str, float] = field(default_factory=dict)
+    costs: Mapping[str, Any] = field(default_factory=dict)
     budget: float | None = None
     seed: int = 0
 
@@ -53,7 +55,7 @@ class RankSettings:
             "require": _names("require", self.require),
             "forbid": _names("forbid", self.forbid),
             "evaluate": tuple(_names("evaluate", own) for own in _items("evaluate", self.evaluate)),
-            "costs": checked_costs(self.costs),
+            "costs": checked_prices(self.costs),
             "budget": None if self.budget is None else amount("budget", self.budget),
             "seed": whole_number("seed", self.seed, 0, math.inf),
         }
@@ -66,7 +68,7 @@ class RankSettings:
 
     def __hash__(self) -> int:
         others = (getattr(self, item.name) for item in fields(self) if item.name != "costs")
-        return hash((*others, *self.costs.items()))
+        return hash((*others, repr(self.costs)))
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -86,13 +88,6 @@ def gamma_for(examples: float) -> float:
 def examples_for(gamma: float) -> float:
     """The inverse of `gamma_for`; infinite at γ = 1."""
     return math.inf if gamma >= 1 else 1 / (1 - gamma)
-
-
-def checked_costs(costs: Any) -> dict[str, float]:
-    if not isinstance(costs, Mapping | None):
-        raise DstuiError(f"costs is {costs!r}. Give a mapping from column names to numbers.")
-    named = {str(name): cost for name, cost in (costs or {}).items()}
-    return {name: amount(f"The cost of '{name}'", named[name]) for name in sorted(named)}
 
 
 def _constant(c: Any) -> float | str | None:

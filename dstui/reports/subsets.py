@@ -59,7 +59,7 @@ def subsets_sheet(ranking: Ranking, subsets: Sequence[Subset]) -> Sheet:
     if replayed:
         columns.append(figure("Replay", each("replay"), percent, optional=1))
         columns.append(figure("Range", each("replay_interval"), span, optional=2))
-    if ranking.settings.costs:
+    if any(subset.cost is not None for subset in subsets):
         columns.append(figure("Cost", each("cost"), "{:,.6g}".format, optional=1))
     otherwise = "no" if ranking.rows is None else "unclear"
     relevance = ["yes" if s.relevant else otherwise if s.attributes else "" for s in subsets]

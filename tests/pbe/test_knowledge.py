@@ -70,7 +70,7 @@ def test_costs(write, tmp_path):
     assert read_costs(write('x0 = 2\n"blood test" = 0.5')) == {"blood test": 0.5, "x0": 2}
     with pytest.raises(DstuiError, match="cost of 'x0'"):
         read_costs(write('x0 = "dear"'))
-    with pytest.raises(DstuiError, match="quotes"):
+    with pytest.raises(DstuiError, match="quotes around"):
         read_costs(write("sepal.width = 1"))
     with pytest.raises(DstuiError, match="Check the path"):
         read_costs(tmp_path / "absent.toml")

@@ -17,6 +17,7 @@ from tests.pbe import slow
 
 TABLE, Y = slow.graded()
 COSTS = {"x0": 5, "x1": 0.1, "x2": 0.2}
+BUNDLED = {"scan": {"columns": ["x0", "X1"], "cost": 5}, "x2": 1}
 
 
 def rank(**options):
@@ -65,6 +66,27 @@ def test_a_budget_gives_the_best_affordable_subset():
     assert ranking.leaders[0].attributes == ("x1", "x2")
     assert ranking.leaders[0].cost == pytest.approx(0.3)
     assert "x3 and x4" in ranking.warnings[0]
+
+
+def test_a_bundle_is_paid_for_once():
+    ranking = rank(costs=BUNDLED, budget=5, evaluate=[["x0"], ["x0", "x1", "x2"]])
+    costs = {subset.attributes: subset.cost for subset in ranking.subsets}
+    assert ranking.leaders[0].attributes == ("x0", "x1")
+    assert (costs["x0",], costs["x0", "x1"], costs["x0", "x1", "x2"]) == (5, 5, 6)
+    saved = json.loads(json.dumps(ranking.settings.to_dict()))
+    assert {RankSettings.from_dict(saved)} == {ranking.settings}
+
+
+def test_prices_of_models_are_passed_over_but_unknown_names_are_not():
+    ranker = Ranker(TABLE, Y, other_names=["vendor"])
+    with_model = RankSettings(costs={**BUNDLED, "Vendor": 9}, budget=5)
+    assert ranker.rank(with_model).subsets == rank(costs=BUNDLED, budget=5).subsets
+    assert SubsetChooser(with_model, other_names=["vendor"])(TABLE, Y)[0] == (0, 1)
+    assert ranker.rank(RankSettings(costs={"vendor": 9})).subsets == rank().subsets
+    with pytest.raises(DstuiError, match=r"'vendr' has a price.*Did you mean 'vendor'"):
+        ranker.rank(RankSettings(costs={"vendr": 9}))
+    with pytest.raises(DstuiError, match="'Vendor' has a price"):
+        Ranker(TABLE, Y).rank(with_model)
 
 
 def test_step_values_that_round_to_chance_keep_their_order():

@@ -6,8 +6,8 @@ from typing import Any
 
 from dstui.cli.flags.kinds import add_choice, add_columns, auto_or
 from dstui.names import split_names
-from dstui.pbe.knowledge import read_costs
 from dstui.pbe.settings import CURVES, RankSettings, gamma_for
+from dstui.prices import read_prices
 
 
 def add_ranking_flags(parser: Any) -> None:
@@ -25,7 +25,7 @@ def add_ranking_flags(parser: Any) -> None:
     add_columns(group, "--forbid", "no subset has these")
     add_columns(group, "--evaluate", "also value this subset of your own")
     add("--knowledge", metavar="FILE.toml", help="an expert's uniformities")
-    add("--costs", metavar="FILE.toml", help="a cost for each column")
+    add("--costs", metavar="FILE.toml", help="prices of columns, bundles or models")
     add("--budget", type=float, metavar="COST", help="the most that a subset may cost")
 
 
@@ -52,7 +52,7 @@ def settings(args: Namespace, columns: Collection[str] = ()) -> RankSettings:
         require=split_names(args.require, columns),
         forbid=split_names(args.forbid, columns),
         evaluate=tuple(split_names([own], columns) for own in args.evaluate),
-        costs=read_costs(args.costs) if args.costs else {},
+        costs=read_prices(args.costs) if args.costs else {},
         budget=args.budget,
         seed=args.seed,
     )

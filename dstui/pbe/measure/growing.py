@@ -87,14 +87,19 @@ class Grower:
         return sets[0] if len(sets) == 1 else self._winner(sets)
 
     def best_buy(self, chosen: Columns) -> Columns:
-        """`chosen` and the column that adds the most skill for its cost, if any adds some."""
-        costs = np.array([self._constraints.costs.get(i, 0) for i in range(self.model.width)])
-        costs = costs + 1e-3 * (costs.max() or 1)
+        """`chosen` and the column or bundle that adds the most skill for its cost, if any does."""
+        constraints, spent = self._constraints, self._constraints.cost(chosen) or 0
+        costs = np.array([constraints.cost((*chosen, i)) or 0 for i in range(self.model.width)])
+        nominal_fee = 1e-3 * (costs.max() - spent or 1)  # which tells free columns apart
         gains = np.maximum(*self._screen.gains(chosen, self._exam.trial(chosen).errors))
-        sets = [*self._additions(chosen, gains / costs, 3), *self._additions(chosen, gains, 2)]
+        sets = self._additions(chosen, gains / (costs - spent + nominal_fee), 3)
+        sets += self._additions(chosen, gains, 2)
+        added = [i for columns in sets for i in columns if i not in chosen]
+        sets += [tuple(sorted({*chosen, *constraints.bundle_of(i)})) for i in added]
         before = self._skill(chosen)
         buys = {
-            columns: (self._skill(columns) - before) / costs[list({*columns} - {*chosen})].sum()
+            columns: (self._skill(columns) - before)
+            / ((constraints.cost(columns) or 0) - spent + nominal_fee)
             for columns in sets
             if self._skill(columns) > before + WORTH_BUYING
         }

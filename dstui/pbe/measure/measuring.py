@@ -49,7 +49,7 @@ class Measuring:
     ) -> None:
         self._constraints, self._monitor = constraints, monitor
         self._steps = (
-            min(len(constraints.optional), EVERY_SIZE) * (2 if constraints.costs else 1) + 3
+            min(len(constraints.optional), EVERY_SIZE) * (2 if constraints.has_prices else 1) + 3
         )
         self._done = 0
         self._report("preparing")
@@ -71,7 +71,7 @@ class Measuring:
 
     def measured(self) -> Measured:
         by_size = list(self._by_size())
-        by_cost = list(self._by_cost()) if self._constraints.costs else []
+        by_cost = list(self._by_cost()) if self._constraints.has_prices else []
         allowed = [*by_size, *by_cost]
         if self._constraints.affordable(self._all.columns):
             allowed.append(self._all)

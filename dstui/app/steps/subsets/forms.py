@@ -7,9 +7,10 @@ from typing import Any
 from dstui.app.dialogs.form import Field, Form, typed_number
 from dstui.errors import DstuiError
 from dstui.names import position_of, split_names
-from dstui.pbe.knowledge import read_costs, read_knowledge
+from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.settings import RankSettings, examples_for, gamma_for
 from dstui.plan import Plan
+from dstui.prices import read_prices
 
 
 def time_form(settings: RankSettings, accept: Callable[[RankSettings], None]) -> Form:
@@ -55,7 +56,7 @@ def constraints_form(plan: Plan, columns: Sequence[str], accept: Callable[[Plan]
         Field("require", ", ".join(settings.require), "Columns in every subset.", columns),
         Field("forbid", ", ".join(settings.forbid), "Columns in no subset.", columns),
         Field("value my own", own, "Columns with commas between; ; starts another.", columns),
-        Field("costs file", plan.costs or "", "A TOML file of column = cost.", path=True),
+        Field("costs file", plan.costs or "", "A TOML file of name = price.", path=True),
         Field("budget", f"{settings.budget:g}" if settings.budget else "", "The most to spend."),
         Field("knowledge file", plan.knowledge or "", "An expert's uniformities.", path=True),
     ]
@@ -75,7 +76,7 @@ def constraints_form(plan: Plan, columns: Sequence[str], accept: Callable[[Plan]
             evaluate=tuple(filter(None, map(names, subsets.split(";")))),
             costs=settings.costs
             if costs == fields[3].value
-            else read_costs(costs)
+            else read_prices(costs)
             if costs
             else {},
             budget=typed_number("budget", budget),
