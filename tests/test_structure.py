@@ -19,6 +19,7 @@ LAYERS = [
     {"reports"},
     {"check"},
     {"runs"},
+    {"store"},
     {"classifier"},
     {"experiments", "compare", "insight", "plan"},
     {"decide"},

@@ -21,8 +21,8 @@ class Scale:
     """Fills gaps with the median, pulls wild values in, and standardises.
 
     `reach` is the upper quartile of the distinct distances from the median. Taking each distance
-    once keeps a code such as 999999 from setting the scale, however many rows have it. The first
-    edition had no reach, and pulled nothing in.
+    once keeps a code such as 999999 from setting the scale, however many rows have it.
+    Without a reach, nothing is pulled in.
     """
 
     median: float
@@ -32,19 +32,20 @@ class Scale:
     width = 1
 
     @classmethod
-    def learned(cls, column: Floats, *, robust: bool) -> "Scale":
+    def learned(cls, column: Floats) -> "Scale":
         known = column[~np.isnan(column)].clip(-_HUGE, _HUGE)
         if not len(known):
             return cls(0.0, spread=np.inf)
-        scale = cls(float(np.median(known)))
-        if robust:
-            distances = np.unique(np.abs(known[known != scale.median] - scale.median))
-            reach = np.quantile(distances, 0.75, method="lower") if len(distances) else 1.0
-            scale = replace(scale, reach=max(float(reach), 1 / _HUGE))
-        tamed = scale._tamed(column)
+        median = float(np.median(known))
+        distances = np.unique(np.abs(known[known != median] - median))
+        reach = np.quantile(distances, 0.75, method="lower") if len(distances) else 1.0
+        return cls(median, reach=max(float(reach), 1 / _HUGE)).fitted_to(column)
+
+    def fitted_to(self, column: Floats) -> "Scale":
+        tamed = self._tamed(column)
         # Rounding leaves a constant column a tiny spread, which must not be blown up.
         spread = float(tamed.std()) if np.ptp(tamed) else 1.0
-        return replace(scale, mean=float(tamed.mean()), spread=spread or 1.0)
+        return replace(self, mean=float(tamed.mean()), spread=spread or 1.0)
 
     def standardised(self, column: Floats) -> Floats:
         scaled = (self._tamed(column) - self.mean) / self.spread

@@ -14,10 +14,8 @@ from sklearn.pipeline import Pipeline
 
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
-from dstui.learners.catalogue import Entry
-from dstui.learners.first_edition import released_entry
+from dstui.learners.outside_code import outside_code
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec, find_pool
-from dstui.settings import EDITION
 from dstui.stakes import Stakes
 from dstui.tables.coding import Coded
 
@@ -32,7 +30,7 @@ class Learner:
     spec: LearnerSpec
     estimator: Any
     chooser: Chooser | None = None
-    edition: int = EDITION
+    own_view: str | None = None
 
     @classmethod
     def given(cls, name: str, estimator: Any) -> "Learner":
@@ -50,23 +48,22 @@ class Learner:
         member: "LearnerSpec | Learner",
         n_rows: int,
         chooser: Chooser | None = None,
-        edition: int = EDITION,
     ) -> "Learner":
         """Imports the class that a spec names, so the spec must be one that the user trusts."""
         if isinstance(member, Learner):
             chooser = (member.chooser or chooser) if member.spec.subset else member.chooser
-            return replace(member, chooser=chooser, edition=edition)
-        spec = member.sized(n_rows) if edition > 1 else member
+            return replace(member, chooser=chooser)
+        spec = member.sized(n_rows)
         if spec.subset and chooser is None:
             raise DstuiError(
                 f"Learner '{spec.name}' takes a ranked subset. Use build_run, or put a "
                 "BiasSelector before it in a Pipeline."
             )
-        if entry := _entry(spec, edition):
+        if entry := spec.entry:
             estimator = resolve_name(entry.path)(**entry.fixed, **spec.params)
         else:
             estimator = cls.given(spec.name, _imported(spec)).estimator
-        return cls(spec, estimator, chooser if spec.subset else None, edition)
+        return cls(spec, estimator, chooser if spec.subset else None)
 
     @property
     def name(self) -> str:
@@ -75,10 +72,11 @@ class Learner:
     @property
     def view(self) -> str:
         """The form of the columns that it takes. Some bring their own preparation, or had one."""
-        if entry := _entry(self.spec, self.edition):
+        if self.own_view:
+            return self.own_view
+        if entry := self.spec.entry:
             return entry.view
-        is_fitted = isinstance(self.estimator, FrozenEstimator) and self.edition > 1
-        return "raw" if is_fitted or isinstance(self.estimator, Pipeline) else "prepared"
+        return "raw" if isinstance(self.estimator, FrozenEstimator | Pipeline) else "prepared"
 
     @property
     def takes_labels(self) -> bool:
@@ -88,13 +86,9 @@ class Learner:
 
     @property
     def fingerprint(self) -> str:
-        """Changes with anything that could change a fit, the class's source file included."""
-        try:
-            source = os.stat(inspect.getfile(type(self.estimator)))
-            stamp = (source.st_mtime_ns, source.st_size)
-        except (OSError, TypeError):
-            stamp = (0, 0)
-        return repr((self.spec, self.chooser, stamp))
+        """Changes with anything that could change a fit, the user's own code included."""
+        code = [] if self.spec.entry else outside_code(type(self.estimator))
+        return repr((self.spec, self.chooser, code))
 
 
 def pool_members(learners: Any) -> tuple[Sequence[LearnerSpec | Learner], int | None]:
@@ -108,10 +102,6 @@ def pool_members(learners: Any) -> tuple[Sequence[LearnerSpec | Learner], int | 
         if all(isinstance(item, list | tuple) and len(item) == 2 for item in learners):
             return [Learner.given(str(name), estimator) for name, estimator in learners], None
     raise DstuiError("learners is not a pool. Give a pool's name or a list of (name, estimator).")
-
-
-def _entry(spec: LearnerSpec, edition: int) -> Entry | None:
-    return released_entry(spec.kind, spec.entry) if spec.entry and edition == 1 else spec.entry
 
 
 def _is_regressor(estimator: Any) -> bool:

@@ -11,7 +11,6 @@ import pandas as pd
 from dstui.arrays import Floats, Integers, Mask
 from dstui.learners.column_steps import Indicators, Scale
 from dstui.learners.features import Features
-from dstui.settings import EDITION
 from dstui.tables.coding import Coded
 
 MAX_INDICATORS = 64
@@ -26,20 +25,18 @@ _MAX_INDICATOR_CELLS = 40_000_000
 class Preparation:
     """`features` widens a table by its dates and texts. Each wide column then has a step."""
 
-    def __init__(self, training: Coded, edition: int = EDITION) -> None:
+    def __init__(self, training: Coded) -> None:
         self.features = Features.learned(training)
         wide = self.features.apply(training)
         nominal = wide.schema.nominal
         affordable = _MAX_INDICATOR_CELLS // max(1, len(wide) * int(nominal.sum()))
-        limit, robust = int(np.clip(affordable, 2, MAX_INDICATORS)), edition > 1
+        limit = int(np.clip(affordable, 2, MAX_INDICATORS))
         self._steps = [
-            Indicators.learned(column, limit)
-            if is_nominal
-            else Scale.learned(column, robust=robust)
+            Indicators.learned(column, limit) if is_nominal else Scale.learned(column)
             for column, is_nominal in zip(wide.values.T, nominal, strict=True)
         ]
         gappy = ~nominal & (np.isnan(wide.values).sum(axis=0) >= MIN_GAPS)
-        self._gappy: list[int] = np.flatnonzero(gappy).tolist() if robust else []
+        self._gappy: list[int] = np.flatnonzero(gappy).tolist()
 
     def to_dict(self) -> dict[str, Any]:
         steps = [

@@ -89,8 +89,7 @@ class ModelCache:
     def _preparation(self, dataset: Dataset) -> Preparation:
         if self.fitted:
             return self.fitted.preparation
-        if self.preparation is None:
-            return Preparation(dataset.training.coded, self.edition)
+        assert self.preparation is not None
         return Preparation.from_dict(self.preparation)
 
     def dump(self) -> dict[str, bytes]:
@@ -104,13 +103,15 @@ class ModelCache:
         return self.blobs
 
     def _learner(self, j: int, dataset: Dataset, plan: Plan) -> Learner:
-        from dstui.learners.learner import Learner
         from dstui.runs.learner_columns import chooser_for
         from dstui.runs.model_files import stored_learner
+        from dstui.store.old.learners import released_learner
 
         spec = self.specs[j]
         member = stored_learner(j, spec, self.blobs) if spec.kind == PYTHON_OBJECT else spec
-        return Learner.made(member, len(dataset.lines), chooser_for(dataset, plan), self.edition)
+        return released_learner(
+            self.edition, member, len(dataset.lines), chooser_for(dataset, plan)
+        )
 
     def _cached(self, j: int, trial: Inputs, n_classes: int) -> Model | None:
         from dstui.runs.model_files import stored_model

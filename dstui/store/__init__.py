@@ -1,0 +1,1 @@
+"""The file of a saved run. docs/formats.md describes it."""

@@ -1,0 +1,1 @@
+"""All that knows how earlier releases saved a run, fitted its models and decided."""

@@ -1,0 +1,36 @@
+"""The learners of earlier releases, with which the runs that they saved are fitted again.
+
+A run of format 1 lists all of its learners' parameters, so no default of today's reaches it.
+"""
+
+from dataclasses import replace
+from pkgutil import resolve_name
+
+from sklearn.frozen import FrozenEstimator
+
+from dstui.learners.learner import Chooser, Learner
+from dstui.learners.pools import LearnerSpec
+
+PATHS = {
+    "random_forest": "sklearn.ensemble.RandomForestClassifier",
+    "extra_trees": "sklearn.ensemble.ExtraTreesClassifier",
+    "boosting": "sklearn.ensemble.HistGradientBoostingClassifier",
+    "neural_network": "sklearn.neural_network.MLPClassifier",
+}
+_FIXED = {"neural_network": {"tol": 0.001}}
+_CODED = {"vdm_neighbours", "rule_list", "class_mixture"}
+
+
+def released_learner(
+    version: int, member: LearnerSpec | Learner, n_rows: int, chooser: Chooser
+) -> Learner:
+    """The learner as the release that wrote this format `version` made it."""
+    if version == 1 and isinstance(member, LearnerSpec) and (entry := member.entry):
+        fixed = _FIXED.get(member.kind, {}) if member.kind in PATHS else entry.fixed
+        estimator = resolve_name(PATHS.get(member.kind, entry.path))(**fixed, **member.params)
+        view = "coded" if member.kind in _CODED else "prepared"
+        return Learner(member, estimator, chooser if member.subset else None, view)
+    learner = Learner.made(member, n_rows, chooser)
+    if version == 1 and isinstance(learner.estimator, FrozenEstimator):
+        return replace(learner, own_view="prepared")
+    return learner
