@@ -1,0 +1,1 @@
+"""Routes: which priced answer or column to get next for a row, and when to stop."""

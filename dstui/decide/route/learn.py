@@ -1,0 +1,324 @@
+"""Learning the frontier of routes, and measuring it by learning it again inside folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from threadpoolctl import threadpool_limits
+
+from dstui.arguments import amount
+from dstui.arrays import Floats, Integers
+from dstui.decide.route.routes import Point, Route, Routes, Step
+from dstui.decide.route.search import Search
+from dstui.decide.route.sources import (
+    Held,
+    Inputs,
+    Source,
+    completed,
+    in_order,
+    price_of,
+    with_needs,
+)
+from dstui.decide.route.steps import Opinion, Plan, fixed_plan, last_moves, walk
+from dstui.decide.route.study import MOST_SOURCES_IN_FULL, Problem, Split, Study
+from dstui.decide.route.words import TOGETHER, Wording
+from dstui.errors import DstuiError, counted
+from dstui.evidence import Evidence
+from dstui.progress import Monitor, Progress
+from dstui.stakes import NEUTRAL, Stakes
+from dstui.tables.schema import Schema
+
+STAGE = "Finding routes"
+MOST_ROWS = 40_000
+MANY_ROWS = 2_500
+LEAST_FOLDS = 3
+LEAST_BUDGET = 0.02
+"""As a share of the dearest route's spend."""
+_SHORTLISTED = 24
+# Round spends, each within 8% of the next, so that any spend has a route just under it.
+_ROUND = np.r_[
+    np.arange(100, 130, 5), np.arange(130, 200, 10), 200, 210, 225, 240, 250, 265, 280,
+    300, 320, 335, 350, np.arange(375, 550, 25), 550, 575, 600, 625, np.arange(650, 1000, 50),
+]  # fmt: skip
+
+
+def learn_routes(
+    inputs: Inputs,
+    y: Integers,
+    sources: Sequence[Source],
+    schema: Schema,
+    labels: Sequence[str],
+    *,
+    models: Sequence[str] = (),
+    stakes: Stakes = NEUTRAL,
+    spend: float | None = None,
+    seed: int = 0,
+    monitor: Monitor | None = None,
+) -> Routes:
+    """Models' answers must be for rows that they did not learn from.
+
+    The frontier gets a route for exactly `spend`, besides those for round spends.
+    """
+    if not sources:
+        raise DstuiError("Nothing has a price. Give a price to a column or a model.")
+    wanted = [] if spend is None else [amount("spend", spend)]
+    kept = _sample(len(y), stakes, seed)
+    inputs, y, stakes, monitor = inputs.rows(kept), y[kept], stakes.rows(kept), monitor or Monitor()
+    with threadpool_limits(1):  # the matrices are small, and sums must not depend on the cores
+        problem = Problem(inputs, schema, y, len(labels), sources, stakes, monitor.check)
+        wording = Wording(sources, schema, labels, stakes.has_costs, any(problem.open_to(())))
+        routes = _Learning(problem, wording, seed, monitor).routes(wanted, models)
+    routes.chosen(spend)
+    return routes
+
+
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    """What was learned without the `asked` rows."""
+
+    study: Study
+    asked: Integers
+
+    def right(self, plans: Sequence[Plan]) -> Floats:
+        """Asked rows × plans."""
+        problem, n = self.study.problem, len(self.asked)
+        values, y = problem.inputs.values[self.asked], problem.y[self.asked]
+
+        @cache
+        def opinion(held: Held) -> Opinion:
+            return Opinion.of(self.study.chances(held, self.asked), problem.stakes)
+
+        @cache
+        def right(plan: Plan) -> Floats:
+            ends = [(), *(move.end for move in plan)]
+            answers = np.array([opinion(held).answers for held in ends])
+            return np.asarray(
+                answers[last_moves(walk(plan, values, opinion), n), np.arange(n)] == y
+            )
+
+        return np.array([right(plan) for plan in plans], dtype=float).reshape(-1, n).T
+
+
+class _Learning:
+    def __init__(self, problem: Problem, wording: Wording, seed: int, monitor: Monitor) -> None:
+        self._problem, self._wording, self._monitor = problem, wording, monitor
+        self._sources = problem.sources
+        self._splits = _splits(problem.y, problem.stakes, seed)
+        # A fold's own study holds out the other folds in turn, so two folds share each of its fits.
+        self._nested = [
+            (seen, asked, inner)
+            for seen, asked in self._splits
+            if (inner := _within(seen, self._splits))
+        ]
+        if not self._nested:
+            raise DstuiError(
+                "Too few rows come before others, in groups of their own, to measure a route. "
+                "Use --time or --group, not both."
+            )
+        self._asked = np.concatenate([asked for _, asked, _ in self._nested])
+        self._evidence: Evidence = problem.stakes.rows(self._asked).evidence(problem.y[self._asked])
+        n_dear = sum(source.price > 0 for source in self._sources)
+        self._n_sets = 2**n_dear if n_dear <= MOST_SOURCES_IN_FULL else _SHORTLISTED
+        self._studies_done = 0
+
+    def routes(self, wanted: list[float], models: Sequence[str]) -> Routes:
+        study = self._studied(np.arange(len(self._problem.y)), self._splits)
+        search = Search(study, self._monitor)
+        prices = sorted({price_of(held, self._sources) for held in study.trials})
+        sets = _first_of_each(prices, [search.fixed(price) for price in prices])
+        budgets = _budgets(max(map(search.spend, search.corners)), [*sets.values(), *wanted])
+        plans = _first_of_each(budgets, search.plans(budgets))
+        singles = self._singles(study)
+
+        measured = [
+            self._measured(*fold, list(plans.values()), list(sets.values()), singles)
+            for fold in self._nested
+        ]
+        routed, rivals, fixed, single, together = map(np.vstack, zip(*measured, strict=True))
+        entries = {plan: routed[:, i] for i, plan in enumerate(plans)}
+        beats_fixed = bool(self._evidence.estimate((routed - rivals).mean(axis=1)).is_above_zero())
+        best_set = self._cheapest_of_the_best(self._rising(fixed))
+        set_plan, set_right = list(sets)[best_set], fixed[:, best_set]
+        if not beats_fixed:
+            entries[set_plan] = set_right
+
+        spends = {plan: search.spend(plan) for plan in entries}
+        # Of plans with one spend, the last was chosen with the most freedom.
+        order = sorted({spends[plan]: plan for plan in entries}.values(), key=spends.__getitem__)
+        if not beats_fixed:
+            order = [set_plan if spends[plan] == spends[set_plan] else plan for plan in order]
+        right = self._rising(np.column_stack([entries[plan] for plan in order]))
+        default = self._cheapest_of_the_best(right) if beats_fixed else order.index(set_plan)
+        if not beats_fixed:
+            set_right = right[:, default]
+        # With nothing free, buying nothing is a blind guess, and no route unless it does as well.
+        skipped = int(default > 0 and not order[0] and not self._wording.has_free_inputs)
+        frontier = [
+            self._route(study, search, plan, self._point("", spends[plan], own))
+            for plan, own in zip(order[skipped:], right.T[skipped:], strict=True)
+        ]
+
+        alone = [self._model_alone(i, name) for i, name in enumerate(models)]
+        dear = [point for point in alone if point.spend] or [
+            self._point(self._wording.names(held), price_of(held, self._sources), own)
+            for held, own in zip(singles, single.T, strict=True)
+        ]
+        everything = price_of(self._problem.everything, self._sources)
+        all_sources = self._point(TOGETHER, everything, together[:, 0])
+        set_held = set_plan[0].end if set_plan else ()
+        used = sorted({(), *(move.end for plan in order for move in plan)})
+        routes = Routes(
+            tuple(self._sources),
+            tuple(frontier),
+            default - skipped,
+            (*alone, all_sources),
+            max(dear, key=lambda point: (point.accuracy, -point.spend), default=all_sources),
+            self._point(self._wording.names(set_held), sets[set_plan], set_right),
+            beats_fixed,
+            len(self._asked),
+            tuple(map(study.judge, used)),
+            self._problem.stakes.costs,
+        )
+        self._report(self._n_sets + 1, len(self._nested))
+        return routes
+
+    def _studied(self, seen: Integers, splits: Sequence[Split]) -> Study:
+        self._report(0, self._studies_done)
+        study = Study(self._problem, seen, splits)
+        for done, _ in enumerate(study.try_sets(), 1):
+            self._report(min(done, self._n_sets), self._studies_done)
+        self._studies_done += 1
+        return study
+
+    def _report(self, sets_done: int, fold: int) -> None:
+        each, n_folds = self._n_sets + 1, len(self._nested)
+        note = f"measuring, fold {fold} of {n_folds}" if fold else "trying sets of sources"
+        self._monitor.report(Progress(STAGE, fold * each + sets_done, (n_folds + 1) * each, note))
+
+    def _singles(self, study: Study) -> list[Held]:
+        each = (completed([i], self._sources) for i, own in enumerate(self._sources) if own.price)
+        return [held for held in dict.fromkeys(each) if held in study.trials]
+
+    def _measured(
+        self,
+        seen: Integers,
+        asked: Integers,
+        inner: list[Split],
+        budgets: list[float],
+        prices: list[float],
+        singles: list[Held],
+    ) -> list[Floats]:
+        """Whether each asked row is right under each way of choosing, repeated without it."""
+        study = self._studied(seen, inner)
+        search, fold = Search(study, self._monitor), _Fold(study, asked)
+        return [
+            fold.right(search.plans(budgets)),
+            fold.right([search.fixed(budget) for budget in budgets]),
+            fold.right([search.fixed(price) for price in prices]),
+            fold.right([fixed_plan(held) for held in singles]),
+            fold.right([fixed_plan(self._problem.everything)]),
+        ]
+
+    def _rising(self, right: Floats) -> Floats:
+        """Neighbours that luck has put out of order share their figures, which flatters neither."""
+        starts = isotonic_regression(self._evidence.mean(right)).blocks
+        sizes = np.diff(starts)
+        return np.repeat(np.add.reduceat(right, starts[:-1], axis=1) / sizes, sizes, axis=1)
+
+    def _cheapest_of_the_best(self, right: Floats) -> int:
+        """The first column that is not clearly worse than the last."""
+        return int(self._evidence.estimate(right[:, -1:] - right).is_above_zero().argmin())
+
+    def _point(self, name: str, spend: float, right: Floats) -> Point:
+        accuracy, low, high = map(float, self._evidence.share(np.ascontiguousarray(right)))
+        return Point(name, spend, accuracy, (low, high))
+
+    def _model_alone(self, model: int, name: str) -> Point:
+        givers = [i for i, source in enumerate(self._sources) if model in source.models]
+        right = self._problem.inputs.answers[self._asked, model] == self._problem.y[self._asked]
+        return self._point(name, price_of(with_needs(givers, self._sources), self._sources), right)
+
+    def _route(self, study: Study, search: Search, plan: Plan, point: Point) -> Route:
+        takers, n = search.takers(plan), len(study.y)
+        last, weights = last_moves(takers, n), self._problem.stakes.weights(study.y)
+        ends = [(), *(move.end for move in plan)]
+        answers = np.array([search.opinions[held].answers for held in ends])[last, np.arange(n)]
+        stopping, at_stake = (
+            np.bincount(last, minlength=len(ends)),
+            np.bincount(last, weights, len(ends)),
+        )
+        wrong = np.bincount(last, weights * (answers != study.y), len(ends))
+        right = _meeting(point.accuracy, at_stake - wrong, at_stake)
+        steps = [Step(None, (), self._wording.start(plan), 1.0, 0.0, None)]
+        for i, move in enumerate(plan):
+            buys = in_order(set(move.end) - set(move.start), self._sources)
+            share = float(takers[i].mean())
+            steps.append(Step(move, buys, self._wording.move(plan, i), share, 0.0, None))
+        steps = [
+            replace(step, stopping=float(rows / n), right=float(own)) if rows else step
+            for step, rows, own in zip(steps, stopping, right, strict=True)
+        ]
+        shown = steps if stopping[0] else steps[1:]
+        return Route(point.spend, point.accuracy, point.interval, tuple(shown))
+
+
+def _meeting(accuracy: float, right: Floats, at_stake: Floats) -> Floats:
+    """Each step's share right, moved in proportion until together they make `accuracy`.
+
+    These rows chose the steps' bars, which flatters them. `accuracy` has no such flattery.
+    """
+    shares = right / np.where(at_stake > 0, at_stake, 1)
+    overall = right.sum() / at_stake.sum()
+    # A step has more luck in it the nearer it is to a toss-up.
+    for room in (shares * (1 - shares), shares if accuracy < overall else 1 - shares):
+        if total := room @ at_stake / at_stake.sum():
+            moved = shares + (accuracy - overall) * room / total
+            if ((moved >= 0) & (moved <= 1)).all():
+                return moved
+    return shares
+
+
+def _sample(n_rows: int, stakes: Stakes, seed: int) -> Integers:
+    """All the rows or, of very many, the latest or a random sample."""
+    order = np.random.default_rng(seed).random(n_rows) if stakes.times is None else -stakes.times
+    return np.sort(np.argsort(order, kind="stable")[:MOST_ROWS])
+
+
+def _splits(y: Integers, stakes: Stakes, seed: int) -> list[Split]:
+    units, noun = stakes.n_units(len(y)), "row" if stakes.groups is None else "group"
+    spare = 0
+    if stakes.times is not None:
+        units, noun, spare = len(np.unique(stakes.times)), "different moment", 1
+    if units < LEAST_FOLDS + spare:
+        raise DstuiError(
+            f"A route cannot be measured on {counted(units, noun)}. "
+            f"Give it at least {LEAST_FOLDS + spare}."
+        )
+    n_folds = 4 if len(y) > MANY_ROWS and stakes.times is None else 5
+    return list(stakes.deal(y, min(n_folds, units - spare), 1, seed).splits())
+
+
+def _within(seen: Integers, splits: Sequence[Split]) -> list[Split]:
+    inner = [
+        (taught[np.isin(taught, seen)], asked[np.isin(asked, seen)]) for taught, asked in splits
+    ]
+    return [(taught, asked) for taught, asked in inner if len(taught) and len(asked)]
+
+
+def _budgets(dearest: float, others: Sequence[float]) -> list[float]:
+    budgets = {0.0, dearest, *(own for own in others if own <= dearest)}
+    if dearest:
+        top = int(np.floor(np.log10(dearest)))
+        round_ = (float(f"{digits}e{top - power}") for power in (2, 3, 4) for digits in _ROUND)
+        budgets |= {own for own in round_ if LEAST_BUDGET * dearest <= own < dearest}
+    return sorted(budgets)
+
+
+def _first_of_each(budgets: Sequence[float], plans: Sequence[Plan]) -> dict[Plan, float]:
+    """Each plan, with the least budget that it was chosen for."""
+    first: dict[Plan, float] = {}
+    for budget, plan in zip(budgets, plans, strict=True):
+        first.setdefault(plan, budget)
+    return first

@@ -1,0 +1,345 @@
+"""Finding the best plan for each spend, from the held-out chances of each set of sources.
+
+For one exchange rate between price and mistakes, moves are chosen from the largest set down. They
+are then chosen again for just the rows that reach them, where they may branch on what is known.
+Between the spends that the rates give, the bar of one move is turned until the spend is met.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.route.sources import Held, price_of
+from dstui.decide.route.steps import (
+    ALWAYS,
+    ANSWER,
+    DOUBT,
+    Condition,
+    Move,
+    Opinion,
+    Plan,
+    fixed_plan,
+    last_moves,
+    walk,
+)
+from dstui.decide.route.study import Study
+from dstui.progress import Monitor
+
+REAL_SHARE = 0.5
+"""Of a row's loss. The rest is the loss that its chances expect, which has less luck in it."""
+MOVE_WORTH = (0.5, 0.0003)
+"""What a move must save: so many mistakes, and so many more for each row."""
+# In standard errors.
+TO_BUY_AT_ALL = 1.65
+TO_MOVE = 1.0
+TO_BRANCH = 3.0
+MOST_BRANCHES = 6
+MOST_RATES = 16
+NEARLY_ALL = 0.93
+"""A plan that spends less of its budget than this must be better by the worth of a few moves."""
+_LEAST_RATE = 0.003
+_CUTS = 12
+_BANDS = 10
+_DIGITS = np.r_[np.arange(10, 30, 0.5), np.arange(30, 100)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Ending:
+    """What becomes of each row: its loss with the price at the going rate, and its real cost."""
+
+    loss: Floats
+    real: Floats
+
+    def unless(self, taken: Mask, other: "_Ending") -> "_Ending":
+        return _Ending(
+            np.where(taken, other.loss, self.loss), np.where(taken, other.real, self.real)
+        )
+
+
+class Search:
+    def __init__(self, study: Study, monitor: Monitor) -> None:
+        problem, self._monitor = study.problem, monitor
+        stakes, self._n = problem.stakes.rows(study.rows), len(study.rows)
+        self.values = np.asfortranarray(problem.inputs.values[study.rows])
+        self._problem, self._groups = problem, stakes.groups
+        weights = stakes.weights(study.y)
+        self._unit = float(weights.mean())
+        self._worth = self._unit * (MOVE_WORTH[0] + MOVE_WORTH[1] * self._n)
+        self._sets = sorted(study.trials, key=lambda held: (len(held), held))
+        gains = [study.trials[()].losses - study.trials[held].losses for held in self._sets]
+        if not any(self._is_clear(gain, TO_BUY_AT_ALL) for gain in gains):
+            self._sets = [()]
+        self._prices = {held: price_of(held, problem.sources) for held in self._sets}
+        self._onward = {held: _next_larger(held, self._sets) for held in self._sets}
+        decades = np.arange(-5, 2) + int(np.floor(np.log10(self._unit)))
+        bars = [float(f"{digits}e{power - 1}") for power in decades for digits in _DIGITS]
+        self._bars = np.array([ALWAYS, *bars])
+        self.opinions: dict[Held, Opinion] = {}
+        self._stops: dict[Held, _Ending] = {}
+        self._levels: dict[Held, Integers] = {}
+        self._forks: dict[Held, _Forks] = {}
+        for held in self._sets:
+            own = self.opinions[held] = Opinion.of(study.trials[held].chances.astype(float), stakes)
+            doubts, real = own.doubts, weights * (own.answers != study.y)
+            self._stops[held] = _Ending(REAL_SHARE * real + (1 - REAL_SHARE) * doubts, real)
+            # The highest bar that each row's doubt is over.
+            self._levels[held] = np.searchsorted(self._bars, doubts) - 1
+
+    def fixed(self, budget: float) -> Plan:
+        """The best set to buy for every row."""
+        losses = {
+            held: self._stops[held].loss.sum() + self._worth * len(held)
+            for held in self._sets
+            if self._prices[held] <= budget
+        }
+        return fixed_plan(min(losses, key=losses.__getitem__))
+
+    def plans(self, budgets: Sequence[float]) -> list[Plan]:
+        """The best plan within each budget."""
+        limits = np.array(budgets) * (1 + 1e-9)
+        best, plans = np.full(len(limits), np.inf), [fixed_plan(())] * len(limits)
+        for plan, turned, spends, losses in self._candidates():
+            at = np.searchsorted(-spends, -limits).clip(max=len(spends) - 1)
+            loss = losses[at] + self._worth * (len(plan) + 3 * (spends[at] < NEARLY_ALL * limits))
+            for i in np.flatnonzero((spends[at] <= limits) & (loss < best - 1e-9)):
+                best[i] = loss[i]
+                plans[i] = plan if turned is None else _with_bar(plan, turned, self._bars[at[i]])
+        tidied = {plan: self._tidied(plan) for plan in set(plans)}
+        return [tidied[plan] for plan in plans]
+
+    def spend(self, plan: Plan) -> float:
+        return round(float(self._ends(plan)[0].mean()), 12)
+
+    def takers(self, plan: Plan) -> list[Mask]:
+        return walk(plan, self.values, self.opinions.__getitem__)
+
+    @cached_property
+    def corners(self) -> list[Plan]:
+        """The best plans at several exchange rates, each rate taken from the widest gap left."""
+        if not (dearest := max(self._prices.values())):
+            return [self.fixed(0)]
+        found: dict[Plan, tuple[float, float]] = {}
+
+        def point(plan: Plan) -> tuple[float, float]:
+            spends, losses = self._ends(plan)
+            return found.setdefault(plan, (spends.mean(), losses.mean()))
+
+        gaps = [(point(()), point(self._solved(_LEAST_RATE * self._unit / dearest)))]
+        for _ in range(MOST_RATES):
+            gaps = [(low, high) for low, high in gaps if high[0] > low[0] and high[1] < low[1]]
+            if not gaps:
+                break
+            gaps.sort(key=lambda gap: (gap[1][0] - gap[0][0]) * (gap[0][1] - gap[1][1]))
+            low, high = gaps.pop()
+            middle = point(self._solved((low[1] - high[1]) / (high[0] - low[0])))
+            if low[0] < middle[0] < high[0]:
+                gaps += [(low, middle), (middle, high)]
+        return list(found)
+
+    def _candidates(self) -> Iterator[tuple[Plan, int | None, Floats, Floats]]:
+        """A plan, the move whose bar is turned, and the falling spend and the loss at each bar."""
+        for plan in [*map(fixed_plan, self._sets), *self.corners]:
+            spends, losses = self._ends(plan)
+            yield plan, None, spends.mean(keepdims=True), losses.sum(keepdims=True)
+        for plan in self.corners:
+            self._monitor.check()
+            for i, move in enumerate(plan):
+                shut, wide = (self._ends(_with_bar(plan, i, bar)) for bar in (np.inf, ALWAYS))
+                spends, losses = (
+                    none.sum() + self._over_bars(self._levels[move.start], every - none)
+                    for none, every in zip(shut, wide, strict=True)
+                )
+                yield plan, i, np.minimum.accumulate(spends / self._n), losses
+
+    def _ends(self, plan: Plan) -> tuple[Floats, Floats]:
+        """What each row pays, and what it loses."""
+        last, ends = last_moves(self.takers(plan), self._n), [(), *(move.end for move in plan)]
+        losses = np.array([self._stops[held].loss for held in ends])
+        return np.array([self._prices[held] for held in ends])[last], losses[
+            last, np.arange(self._n)
+        ]
+
+    def _tidied(self, plan: Plan) -> Plan:
+        """Without moves that no row takes, or bars that stop no row."""
+        takers, kept = self.takers(plan), []
+        for i, move in enumerate(plan):
+            if takers[i].any():
+                is_idle = (self.takers(_with_bar(plan, i, ALWAYS))[i] == takers[i]).all()
+                kept.append(replace(move, bar=ALWAYS) if is_idle else move)
+        if kept and not any(move.conditions or move.bar != ALWAYS for move in kept):
+            return fixed_plan(kept[-1].end)
+        return tuple(kept)
+
+    def _solved(self, rate: float) -> Plan:
+        self._monitor.check()
+        stops = {
+            held: _Ending(stop.loss + rate * self._prices[held], stop.real)
+            for held, stop in self._stops.items()
+        }
+        everyone, chosen = np.ones(self._n, dtype=bool), dict[Held, list[Move]]()
+        for _ in range(2):
+            endings: dict[Held, _Ending] = {}
+            for held in reversed(self._sets):
+                moves = chosen.get(held)
+                if moves is None:
+                    moves = self._best_move(held, (), everyone, stops[held], endings)
+                endings[held] = self._after(moves, stops[held], endings)
+            arrived: dict[Held, Mask] = {(): everyone}
+            chosen = {}
+            for held in filter(arrived.__contains__, self._sets):
+                chosen[held] = self._branches(held, arrived[held], stops[held], endings)
+                for move in chosen[held]:
+                    taken = arrived[held] & move.taken(self.values, self.opinions[held])
+                    arrived[move.end] = arrived.get(move.end, ~everyone) | taken
+        return tuple(move for moves in chosen.values() for move in moves)
+
+    def _after(self, moves: list[Move], stop: _Ending, endings: dict[Held, _Ending]) -> _Ending:
+        for move in moves:
+            stop = stop.unless(
+                move.taken(self.values, self.opinions[move.start]), endings[move.end]
+            )
+        return stop
+
+    def _best_move(
+        self,
+        held: Held,
+        conditions: tuple[Condition, ...],
+        rows: Mask,
+        stop: _Ending,
+        endings: dict[Held, _Ending],
+    ) -> list[Move]:
+        """For these rows, one move or none."""
+        levels, best, most = self._levels[held], [], self._worth
+        for end in self._onward[held]:
+            gains = self._over_bars(levels, (stop.loss - endings[end].loss) * rows)
+            level = int(gains.argmax())
+            if gains[level] > most:
+                mended = (stop.real - endings[end].real) * (rows & (levels >= level))
+                if self._is_clear(mended, TO_MOVE):
+                    best, most = (
+                        [Move(held, end, float(self._bars[level]), conditions)],
+                        gains[level],
+                    )
+        return best
+
+    def _branches(
+        self, held: Held, rows: Mask, stop: _Ending, endings: dict[Held, _Ending]
+    ) -> list[Move]:
+        """One move for all the rows, unless it clearly pays to tell them apart."""
+        if not self._onward[held]:
+            return []
+        if held not in self._forks:
+            self._forks[held] = self._forks_of(held)
+        gains = np.column_stack([stop.loss - endings[end].loss for end in self._onward[held]])
+        waiting = [(tuple[Condition, ...](), rows, self._best_move(held, (), rows, stop, endings))]
+        settled: list[list[Move]] = []
+        while waiting:
+            conditions, rows, whole = waiting.pop(0)
+            has_room = len(settled) + len(waiting) + 2 <= MOST_BRANCHES
+            fork = self._forks[held].best(gains * rows[:, None], self._worth) if has_room else None
+            if fork:
+                sides = []
+                for side in (fork, replace(fork, holds=False)):
+                    own, met = (
+                        (*conditions, side),
+                        rows & side.met(self.values, self.opinions[held]),
+                    )
+                    sides.append((own, met, self._best_move(held, own, met, stop, endings)))
+                before = self._after(whole, stop, endings)
+                after = self._after([*sides[0][2], *sides[1][2]], stop, endings)
+                saved = (before.loss - after.loss) * rows
+                # The loss has a share of the luck in real mistakes, and is judged by all of it.
+                luck = self._luck(saved + (1 - REAL_SHARE) * (before.real - after.real) * rows)
+                if saved.sum() > max(2 * self._worth, TO_BRANCH * luck):
+                    waiting += sides
+                    continue
+            settled.append(whole)
+        return [move for moves in settled for move in moves]
+
+    def _forks_of(self, held: Held) -> "_Forks":
+        problem, opinion = self._problem, self.opinions[held]
+        columns = [
+            (i, self.values[:, i], bool(problem.nominal[i])) for i in problem.open_to(held)[0]
+        ]
+        return _Forks(
+            [(ANSWER, opinion.answers, True), (DOUBT, opinion.doubts, False), *columns],
+            opinion.doubts,
+        )
+
+    def _over_bars(self, levels: Integers, amounts: Floats) -> Floats:
+        """For each bar, the sum over the rows that are over it."""
+        return np.bincount(levels, amounts, len(self._bars))[::-1].cumsum()[::-1]
+
+    def _luck(self, gains: Floats) -> float:
+        """The standard error of a sum, were there nothing to gain."""
+        gains = gains if self._groups is None else np.bincount(self._groups, gains)
+        return float(np.sqrt(gains @ gains))
+
+    def _is_clear(self, gains: Floats, errors: float) -> bool:
+        return bool(gains.sum() > errors * self._luck(gains))
+
+
+class _Forks:
+    """The conditions that could tell rows apart, all judged at once on coarse bands of doubt."""
+
+    def __init__(self, columns: list[tuple[int, Any, bool]], doubts: Floats) -> None:
+        n = len(doubts)
+        bands = np.searchsorted(np.quantile(doubts, np.arange(1, _BANDS) / _BANDS), doubts)
+        self._conditions: list[Condition] = []
+        cells, blocks = [bands], [np.ones((1, 1))]
+        for column, own, is_nominal in columns:
+            marks = _marks(own, is_nominal)
+            if not len(marks):
+                continue
+            places = np.searchsorted(marks, own)
+            if is_nominal:
+                places[~np.isin(own, marks)] = len(marks)
+            cells.append((sum(block.shape[1] for block in blocks) + places) * _BANDS + bands)
+            blocks.append((np.eye if is_nominal else np.tri)(len(marks), len(marks) + 1))
+            self._conditions += [Condition(column, float(mark), is_nominal) for mark in marks]
+        self._sums = sparse.block_diag(blocks, format="csr")
+        places = np.column_stack(cells).ravel(), np.arange(n + 1) * len(cells)
+        shape = self._sums.shape[1] * _BANDS, n
+        self._cells = sparse.csc_array((np.ones(n * len(cells)), *places), shape)
+
+    def best(self, gains: Floats, least: float) -> Condition | None:
+        """`gains` is rows × moves."""
+        if not self._conditions:
+            return None
+        sums = self._sums @ (self._cells @ gains).reshape(self._sums.shape[1], -1)
+        over = sums.reshape(len(sums), _BANDS, -1)[:, ::-1].cumsum(axis=1)
+        met, unmet = (
+            own.reshape(len(own), -1).max(axis=1).clip(0) for own in (over, over[0] - over)
+        )
+        gained = (met + unmet)[1:] - met[0]
+        return self._conditions[gained.argmax()] if gained.max() > least else None
+
+
+def _marks(cells: Any, is_nominal: bool) -> Floats:
+    """The values worth comparing with, rising."""
+    known = cells[~np.isnan(cells)]
+    values, counts = np.unique(known, return_counts=True)
+    if len(values) < 2:
+        return np.empty(0)
+    if is_nominal:
+        return np.sort(values[np.argsort(-counts, kind="stable")[: 2 * _CUTS]])
+    if len(values) <= _CUTS:
+        return np.asarray(values[:-1])
+    cuts = np.quantile(known, np.arange(1, _CUTS) / _CUTS)
+    reach = (cuts[-1] - cuts[0]) or (values[-1] - values[0])
+    return np.unique(cuts.round(2 - int(np.floor(np.log10(reach)))))
+
+
+def _with_bar(plan: Plan, i: int, bar: float) -> Plan:
+    return (*plan[:i], replace(plan[i], bar=float(bar)), *plan[i + 1 :])
+
+
+def _next_larger(held: Held, sets: Sequence[Held]) -> list[Held]:
+    """The sets that hold it and more, with no other set between."""
+    larger = [other for other in sets if set(held) < set(other)]
+    return [own for own in larger if not any(set(other) < set(own) for other in larger)]
