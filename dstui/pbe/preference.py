@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dstui.arrays import Floats
-from dstui.pbe.settings import RankSettings, examples_for
+from dstui.pbe.settings import RankSettings
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,7 @@ class Preference:
 
     @classmethod
     def of(cls, settings: RankSettings) -> "Preference":
-        return cls(settings.gamma, settings.horizon, settings.predict_at)
-
-    @property
-    def examples(self) -> float:
-        """About how many examples the user will see."""
-        return self.predict_at or self.horizon or examples_for(self.gamma)
+        return cls(settings.discount, settings.horizon, settings.predict_at)
 
     def weights(self, rows: int) -> Floats:
         """T(t) after t = 0 … rows − 1 examples, summing to 1. The rows cap the wait."""

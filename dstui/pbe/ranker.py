@@ -15,7 +15,6 @@ from dstui.pbe.curves import checkpoints, fitted_constant, measured_curve, smoot
 from dstui.pbe.from_knowledge import StatedRanker, matched
 from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.learned_knowledge import learned_knowledge
-from dstui.pbe.preference import Preference
 from dstui.pbe.results import Curve, Ranking
 from dstui.pbe.scorer import Scorer
 from dstui.pbe.search import EXACT_WORK, Search
@@ -88,6 +87,7 @@ class Ranker:
         time. At the other depths, `before_replay` is shown that ranking on the way.
         """
         one_of("search depth", depth, DEPTHS)
+        settings = self._sized(settings)
         if self._rows is None:
             assert self._knowledge is not None
             return StatedRanker(self._knowledge, settings).rank()
@@ -146,9 +146,10 @@ class Ranker:
             raise DstuiError(f"{NO_FOLDS} to measure on. Give more, or leave out the grouping.")
         named = [*constraints.own, *self._stated]
         proposals = [[*found, *named[:MOST_NAMED]] for found in self._found(settings, monitor)]
-        examples = Preference.of(settings).examples
         with fitting_alone():  # the fits are so small that more threads only wait for each other
-            measured = Measuring(study, constraints, proposals, examples, monitor).measured()
+            measured = Measuring(
+                study, constraints, proposals, settings.examples, monitor
+            ).measured()
         return replace(ranking, measured=measured)
 
     def learned(self, ranking: Ranking) -> Knowledge:
@@ -160,6 +161,7 @@ class Ranker:
 
     def leaders(self, settings: RankSettings) -> list[Columns]:
         """The ranking's leaders alone, by a quicker search."""
+        settings = self._sized(settings)
         study, constraints, c = self._prepared(settings, UNWATCHED)
         search = Search(Scorer(study.sample, settings, c, UNWATCHED), constraints, settings.top)
         search.beam()
@@ -183,6 +185,9 @@ class Ranker:
         if not study.folds(monitor):
             return predicted
         return *predicted, measured_curve(study, columns, monitor)
+
+    def _sized(self, settings: RankSettings) -> RankSettings:
+        return settings.for_rows(None if self._rows is None else len(self._rows))
 
     def _found(self, settings: RankSettings, monitor: Monitor) -> list[list[Columns]]:
         """The best subset of each size: from all rows, and then from each fold's."""

@@ -33,9 +33,9 @@ class BiasSelector(SelectorMixin, BaseEstimator):
 
     Parameters
     ----------
-    gamma : float, default=0.99
-        The discount on later predictions. 1 / (1 - gamma) is about the number of examples, so the
-        default means 100.
+    gamma : float, optional
+        The discount on later predictions. 1 / (1 - gamma) is about the number of examples, so
+        0.99 means 100. By default there are as many examples as X has rows.
     curve : {"smooth", "step"}, default="smooth"
         The learning curve: ours, or desJardins' Equation 9.
     c : float, "auto" or None, default=None
@@ -95,7 +95,7 @@ class BiasSelector(SelectorMixin, BaseEstimator):
     def __init__(
         self,
         *,
-        gamma: float = 0.99,
+        gamma: float | None = None,
         curve: str = "smooth",
         c: float | str | None = None,
         top: int = 10,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from dstui.arguments import amount, is_number, whole_number
@@ -10,18 +10,20 @@ from dstui.errors import DstuiError, unknown
 from dstui.prices import checked_prices
 
 CURVES = ("smooth", "step")
+GAMMA_WITHOUT_ROWS = 0.99
 
 
 @dataclass(frozen=True)
 class RankSettings:
     """The time preference is `predict_at` or `horizon` if one is given, and else `gamma`.
 
+    A `gamma` of None is for as many examples as the table has rows: see `for_rows`.
     `c` is Equation 8's constant: a number, "auto" to fit it, or None for the knowledge file's,
     else 1. `evaluate` holds subsets of the user's own, valued whatever the search finds.
     `costs` is as in a costs file, bundles included.
     """
 
-    gamma: float = 0.99
+    gamma: float | None = None
     horizon: int | None = None
     predict_at: int | None = None
     curve: str = "smooth"
@@ -35,7 +37,7 @@ class RankSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not (is_number(self.gamma) and 0 < self.gamma <= 1):
+        if self.gamma is not None and not (is_number(self.gamma) and 0 < self.gamma <= 1):
             raise DstuiError(
                 f"gamma is {self.gamma!r}. Give a number above 0 and at most 1, such as 0.99."
             )
@@ -45,7 +47,7 @@ class RankSettings:
             raise unknown("learning curve", self.curve, CURVES)
         # Plain Python values, so that equal settings compare, print and save alike.
         plain = {
-            "gamma": float(self.gamma),
+            "gamma": None if self.gamma is None else float(self.gamma),
             "horizon": None if self.horizon is None else whole_number("horizon", self.horizon, 1),
             "predict_at": (
                 None if self.predict_at is None else whole_number("predict_at", self.predict_at, 1)
@@ -69,6 +71,21 @@ class RankSettings:
     def __hash__(self) -> int:
         others = (getattr(self, item.name) for item in fields(self) if item.name != "costs")
         return hash((*others, repr(self.costs)))
+
+    @property
+    def discount(self) -> float:
+        return GAMMA_WITHOUT_ROWS if self.gamma is None else self.gamma
+
+    @property
+    def examples(self) -> float:
+        """About how many examples the user will see."""
+        return self.predict_at or self.horizon or examples_for(self.discount)
+
+    def for_rows(self, rows: int | None) -> "RankSettings":
+        """With a `gamma`, which a ranking's settings always have."""
+        if self.gamma is not None:
+            return self
+        return replace(self, gamma=gamma_for(max(rows, 2)) if rows else GAMMA_WITHOUT_ROWS)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -108,7 +108,7 @@ class Contest:
                 f"Subsets are searched and valued on a random {rows:,} of the "
                 f"{self.study.table_rows:,} rows."
             )
-        if Preference.of(self.settings).examples > self.study.table_rows + 0.5:
+        if self.settings.examples > self.study.table_rows + 0.5:
             capped = "values and replays" if self.settings.curve == "smooth" else "replays"
             warnings.append(
                 f"You expect more examples than the {rows:,} rows here, which cap the {capped}. "

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dstui.errors import counted, listed
 from dstui.pbe.results import Crossover, Curve, Ranking, Subset, subset_name
-from dstui.pbe.settings import RankSettings, examples_for
+from dstui.pbe.settings import RankSettings
 from dstui.reports.measured import measured_advice
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.sheet import Sheet, figure, percent, span, tenths, text, whole
@@ -24,15 +24,15 @@ def time_preference(settings: RankSettings, *, brief: bool = False) -> str:
         return f"one prediction after {counted(settings.predict_at, 'example')}"
     if settings.horizon:
         return f"a horizon of {counted(settings.horizon, 'example')}"
-    count = "all" if settings.gamma == 1 else whole(examples_for(settings.gamma))
-    return f"{count} examples" if brief else f"{count} examples (γ {settings.gamma:.7g})"
+    count = "all" if settings.discount == 1 else whole(settings.examples)
+    return f"{count} examples" if brief else f"{count} examples (γ {settings.discount:.7g})"
 
 
 def pane_title(settings: RankSettings) -> str:
     """Short enough for a narrow pane."""
     if settings.predict_at:
         return f"Subsets at {whole(settings.predict_at)}"
-    examples = settings.horizon or examples_for(settings.gamma)
+    examples = settings.examples
     return f"Subsets: {whole(examples) if examples < math.inf else 'all'} rows"
 
 

@@ -177,7 +177,7 @@ def test_the_command_measures_and_writes_knowledge(here, capsys):
     assert main(["rank", "iris", "--measure", "--write-knowledge", "k.toml", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["advised"] in [entry["attributes"] for entry in found["by_size"]]
-    assert found["examples"] == 100
+    assert found["examples"] == 133  # all that can be spared from 150 rows
     assert read_knowledge("k.toml").complete
     assert main(["rank", "--knowledge", "k.toml", "--measure"]) != 0
     assert "--measure needs rows" in capsys.readouterr().err

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dstui import BiasSelector, build_run, read_table
+from dstui.cli.main import main
 from dstui.errors import Cancelled, DstuiError
 from dstui.pbe import study
 from dstui.pbe.chooser import SubsetChooser
@@ -41,7 +43,7 @@ def test_the_references_and_own_subsets_stand_at_their_places():
 
 @pytest.mark.parametrize("curve", ["smooth", "step"])
 def test_the_figures_are_those_of_the_whole_table(curve):
-    best = rank(curve=curve, c=2, forbid=["x1"]).subsets[0]
+    best = rank(gamma=0.99, curve=curve, c=2, forbid=["x1"]).subsets[0]
     u = slow.uniformity(TABLE.values, Y, [0])
     p = slow.equation_7(u, 2)
     step = slow.equation_13(p, 2, 8, 0.99) / slow.equation_13(1, 1, 8, 0.99)
@@ -189,6 +191,18 @@ def test_the_chooser_finds_the_leaders_and_is_a_plain_value():
     twin = SubsetChooser(RankSettings(top=2, costs=dict(reversed(COSTS.items()))))
     assert {chooser} == {twin, pickle.loads(pickle.dumps(chooser))}
     assert repr(twin) == repr(chooser)
+
+
+@pytest.mark.parametrize(("given", "examples"), [({}, 150), ({"gamma": 0.99}, 100)])
+def test_every_route_is_for_the_tables_own_size_unless_a_number_is_named(given, examples, capsys):
+    iris, gamma = read_table("iris"), gamma_for(examples)
+    run = build_run(iris, learners="quick", n_repeats=1, n_jobs=1, **given)
+    selector = BiasSelector(random_state=0, **given).fit(iris.X, iris.y)
+    assert run.ranking.settings.gamma == selector.ranking_.settings.gamma == gamma
+    flags = [f"--{name}={value}" for name, value in given.items()]
+    for command in ["rank"], ["build", "--pool=quick", "--repeats=1", "--jobs=1"]:
+        assert main([*command, "iris", *flags]) == 0
+        assert f"Subsets for {examples} examples" in capsys.readouterr().out
 
 
 def test_examples_and_gamma_are_inverses():

@@ -101,7 +101,11 @@ def test_every_flag_stays(command):
 
 
 # Each has its upgrade step in the changelog.
-NEW_DEFAULTS = {("build_run", "learners"): "None", ("BiasSelector", "c"): "None"}
+NEW_DEFAULTS = {
+    ("build_run", "learners"): "None",
+    ("BiasSelector", "c"): "None",
+    ("BiasSelector", "gamma"): "None",
+}
 
 
 @pytest.mark.parametrize("name", SURFACE["calls"])

@@ -14,7 +14,7 @@ def add_ranking_flags(parser: Any) -> None:
     group = parser.add_argument_group("ranking subsets")
     when = group.add_mutually_exclusive_group().add_argument
     when("--gamma", type=float, help="the discount on each later example (0.99: 100 examples)")
-    when("--examples", type=float, metavar="N", help="the discount for about N examples")
+    when("--examples", type=float, metavar="N", help="the discount for about N examples (the rows)")
     when("--horizon", type=int, metavar="N", help="the first N examples count alike")
     when("--predict-at", type=int, metavar="N", help="one prediction, after N examples")
     add = group.add_argument
@@ -41,9 +41,8 @@ def has_time_preference(args: Namespace) -> bool:
 
 
 def settings(args: Namespace, columns: Collection[str] = ()) -> RankSettings:
-    gamma = RankSettings.gamma if args.gamma is None else args.gamma
     return RankSettings(
-        gamma=gamma if args.examples is None else gamma_for(args.examples),
+        gamma=args.gamma if args.examples is None else gamma_for(args.examples),
         horizon=args.horizon,
         predict_at=args.predict_at,
         curve=args.curve,

@@ -15,16 +15,16 @@ from dstui.prices import read_prices
 
 def time_form(settings: RankSettings, accept: Callable[[RankSettings], None]) -> Form:
     discounted = not (settings.horizon or settings.predict_at)
-    examples = examples_for(settings.gamma)
+    examples = examples_for(settings.discount)
     fields = [
         Field(
             "about N examples",
-            f"{examples:.0f}" if discounted and settings.gamma < 1 else "",
+            f"{examples:.0f}" if discounted and settings.discount < 1 else "",
             "How many examples you expect to learn from. It sets γ = 1 - 1/N.",
         ),
         Field(
             "or γ",
-            f"{settings.gamma:.10g}" if discounted else "",
+            f"{settings.discount:.10g}" if discounted else "",
             "The paper's discount: each example counts γ times the one before. Up to 1.",
         ),
         Field("or horizon", str(settings.horizon or ""), "The first N examples count alike."),

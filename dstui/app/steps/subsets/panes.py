@@ -18,7 +18,7 @@ from dstui.app.widgets.plot import PlotPane
 from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import DstuiError
 from dstui.pbe.results import Curve, Ranking, Subset
-from dstui.pbe.settings import RankSettings, examples_for, gamma_for
+from dstui.pbe.settings import RankSettings, gamma_for
 from dstui.plan import Plan
 from dstui.reports import subsets as words
 from dstui.reports.measured import set_sentence, skill_plot
@@ -172,8 +172,8 @@ class SubsetsPanes(Part):
         )
 
     def action_patience(self, step: int) -> None:
-        settings = self._settings
-        now = settings.predict_at or settings.horizon or examples_for(settings.gamma)
+        settings = self._settings.for_rows(self.results.ranking.rows)
+        now = settings.examples
         further = [n for n in _EXAMPLES[::step] if (n - now) * step > 0.5]
         if further and settings.predict_at:
             self._rank(replace(settings, predict_at=further[0]))
@@ -183,7 +183,8 @@ class SubsetsPanes(Part):
             self._rank(replace(settings, gamma=gamma_for(further[0])))
 
     def action_time(self) -> None:
-        self.app.push_screen(time_form(self._settings, self._rank))
+        settings = self._settings.for_rows(self.results.ranking.rows)
+        self.app.push_screen(time_form(settings, self._rank))
 
     def action_curve(self) -> None:
         if self.results.run is None:
