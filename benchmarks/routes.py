@@ -282,7 +282,8 @@ def main() -> None:
     parser.add_argument("--speed", type=Path, metavar="TABLE")
     args = parser.parse_args()
     if args.speed:
-        return speed(args.speed, args.tables)
+        speed(args.speed, args.tables)
+        return
     for path in args.tables:
         case, results = Case.read(path), []
         for seed in range(args.first_split, args.first_split + args.splits):
