@@ -30,11 +30,11 @@ from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.measure.boosting import Booster
-from dstui.pbe.measure.exam import BOTH, SHARES_ALONE, Exam
 from dstui.pbe.measure.growing import Grower
+from dstui.pbe.measure.validation import BOTH, SHARES_ALONE, Validation
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings, gamma_for
-from dstui.pbe.study import Rows, Study
+from dstui.pbe.study import LabelledRows, Study
 from dstui.progress import Monitor
 from dstui.tables.coding import Coded, code
 
@@ -71,12 +71,15 @@ def own_skill(
 ) -> float:
     """What the measuring's own model really gets on the new rows."""
     both, monitor = np.concatenate([seen, new]), Monitor()
-    study = Study(Rows(table, y).take(both), 0, monitor)
+    study = Study(LabelledRows(table, y).take(both), 0, monitor)
     seen, new = np.split(np.arange(len(both)), [len(seen)])
     constraints = Constraints(table.schema.names, RankSettings())
     grower = Grower(study, seen, constraints, [], examples, monitor)
-    exam = Exam(study, grower.model, [(seen, new)], examples, monitor, quick=False)
-    losses = exam.losses(columns, grower.blends(columns)[BOTH]), exam.losses((), SHARES_ALONE)
+    validation = Validation(study, grower.model, [(seen, new)], examples, monitor, quick=False)
+    losses = (
+        validation.losses(columns, grower.blends(columns)[BOTH]),
+        validation.losses((), SHARES_ALONE),
+    )
     return float(100 * (1 - losses[0].sum() / losses[1].sum()))
 
 

@@ -23,12 +23,11 @@ from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
 
 from dstui.arrays import Floats, Integers
-from dstui.pbe.cells import Columns, Sample
+from dstui.pbe.cells import BinnedRows, Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.discretise import discretise
 from dstui.pbe.ranker import Ranker
-from dstui.pbe.scorer import Scorer
-from dstui.pbe.search import Search
+from dstui.pbe.search import SubsetSearch, Valuer
 from dstui.pbe.settings import RankSettings
 from dstui.progress import Monitor
 from dstui.tables.coding import Coded, code
@@ -70,7 +69,7 @@ def _replayed(
 
 
 def replayer(
-    sample: Sample, gamma: float, steps: int, random: np.random.Generator
+    sample: BinnedRows, gamma: float, steps: int, random: np.random.Generator
 ) -> Callable[[Columns], float]:
     """Discounted accuracy over fixed random orders, cut off where γ^t falls below 1/10,000."""
     weights = gamma ** np.arange(len(sample))
@@ -94,13 +93,17 @@ def beam_by_replay(columns: int, replay: Callable[[Columns], float]) -> list[Col
     return sorted(scores, key=scores.__getitem__, reverse=True)[:FINALISTS]
 
 
-def beam_by_value(sample: Sample, names: tuple[str, ...], settings: RankSettings) -> list[Columns]:
-    search = Search(Scorer(sample, settings, 1.0, Monitor()), Constraints(names, settings), 10)
+def beam_by_value(
+    sample: BinnedRows, names: tuple[str, ...], settings: RankSettings
+) -> list[Columns]:
+    search = SubsetSearch(
+        Valuer(sample, settings, 1.0, Monitor()), Constraints(names, settings), 10
+    )
     search.beam()
     return search.leaders()
 
 
-def by_mutual_information(sample: Sample, replay: Callable[[Columns], float]) -> Columns:
+def by_mutual_information(sample: BinnedRows, replay: Callable[[Columns], float]) -> Columns:
     """The top k columns, for the k that replays best on the choosing half."""
     order = np.argsort([-mutual_info_score(sample.y, column) for column in sample.codes]).tolist()
     return max((tuple(order[: k + 1]) for k in range(min(len(order), LARGEST_K))), key=replay)
@@ -115,7 +118,7 @@ def by_forward_selection(table: Coded, y: Integers) -> Columns:
 def halving(table: Coded, y: Integers, seed: int) -> Iterable[dict[str, float]]:
     random = np.random.default_rng(seed)
     choosing, replayed = np.array_split(random.permutation(len(y)), 2)
-    binned = Sample(discretise(table, y, choosing, Monitor()), y, int(y.max()) + 1)
+    binned = BinnedRows(discretise(table, y, choosing, Monitor()), y, int(y.max()) + 1)
     seen, unseen, names = binned.rows(choosing), binned.rows(replayed), table.schema.names
     started = time.process_time()
     forward = by_forward_selection(table.rows(choosing), y[choosing])

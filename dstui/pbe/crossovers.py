@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from dstui.arrays import Floats
-from dstui.pbe.appraisal import StepAppraisal
 from dstui.pbe.cells import Columns
-from dstui.pbe.preference import Preference
 from dstui.pbe.results import Crossover, Curve, subset_name
 from dstui.pbe.search import MARGIN
 from dstui.pbe.settings import gamma_for
+from dstui.pbe.value import Preference, StepAppraisal
 
 MOST_CURVES = 4
 POINTS = 40

@@ -5,17 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from dstui.arrays import Integers
-from dstui.pbe.appraisal import StepAppraisal
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.idstar import IDStar
-from dstui.pbe.preference import Preference
 from dstui.pbe.results import Curve
-from dstui.pbe.scorer import Scorer
-from dstui.pbe.search import Search
+from dstui.pbe.search import SubsetSearch, Valuer
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Study
-from dstui.pbe.value import expected_accuracy, uniformity
+from dstui.pbe.value import Preference, StepAppraisal, expected_accuracy, uniformity
 from dstui.progress import Monitor, Progress
 
 POINTS = 16
@@ -93,7 +90,7 @@ def fitted_constant(study: Study, constraints: Constraints, monitor: Monitor) ->
     if not study.folds(monitor):
         return 1.0
     sample, quiet = study.sample, Monitor(stop=monitor.stop)
-    search = Search(Scorer(sample, RankSettings(), 1.0, monitor), constraints, count=1)
+    search = SubsetSearch(Valuer(sample, RankSettings(), 1.0, monitor), constraints, count=1)
     search.beam()
     errors = np.zeros(len(CONSTANTS))
     for columns in search.best_of_each_size(1)[:FITTED_SIZES]:

@@ -6,10 +6,10 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.learners.features import Features
-from dstui.pbe.cells import Sample
-from dstui.pbe.tally import rows_per_witness
+from dstui.pbe.cells import BinnedRows, rows_per_witness
 from dstui.pbe.value import uniformity
 from dstui.progress import Monitor
+from dstui.stakes import NEUTRAL, Stakes
 from dstui.tables.coding import Coded
 
 DEPTH = 2
@@ -18,7 +18,7 @@ MAX_CANDIDATES = 1024
 
 
 def discretise(
-    table: Coded, y: Integers, seen: Integers, monitor: Monitor, groups: Integers | None = None
+    table: Coded, y: Integers, seen: Integers, monitor: Monitor, stakes: Stakes = NEUTRAL
 ) -> Integers:
     """Columns × rows of value numbers from 0. Only the `seen` rows place the cuts.
 
@@ -26,8 +26,8 @@ def discretise(
     """
     features = Features.learned(table.rows(seen))
     wide, labels = features.apply(table), y[seen]
-    seen_groups = None if groups is None else groups[seen]
-    worth = 1 / rows_per_witness(labels, seen_groups)
+    grouping = stakes.rows(seen).under(None)  # the bins are the same whatever mistakes cost
+    worth = 1 / rows_per_witness(labels, grouping)
     codes = np.empty(wide.values.shape[::-1], dtype=np.int32)
     for i, nominal in enumerate(wide.schema.nominal):
         monitor.check()
@@ -45,7 +45,7 @@ def discretise(
     sources = features.sources(width)
     for i in np.unique(sources[width:]):
         own = codes[sources == i]
-        sample = Sample(own[:, seen], labels, int(y.max()) + 1, seen_groups)
+        sample = BinnedRows(own[:, seen], labels, int(y.max()) + 1, grouping)
         codes[i] = own[uniformity(sample, sample.tally([(j,) for j in range(len(own))])).argmax()]
     return codes[:width]
 

@@ -6,16 +6,15 @@ from dataclasses import replace
 
 from dstui.errors import DstuiError, listed
 from dstui.names import position_of
-from dstui.pbe.appraisal import StepAppraisal
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.crossovers import value_curves
 from dstui.pbe.curves import step_curve
 from dstui.pbe.knowledge import Knowledge, Statement
-from dstui.pbe.listing import listing
-from dstui.pbe.preference import Preference
 from dstui.pbe.results import Curve, Ranking, subset_name
 from dstui.pbe.settings import RankSettings
+from dstui.pbe.value import Preference, StepAppraisal
+from dstui.pbe.verdicts import listing
 
 
 class StatedRanker:

@@ -7,7 +7,7 @@ from pathlib import Path
 import tomli_w
 
 from dstui.files import replacing
-from dstui.pbe.cells import Columns, Sample
+from dstui.pbe.cells import BinnedRows, Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.study import Study
@@ -27,7 +27,7 @@ def learned_knowledge(
 ) -> Knowledge:
     """Single columns are stated too, since to know that one is useless also helps."""
     binned = study.sample
-    sample = Sample(binned.codes, binned.y, binned.classes, binned.groups)  # without the costs
+    sample = BinnedRows(binned.codes, binned.y, binned.classes, binned.stakes.under(None))
 
     def estimate(columns: Columns) -> float:
         estimated = float(uniformity(sample, sample.tally([columns]))[0])

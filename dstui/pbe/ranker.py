@@ -8,7 +8,6 @@ import numpy as np
 from dstui.arguments import one_of
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
-from dstui.pbe.appraisal import appraise
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.curves import checkpoints, fitted_constant, measured_curve, smooth_curve, step_curve
@@ -16,12 +15,19 @@ from dstui.pbe.from_knowledge import StatedRanker, matched
 from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.learned_knowledge import learned_knowledge
 from dstui.pbe.results import Curve, Ranking
-from dstui.pbe.scorer import Scorer
-from dstui.pbe.search import EXACT_WORK, Search
-from dstui.pbe.searches import finish_searches, repeats_of, report, worth_remembering
+from dstui.pbe.search import (
+    EXACT_WORK,
+    SubsetSearch,
+    Valuer,
+    finish_searches,
+    repeats_of,
+    report,
+    worth_remembering,
+)
 from dstui.pbe.settings import RankSettings
-from dstui.pbe.study import Rows, Study
-from dstui.pbe.verdicts import Contest
+from dstui.pbe.study import LabelledRows, Study
+from dstui.pbe.value import appraise
+from dstui.pbe.verdicts import Shortlist
 from dstui.progress import Monitor
 from dstui.stakes import NEUTRAL, Stakes
 from dstui.tables.coding import Coded
@@ -51,7 +57,7 @@ class Ranker:
     ) -> None:
         self._knowledge, self._other_names = knowledge, other_names
         self._is_complete = bool(knowledge and knowledge.complete)
-        self._rows: Rows | None = None
+        self._rows: LabelledRows | None = None
         self._stated: dict[Columns, Statement] = {}
         self._mismatches: list[str] = []
         self._study: Study | None = None
@@ -63,7 +69,7 @@ class Ranker:
             if knowledge is None:
                 raise DstuiError("There is nothing to rank. Give a table or a knowledge file.")
             return
-        self._rows = _checked(Rows(table, np.asarray(y), stakes.groups, stakes.times, stakes.costs))
+        self._rows = _checked(LabelledRows(table, np.asarray(y), stakes))
         if knowledge is not None:
             classes = len(np.unique(self._rows.y))
             self._stated, self._mismatches = matched(knowledge, table.schema.names, classes)
@@ -99,10 +105,10 @@ class Ranker:
             return Ranking((), True, 0, settings, 1.0, False, False, (), (), (), len(self._rows))
         report(monitor, 0, "binning")
         study, constraints, c = self._prepared(settings, monitor)
-        search = Search(
-            Scorer(study.sample, settings, c, monitor), constraints, max(settings.top, 2)
+        search = SubsetSearch(
+            Valuer(study.sample, settings, c, monitor), constraints, max(settings.top, 2)
         )
-        contest = Contest(study, settings, search, self._stated, self._is_complete)
+        shortlist = Shortlist(study, settings, search, self._stated, self._is_complete)
         known = self._known
         earlier = known[1] if known and known[0] == settings.seed else []
         revaluing = depth == "known" and bool(earlier)
@@ -112,9 +118,9 @@ class Ranker:
             report(monitor, 10, "beam search")
             search.beam()
         if depth == "first":
-            return contest.ranking()
+            return shortlist.ranking()
         if before_replay:
-            before_replay(contest.ranking())
+            before_replay(shortlist.ranking())
         repeats = repeats_of(search, study, settings, monitor)
         searches = [search, *repeats]
         if revaluing:
@@ -126,11 +132,11 @@ class Ranker:
             self._known = settings.seed, list(map(worth_remembering, searches, olds))
             if depth == "exact":
                 self._proposals[settings] = [each.best_of_each_size(1) for each in searches]
-        ranking = contest.ranking()
+        ranking = shortlist.ranking()
         warnings = [*self._mismatches, *ranking.warnings]
         if repeats:
             report(monitor, 90, "replaying")
-            ranking = contest.replayed(ranking, repeats, monitor)
+            ranking = shortlist.replayed(ranking, repeats, monitor)
         else:
             warnings.append(f"{NO_FOLDS} for a replay.")
         report(monitor, 100, "")
@@ -163,10 +169,12 @@ class Ranker:
         """The ranking's leaders alone, by a quicker search."""
         settings = self._sized(settings)
         study, constraints, c = self._prepared(settings, UNWATCHED)
-        search = Search(Scorer(study.sample, settings, c, UNWATCHED), constraints, settings.top)
+        search = SubsetSearch(
+            Valuer(study.sample, settings, c, UNWATCHED), constraints, settings.top
+        )
         search.beam()
         search.enumerate(QUICK_WORK)
-        return Contest(study, settings, search, self._stated, self._is_complete).contenders()[
+        return Shortlist(study, settings, search, self._stated, self._is_complete).contenders()[
             : settings.top
         ]
 
@@ -216,8 +224,9 @@ class Ranker:
         return study, constraints, self._constants[key]
 
 
-def _checked(rows: Rows) -> Rows:
-    for name, given in ("class labels", rows.y), ("groups", rows.groups), ("times", rows.times):
+def _checked(rows: LabelledRows) -> LabelledRows:
+    by_row = {"class labels": rows.y, "groups": rows.stakes.groups, "times": rows.stakes.times}
+    for name, given in by_row.items():
         if given is not None and len(given) != len(rows.table):
             raise DstuiError(
                 f"There are {len(rows.table):,} rows, but {len(given):,} {name}. "

@@ -1,16 +1,32 @@
 """Finding the best subsets: a beam, then enumeration by size. The paper has no search."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import combinations, groupby, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from dstui.arrays import Floats, Integers
-from dstui.pbe.cells import Columns
+from dstui.arrays import Floats, Integers, Mask
+from dstui.pbe.cells import BinnedRows, Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.level import Level
-from dstui.pbe.scorer import BOUND, CELLS, VALUE, Score, Scorer
+from dstui.pbe.settings import RankSettings
+from dstui.pbe.study import Study
+from dstui.pbe.value import (
+    Preference,
+    examples_needed,
+    expected_accuracy,
+    smooth_value,
+    step_log_gain,
+    step_value,
+    uniformity,
+)
+from dstui.progress import Monitor, Progress
+
+BATCH = 2**16  # subsets × rows counted at once; small enough for the processor's cache
+OVERHEAD = 600  # what a subset costs besides its rows, in rows
+GROUPED_WORK = 4  # how much longer a tally takes that must tell groups apart
 
 MARGIN = 0.001  # a column that adds less value than this is a passenger
 TOLERANCE = 1e-11
@@ -24,24 +40,145 @@ PASSENGER_WORK = 1_500_000
 JOINS_PER_SUBSET = 8
 PROGRESS_STEP = 4_000
 
+REMEMBERED = 60
 
-class Search:
+
+class Valuation(NamedTuple):
+    """No superset is worth more than `bound`. `cells` counts the cells that have rows."""
+
+    value: float
+    bound: float
+    cells: float
+
+
+VALUE, BOUND, CELLS = range(3)  # a score's places in an array
+
+
+class Valuer:
+    def __init__(
+        self, sample: BinnedRows, settings: RankSettings, c: float, monitor: Monitor
+    ) -> None:
+        self.sample = sample
+        self.step = settings.curve == "step"
+        self.when = Preference.of(settings)
+        self.c = c
+        self.monitor = monitor
+        self.work_each = (
+            len(sample) * (1 if sample.stakes.groups is None else GROUPED_WORK) + OVERHEAD
+        )
+        self._examples = self.when.mean_examples(len(sample))
+
+    def scores(self, subsets: Sequence[Columns]) -> list[Valuation]:
+        found: dict[Columns, Valuation] = {}
+        for _, group in groupby(sorted(subsets, key=len), len):
+            alike = list(group)
+            scores = self.of_one_size(np.array(alike, dtype=np.intp))
+            found.update(zip(alike, map(Valuation._make, scores.tolist()), strict=True))
+        return [found[columns] for columns in subsets]
+
+    def of_one_size(self, subsets: Integers) -> Floats:
+        """A score for each row of subsets × columns."""
+        # Subsets of like shape share a batch, which is counted as if all were its largest.
+        order = np.argsort(self.sample.dimensions(subsets), kind="stable")
+        size = max(BATCH // len(self.sample), 1)
+        scores = np.empty((len(subsets), len(Valuation._fields)))
+        for start in range(0, len(order), size):
+            self.monitor.check()
+            batch = order[start : start + size]
+            scores[batch] = self._batch(subsets[batch])
+        return scores
+
+    def bounds_without_rows(self, subsets: Integers) -> Floats:
+        """The most that each subset, or any superset, is worth if it determines the class."""
+        if not self.step:
+            return np.ones(len(subsets))
+        return step_value(1.0, self._needs(subsets), self.sample.classes, self.when)
+
+    def tie_break(self, columns: Columns) -> float:
+        """Orders step values that are too near chance for a float to tell apart."""
+        if not self.step:
+            return 0.0
+        classes = self.sample.classes
+        accuracy = expected_accuracy(uniformity(self.sample, self.sample.tally([columns])), classes)
+        needs = self._needs(np.array([columns], dtype=np.intp))
+        return float(step_log_gain(accuracy, needs, classes, self.when)[0])
+
+    def _needs(self, subsets: Integers) -> Floats:
+        return examples_needed(self.sample.dimensions(subsets), self.c)
+
+    def _batch(self, subsets: Integers) -> Floats:
+        tally, classes = self.sample.tally(subsets), self.sample.classes
+        if self.step:
+            accuracy = expected_accuracy(uniformity(self.sample, tally), classes)
+            needs = self._needs(subsets)
+            values = step_value(accuracy, needs, classes, self.when)
+            bounds = step_value(1.0, needs, classes, self.when)
+        else:
+            values, bounds = smooth_value(self.sample, tally, self._examples)
+        # Rounded, so that subsets with the same cells tie, whatever the order of their sums.
+        return np.column_stack([values.round(12), bounds, tally.cells])
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """`keys` is subsets × columns, in order. Beside each column, `parents` has the place in the
+    level before of the subset without it."""
+
+    keys: Integers
+    parents: Integers
+
+    @classmethod
+    def of_singles(cls, columns: Sequence[int]) -> "Level":
+        keys = np.array(columns, dtype=np.intp).reshape(-1, 1)
+        return cls(keys, np.zeros_like(keys))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, which: Mask | slice) -> "Level":
+        return Level(self.keys[which], self.parents[which])
+
+    def subsets(self) -> list[Columns]:
+        return list(map(tuple, self.keys.tolist()))
+
+    def joined(self, most_joins: int) -> "Level | None":
+        """The next size's subsets whose parents are all here, or None if that takes too long.
+
+        Each joins two siblings, which differ only in their last column.
+        """
+        stems, lasts, places = self.parents[:, -1], self.keys[:, -1], np.arange(len(self))
+        younger = np.searchsorted(stems, stems, side="right") - places - 1
+        if len(self) and younger.sum() > most_joins:
+            return None
+        one = places.repeat(younger)
+        other = np.arange(len(one)) + (places + 1 - younger.cumsum() + younger)[one]
+        width = int(lasts.max(initial=0)) + 1
+        names = stems * width + lasts
+        parents = np.column_stack([other, one])
+        for position in reversed(range(self.keys.shape[1] - 1)):
+            wanted = self.parents[parents[:, -1], position] * width + lasts[parents[:, -2]]
+            found = np.searchsorted(names, wanted).clip(max=len(self) - 1)
+            parents = np.column_stack([found, parents])[names[found] == wanted]
+        return Level(np.column_stack([self.keys[parents[:, -1]], lasts[parents[:, -2]]]), parents)
+
+
+class SubsetSearch:
     """One search of one sample. Its keys leave out the required columns; its answers have them.
 
     A subset is listed only if it is worth MARGIN more than each of its own subsets.
     """
 
-    def __init__(self, scorer: Scorer, constraints: Constraints, count: int) -> None:
-        self.scorer = scorer
+    def __init__(self, valuer: Valuer, constraints: Constraints, count: int) -> None:
+        self.valuer = valuer
         self.constraints = constraints
         self.count = count
         self.exact = False
-        self._scores: dict[Columns, Score] = {}
+        self._scores: dict[Columns, Valuation] = {}
         self._carrying: dict[Columns, bool] = {}
         self._proved: set[Columns] = set()
         self._leaders: list[Columns] = []
         self._enumerated = 0
-        self._fully_checked = (PASSENGER_WORK // scorer.work_each).bit_length() - 1
+        self._fully_checked = (PASSENGER_WORK // valuer.work_each).bit_length() - 1
         self._singles_scored = False
         self._score([()])
 
@@ -78,7 +215,7 @@ class Search:
     def beam(self) -> None:
         level = sorted(self._singles(), key=self._order)
         # A wide table is extended only with the columns that do best alone.
-        columns = [key[0] for key in level[: max(BEAM_COLUMN_WORK // self.scorer.work_each, 40)]]
+        columns = [key[0] for key in level[: max(BEAM_COLUMN_WORK // self.valuer.work_each, 40)]]
         best, stalled = self._scores[()].value, 0
         for width in BEAM_WIDTHS:
             if not level:
@@ -104,9 +241,9 @@ class Search:
         report: Callable[[float], None] = lambda share: None,
     ) -> None:
         """Try every subset that the bounds leave, size by size, while a whole size fits `work`."""
-        allowance = left = work // self.scorer.work_each
+        allowance = left = work // self.valuer.work_each
         # The subsets still worth extending, each with the best value among it and its own subsets.
-        level, alive = None, self.scorer.of_one_size(self._wholes(np.zeros((1, 0), dtype=np.intp)))
+        level, alive = None, self.valuer.of_one_size(self._wholes(np.zeros((1, 0), dtype=np.intp)))
         while largest is None or len(self.constraints.required) + self._enumerated < largest:
             floor = self._floor()
             if level is None:
@@ -120,11 +257,11 @@ class Search:
             if not len(level):
                 self.exact, self._leaders = True, []
                 return
-            scores = np.empty((len(level), len(Score._fields)))
+            scores = np.empty((len(level), len(Valuation._fields)))
             for start in range(0, len(level), PROGRESS_STEP):
                 report(1 - max(left - start, 0) / max(allowance, 1))
                 batch = slice(start, start + PROGRESS_STEP)
-                scores[batch] = self.scorer.of_one_size(self._wholes(level.keys[batch]))
+                scores[batch] = self.valuer.of_one_size(self._wholes(level.keys[batch]))
             left -= len(level)
             level, alive = self._judge(level, scores, alive, floor)
             self._enumerated += 1
@@ -140,7 +277,7 @@ class Search:
         singles = [key for key in self._scores if len(key) == 1]
         best = max(self._scores[key].value for key in singles)
         tied = [key for key in singles if self._scores[key].value == best]
-        return max(tied, key=self.scorer.tie_break)
+        return max(tied, key=self.valuer.tie_break)
 
     def _judge(
         self, level: Level, scores: Floats, alive: Floats, floor: float
@@ -149,7 +286,7 @@ class Search:
         below = alive[level.parents, VALUE].max(axis=1)
         listed = scores[:, VALUE] >= np.maximum(below + MARGIN, floor)
         keys = level[listed].subsets()
-        self._scores.update(zip(keys, map(Score._make, scores[listed].tolist()), strict=True))
+        self._scores.update(zip(keys, map(Valuation._make, scores[listed].tolist()), strict=True))
         self._proved.update(keys)
         best = scores[:, VALUE] = np.maximum(below, scores[:, VALUE])
         # A column that splits no cell here splits none in any superset either.
@@ -159,12 +296,12 @@ class Search:
 
     def _candidates(self, alive: Level, floor: float, limit: int) -> Level | None:
         """The next size's subsets whose parents are all alive, or None if there are too many."""
-        self.scorer.monitor.check()
+        self.valuer.monitor.check()
         found = alive.joined(JOINS_PER_SUBSET * limit)
         if found and self.constraints.budget is not None:
             found = found[np.array(list(map(self._affordable, found.subsets())))]
-        if found and self.scorer.step:
-            found = found[self.scorer.bounds_without_rows(self._wholes(found.keys)) >= floor]
+        if found and self.valuer.step:
+            found = found[self.valuer.bounds_without_rows(self._wholes(found.keys)) >= floor]
         return None if found and len(found) > limit else found
 
     def _floor(self) -> float:
@@ -222,7 +359,7 @@ class Search:
     def _score(self, keys: Iterable[Columns]) -> None:
         new = [key for key in dict.fromkeys(keys) if key not in self._scores]
         if new:
-            scores = self.scorer.scores([self._whole(key) for key in new])
+            scores = self.valuer.scores([self._whole(key) for key in new])
             self._scores.update(zip(new, scores, strict=True))
         self._leaders = []
 
@@ -240,3 +377,39 @@ class Search:
     def _affordable(self, key: Columns) -> bool:
         constraints = self.constraints
         return constraints.budget is None or constraints.affordable(key + constraints.required)
+
+
+def report(monitor: Monitor, percent: float, note: str) -> None:
+    monitor.report(Progress("Rank subsets", int(percent), 100, note))
+
+
+def repeats_of(
+    search: SubsetSearch, study: Study, settings: RankSettings, monitor: Monitor
+) -> list[SubsetSearch]:
+    """The same search, not yet begun, for each fold."""
+    valuers = (Valuer(f.training, settings, search.valuer.c, monitor) for f in study.folds(monitor))
+    return [SubsetSearch(valuer, search.constraints, search.count) for valuer in valuers]
+
+
+def finish_searches(
+    search: SubsetSearch, repeats: list[SubsetSearch], depth: str, monitor: Monitor
+) -> None:
+    """All that follows the beam on all rows."""
+    for i, repeat in enumerate(repeats):
+        report(monitor, 15 + 5 * i, "beam search")
+        repeat.beam()
+    if depth != "exact":
+        return
+    # The repeats go only as deep as enumeration paid on all rows, which saves most of the time.
+    from_beam = set(search.leaders())
+    search.enumerate(report=lambda share: report(monitor, 30 + 30 * share, "exact search"))
+    largest = max((len(s) for s in search.leaders() if s not in from_beam), default=0)
+    for i, repeat in enumerate(repeats):
+        report(monitor, 60 + 10 * i, "choosing again without the held-out rows")
+        repeat.enumerate(largest=largest)
+
+
+def worth_remembering(search: SubsetSearch, earlier: list[Columns]) -> list[Columns]:
+    """The subsets to value again, in place of a search, when the settings change."""
+    new = [*search.leaders(), *search.best_of_each_size(3)]
+    return list(dict.fromkeys(new + earlier))[: max(REMEMBERED, len(new))]

@@ -1,16 +1,17 @@
 """A table made ready for ranking: sampled if it is large, binned, and split into folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from dstui.arrays import Floats, Integers
+from dstui.arrays import Integers
 from dstui.errors import DstuiError
-from dstui.folds import deal_folds, number_groups
-from dstui.pbe.cells import Sample
+from dstui.folds import number_groups
+from dstui.pbe.cells import BinnedRows
 from dstui.pbe.discretise import discretise
 from dstui.progress import Monitor
+from dstui.stakes import NEUTRAL, Stakes
 from dstui.tables.coding import Coded
 
 MAX_ROWS = 25_000
@@ -21,34 +22,29 @@ Split = tuple[Integers, Integers]
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class LabelledRows:
     """Labelled rows, with what decides how they are held out and what a mistake costs."""
 
     table: Coded
     y: Integers
-    groups: Integers | None = None
-    times: Floats | None = None
-    class_costs: Floats | None = None
+    stakes: Stakes = NEUTRAL
 
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, which: Integers) -> "Rows":
-        groups = None if self.groups is None else self.groups[which]
-        times = None if self.times is None else self.times[which]
-        return Rows(self.table.rows(which), self.y[which], groups, times, self.class_costs)
+    def take(self, which: Integers) -> "LabelledRows":
+        return LabelledRows(self.table.rows(which), self.y[which], self.stakes.rows(which))
 
     def splits(self, among: Integers, folds: int, seed: int) -> list[Split]:
         """Rows to learn from and rows held out: fewer folds, or none, if there are few units."""
-        groups = None if self.groups is None else self.groups[among]
-        times = None if self.times is None else self.times[among]
-        if times is None:
-            folds = min(folds, len(among if groups is None else np.unique(groups)))
+        stakes = self.stakes.rows(among)
+        if stakes.times is None:
+            folds = min(folds, stakes.n_units(len(among)))
         else:
-            folds = min(folds, len(np.unique(times)) - 1)
-        if folds < (2 if times is None else 1):
+            folds = min(folds, len(np.unique(stakes.times)) - 1)
+        if folds < (2 if stakes.times is None else 1):
             return []
-        dealt = deal_folds(self.y[among], folds, 1, seed, groups=groups, times=times)
+        dealt = stakes.deal(self.y[among], folds, 1, seed)
         return [(among[seen], among[held_out]) for seen, held_out in dealt.splits()]
 
     def inner_splits(self, among: Integers, folds: int, seed: int) -> list[Split]:
@@ -65,8 +61,8 @@ class Fold:
 
     seen: Integers
     held_out: Integers
-    binned: Sample
-    training: Sample
+    binned: BinnedRows
+    training: BinnedRows
 
 
 class Study:
@@ -75,7 +71,7 @@ class Study:
     In `rows`, classes and groups are numbered from 0. `units` numbers the independent ones.
     """
 
-    def __init__(self, rows: Rows, seed: int, monitor: Monitor) -> None:
+    def __init__(self, rows: LabelledRows, seed: int, monitor: Monitor) -> None:
         self.seed = seed
         self.table_rows = len(rows)
         limit = min(MAX_ROWS, MAX_CELLS // len(rows.table.schema.names))
@@ -83,14 +79,14 @@ class Study:
             rows = rows.take(np.sort(self.random("sample").choice(len(rows), limit, replace=False)))
         present, y = np.unique(rows.y, return_inverse=True)
         self.classes = max(len(present), 2)
-        costs = rows.class_costs
+        costs = rows.stakes.costs
         if costs is not None:
             costs = np.resize(costs[present], self.classes)
         self.units: Integers = np.arange(len(y))
-        if rows.groups is not None:
-            self.units = number_groups(pd.Series(rows.groups))
+        if rows.stakes.groups is not None:
+            self.units = number_groups(pd.Series(rows.stakes.groups))
         groups = self.units if self.units.max() + 1 < len(y) else None
-        self.rows = Rows(rows.table, y, groups, rows.times, costs)
+        self.rows = LabelledRows(rows.table, y, replace(rows.stakes, costs=costs, groups=groups))
         self.sample = self._binned(np.arange(len(y)), monitor)
         self._folds: list[Fold] | None = None
 
@@ -109,7 +105,7 @@ class Study:
         binned = self._binned(seen, monitor)
         return Fold(seen, held_out, binned, binned.rows(seen))
 
-    def _binned(self, seen: Integers, monitor: Monitor) -> Sample:
+    def _binned(self, seen: Integers, monitor: Monitor) -> BinnedRows:
         rows = self.rows
-        codes = discretise(rows.table, rows.y, seen, monitor, rows.groups)
-        return Sample(codes, rows.y, self.classes, rows.groups, rows.class_costs)
+        codes = discretise(rows.table, rows.y, seen, monitor, rows.stakes)
+        return BinnedRows(codes, rows.y, self.classes, rows.stakes)

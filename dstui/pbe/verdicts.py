@@ -1,29 +1,68 @@
 """From finished searches to a ranking: its lines, their replays and the verdicts."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from dstui.pbe.appraisal import StepAppraisal, appraise
 from dstui.pbe.cells import Columns
+from dstui.pbe.constraints import Constraints
 from dstui.pbe.crossovers import value_curves
-from dstui.pbe.evidence import Evidence
 from dstui.pbe.knowledge import Statement
-from dstui.pbe.listing import listing
-from dstui.pbe.preference import Preference
+from dstui.pbe.replay import Replays
 from dstui.pbe.results import Ranking, Subset
-from dstui.pbe.search import Search
+from dstui.pbe.search import SubsetSearch
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Study
+from dstui.pbe.value import Preference, StepAppraisal, appraise
 from dstui.progress import Monitor
+
+RELEVANCE_TOLERANCE = 1e-9
+
+
+def listing(
+    appraisal: StepAppraisal,
+    when: Preference,
+    constraints: Constraints,
+    *,
+    leaders: Collection[Columns],
+    roles: dict[Columns, str],
+    stated: Collection[Columns],
+    class_uniformity: float = math.inf,
+) -> dict[Columns, Subset]:
+    """The leaders and every subset with a role, best first, still without replays.
+
+    Only stated uniformities can be held against a `class_uniformity`: estimates need a test.
+    """
+    values = appraisal.values(when)
+    positions = {columns: i for i, columns in enumerate(appraisal.subsets)}
+    lines = {}
+    for columns in appraisal.best_first(when):
+        if columns in leaders or columns in roles:
+            i = positions[columns]
+            lines[columns] = Subset(
+                attributes=constraints.attributes(columns),
+                value=float(values[i]),
+                uniformity=float(appraisal.uniformity[i]),
+                expected_accuracy=float(appraisal.accuracy[i]),
+                replay=None,
+                replay_interval=None,
+                needs=float(appraisal.needs[i]),
+                cost=constraints.cost(columns),
+                relevant=bool(appraisal.uniformity[i] > class_uniformity + RELEVANCE_TOLERANCE),
+                role=roles.get(columns, "ranked"),
+                leading=columns in leaders,
+                stated=columns in stated,
+            )
+    return lines
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Shortlist:
     """The subsets that a search of all rows found, against those that an expert stated."""
 
     study: Study
     settings: RankSettings
-    search: Search
+    search: SubsetSearch
     statements: Mapping[Columns, Statement]
     is_complete: bool = False
 
@@ -51,17 +90,19 @@ class Contest:
             exact=search.exact,
             exact_up_to=search.exact_up_to,
             settings=self.settings,
-            c=search.scorer.c,
+            c=search.valuer.c,
             no_gain=False,
             too_close=False,
             crossovers=crossovers,
             value_curves=curves,
             warnings=(*search.constraints.warnings(), *self._shortfalls()),
             rows=self.study.table_rows,
-            by_miss_costs=self.study.rows.class_costs is not None,
+            by_miss_costs=self.study.rows.stakes.has_costs,
         )
 
-    def replayed(self, ranking: Ranking, repeats: Sequence[Search], monitor: Monitor) -> Ranking:
+    def replayed(
+        self, ranking: Ranking, repeats: Sequence[SubsetSearch], monitor: Monitor
+    ) -> Ranking:
         """`repeats` are the searches without each fold's held-out rows."""
         constraints, contenders = self.search.constraints, self.contenders()
         lines = {constraints.columns(line.attributes): line for line in ranking.subsets}
@@ -71,7 +112,7 @@ class Contest:
             if line.role != "ranked" or line.stated or columns == constraints.required
         ]
         when = Preference.of(self.settings)
-        evidence = Evidence(self.study, self.search, repeats, named, when, monitor)
+        evidence = Replays(self.study, self.search, repeats, named, when, monitor)
         smaller = None if contenders[0] in self.statements else evidence.as_good_as(contenders[0])
         return replace(
             ranking,
@@ -84,7 +125,7 @@ class Contest:
         )
 
     def _appraisal(self, subsets: Sequence[Columns]) -> StepAppraisal:
-        study, curve, c = self.study, self.settings.curve, self.search.scorer.c
+        study, curve, c = self.study, self.settings.curve, self.search.valuer.c
         return appraise(study.sample, subsets, self.statements, study.table_rows, curve, c)
 
     def _lines(self, leaders: list[Columns]) -> dict[Columns, Subset]:

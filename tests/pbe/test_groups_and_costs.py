@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dstui.pbe.cells import Sample
+from dstui.pbe.cells import BinnedRows
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.value import smooth_value, uniformity
@@ -19,14 +19,14 @@ def small_sample(seed, *, grouped, costly):
     random = np.random.default_rng(seed)
     codes, y = random.integers(3, size=(2, 40)), np.arange(40) % 3
     groups = random.integers(12, size=40) if grouped else None
-    return Sample(codes, y, 3, groups, random.uniform(1, 9, 3) if costly else None)
+    return BinnedRows(codes, y, 3, Stakes(random.uniform(1, 9, 3) if costly else None, groups))
 
 
 @pytest.mark.parametrize(("grouped", "costly"), [(True, False), (False, True)])
 def test_uniformity_matches_a_count_of_pairs(grouped, costly):
     sample = small_sample(0, grouped=grouped, costly=costly)
     y, weights, expected = sample.y, sample.row_weights, 0
-    groups = sample.groups if grouped else np.arange(40)
+    groups = sample.stakes.groups if grouped else np.arange(40)
     for value in range(3):
         rows = np.flatnonzero(sample.codes[0] == value)
         pairs = [(i, j) for i, j in permutations(rows, 2) if groups[i] != groups[j]]

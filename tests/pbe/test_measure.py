@@ -11,12 +11,12 @@ from dstui import BiasSelector, DstuiError
 from dstui.cli.main import main
 from dstui.errors import Cancelled
 from dstui.pbe.knowledge import read_knowledge
-from dstui.pbe.measure.exam import SHARES_ALONE, Exam, drawn, gain
 from dstui.pbe.measure.model import RealModel
+from dstui.pbe.measure.validation import SHARES_ALONE, Validation, drawn, gain
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import Ranking
 from dstui.pbe.settings import RankSettings
-from dstui.pbe.study import Rows, Study
+from dstui.pbe.study import LabelledRows, Study
 from dstui.progress import Monitor
 from dstui.reports.ranking_page import ranking_document
 from dstui.reports.subsets import advice
@@ -43,12 +43,12 @@ def table_of(values):
 def test_skill_is_one_less_the_ratio_of_brier_scores(costs):
     values, random = numbers(120, 1)
     y = (values[:, 0] + random.normal(size=120) > 0.8).astype(int)
-    study = Study(Rows(table_of(values), y, class_costs=costs), 0, Monitor())
+    study = Study(LabelledRows(table_of(values), y, Stakes(costs)), 0, Monitor())
     seen, asked = np.arange(80), np.arange(80, 120)
     model, blend = RealModel(study, seen), np.array([0.3, 0.7, 0])
-    exam = Exam(study, model, [(seen, asked)], 80, Monitor(), quick=False)
-    none = [exam.losses((), SHARES_ALONE)]
-    skill = gain([exam.losses((0,), blend)], none, none, asked).mean
+    validation = Validation(study, model, [(seen, asked)], 80, Monitor(), quick=False)
+    none = [validation.losses((), SHARES_ALONE)]
+    skill = gain([validation.losses((0,), blend)], none, none, asked).mean
 
     def brier(members, weights):
         cost, total = [1, 1] if costs is None else costs, 0

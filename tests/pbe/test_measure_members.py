@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dstui.learners.logistic import Logistic
-from dstui.pbe.measure import regression, tree
+from dstui.pbe.measure import boosting, regression
 from dstui.pbe.measure.boosting import Booster
 from tests.pbe import slow
 
@@ -18,17 +18,17 @@ def slow_tree(codes, sizes, nominal, errors, curvatures, leaves, least_rows):
 
     def worth(rows):
         error, curvature = totals(rows)
-        return (error**2 / (curvature + tree.RIDGE)).sum()
+        return (error**2 / (curvature + boosting.RIDGE)).sum()
 
     def keys_of(rows, j):
         if not nominal[j]:
             return codes[:, j]
         bins = [rows & (codes[:, j] == b) for b in range(sizes[j])]
         error, curvature = np.array(list(map(totals, bins))).transpose(1, 0, 2)
-        means = error / (curvature + tree.PRIOR_WEIGHT)
+        means = error / (curvature + boosting.PRIOR_WEIGHT)
         keys = means[:, (means * error).sum(axis=0).argmax()]
-        if sizes[j] > tree.FEW_VALUES + 1:
-            keys[[(own & taught).sum() < tree.RARE_ROWS for own in bins]] = 0
+        if sizes[j] > boosting.FEW_VALUES + 1:
+            keys[[(own & taught).sum() < boosting.RARE_ROWS for own in bins]] = 0
         return keys[codes[:, j]]
 
     def splits(place, rows):
@@ -50,7 +50,7 @@ def slow_tree(codes, sizes, nominal, errors, curvatures, leaves, least_rows):
     steps = np.zeros((len(codes), errors.shape[1]))
     for rows in parts:
         error, curvature = totals(rows)
-        steps[rows] = error / (curvature + tree.RIDGE)
+        steps[rows] = error / (curvature + boosting.RIDGE)
     return steps, gains
 
 
@@ -66,7 +66,7 @@ def test_a_tree_is_the_one_that_trying_every_split_gives(free, least_rows):
     slopes = np.hstack([errors, curvatures, np.ones((200, 1))])
     scores, gains, room = np.ones((260, free)), np.zeros(5), np.empty((7, 52, 2 * free + 1))
     bins = codes.astype(np.uint32) + starts[:-1]
-    tree.grow(bins, starts, nominal, slopes, least_rows, 0.5, room, scores, gains)
+    boosting.grow(bins, starts, nominal, slopes, least_rows, 0.5, room, scores, gains)
     steps, slow_gains = slow_tree(codes, sizes, nominal, errors, curvatures, 7, least_rows)
     assert scores == pytest.approx(1 + steps / 2)
     assert gains == pytest.approx(slow_gains)

@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 
 from dstui.pbe import search as search_module
-from dstui.pbe.cells import Sample
+from dstui.pbe.cells import BinnedRows
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.level import Level
 from dstui.pbe.ranker import Ranker
-from dstui.pbe.scorer import Scorer
-from dstui.pbe.search import MARGIN, Search
+from dstui.pbe.search import MARGIN, Level, SubsetSearch, Valuer
 from dstui.pbe.settings import RankSettings
 from dstui.progress import Monitor
 from tests.pbe import slow
@@ -37,9 +35,9 @@ def random_search(seed, settings):
     total = values @ random.random(columns) ** 2 + random.normal(size=rows) * 0.2
     y = np.digitize(total, np.quantile(total, np.linspace(0, 1, classes + 1 + seed % 5)[1:-1]))
     y %= classes
-    scorer = Scorer(Sample(values.T, y, classes), settings, 0.5, Monitor())
+    valuer = Valuer(BinnedRows(values.T, y, classes), settings, 0.5, Monitor())
     constraints = Constraints([f"x{i}" for i in range(columns)], settings)
-    return Search(scorer, constraints, settings.top)
+    return SubsetSearch(valuer, constraints, settings.top)
 
 
 def brute_force(search):
@@ -47,7 +45,7 @@ def brute_force(search):
     subsets = [s for size in range(len(columns) + 1) for s in combinations(columns, size)]
     subsets = list(filter(search.constraints.allows, subsets))
     value = {
-        s: score.value for s, score in zip(subsets, search.scorer.scores(subsets), strict=True)
+        s: score.value for s, score in zip(subsets, search.valuer.scores(subsets), strict=True)
     }
 
     def listed(s):
@@ -78,14 +76,14 @@ def test_search_matches_brute_force(curve, seed, monkeypatch):
 def test_no_superset_passes_the_bound(curve):
     search = random_search(3, RankSettings(curve=curve))
     subsets = list(brute_force(search)[1])
-    scores = dict(zip(subsets, search.scorer.scores(subsets), strict=True))
+    scores = dict(zip(subsets, search.valuer.scores(subsets), strict=True))
     for small, large in combinations(subsets, 2):
         assert not set(small) < set(large) or scores[large].value <= scores[small].bound + 1e-11
 
 
 def test_a_search_cut_short_says_how_far_it_is_exact():
     search = random_search(20, RankSettings(gamma=0.999))
-    search.enumerate(work=60 * search.scorer.work_each)
+    search.enumerate(work=60 * search.valuer.work_each)
     assert (search.exact, search.exact_up_to) == (False, 2)
     small = [s for s in brute_force(search)[0] if len(s) <= 2]
     assert len(small) > 3

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.integrate import quad
 
-from dstui.pbe.cells import Sample
-from dstui.pbe.preference import Preference
+from dstui.pbe.cells import BinnedRows
 from dstui.pbe.value import (
+    Preference,
     examples_needed,
     expected_accuracy,
     smooth_value,
@@ -70,7 +70,7 @@ def test_the_rows_cap_the_mean_of_a_time_preference():
 def test_uniformity_and_smooth_value_match_slow_versions(seed, kinds, gamma):
     random = np.random.default_rng(seed)
     values, y = random.integers(kinds, size=(40, 14)), random.integers(3, size=40)
-    sample = Sample(values.T, y, 3)
+    sample = BinnedRows(values.T, y, 3)
     horizon = Preference(gamma).mean_examples(40)
     # Counted densely, by sorting, in mixed sizes, and past the range of a 64-bit key.
     for subsets in [(0,), (1,)], [(0, 1, 2), (2, 3, 4)], [(), (1, 2)], [tuple(range(14))]:
@@ -84,7 +84,7 @@ def test_uniformity_and_smooth_value_match_slow_versions(seed, kinds, gamma):
 
 
 def test_an_id_column_is_worth_no_more_than_no_columns():
-    sample = Sample(np.arange(100)[None], np.arange(100) % 2, 2)
+    sample = BinnedRows(np.arange(100)[None], np.arange(100) % 2, 2)
     tally = sample.tally([(), (0,)])
     assert uniformity(sample, tally) == pytest.approx([49 / 99] * 2)
     assert smooth_value(sample, tally, 50)[0] == pytest.approx([0.5, 0.5], abs=0.001)

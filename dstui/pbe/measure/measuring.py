@@ -8,9 +8,9 @@ import numpy as np
 from dstui.arrays import Floats
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.interval import Estimate
-from dstui.pbe.measure.exam import BOTH, LINE, TREES, Exam, gain
+from dstui.pbe.held_out import HeldOutMean
 from dstui.pbe.measure.growing import Grower
+from dstui.pbe.measure.validation import BOTH, LINE, TREES, Validation, gain
 from dstui.pbe.results import Measured, MeasuredSet
 from dstui.pbe.study import FOLDS, Fold, Split, Study
 from dstui.progress import Monitor, Progress
@@ -59,15 +59,19 @@ class Measuring:
             Grower(study, rows, constraints, own, count, monitor)
             for rows, own in zip(seen, proposals, strict=True)
         ]
-        self._exams = [
-            Exam(study, grower.model, _splits(study, fold, count), count, monitor, quick=False)
+        self._validations = [
+            Validation(
+                study, grower.model, _splits(study, fold, count), count, monitor, quick=False
+            )
             for grower, fold in zip(self._growers[1:], folds, strict=True)
         ]
-        self._units = study.units[np.concatenate([exam.asked for exam in self._exams])]
+        self._units = study.units[
+            np.concatenate([validation.asked for validation in self._validations])
+        ]
         self._losses: dict[tuple[int, Columns], Floats] = {}
-        self._none = self._examined([()] * len(seen))
+        self._none = self._validated([()] * len(seen))
         self._report("all columns")
-        self._all = self._examined([constraints.permitted] * len(seen))
+        self._all = self._validated([constraints.permitted] * len(seen))
 
     def measured(self) -> Measured:
         by_size = list(self._by_size())
@@ -82,7 +86,11 @@ class Measuring:
             advised = by_size[0] if self._constraints.required else self._none
         self._monitor.report(Progress("Measure columns", self._steps, self._steps))
         return Measured(
-            examples=round(np.mean([count for exam in self._exams for count in exam.examples])),
+            examples=round(
+                np.mean(
+                    [count for validation in self._validations for count in validation.examples]
+                )
+            ),
             by_size=tuple(map(self._result, by_size)),
             by_cost=tuple(map(self._result, by_cost)),
             all_columns=self._result(self._all),
@@ -121,7 +129,7 @@ class Measuring:
         required, reached = self._constraints.required, False
         chosen, size = [required] * len(self._growers), len(required)
         if required:
-            yield self._examined(chosen)
+            yield self._validated(chosen)
         while True:
             is_large = size - len(required) >= EVERY_SIZE
             size += size // 2 if is_large else 1
@@ -131,7 +139,7 @@ class Measuring:
             grown = [g.best(own, size) for g, own in zip(self._growers, chosen, strict=True)]
             if len(grown[0]) <= len(chosen[0]):
                 return
-            chosen, candidate = grown, self._examined(grown)
+            chosen, candidate = grown, self._validated(grown)
             if self._reaches(candidate, self._all) and self._serves_each(candidate, self._all):
                 reached = True
             yield candidate
@@ -149,16 +157,16 @@ class Measuring:
                 new if (self._constraints.cost(new) or 0) <= spent else old
                 for new, old in zip(grown, chosen, strict=True)
             ]
-            yield self._examined(chosen)
+            yield self._validated(chosen)
 
-    def _examined(self, chosen: Sequence[Columns]) -> Candidate:
+    def _validated(self, chosen: Sequence[Columns]) -> Candidate:
         for i, columns in enumerate(chosen[1:]):
             if (i, columns) not in self._losses:
                 blends = self._growers[i + 1].blends(columns)
-                self._losses[i, columns] = self._exams[i].losses(columns, blends)
+                self._losses[i, columns] = self._validations[i].losses(columns, blends)
         return Candidate(chosen[0], [self._losses[key] for key in enumerate(chosen[1:])])
 
-    def _gain(self, one: Candidate, other: Candidate, kind: int = BOTH) -> Estimate:
+    def _gain(self, one: Candidate, other: Candidate, kind: int = BOTH) -> HeldOutMean:
         ours, theirs, shares = ([own[kind] for own in c.losses] for c in (one, other, self._none))
         return gain(ours, theirs, shares, self._units)
 
@@ -187,7 +195,7 @@ def _splits(study: Study, fold: Fold, examples: int) -> list[Split]:
     The rows that are scored are still unseen, by the model and by the choice of its columns.
     """
     rows = study.rows
-    if examples <= len(fold.seen) or rows.times is not None or len(rows) > SMALL_TABLE:
+    if examples <= len(fold.seen) or rows.stakes.times is not None or len(rows) > SMALL_TABLE:
         return [(fold.seen, fold.held_out)]
     parts = rows.splits(fold.held_out, FOLDS, study.seed) or [(fold.seen[:0], fold.held_out)]
     return [(np.concatenate([fold.seen, rest]), asked) for rest, asked in parts]

@@ -8,7 +8,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
-from dstui.pbe.interval import Estimate, ratio_of
+from dstui.pbe.held_out import HeldOutMean, ratio_of
 from dstui.pbe.measure.model import RealModel
 from dstui.pbe.study import Split, Study
 from dstui.progress import Monitor
@@ -23,7 +23,7 @@ BOTH, TREES, LINE = range(3)
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class BestBlends:
     """Each kind's best blend and its skill; and the first one's error on each row and class."""
 
     blends: Floats
@@ -31,7 +31,7 @@ class Trial:
     errors: Floats
 
 
-class Exam:
+class Validation:
     """Each split's held-out rows are asked after a draw of `examples` from its other rows.
 
     When mistakes have costs, each row counts by its class's cost, and the chances are tilted by
@@ -49,7 +49,7 @@ class Exam:
         quick: bool,
     ) -> None:
         self._model, self._monitor, self._quick = model, monitor, quick
-        self._costs, y = study.rows.class_costs, study.rows.y
+        self._costs, y = study.rows.stakes.costs, study.rows.y
         random = study.random("examples")
         spare = all(len(seen) > 1.25 * examples for seen, _ in splits)
         draws = 2 if spare and examples < FEW_EXAMPLES else 1
@@ -61,9 +61,9 @@ class Exam:
         self.asked = np.concatenate([asked for _, asked in splits])
         self.weights = study.sample.row_weights[self.asked]
         self._truth = np.eye(study.classes)[y[self.asked]]
-        self._trials: dict[Columns, Trial] = {}
+        self._trials: dict[Columns, BestBlends] = {}
 
-    def trial(self, columns: Columns) -> Trial:
+    def trial(self, columns: Columns) -> BestBlends:
         """For choosing only: the blend is fitted to the very rows that score it."""
         if columns not in self._trials:
             errors = self._errors(columns)
@@ -72,7 +72,7 @@ class Exam:
             best = np.where(KINDS, losses.round(9), np.inf).argmin(axis=1)
             skills = 1 - losses[best] / max(losses[0], 1e-12)
             mean_errors = np.tensordot(BLENDS[best[BOTH]], errors, 1).mean(axis=0)
-            self._trials[columns] = Trial(BLENDS[best], skills, mean_errors)
+            self._trials[columns] = BestBlends(BLENDS[best], skills, mean_errors)
         return self._trials[columns]
 
     def losses(self, columns: Columns, blend: Floats) -> Floats:
@@ -106,8 +106,8 @@ def drawn(rows: Integers, y: Integers, count: int, random: np.random.Generator) 
 
 def gain(
     ours: Sequence[Floats], theirs: Sequence[Floats], shares: Sequence[Floats], units: Integers
-) -> Estimate:
-    """How much more skill one model has than another, from each exam's `losses`."""
+) -> HeldOutMean:
+    """How much more skill one model has than another, from each validation's `losses`."""
     saved = [other - own for own, other in zip(ours, theirs, strict=True)]
     scale = np.concatenate([losses.mean(axis=0) for losses in shares])
     from_draws = sum(s.sum(axis=1).var(ddof=1) / len(s) for s in saved if len(s) > 1)

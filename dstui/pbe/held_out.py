@@ -10,7 +10,7 @@ from dstui.arrays import Floats, Integers
 
 
 @dataclass(frozen=True)
-class Estimate:
+class HeldOutMean:
     mean: float
     error: float
     units: int
@@ -26,7 +26,9 @@ class Estimate:
         return max(self.mean - self.reach(), least), min(self.mean + self.reach(), most)
 
 
-def ratio_of(amounts: Floats, weights: Floats, units: Integers, other_error: float = 0) -> Estimate:
+def ratio_of(
+    amounts: Floats, weights: Floats, units: Integers, other_error: float = 0
+) -> HeldOutMean:
     """Σ amounts / Σ weights over the rows. `units` numbers their groups."""
     total = max(float(weights.sum()), 1e-12)
     mean = float(amounts.sum()) / total
@@ -34,4 +36,4 @@ def ratio_of(amounts: Floats, weights: Floats, units: Integers, other_error: flo
     count = int(np.count_nonzero(np.bincount(units)))
     from_rows = math.sqrt(residuals @ residuals * count / max(count - 1, 1)) / total
     # One group's worth of doubt is added, so that a few that all agree prove nothing.
-    return Estimate(mean, math.hypot(from_rows, other_error, 1 / count), count)
+    return HeldOutMean(mean, math.hypot(from_rows, other_error, 1 / count), count)

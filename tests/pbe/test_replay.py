@@ -4,18 +4,18 @@ import numpy as np
 import pytest
 
 from dstui.pbe import replay as replay_module
-from dstui.pbe.preference import Preference
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.replay import Replay
 from dstui.pbe.settings import RankSettings
-from dstui.pbe.study import Rows, Study
+from dstui.pbe.study import LabelledRows, Study
+from dstui.pbe.value import Preference
 from dstui.progress import Monitor
 from dstui.stakes import Stakes
 from tests.pbe import slow
 
 
 def first_fold(table, y, groups=None):
-    return Study(Rows(table, y, groups), 0, Monitor()).folds(Monitor())[0]
+    return Study(LabelledRows(table, y, Stakes(groups=groups)), 0, Monitor()).folds(Monitor())[0]
 
 
 def slow_credit(fold, columns, taught):
