@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d, vali
 from dstui.arrays import Integers
 from dstui.errors import DstuiError, counted, listed
 from dstui.limits import MAX_CLASSES
+from dstui.tables.frames import as_frame
 from dstui.tables.grid import check_size
 
 NOT_TEXT = {"integer", "boolean", "floating", "mixed-integer-float"}
@@ -20,6 +21,7 @@ NOT_TEXT = {"integer", "boolean", "floating", "mixed-integer-float"}
 
 def checked_frame(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
     """X as a DataFrame. After `fit`, named columns are matched by name and extra ones ignored."""
+    X = as_frame(X)
     if reset:
         estimator._column_labels = list(X.columns) if isinstance(X, pd.DataFrame) else []
     if issparse(X):

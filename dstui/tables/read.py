@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from dstui.names import Names
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.formats.typed import grid_of_frame
@@ -88,14 +86,14 @@ def read_table(
     return type_table(read_grid(asked), asked)
 
 
-def frame_reading(frame: pd.DataFrame, target: object = "auto") -> tuple[Grid, ReadSettings]:
+def frame_reading(frame: Any, target: object = "auto") -> tuple[Grid, ReadSettings]:
     """A DataFrame is read as a file of its cells would be, but its datetime columns are inputs."""
     grid, name = grid_of_frame(frame), str(target)
     dates = tuple(c for c, kind in grid.kinds.items() if kind == "date" and c != name)
     return grid, ReadSettings(grid.name, name, date=dates)
 
 
-def table_of_frame(frame: pd.DataFrame, target: object = "auto") -> Table:
+def table_of_frame(frame: Any, target: object = "auto") -> Table:
     return type_table(*frame_reading(frame, target))
 
 

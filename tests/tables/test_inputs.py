@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from sklearn.naive_bayes import GaussianNB
@@ -39,3 +40,13 @@ def test_unseen_values_are_warned_of_and_known_ones_stay_as_they_are():
     assert model.predict(frame).tolist() == Y.tolist()
     with pytest.warns(UserWarning, match="'mark' has values that the model has not seen.*'b'"):
         model.predict(frame.assign(mark="b"))
+
+
+@pytest.mark.parametrize("other", [pa.table, lambda frame: frame.to_dict("records")])
+def test_other_frames_are_read_as_pandas_is(other):
+    days = pd.date_range("2024-01-01", periods=40)
+    frame = pd.DataFrame({"schema": X[:, 0], "day": days, "tree": np.array(["oak", None])[Y]})
+    model, expected = fitted(other(frame), pa.array(Y)), fitted(frame).predict_proba(frame)
+    assert list(model.feature_names_in_) == list(frame)
+    shuffled = other(frame.iloc[:, ::-1].assign(extra=1))
+    np.testing.assert_array_equal(model.predict_proba(shuffled), expected)

@@ -11,6 +11,7 @@ from pyarrow import types
 from dstui.errors import DstuiError
 from dstui.tables.cells import TEXT, text_of
 from dstui.tables.coding import kind_of
+from dstui.tables.frames import as_frame
 from dstui.tables.grid import BLOCK_ROWS, Grid, check_lengths, check_size
 from dstui.tables.names import SAVED_INDEX
 from dstui.tables.settings import Kind, ReadSettings
@@ -40,7 +41,12 @@ def read_parquet(path: Path, asked: ReadSettings) -> Iterator[Grid]:
         ) from error
 
 
-def grid_of_frame(frame: pd.DataFrame) -> Grid:
+def grid_of_frame(frame: Any) -> Grid:
+    if not isinstance(frame := as_frame(frame), pd.DataFrame):
+        raise DstuiError(
+            f"A table cannot be read from this {type(frame).__name__}. Give a file's path, a "
+            "pandas or polars DataFrame, an Arrow table or a list of dicts."
+        )
     if frame.empty:
         raise DstuiError(f"The DataFrame has the shape {frame.shape}. Give it rows and columns.")
     check_size("The DataFrame", *frame.shape)

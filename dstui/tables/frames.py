@@ -1,0 +1,22 @@
+"""Other libraries' tables, as pandas DataFrames."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+
+def as_frame(X: Any) -> Any:
+    """A polars or Arrow table, or a list of dicts, as a DataFrame. Anything else is unchanged."""
+    if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
+        # As objects, whole numbers beside a None keep all their digits.
+        return pd.DataFrame(list(map(dict, X)), dtype=object).infer_objects()
+    if hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema") and not _is_pandas(X):
+        return pa.table(X).to_pandas(date_as_object=False, integer_object_nulls=True)
+    return X
+
+
+def _is_pandas(X: Any) -> bool:
+    """Its columns are attributes too, so one may be called "schema"."""
+    return isinstance(X, pd.DataFrame | pd.Series)
