@@ -5,10 +5,12 @@ from itertools import groupby
 
 from dstui.errors import counted
 from dstui.experiments.merz import METHODS, TABLES, Cell
+from dstui.experiments.varied_pool import Gap, Section8
 from dstui.reports.html import Block
-from dstui.reports.sheet import Sheet, figure, text
+from dstui.reports.sheet import Sheet, figure, points, points_span, text
 
 _ROWS = ["SAM", "CVM", "DS", "Best", "Best is"]
+_NAMES = {"ds": "DS", "sam": "SAM", "cvm": "CVM", "dw": "DW", "hybrid_tree": "Hybrid"}
 
 
 def merz_page(cells: Sequence[Cell], runs: int) -> Iterator[Block]:
@@ -35,6 +37,36 @@ def merz_page(cells: Sequence[Cell], runs: int) -> Iterator[Block]:
         f"Our configurations: {'; '.join(f'#{number} {name}' for number, name in named)}. "
         "The paper does not say how it numbers its own, so the two need not match."
     )
+
+
+def section_8_page(result: Section8) -> Iterator[Block]:
+    lines = [*result.tables, result.mean]
+    tables = text("Table", [*(line.table for line in result.tables), "Mean"])
+    columns = [
+        tables,
+        text("Class", [*(line.target for line in result.tables), None], optional=1),
+        figure("Rows", [*(line.examples for line in result.tables), None]),
+        *(
+            figure(name, [line.accuracy[method] * 100 for line in lines], "{:.1f}".format)
+            for method, name in _NAMES.items()
+        ),
+    ]
+    yield Sheet("Section 8: the classic pool beside the hybrid tree", len(lines), columns)
+    columns = [tables]
+    for gaps in zip(*(line.gaps for line in lines), strict=True):
+        title = f"{_NAMES[gaps[0].method]} - {_NAMES[gaps[0].against]}"
+        columns.append(text(title, [_gap(gap) for gap in gaps]))
+    yield Sheet("Section 8: the differences, in points", len(lines), columns, frozen=1)
+    yield (
+        f"Percent right on the 25% held back: the mean of {counted(result.runs, 'run')}. Rows are "
+        "those trained on. The 95% intervals allow for the rows that runs share. The hybrid tree "
+        "is ours, after Brodley's MCS, and does not have her rules."
+    )
+    yield result.finding
+
+
+def _gap(gap: Gap) -> str:
+    return points(gap.difference) + (f" ({points_span(gap.interval)})" if gap.interval else "")
 
 
 def _percent(cell: Cell) -> str:
