@@ -9,6 +9,7 @@ from dstui.experiments import merz, varied_pool
 from dstui.experiments.varied_pool import Scores, finding
 from dstui.learners.hybrid import HybridTreeClassifier
 from dstui.selection.build.building import BuildContext
+from dstui.workers.base import InProcess
 
 
 def reproduce(*given, runs=1):
@@ -36,6 +37,7 @@ def made_up(monkeypatch):
     monkeypatch.setattr(varied_pool._Trials, "__call__", accuracies)
     monkeypatch.setattr(merz._Trials, "__call__", lambda *_: np.full((2, 28), 0.5))
     monkeypatch.setattr(merz, "compile_trees", lambda *_: None)
+    monkeypatch.setattr("dstui.workers.choice.start_workers", lambda *_: InProcess())
 
 
 def test_the_pool_and_the_tree_learn_from_the_same_three_quarters(monkeypatch, tmp_path):
@@ -53,7 +55,7 @@ def test_the_pool_and_the_tree_learn_from_the_same_three_quarters(monkeypatch, t
     assert (
         [len(y) for y in seen[HybridTreeClassifier]] == [iris.examples, mine.examples] == [112, 120]
     )
-    assert (mine.table, mine.target) == ("mine.csv", "class")
+    assert (mine.table, mine.target) == ("mine", "class")
     assert min(iris.accuracy.values()) > 0.85
     assert max(mine.accuracy.values()) < 0.75
 
@@ -80,7 +82,7 @@ def test_the_answers_claim_only_what_the_intervals_show(means, spread, first, se
 @pytest.mark.usefixtures("made_up")
 def test_the_command_gives_section_8_unless_a_table_is_picked(capsys):
     def printed(*flags):
-        assert main(["reproduce", "merz", "--runs", "3", "--jobs", "1", *flags]) == 0
+        assert main(["reproduce", "merz", "--runs", "3", *flags]) == 0
         return capsys.readouterr().out
 
     section = json.loads(printed("--json"))["section_8"]
@@ -96,12 +98,12 @@ def test_the_command_gives_section_8_unless_a_table_is_picked(capsys):
 
 
 def test_a_tiny_table_is_refused_by_name(tmp_path):
-    with pytest.raises(DstuiError, match=r"mine\.csv has 12 rows"):
+    with pytest.raises(DstuiError, match="mine has 12 rows"):
         reproduce(noise_table(tmp_path, 12))
 
 
 def test_a_pool_that_lost_a_learner_gives_no_figures(monkeypatch):
     monkeypatch.setattr(varied_pool, "DOMAINS", ("iris",))
     monkeypatch.setattr("dstui.learners.rule_list.RuleListClassifier.fit", lambda *_: 1 / 0)
-    with pytest.raises(DstuiError, match="iris failed: rule list could not be fitted"):
+    with pytest.raises(DstuiError, match="rule list could not be fitted"):
         reproduce()
