@@ -1,12 +1,16 @@
-"""The interval for a mean over held-out rows, in which a group of rows counts once."""
+"""Figures from held-out rows: of columns that all rows chose, and with a group counting once."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
 
 from dstui.arrays import Floats, Integers
+from dstui.pbe.cells import Columns
+from dstui.pbe.study import Fold, Study
 
 
 @dataclass(frozen=True)
@@ -37,3 +41,27 @@ def ratio_of(
     from_rows = math.sqrt(residuals @ residuals * count / max(count - 1, 1)) / total
     # One group's worth of doubt is added, so that a few that all agree prove nothing.
     return HeldOutMean(mean, math.hypot(from_rows, other_error, 1 / count), count)
+
+
+def without_luck(
+    study: Study, folds: Sequence[Fold], named: Columns, choices: Sequence[Columns], share: float
+) -> list[dict[Columns, float]]:
+    """For each fold, how to weigh the scores of some sets to get a fair one for `named`. Ours.
+
+    All rows chose `named`, so its own score flatters it by the luck of being chosen. The folds'
+    `choices` show that luck: each does better on the folds that helped to choose it than on its
+    own. A `share` of that gap is taken off. Every choice is added as much as it is taken away, so
+    how good the choices are does not matter.
+    """
+    if study.rows.stakes.times is not None:
+        share *= 2  # only the earlier fold of each pair helps to choose the other's set
+    mean_rows, weighings = np.mean([len(fold.held_out) for fold in folds]), []
+    for fold, own in zip(folds, choices, strict=True):
+        step = float(share * mean_rows / len(fold.held_out) / max(len(folds) - 1, 1))
+        weights = defaultdict(float, {named: 1.0})
+        for other in choices:
+            if other != own:
+                weights[own] += step
+                weights[other] -= step
+        weighings.append(dict(weights))
+    return weighings

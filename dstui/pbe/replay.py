@@ -9,7 +9,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
-from dstui.pbe.held_out import HeldOutMean, ratio_of
+from dstui.pbe.held_out import HeldOutMean, ratio_of, without_luck
 from dstui.pbe.results import Subset
 from dstui.pbe.search import MARGIN, SubsetSearch
 from dstui.pbe.study import Fold, Study
@@ -106,10 +106,10 @@ class Replay:
 
 
 class StandIns:
-    """The listed subsets were chosen on all rows, so replaying them would flatter them.
+    """The listed subsets were chosen on all rows, so replaying them flatters them.
 
-    Only a
-    subset's size and its distance below the leader are used to pick its stand-in, never its name.
+    A stand-in is chosen in the same way without one fold, and shows by how much. Only a subset's
+    size and its distance below the leader are used to pick it, never its name.
     """
 
     def __init__(self, search: SubsetSearch) -> None:
@@ -141,7 +141,7 @@ class Replays:
     """Replays over all folds. A choice names one subset for each fold.
 
     `search` saw all rows, and each of the `repeats` only those that its fold learns from. The
-    `named` subsets were not chosen from the rows, so they are replayed themselves.
+    `named` subsets were not chosen from the rows, so they need no stand-ins.
     """
 
     def __init__(
@@ -153,6 +153,7 @@ class Replays:
         when: Preference,
         monitor: Monitor,
     ) -> None:
+        self._study = study
         self._folds, self._monitor = study.folds(monitor), monitor
         held_out = np.concatenate([fold.held_out for fold in self._folds])
         self._units = study.units[held_out]
@@ -166,11 +167,13 @@ class Replays:
 
     def replayed(self, columns: Columns, line: Subset) -> Subset:
         choice = self._choice(columns)
-        estimate = self._estimate(self._credits(choice))
+        estimate = self._estimate(self._fair_credits(columns, choice))
+        estimate = replace(estimate, mean=min(max(estimate.mean, 0), 1))
+        is_fair = len(choice) > 1 or choice == [columns]  # one fold cannot show luck
         return replace(
             line,
-            replay=estimate.mean,
-            replay_interval=estimate.interval(0, 1),
+            replay=estimate.mean if is_fair else None,
+            replay_interval=estimate.interval(0, 1) if is_fair else None,
             relevant=self._is_relevant(columns),
             chosen_again=None if columns in self._named else choice.count(columns) / len(choice),
         )
@@ -240,6 +243,16 @@ class Replays:
     def _credits(self, choice: Sequence[Columns]) -> list[Credit]:
         self._monitor.check()
         return [fold.credit(columns) for fold, columns in zip(self._replays, choice, strict=True)]
+
+    def _fair_credits(self, columns: Columns, choice: Sequence[Columns]) -> list[Credit]:
+        """The subset's own, less the luck that its stand-ins show."""
+        self._monitor.check()
+        weighings, credits = without_luck(self._study, self._folds, columns, choice, 1.0), []
+        for fold, weights in zip(self._replays, weighings, strict=True):
+            by_row, by_draw = zip(*map(fold.credit, weights), strict=True)
+            shares = list(weights.values())
+            credits.append(Credit(np.dot(shares, by_row), np.dot(shares, by_draw)))
+        return credits
 
     def _estimate(self, credits: list[Credit]) -> HeldOutMean:
         by_row = np.concatenate([credit.by_row for credit in credits])

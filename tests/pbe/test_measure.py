@@ -6,10 +6,13 @@ from threading import Event
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 
 from dstui import BiasSelector, DstuiError
 from dstui.cli.main import main
 from dstui.errors import Cancelled
+from dstui.pbe.held_out import without_luck
 from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.measure.model import RealModel
 from dstui.pbe.measure.validation import SHARES_ALONE, Validation, drawn, gain
@@ -131,6 +134,58 @@ def test_a_cheap_twin_is_advised_within_the_limits():
     for chosen in *measured.by_size, *measured.by_cost:
         assert "x3" in chosen.attributes
         assert chosen.cost <= 52
+
+
+@pytest.mark.parametrize("in_time", [False, True])
+def test_luck_is_taken_off_the_named_sets_own_score_however_good_the_folds_choices_are(in_time):
+    table, y = slow.graded(120)
+    stakes = Stakes(times=np.arange(120.0)) if in_time else Stakes(groups=np.arange(120) // 17)
+    study = Study(LabelledRows(table, y, stakes), 0, Monitor())
+    folds, choices = study.folds(Monitor()), [(1,), (2,), (3,)]
+
+    def score(columns, fold):
+        chooser = folds[choices.index(columns)].seen if columns in choices else np.arange(120)
+        luck = 0.04 * np.isin(folds[fold].held_out, chooser).all()
+        return {(0,): 0.5, (1,): 0.1, (2,): 0.9, (3,): 0.3}[columns] + luck
+
+    weighings = without_luck(study, folds, (0,), choices, 1.0)
+    scores = [sum(w * score(c, i) for c, w in own.items()) for i, own in enumerate(weighings)]
+    assert np.average(scores, weights=[len(f.held_out) for f in folds]) == pytest.approx(0.5)
+
+
+def test_the_skill_beside_priced_columns_is_that_of_those_columns():
+    """The columns are about equally good buys, so each fold buys them in an order of its own."""
+    values, random = numbers(900, 4)
+    y = (values @ [1.6, 1.1, 0.8, 0.6] + random.normal(size=900) > 0).astype(int)
+    costs = {"x0": 26, "x1": 12, "x2": 6.4, "x3": 3.6}
+    measured = measure(table_of(values), y, RankSettings(costs=costs)).measured
+    assert len(measured.by_cost) == 4
+    for chosen in *measured.by_cost, *measured.by_size:
+        own = values[:, [int(name[1]) for name in chosen.attributes]]
+        chances = cross_val_predict(LogisticRegression(), own, y, method="predict_proba")[:, 1]
+        assert chosen.skill == pytest.approx(1 - np.mean((chances - y) ** 2) / y.var(), abs=0.04)
+
+
+def test_the_skill_beside_the_luckiest_columns_of_noise_is_none():
+    shown = []
+    for seed in range(2):
+        values, random = numbers(150, 40, seed)
+        settings = RankSettings(
+            horizon=100, costs=dict.fromkeys(table_of(values).schema.names, 1), budget=2
+        )
+        measured = measure(table_of(values), random.integers(2, size=150), settings).measured
+        assert not measured.has_skill
+        shown += [chosen.skill for chosen in measured.by_size]
+    assert np.mean(shown) < 0.02
+
+
+def test_a_single_fold_names_the_columns_that_it_chose():
+    values, random = numbers(400, 2)
+    times = np.repeat([0.0, 1.0], 200)
+    y = (np.where(times == 0, values[:, 0] + random.normal(size=400), values[:, 1]) > 0).astype(int)
+    ranking = measure(table_of(values), y, times=times)
+    first = ranking.measured.by_size[0]
+    assert (first.attributes, first.skill < 0) == (("x0",), True)
 
 
 def test_with_times_a_column_that_only_remembers_the_period_has_no_skill():

@@ -1,14 +1,14 @@
 """Skill by number of columns, with the choosing repeated inside the folds; and the advice."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dstui.arrays import Floats
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.held_out import HeldOutMean
+from dstui.pbe.held_out import HeldOutMean, without_luck
 from dstui.pbe.measure.growing import Grower
 from dstui.pbe.measure.validation import BOTH, LINE, TREES, Validation, gain
 from dstui.pbe.results import Measured, MeasuredSet
@@ -27,13 +27,15 @@ SLIGHT_LOSS, LARGE_LOSS = 0.01, 0.015
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A set chosen on all rows, and the held-out losses of those that each fold chose instead.
+    """A set chosen on all rows, and its held-out losses without the luck of that choice.
 
-    Each fold's losses are kinds of model × draws × rows.
+    `choices_losses` are those of the sets that each fold chose in its place. Each fold's losses are
+    kinds of model × draws × rows.
     """
 
     columns: Columns
     losses: list[Floats]
+    choices_losses: list[Floats]
 
 
 class Measuring:
@@ -54,7 +56,10 @@ class Measuring:
         self._done = 0
         self._report("preparing")
         folds, count = study.folds(monitor), round(min(examples, len(study.rows)))
+        self._study, self._folds = study, folds
         seen = [np.arange(len(study.rows)), *(fold.seen for fold in folds)]
+        if len(folds) == 1:  # which cannot show the luck of a choice, so its own is the one named
+            seen[0], proposals = seen[1], [proposals[1]] * 2
         self._growers = [
             Grower(study, rows, constraints, own, count, monitor)
             for rows, own in zip(seen, proposals, strict=True)
@@ -65,9 +70,7 @@ class Measuring:
             )
             for grower, fold in zip(self._growers[1:], folds, strict=True)
         ]
-        self._units = study.units[
-            np.concatenate([validation.asked for validation in self._validations])
-        ]
+        self._units = study.units[np.concatenate([each.asked for each in self._validations])]
         self._losses: dict[tuple[int, Columns], Floats] = {}
         self._none = self._validated([()] * len(seen))
         self._report("all columns")
@@ -79,24 +82,25 @@ class Measuring:
         allowed = [*by_size, *by_cost]
         if self._constraints.affordable(self._all.columns):
             allowed.append(self._all)
-        skilled = [c for c in allowed if self._gain(c, self._none).is_positive(SKILL_DOUBT)]
+        # Luck is only estimated, so whether there is any skill is asked of the folds' own choices.
+        has_any = any(self._has_skill(replace(c, losses=c.choices_losses)) for c in allowed)
+        skilled = [c for c in allowed if has_any and self._has_skill(c)]
         if skilled:
             advised = self._advised(skilled)
         else:
             advised = by_size[0] if self._constraints.required else self._none
         self._monitor.report(Progress("Measure columns", self._steps, self._steps))
         return Measured(
-            examples=round(
-                np.mean(
-                    [count for validation in self._validations for count in validation.examples]
-                )
-            ),
+            examples=round(np.mean([n for each in self._validations for n in each.examples])),
             by_size=tuple(map(self._result, by_size)),
             by_cost=tuple(map(self._result, by_cost)),
             all_columns=self._result(self._all),
             advised=self._result(advised),
             has_skill=bool(skilled),
         )
+
+    def _has_skill(self, candidate: Candidate) -> bool:
+        return self._gain(candidate, self._none).is_positive(SKILL_DOUBT)
 
     def _advised(self, skilled: list[Candidate]) -> Candidate:
         """The cheapest, and then the smallest, that is not clearly worse than all columns."""
@@ -151,20 +155,27 @@ class Measuring:
             grown = [g.best_buy(own) for g, own in zip(self._growers, chosen, strict=True)]
             if grown[0] == chosen[0]:
                 return
-            # A fold may buy in another order, so it is held to what all rows have spent.
-            spent = (self._constraints.cost(grown[0]) or 0) * (1 + 1e-9)
-            chosen = [
-                new if (self._constraints.cost(new) or 0) <= spent else old
-                for new, old in zip(grown, chosen, strict=True)
-            ]
+            chosen = grown
             yield self._validated(chosen)
 
     def _validated(self, chosen: Sequence[Columns]) -> Candidate:
-        for i, columns in enumerate(chosen[1:]):
-            if (i, columns) not in self._losses:
-                blends = self._growers[i + 1].blends(columns)
-                self._losses[i, columns] = self._validations[i].losses(columns, blends)
-        return Candidate(chosen[0], [self._losses[key] for key in enumerate(chosen[1:])])
+        """`chosen` has the set that all rows chose, and then each fold's."""
+        study, folds = self._study, self._folds
+        # Luck in a squared error falls as the rows that choose grow, and a fold has fewer.
+        share = float(np.mean([len(fold.seen) for fold in folds])) / len(study.rows)
+        weighings = without_luck(study, folds, chosen[0], chosen[1:], share)
+        losses = [
+            np.sum([weight * self._losses_of(c, fold) for c, weight in weights.items()], axis=0)
+            for fold, weights in enumerate(weighings)
+        ]
+        unseen = [self._losses_of(columns, fold) for fold, columns in enumerate(chosen[1:])]
+        return Candidate(chosen[0], losses, unseen)
+
+    def _losses_of(self, columns: Columns, fold: int) -> Floats:
+        if (fold, columns) not in self._losses:
+            blends = self._growers[fold + 1].blends(columns)
+            self._losses[fold, columns] = self._validations[fold].losses(columns, blends)
+        return self._losses[fold, columns]
 
     def _gain(self, one: Candidate, other: Candidate, kind: int = BOTH) -> HeldOutMean:
         ours, theirs, shares = ([own[kind] for own in c.losses] for c in (one, other, self._none))
@@ -174,7 +185,7 @@ class Measuring:
         skill, loss = self._gain(candidate, self._none), self._gain(self._all, candidate)
         return MeasuredSet(
             attributes=self._constraints.attributes(candidate.columns),
-            skill=skill.mean,
+            skill=min(skill.mean, 1),
             interval=skill.interval(),
             gives_up=loss.mean,
             gives_up_interval=loss.interval(),
