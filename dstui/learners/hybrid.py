@@ -222,5 +222,5 @@ def _blend(estimate: Floats, own: Floats, weight: float) -> Floats:
 def _best_weight(estimate: Floats, own: Floats, truth: Floats) -> float:
     """The weight whose blend has the least squared error."""
     step = own - estimate
-    weight = np.vdot(truth - estimate, step) / max(np.vdot(step, step), 1e-12)
+    weight = np.vdot(truth - estimate, step) / max(float(np.vdot(step, step)), 1e-12)
     return float(np.clip(weight, 0, MAX_WEIGHT))
