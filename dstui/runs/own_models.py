@@ -1,7 +1,8 @@
-"""From the names in --predictions to the user's own models, and what to say of them."""
+"""The user's own models in a build: learning what their answers mean, and what to say of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,133 +10,170 @@ import pandas as pd
 
 from dstui.arrays import Integers
 from dstui.errors import DstuiError, listed
-from dstui.names import find_name, resolve_names
-from dstui.runs.roles import class_columns, class_in_name
+from dstui.folds import NEVER, Folds, deal_folds, number_groups, recent_folds
+from dstui.names import resolve_names
+from dstui.runs.predictions.located import locate
+from dstui.runs.predictions.specs import spec_flag
 from dstui.selection.build.training import Training
-from dstui.selection.imported import ImportedModel, read_imported
+from dstui.selection.history import DECLINED, Given
+from dstui.selection.imported import CONFIDENCE, LABEL, ImportedModel, declined_note
 from dstui.selection.measures import area_under_roc
 from dstui.settings import BuildSettings
-from dstui.tables.answers import NO_CLASS, class_named, filled_cells, read_classes, read_shares
+from dstui.tables.answers import filled_cells, read_shares
+from dstui.tables.moments import read_moments
 from dstui.tables.table import Table
-from dstui.tables.wording import all_quoted, flag, quoted
+from dstui.tables.wording import first_of, flag, quoted
 
 _HELD_OUT = (
     "Answers from the table count as held-out ones: each must come from a model that was not "
     "fitted on its row, or that model will look better than it is."
 )
-_SAMPLE_SPELLINGS = 200
+_FOLDS = 5
 # Too good: under this share of the errors that always answering the commonest class makes.
 _TOO_FEW_ERRORS = 0.03
 _ENOUGH_ERRORS = 20
 _BACKWARDS_AUC = 0.4
+# An answer that comes less often may be about its row, and warnings are saved and passed on.
+_QUOTED_FROM = 5
+
+Split = tuple[Integers, Integers]
 
 
 def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> Training:
-    """With the user's models and what they said. Their columns are no inputs any more."""
-    imported = find_models(table.cells, whole, settings)
-    given = read_imported(imported, table.cells, whole.labels, table.lines)
-    inputs = whole.without({column for model in imported for column in model.columns})
-    return replace(inputs, imported=imported, given=given)
+    """With the user's models and what they said. All their columns are no inputs any more."""
+    if not (settings.predictions or settings.positive):
+        return whole
+    located = locate(table, settings)
+    if not located.models:
+        return whole
+    cells, labels, models = located.cells.set_axis(table.lines), whole.labels, []
+    answers = np.empty((len(cells), len(located.models)), dtype=np.int16)
+    chances = np.empty((*answers.shape, len(labels)), dtype=np.float32)
+    splits = cache(lambda: list(_splits(whole, table, settings)))
+    for j, found in enumerate(located.models):
+        model, answers[:, j], chances[:, j] = found.learned(cells, labels, whole.y, splits)
+        notes = _about_declines(model, answers[:, j], cells, whole, settings)
+        models.append(replace(model, notes=(*model.notes, *notes)))
+    inputs = whole.without(located.columns)
+    return replace(inputs, imported=tuple(models), given=Given(answers, chances))
 
 
 def own_model_cells(training: Training) -> dict[str, Any]:
     """Columns from which the same models would be read again."""
-    if training.given is None:
-        return {}
-    chances, labels = training.given.chances, training.labels
-    cells = (model.cells(chances[:, j], labels) for j, model in enumerate(training.imported))
-    return {name: column for model in cells for name, column in model.items()}
-
-
-def find_models(
-    cells: pd.DataFrame, whole: Training, settings: BuildSettings
-) -> tuple[ImportedModel, ...]:
-    labels, positive = whole.labels, None
-    if settings.positive is not None:
-        positive = class_named(settings.positive, labels)
-        if positive == NO_CLASS:
-            raise DstuiError(
-                f"There is no class {quoted(settings.positive)}. "
-                f"Give --positive one of {listed(map(quoted, labels), 12)}."
-            )
-    found = (_model(name, cells, whole, positive) for name in settings.predictions)
-    return tuple(dict.fromkeys(found))
+    given, cells = training.given, dict[str, Any]()
+    for j, model in enumerate(training.imported):
+        assert given is not None
+        cells |= model.cells(given.answers[:, j], given.chances[:, j], training.labels)
+    return cells
 
 
 def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]:
     if training.given is None:
         idle = settings.positive is not None
         return ["--positive has no effect without --predictions."] if idle else []
-    warnings, y = [_HELD_OUT], training.y
+    y, given = training.y, training.given
+    warnings = [*(note for model in training.imported for note in model.notes), _HELD_OUT]
     errors_of_guessing = len(y) - np.bincount(y).max()
     if errors_of_guessing < _ENOUGH_ERRORS:
         return warnings
     for j, model in enumerate(training.imported):
-        shares = training.given.chances[:, j]
-        errors = int((shares.argmax(axis=1) != y).sum())
+        errors = int((given.answers[:, j] != y).sum())
         if errors <= _TOO_FEW_ERRORS * errors_of_guessing:
             warnings.append(
                 f"{quoted(model.name)} is implausibly good: it is right on {len(y) - errors:,} of "
                 f"{len(y):,} rows. If it was fitted on them, or saw the class, give its "
                 "held-out answers instead (scikit-learn's cross_val_predict makes them)."
             )
-        elif len(training.classes) == 2 and area_under_roc(y == 1, shares[:, 1]) < _BACKWARDS_AUC:
-            cure = "If its classes are swapped, swap them back."
-            if model.positive is not None:
-                other = training.labels[1 - model.positive]
-                cure = f"If its column is for the other class, use {flag('positive', other)}."
-            warnings.append(f"{quoted(model.name)} does worse than chance. {cure}")
+        elif len(training.classes) == 2:
+            # The chances of a label with a confidence have already been turned the right way.
+            votes = np.array([0, 1, 0.5])[given.answers[:, j]]
+            scores = votes if model.confidence else given.chances[:, j, 1]
+            if area_under_roc(y == 1, scores) < _BACKWARDS_AUC:
+                cure = "If its classes are swapped, swap them back."
+                if model.positive is not None:
+                    other = training.labels[1 - model.positive]
+                    cure = f"If its column is for the other class, use {flag('positive', other)}."
+                warnings.append(f"{quoted(model.name)} does worse than chance. {cure}")
     return warnings
 
 
-def _model(name: str, cells: pd.DataFrame, whole: Training, positive: int | None) -> ImportedModel:
-    names, labels = list(cells.columns), whole.labels
-    by_class = class_columns(name, names, labels)
-    if len(by_class) == len(labels):
-        return ImportedModel(name, tuple(by_class.values()))
-    if by_class and find_name(name, names) is None:
-        if len(labels) == 2:
-            [(position, column)] = by_class.items()
-            return ImportedModel(name, (column,), position)
-        lacking = [f"{name}_{label}" for i, label in enumerate(labels) if i not in by_class]
-        raise DstuiError(
-            f"{quoted(name)} needs a column for each class, and the table lacks "
-            f"{all_quoted(lacking)}. Add them, with 0 for a class that it never answers."
-        )
-    [column] = resolve_names(name, names)
-    values = filled_cells(cells[column], labels).reset_index(drop=True)
-    if _are_labels(values.dropna(), labels, by_truth=positive is None):
-        return ImportedModel(column, (column,))
-    if len(labels) > 2:
-        raise DstuiError(
-            f"Column {quoted(column)} holds numbers that are no classes, and one probability "
-            f"cannot speak for {len(labels)} classes. Give the model's labels, or a column for "
-            f"each class, named like {quoted(f'{column}_{labels[0]}')}."
-        )
-    if (named := class_in_name(column, labels)[1]) != NO_CLASS and positive is None:
-        return ImportedModel(column, (column,), named)
-    if positive is None:
-        likely = flag("positive", labels[_class_of_high_values(values, whole.y)])
-        raise DstuiError(
-            f"Column {quoted(column)} holds numbers, not the classes {all_quoted(labels)}. If "
-            f"they are probabilities, say of which class; going by the rows, it is {likely}."
-        )
-    return ImportedModel(column, (column,), positive)
+def _splits(whole: Training, table: Table, settings: BuildSettings) -> Iterator[Split]:
+    """Every row is held out once, with its group; one that a history will score, from its past."""
+    groups, times, rows = whole.groups, whole.times, np.arange(len(whole.y))
+    if groups is None and settings.group:
+        [name] = resolve_names(settings.group, list(table.cells.columns))
+        groups = number_groups(filled_cells(table.cells[name], ()).str.casefold())
+    if times is None and settings.time:
+        times = read_moments(table, settings.time).values
+    if times is not None:
+        recent = recent_folds(times, groups, settings.folds)
+        yield from recent.splits()
+        rows = rows[recent.of_row[0] == NEVER]
+    units = rows if groups is None else groups[rows]
+    distinct, of_row = np.unique(units, return_inverse=True)
+    if len(distinct) < 2:
+        yield rows, rows
+        return
+    n_folds = min(_FOLDS, len(distinct))
+    if groups is None:
+        folds = deal_folds(whole.y[rows], n_folds, 1, settings.seed)
+    else:  # by chance alone: balancing the groups' classes is slow, and loads scikit-learn
+        dealt = np.random.default_rng(settings.seed).permutation(len(distinct)) % n_folds
+        folds = Folds(dealt[of_row][None], n_folds)
+    yield from ((rows[seen], rows[unseen]) for seen, unseen in folds.splits())
 
 
-def _are_labels(values: pd.Series, labels: Sequence[str], *, by_truth: bool) -> bool:
-    """Labels, perhaps with faults, rather than probabilities. A tree's are mostly 0 and 1."""
-    spellings = values.drop_duplicates().head(_SAMPLE_SPELLINGS)
-    others = spellings[read_classes(spellings, labels, by_truth=by_truth) == NO_CLASS]
-    shares = read_shares(others)
-    if ((shares > 0) & (shares < 1)).any():
+def _about_declines(
+    model: ImportedModel,
+    answers: Integers,
+    cells: pd.DataFrame,
+    whole: Training,
+    settings: BuildSettings,
+) -> list[str]:
+    declined, labels = answers == DECLINED, whole.labels
+    if not declined.any():
+        return []
+    column = model.column_of(LABEL) or model.columns[0]
+    values = filled_cells(cells[column], labels)
+    strays = values[declined].dropna() if model.column_of(LABEL) else values.iloc[:0]
+    if _are_positions(values, strays, whole):
+        raise DstuiError(
+            f"{quoted(column)} seems to number the classes, as with {first_of(strays)}. Write "
+            f"them as they are named: {listed(map(quoted, labels), 12)}."
+        )
+    typed = any(text.startswith(f"{model.name}:") for text in settings.predictions)
+    meant = not declined.all() and (typed or _owns_up(model, declined))
+    if declined.mean() > 0.5 and not meant:
+        example = f", such as {first_of(strays)}" if len(strays) else ""
+        holds = dict(zip(model.columns, model.holds, strict=True))
+        insist = f" If it does decline so often, use {spec_flag(model.name, holds, labels)}."
+        raise DstuiError(
+            f"The prediction column {quoted(column)} has no class of the table in "
+            f"{declined.sum():,} of {len(answers):,} rows{example}. Write the classes as they "
+            f"are named: {listed(map(quoted, labels), 12)}.{'' if declined.all() else insist}"
+        )
+    note = declined_note(model.name, int(declined.sum()), len(answers), cells.index[declined][0])
+    counts = strays.value_counts()
+    if unknown := model.column_of(DECLINED):
+        note += f" It has a class that the table lacks, in {quoted(unknown)}."
+    elif len(counts) and counts.iloc[0] >= _QUOTED_FROM:
+        note += f" The commonest is {quoted(counts.index[0])}."
+    return [f"{note} These count as wrong."]
+
+
+def _owns_up(model: ImportedModel, declined: Any) -> bool:
+    """Whether its confidence is lower where it gives no class, so that it does mean to decline."""
+    if model.stated is None or not model.column_of(CONFIDENCE):
         return False
-    numbers = ~np.isnan(read_shares(values))
-    if len(labels) > 2 or numbers.sum() <= len(values) / 2:
-        return True
-    zero_or_one = set(read_shares(spellings)) <= {0, 1}
-    return others.empty or (len(others) <= len(labels) and not zero_or_one)
+    stated = np.nan_to_num(model.stated, nan=-np.inf)
+    return area_under_roc(~declined, stated) > 0.75
 
 
-def _class_of_high_values(values: pd.Series, y: Integers) -> int:
-    return int(area_under_roc(y == 1, np.nan_to_num(read_shares(values))) >= 0.5)
+def _are_positions(values: pd.Series, strays: pd.Series, whole: Training) -> bool:
+    """Whether it counts the classes from 0 while they are named otherwise, or the reverse."""
+    numbers, own = read_shares(values), read_shares(pd.Series(whole.labels))
+    if not len(strays) or np.isnan(read_shares(strays)).all():
+        return False
+    places = np.argsort(np.argsort(own, kind="stable"))[whole.y]
+    shifted = max((numbers - first == places).mean() for first in (0, 1))
+    return bool(shifted > (numbers == own[whole.y]).mean() + 0.1)

@@ -1,72 +1,247 @@
-"""Models whose answers are already in the table, so that nothing is fitted for them."""
+"""Models whose answers come with the rows, so that nothing is fitted for them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dstui.arrays import Floats
-from dstui.errors import DstuiError, counted, listed
-from dstui.selection.history import Given
+from dstui.arrays import Floats, Integers, Mask
+from dstui.errors import DstuiError, counted
+from dstui.selection.history import DECLINED, Given
+from dstui.selection.stated_confidence import Scale, StatedConfidence
 from dstui.tables.answers import NO_CLASS, filled_cells, read_classes, read_shares
+from dstui.tables.cells import TEXT
 from dstui.tables.schema import Schema
 from dstui.tables.settings import Kind
 from dstui.tables.wording import all_quoted, first_of, quoted
+from dstui.workers.threads import one_thread
+
+LABEL, CONFIDENCE = "label", "confidence"
+Holds = int | str
+"""What a column holds: LABEL, CONFIDENCE, or the probability of the class in this position.
+NO_CLASS is a class that the model knows and the table does not."""
 
 _ROUNDING = 1e-6
-# Each probability may be rounded to two decimals.
-_SLACK_PER_CLASS = 0.0051
+SLACK_PER_CLASS = 0.0051
+"""Each probability may be rounded to two decimals."""
+
+_PRIOR_ROWS = 5
+_MOST_WORDS = 12
+
+
+class Said(NamedTuple):
+    """A model's cells, read. `shares` is rows × classes, and `confidences` has NaN for a gap."""
+
+    answers: Integers
+    shares: Floats
+    confidences: Floats | None
 
 
 @dataclass(frozen=True)
 class ImportedModel:
-    """A column of labels, one of probabilities for the class `positive`, or one for each class."""
+    """Its `columns`, and what each `holds`. `positive` is the class of a lone probability.
+
+    The rest is learned from the history: the classes' shares among the rows that it `declined`,
+    what its `confidence` means, and the `words` of a confidence that is no number, lowest first.
+    `stated` keeps the history's confidences, which its chances could not give back.
+    """
 
     name: str
     columns: tuple[str, ...]
     positive: int | None = None
+    holds: tuple[Holds, ...] = ()
+    declined: tuple[float, ...] = ()
+    words: tuple[str, ...] = ()
+    confidence: StatedConfidence | None = field(default=None, compare=False)
+    stated: Floats | None = field(default=None, compare=False, repr=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.holds:
+            alone = LABEL if self.positive is None else self.positive
+            holds = (alone,) if len(self.columns) == 1 else tuple(range(len(self.columns)))
+            object.__setattr__(self, "holds", holds)
+
+    @classmethod
+    def of(cls, name: str, holds: Mapping[str, Holds]) -> "ImportedModel":
+        classes = [held for held in holds.values() if isinstance(held, int)]
+        positive = classes[0] if len(classes) == 1 else None
+        return cls(name, tuple(holds), positive, tuple(holds.values()))
 
     @property
     def gives_labels(self) -> bool:
-        return len(self.columns) == 1 and self.positive is None
+        return self.holds == (LABEL,)
 
-    def read(self, cells: pd.DataFrame, labels: Sequence[str]) -> Floats:
-        """Rows × classes, from text that is indexed by line."""
-        columns = [_complete(cells[name], labels) for name in self.columns]
-        if self.gives_labels:
-            return np.eye(len(labels))[_classes(columns[0], labels)]
-        shares = np.column_stack([_probabilities(column) for column in columns])
-        if self.positive is not None:
-            return np.where(np.arange(2) == self.positive, shares, 1 - shares)
-        totals = shares.sum(axis=1)
-        if (off := np.abs(totals - 1) > _SLACK_PER_CLASS * len(labels)).any():
-            raise DstuiError(
-                f"The probabilities of {quoted(self.name)} do not add up to 1 in "
-                f"{counted(int(off.sum()), 'row')}: they make {totals[off][0]:.3g} on line "
-                f"{cells.index[off][0]}. Divide each row's {all_quoted(self.columns)} by their sum."
-            )
-        return shares / totals[:, None]
+    @property
+    def by_class(self) -> dict[str, int]:
+        """Its columns of probabilities, each with its class."""
+        pairs = zip(self.columns, self.holds, strict=True)
+        return {column: held for column, held in pairs if isinstance(held, int)}
 
-    def cells(self, probabilities: Floats, labels: Sequence[str]) -> dict[str, Any]:
-        """The inverse of `read`."""
-        if self.gives_labels:
-            return {self.columns[0]: np.array(labels, dtype=object)[probabilities.argmax(axis=1)]}
-        shown = probabilities if self.positive is None else probabilities[:, [self.positive]]
-        return dict(zip(self.columns, shown.T, strict=True))
+    def column_of(self, held: Holds) -> str | None:
+        return self.columns[self.holds.index(held)] if held in self.holds else None
+
+    def said(self, cells: pd.DataFrame, labels: Sequence[str]) -> Said:
+        """From text that is indexed by line."""
+        answers: Integers = np.full(len(cells), DECLINED)
+        shares: Floats = np.zeros((len(cells), len(labels)))
+        if self.by_class:
+            answers, shares = self._shares(cells, labels)
+        if label := self.column_of(LABEL):
+            own = read_classes(filled_cells(cells[label], labels), labels)
+            bare = (answers == DECLINED) & (own != NO_CLASS)
+            answers, shares[bare] = own, np.eye(len(labels))[own[bare]]
+        column = self.column_of(CONFIDENCE)
+        return Said(answers, shares, self._confidences(cells[column]) if column else None)
+
+    def chances(self, said: Said) -> Floats:
+        """Rows × classes."""
+        if self.confidence and said.confidences is not None:
+            return self.confidence.chances(said.answers, said.confidences)
+        declined = self.declined or 1 / said.shares.shape[1]
+        return np.where(said.answers[:, None] == DECLINED, declined, said.shares)
+
+    def learned(
+        self,
+        cells: pd.DataFrame,
+        labels: Sequence[str],
+        y: Integers,
+        splits: Callable[[], Iterable[tuple[Integers, Integers]]],
+    ) -> tuple["ImportedModel", Integers, Floats]:
+        """The model for new rows, and its answers and chances for these. Each row's chances are
+        learned from the other side of its split."""
+        model = self._with_words(cells, labels, y)
+        said = model.said(cells, labels)
+        chances, stated = said.shares.astype(np.float32), said.confidences
+        scale = None if stated is None else Scale.of(stated)
+        if scale or (said.answers == DECLINED).any():
+            for seen, unseen in splits():
+                fitted = model._fitted(_rows(said, seen), y[seen], scale)
+                chances[unseen] = fitted.chances(_rows(said, unseen))
+        return replace(model._fitted(said, y, scale), stated=stated), said.answers, chances
+
+    def cells(self, answers: Integers, chances: Floats, labels: Sequence[str]) -> dict[str, Any]:
+        """Columns that would be read as the history's were."""
+        declined, cells = answers == DECLINED, dict[str, Any]()
+        unknown = self.column_of(NO_CLASS)
+        for column, held in zip(self.columns, self.holds, strict=True):
+            if held == LABEL:
+                cells[column] = np.array([*labels, ""], dtype=object)[answers]
+            elif held == CONFIDENCE:
+                cells[column] = self.stated
+                if self.words:
+                    cells[column] = pd.Series(self.stated).map(dict(enumerate(self.words))).array
+            elif held == NO_CLASS:
+                cells[column] = 1.0 * (declined & (column == unknown))
+            else:
+                cells[column] = np.where(declined, 0 if unknown else np.nan, chances[:, int(held)])
+        return cells
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        stated = b"" if self.stated is None else self.stated.astype("<f8").tobytes()
+        return {
+            "name": self.name,
+            "columns": self.columns,
+            "positive": self.positive,
+            "holds": self.holds,
+            "declined": self.declined,
+            "words": self.words,
+            "confidence": self.confidence and self.confidence.to_dict(),
+            "stated": b64encode(stated).decode(),
+        }
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "ImportedModel":
-        return cls(str(saved["name"]), tuple(saved["columns"]), saved["positive"])
+        """Only `name`, `columns` and `positive` are needed."""
+        confidence, stated = saved.get("confidence"), saved.get("stated")
+        return cls(
+            str(saved["name"]),
+            tuple(saved["columns"]),
+            saved["positive"],
+            tuple(saved.get("holds", ())),
+            tuple(map(float, saved.get("declined", ()))),
+            tuple(map(str, saved.get("words", ()))),
+            StatedConfidence.from_dict(confidence) if confidence else None,
+            np.frombuffer(b64decode(stated), "<f8") if stated else None,
+        )
+
+    def _fitted(self, said: Said, y: Integers, scale: Scale | None) -> "ImportedModel":
+        n = said.shares.shape[1]
+        if scale and said.confidences is not None:
+            with one_thread():
+                fitted = StatedConfidence.fitted(scale, said.answers, said.confidences, y, n)
+            return replace(self, confidence=fitted)
+        prior = (np.bincount(y, minlength=n) + 1) / (len(y) + n)
+        counts = np.bincount(y[said.answers == DECLINED], minlength=n) + _PRIOR_ROWS * prior
+        return replace(self, declined=tuple((counts / counts.sum()).tolist()))
+
+    def _shares(self, cells: pd.DataFrame, labels: Sequence[str]) -> tuple[Integers, Floats]:
+        columns, classes = list(self.by_class), np.array(list(self.by_class.values()))
+        given = np.column_stack([_probabilities(cells[name]) for name in columns])
+        silent = np.isnan(given).all(axis=1)
+        if self.positive is not None:
+            given, classes = np.where(np.arange(2) == self.positive, given, 1 - given), np.arange(2)
+        given = np.nan_to_num(given)  # some tools write only the likeliest classes
+        totals = given.sum(axis=1)
+        silent |= totals == 0
+        if (off := ~silent & (np.abs(totals - 1) > SLACK_PER_CLASS * len(classes))).any():
+            raise DstuiError(
+                f"The probabilities of {quoted(self.name)} do not add up to 1 in "
+                f"{counted(int(off.sum()), 'row')}: they make {totals[off][0]:.3g} on line "
+                f"{cells.index[off][0]}. If it has a class that the table lacks, give that column "
+                f"too. Otherwise divide each row's {all_quoted(columns)} by their sum."
+            )
+        shares, known = np.zeros((len(cells), len(labels))), classes != NO_CLASS
+        shares[:, classes[known]] = given[:, known]
+        silent |= given[:, ~known].max(axis=1, initial=0) > shares.max(axis=1)
+        answers = np.where(silent, DECLINED, shares.argmax(axis=1))
+        return answers, shares / shares.sum(axis=1, keepdims=True).clip(_ROUNDING)
+
+    def _with_words(
+        self, cells: pd.DataFrame, labels: Sequence[str], y: Integers
+    ) -> "ImportedModel":
+        """A confidence may be "low", "fair" and "high". How often each is right orders them."""
+        label, column = self.column_of(LABEL), self.column_of(CONFIDENCE)
+        if not (label and column):
+            return self
+        values = filled_cells(cells[column], ())
+        if 2 * np.isfinite(read_shares(values)).sum() > values.count():
+            return self
+        right = pd.Series(read_classes(filled_cells(cells[label], labels), labels) == y)
+        words = right.groupby(values.str.casefold().to_numpy()).mean().sort_values(kind="stable")
+        if not 0 < len(words) <= _MOST_WORDS:
+            raise DstuiError(
+                f"{quoted(column)} should be the confidence of {quoted(self.name)}, but it holds "
+                f"{'text' if len(words) else 'nothing'}. Give numbers on any scale, or a few words "
+                "such as low and high; or leave it out with --drop."
+            )
+        return replace(self, words=tuple(words.index))
+
+    def _confidences(self, cells: pd.Series) -> Floats:
+        values = filled_cells(cells, ())
+        if self.words:
+            ranks = pd.Index(self.words).get_indexer(values.str.casefold())
+            return np.where(ranks < 0, np.nan, ranks)
+        numbers = read_shares(values)
+        numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+        if self.confidence:
+            low, high = self.confidence.scale.values[[0, -1]]
+            margin = 2 * max(high - low, abs(low), abs(high))
+            outside = values[(numbers < low - margin) | (numbers > high + margin)]
+            if 2 * len(outside) > values.count():
+                raise DstuiError(
+                    f"The confidence {quoted(cells.name)} was learned from {low:g} to {high:g}, "
+                    f"but here it is {first_of(outside)}. Give it on the same scale."
+                )
+        return numbers
 
 
 def answers_schema(models: Sequence[ImportedModel]) -> Schema:
-    """As text, so that the reader of new rows leaves the cells for `read` to judge."""
-    names = tuple(name for model in models for name in model.columns)
+    """As text, so that the reader of new rows leaves the cells for the models to judge."""
+    names = tuple(dict.fromkeys(name for model in models for name in model.columns))
     kinds: list[Kind] = ["text"] * len(names)
     return Schema(names, (None,) * len(names), tuple(kinds))
 
@@ -77,53 +252,63 @@ def read_imported(
     labels: Sequence[str],
     lines: pd.Series | None = None,
 ) -> Given | None:
-    """None without any such model. `lines` is indexed as `cells`."""
+    """None without any such model. `lines` is indexed as `cells`.
+
+    A model whose cells are empty, or whose columns are all absent, has declined.
+    """
     if not models:
         return None
     cells = cells.set_axis(cells.index + 1 if lines is None else lines.loc[cells.index])
-    chances = np.stack([model.read(cells, labels) for model in models], axis=1).astype(np.float32)
-    return Given(chances.argmax(axis=-1).astype(np.int16), chances)
+    answers = np.full((len(cells), len(models)), DECLINED, dtype=np.int16)
+    chances = np.empty((*answers.shape, len(labels)), dtype=np.float32)
+    for j, model in enumerate(models):
+        said = model.said(_own_cells(model, cells), labels)
+        answers[:, j], chances[:, j] = said.answers, model.chances(said)
+    return Given(answers, chances)
 
 
-def _complete(cells: pd.Series, labels: Sequence[str]) -> pd.Series:
-    values = filled_cells(cells, labels)
-    if len(gaps := values.index[values.isna()]):
-        others = f" and {len(gaps) - 1:,} more" if len(gaps) > 1 else ""
-        raise DstuiError(
-            f"The prediction column {quoted(cells.name)} is empty on line {gaps[0]}{others}. "
-            "Every row needs the model's answer: fill it in, or remove the row."
-        )
-    return values
+def unanswered(
+    models: Sequence[ImportedModel], cells: pd.DataFrame, labels: Sequence[str] = ()
+) -> Mask:
+    """Rows × models: whether all of a model's cells are empty or absent, as before it is asked."""
+    empty = np.ones((len(cells), len(models)), dtype=bool)
+    for j, model in enumerate(models):
+        for _, column in _own_cells(model, cells).items():
+            empty[:, j] &= filled_cells(column, labels).isna().to_numpy()
+    return empty
 
 
-def _classes(values: pd.Series, labels: Sequence[str]) -> Any:
-    classes = read_classes(values, labels)
-    if len(strange := values[classes == NO_CLASS]):
-        raise DstuiError(
-            f"The prediction column {quoted(values.name)} has {counted(len(strange), 'cell')} "
-            f"with no class of the table, such as {first_of(strange)}. "
-            f"Write the classes as they are named: {listed(map(quoted, labels), 12)}."
-        )
-    return classes
+def declined_note(name: str, count: int, rows: int, first_line: int) -> str:
+    return (
+        f"{quoted(name)} gave no answer, or one that is no class, in {count:,} of "
+        f"{counted(rows, 'row')}, first on line {first_line}."
+    )
 
 
-def _probabilities(values: pd.Series) -> Floats:
+def _own_cells(model: ImportedModel, cells: pd.DataFrame) -> pd.DataFrame:
+    if cells.columns.intersection(model.columns).empty:
+        return pd.DataFrame("", cells.index, list(model.columns), dtype=TEXT)
+    return cells[list(model.columns)]
+
+
+def _rows(said: Said, rows: Integers) -> Said:
+    stated = None if said.confidences is None else said.confidences[rows]
+    return Said(said.answers[rows], said.shares[rows], stated)
+
+
+def _probabilities(cells: pd.Series) -> Floats:
+    """NaN for a gap, or for a word such as "timeout"."""
+    values = filled_cells(cells, ())
     shares = read_shares(values)
-    column = f"The prediction column {quoted(values.name)}"
-    if len(words := values[np.isnan(shares)]):
-        raise DstuiError(
-            f"{column} has {counted(len(words), 'cell')} with no number, such as "
-            f"{first_of(words)}. Give every row a probability from 0 to 1."
-        )
     if len(outside := values[(shares < -_ROUNDING) | (shares > 1 + _ROUNDING)]):
         if 2 * len(outside) < len(values):
             cure = "Correct it: a probability is from 0 to 1."
-        elif shares.min() >= 0 and shares.max() <= 100:
+        elif np.nanmin(shares) >= 0 and np.nanmax(shares) <= 100:
             cure = "If these are percentages, divide them by 100 or write them with a % sign."
         else:
             cure = "Give the model's probabilities or its labels, not its raw scores."
         raise DstuiError(
-            f"{column} has {counted(len(outside), 'value')} outside 0 to 1, such as "
-            f"{first_of(outside)}. {cure}"
+            f"The prediction column {quoted(values.name)} has {counted(len(outside), 'value')} "
+            f"outside 0 to 1, such as {first_of(outside)}. {cure}"
         )
     return shares.clip(0, 1)

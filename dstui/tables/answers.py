@@ -1,5 +1,6 @@
 """Cells that hold a class or a probability, however they are spelled."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,13 @@ from dstui.tables.cells import QUIET_GAPS, filled_values
 from dstui.tables.kinds.spellings import respellings
 
 NO_CLASS = -1
+# One layer of what a language model puts around a class, which is in the group that matched.
+_DRESS = re.compile(
+    r"""(?P<mark>[*_`~"'])(.+)(?P=mark)|[“‘„«「(\[](.+)[”’“»」)\]]|(.+)[.!?,;:。！]"""
+    r"|(?:#+|[-*>•]|```\w*)\s+(.+?)(?:```)?",
+    re.DOTALL,
+)
+_MOST_LAYERS = 8
 
 
 def class_named(text: str, labels: Sequence[str], *, by_truth: bool = True) -> int:
@@ -19,10 +27,23 @@ def class_named(text: str, labels: Sequence[str], *, by_truth: bool = True) -> i
 
 
 def read_classes(values: pd.Series, labels: Sequence[str], *, by_truth: bool = True) -> Integers:
-    """Each cell's class, with NO_CLASS for a gap or anything else."""
+    """Each cell's class, with NO_CLASS for a gap or anything else.
+
+    Quotes, Markdown's marks and final punctuation come off a layer at a time, so that a class
+    such as A* keeps its own.
+    """
     codes, spellings = pd.factorize(values)
-    found = [class_named(text, labels, by_truth=by_truth) for text in spellings]
-    return np.array([*found, NO_CLASS])[codes]
+    classes, left = np.full(len(spellings) + 1, NO_CLASS), dict(enumerate(spellings.tolist()))
+    for _ in range(_MOST_LAYERS):
+        found, inner = respellings(list(left.values()), labels, by_truth), {}
+        for i, text in left.items():
+            if text in found:
+                classes[i] = labels.index(found[text])
+            elif dressed := _DRESS.fullmatch(text):
+                inner[i] = dressed[dressed.lastindex or 0].strip()
+        if not (left := inner):
+            break
+    return classes[codes]
 
 
 def filled_cells(cells: pd.Series, labels: Sequence[str]) -> pd.Series:

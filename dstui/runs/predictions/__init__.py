@@ -1,0 +1,1 @@
+"""From what --predictions says to the columns of each model, and what they hold."""
