@@ -47,7 +47,7 @@ def one_split(path: str, seed: int, args: argparse.Namespace) -> tuple[dict, pd.
     stratify = labels if np.bincount(labels).min() > 1 else None
     X, new, y, truth = train_test_split(table.X, labels, stratify=stratify, random_state=seed)
     ours = DynamicSelectionClassifier(args.pool, random_state=seed).fit(X, y)
-    poll, paper = ours._asked(new), ours._pool.rules.paper
+    poll, paper = ours._asked(new), ours._pool.decider.policy("ds").view
     answers = {rule.upper(): given for rule, given in ours.predict_by_rule(new).items()}
     columns = preparation().fit(X)
     answers |= peers(columns.transform(X), y, columns.transform(new), seed, args)

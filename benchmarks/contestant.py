@@ -49,7 +49,7 @@ def dstui(X, y, new):
     shares = {"seconds": cpu_seconds() - started, "DW": model.predict_proba(new)}
     if hasattr(model, "_asked"):  # release 0.1 has not
         members = model._asked(new).probabilities.transpose(1, 0, 2)
-        shares |= dict(zip(model._pool.rules.history.names, members, strict=True))
+        shares |= dict(zip(model._pool.decider.history.names, members, strict=True))
     return shares
 
 

@@ -41,7 +41,7 @@ def of_regions(insight: Insight, answers: np.ndarray, right: np.ndarray) -> dict
     one_region = (history.answers[0, known] == history.y[known, None]).mean(axis=0)
     one, exact, broad = (
         np.mean((claim - right) ** 2)
-        for claim in (one_region, insight.rules.held_out.local_accuracy(answers), claims)
+        for claim in (one_region, insight.decider.held_out.local_accuracy(answers), claims)
     )
     held = [
         (ends[:, 0] <= real) & (real <= ends[:, 1])

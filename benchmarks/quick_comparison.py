@@ -17,7 +17,6 @@ from dstui import engine, read_table
 from dstui.compare.results import Comparison
 from dstui.learners.pools import POOLS
 from dstui.plan import Plan
-from dstui.progress import Monitor
 from dstui.runs.run import Run
 from dstui.selection.build.building import BuildContext
 from dstui.settings import RULES, BuildSettings
@@ -39,7 +38,7 @@ def timed(frame: pd.DataFrame, pool: str) -> tuple[Run, Comparison, dict]:
     started = time.process_time()
     run = built(frame, pool)
     build = time.process_time() - started
-    quick = engine.compare_at_once(run, Monitor())
+    quick = run.compared().comparison
     seconds = time.process_time() - started - build
     return run, quick, {"Build, s": build, "Quick, s": seconds, "Ratio": seconds / build}
 
@@ -63,7 +62,7 @@ def on_noise(frame: pd.DataFrame, pool: str, shuffles: int) -> dict:
     for seed in range(shuffles):
         shuffled = frame.copy()
         shuffled.iloc[:, -1] = np.random.default_rng(seed).permutation(frame.iloc[:, -1])
-        found.append(engine.compare_at_once(built(shuffled, pool, seed), Monitor()))
+        found.append(built(shuffled, pool, seed).compared().comparison)
     return {
         "False verdicts": sum(c.beats_guessing or c.has_skill for c in found),
         "False intervals": sum(c.methods[r].interval[0] > 0 for c in found for r in COMBINERS),

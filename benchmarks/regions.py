@@ -14,10 +14,9 @@ from sklearn.datasets import make_classification
 from sklearn.utils.parallel import Parallel, delayed
 
 from dstui import DynamicSelectionClassifier, read_table
+from dstui.decide.decider import Decider
 from dstui.examples import EXAMPLE_POOL
 from dstui.experiments.domains import figure1, figure3
-from dstui.selection.regions import find_regions
-from dstui.selection.rules import Rules
 from dstui.settings import GRANULARITIES
 
 NEW_ROWS = 20_000
@@ -44,7 +43,7 @@ def by_granularity(source: str, pool: str, seed: int) -> dict[str, object]:
     poll = model.fit(X.iloc[train], y[train])._asked(X.iloc[test])
     scores: dict[str, object] = {"on": "figure3" if source == "figure3" else "the tables"}
     for granularity in GRANULARITIES:
-        classes = Rules(model._pool.rules.history, granularity).decide(poll, "ds").classes
+        classes = Decider.of(model._pool.decider.history, granularity).decide(poll, "ds").classes
         scores[granularity] = 100 * np.mean(model.classes_[classes] == y[test])
     return scores
 
@@ -55,7 +54,7 @@ def coverage(name: str, pool: str, seed: int) -> list[bool]:
     rows = (300, 800)[seed % 2]
     X, y = generated(name, rows + NEW_ROWS, seed)
     model = DynamicSelectionClassifier(pool, rule="ds", random_state=seed).fit(X[:rows], y[:rows])
-    regions, answers = find_regions(model._pool.rules, "held-out"), model._asked(X[rows:]).answers
+    regions, answers = model._pool.insight.regions("held-out"), model._asked(X[rows:]).answers
     held = []
     for i, (low, high) in enumerate(np.round(regions.interval, 2).T):
         inside = (answers == regions.patterns[i]).all(axis=1)

@@ -20,9 +20,10 @@ from dstui import build_run
 from dstui.app.options import Launch
 from dstui.app.shell import Shell
 from dstui.app.state.session import Results
+from dstui.decide.decider import Decider
+from dstui.insight.insight import Insight
 from dstui.runs.run import Run
 from dstui.selection.history import History
-from dstui.selection.rules import Rules
 
 # Short form: --regions 200 --pool quick --only keys
 
@@ -40,7 +41,9 @@ def with_regions(run: Run, count: int) -> Run:
     history = History(
         run.history.names, dataset.training.y, answers[None], shares, answers, answers
     )
-    return Run(dataset, run.plan, Rules(history, "patterns"), run.ranking, run.models)
+    return Run(
+        dataset, run.plan, Insight(dataset.training, Decider.of(history)), run.ranking, run.models
+    )
 
 
 async def key_costs(run: Run) -> dict[str, float]:

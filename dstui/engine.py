@@ -1,5 +1,6 @@
 """The one engine behind the app, the commands and the Python API."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,9 @@ from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
 from dstui.compare.summary import summarise, with_sizes
 from dstui.compare.trials import Trials
+from dstui.decide.decider import Decider
+from dstui.insight.choice import effort_of
+from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner
 from dstui.learners.pools import LearnerSpec
 from dstui.miss_costs import MissCosts
@@ -22,7 +26,6 @@ from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.history import History
-from dstui.selection.rules import Rules
 from dstui.settings import BuildSettings
 from dstui.tables.table import Table
 
@@ -68,49 +71,54 @@ def build(
     if ranking is None:
         takes_subsets = settings.subset or settings.subset_learners
         ranking = rank(dataset, plan, context.monitor, depth="exact" if takes_subsets else depth)
-    ranked = ranking
+    ranked, learners = ranking, make_learners(members, dataset, plan, ranking)
 
     def run_of(history: History) -> Run:
-        return Run(dataset, plan, Rules(history, settings.regions).under(costs), ranked)
+        decider = Decider.of(history, settings.regions).under(costs)
+        effort = effort_of(history.names, [learner.spec for learner in learners], settings.baseline)
+        insight = Insight(dataset.training, decider, settings.seed, effort)
+        return Run(dataset, plan, insight, ranked, sources=files_of(plan))
 
-    learners = make_learners(members, dataset, plan, ranking)
     show = (lambda history: on_partial(run_of(history))) if on_partial else None
     built = build_history(dataset.training, learners, settings, replace(context, on_partial=show))
-    run = run_of(built.history)
-    run.models = ModelCache.of(FittedModels(built.learners, built.preparation, built.models))
-    run.build_warnings, run.reused = built.warnings, built.reused
-    if settings.subset and learners:
-        unconfined = replace(plan, build=replace(settings, subset=None))
-        whole = make_learners(members, dataset, unconfined, ranking)
-        before = run_of(build_history(dataset.training, whole, settings, context).history)
-        run.subset_effect = SubsetEffect.of(learners[0].spec.columns, before.history, run.history)
-        if isinstance(settings.subset, tuple):
-            run.build_warnings.append(_NAMED_COLUMNS)
-    return run
+    models = ModelCache.of(FittedModels(built.learners, built.preparation, built.models))
+    run = replace(
+        run_of(built.history), models=models, build_warnings=built.warnings, reused=built.reused
+    )
+    if not (settings.subset and learners):
+        return run
+    unconfined = replace(plan, build=replace(settings, subset=None))
+    whole = make_learners(members, dataset, unconfined, ranking)
+    before = run_of(build_history(dataset.training, whole, settings, context).history)
+    effect = SubsetEffect.of(learners[0].spec.columns, before.history, run.history)
+    named = [_NAMED_COLUMNS] if isinstance(settings.subset, tuple) else []
+    return replace(run, subset_effect=effect, build_warnings=built.warnings + named)
 
 
-def with_costs(run: Run, miss_costs: MissCosts) -> Run:
+def files_of(plan: Plan) -> tuple[str, ...]:
+    """The user's files that a plan reads."""
+    named = plan.reading.source, plan.pool, plan.knowledge, plan.costs, *plan.build.predictions
+    paths = (os.path.abspath(os.path.expanduser(name)) for name in named if name)
+    return tuple(filter(os.path.isfile, paths))
+
+
+def with_costs(run: Run, miss_costs: MissCosts, monitor: Monitor | None = None) -> Run:
     """The same models under other costs of mistakes. Nothing is fitted; `rank` follows them too.
 
-    A comparison is scored again, unless it was read from a file. All else that was measured or
-    chosen under the old costs is left behind.
+    The comparison is scored again, and the same share of the rows goes to a person. All else that
+    was measured or chosen under the old costs is left behind.
     """
-    costs = run.dataset.class_costs(miss_costs)
+    costs, rule = run.dataset.class_costs(miss_costs), run.plan.build.rule
     trials = run.comparison and run.comparison.trials
-    return replace(
+    costed = replace(
         run,
         plan=replace(run.plan, build=replace(run.plan.build, miss_costs=miss_costs)),
-        rules=run.rules.under(costs),
-        comparison=summarise(trials, costs, run.plan.build.rule) if trials else None,
-        threshold=None,
+        insight=run.insight.under(costs),
+        comparison=summarise(trials, costs, rule, monitor) if trials else None,
+        cutoff=None,
         subset_effect=None,
-    )
-
-
-def compare_at_once(run: Run, monitor: Monitor) -> Comparison:
-    """The quick comparison, from the run's own history."""
-    trials = quick_trials(run.rules, run.dataset.training, run.plan.build.seed, monitor)
-    return summarise(trials, run.history.costs, run.plan.build.rule, monitor)
+    ).compared(monitor)
+    return costed.with_comparison(costed.comparison, run.kept)
 
 
 def compare(
@@ -129,8 +137,7 @@ def compare(
     smaller: dict[int, Trials] = {}
     if quick:
         built = build_history(training, learners, settings, context)
-        rules = Rules(built.history, settings.regions)
-        trials = quick_trials(rules, training, settings.seed, context.monitor)
+        trials = quick_trials(Decider.of(built.history, settings.regions), training, settings.seed)
         trials.warnings += built.dropped
     else:
         trials, smaller = nested_trials(training, learners, settings, context, by_size=by_size)

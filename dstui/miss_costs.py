@@ -18,7 +18,6 @@ MissCosts = Mapping[Any, Any] | Literal["balanced"] | None
 
 _LOPSIDED = 0.8
 _WIDEST_RATIO = 1e9
-_RUNGS = (1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 1000)
 
 
 def is_lopsided(class_sizes: Collection[int]) -> bool:
@@ -69,22 +68,6 @@ def class_costs(miss_costs: MissCosts, labels: Sequence[Any], y: Integers) -> Fl
             f"{classes}."
         )
     return None if (costs == 1).all() else costs
-
-
-def stepped_costs(
-    costs: Floats | None, labels: Sequence[str], positive: int, step: int
-) -> MissCosts:
-    """For two classes: the next round costs that flag more rows as `positive`, or fewer."""
-    miss, alarm = (1.0, 1.0) if costs is None else (costs[positive], costs[1 - positive])
-    ladder = [*(1 / rung for rung in reversed(_RUNGS)), 1, *_RUNGS][::step]
-    # The margin keeps a rounding error from counting as a step.
-    ratio = next((r for r in ladder if step * math.log(r * alarm / miss) > 1e-6), miss / alarm)
-    cheaper = min(miss, alarm)  # it stays, so that costs keep the user's unit
-    wanted = {
-        labels[positive]: cheaper * max(ratio, 1),
-        labels[1 - positive]: cheaper / min(ratio, 1),
-    }
-    return {label: float(f"{cost:.10g}") for label, cost in wanted.items() if cost != 1} or None
 
 
 def _position(label: Any, labels: Sequence[Any], names: list[str], classes: str) -> int:

@@ -9,10 +9,10 @@ import pandas as pd
 from hypothesis import strategies as st
 from sklearn.naive_bayes import GaussianNB
 
+from dstui.decide.decider import Decider
 from dstui.insight.insight import Insight
 from dstui.selection.build.training import Training
 from dstui.selection.history import History
-from dstui.selection.rules import Rules
 from dstui.tables.coding import code
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.new_rows import type_new_rows
@@ -77,7 +77,7 @@ def audited(frame, error_rates, seed, groups=None, rate=0.5):
     names = tuple(f"m{j}" for j in range(len(error_rates)))
     history = History(names, y, answers, np.eye(2, dtype=np.float32)[answers], groups=groups)
     training = Training(code(frame), y, np.array(["no", "yes"], dtype=object), groups)
-    return Insight(training, Rules(history, "patterns"))
+    return Insight(training, Decider.of(history, "patterns"))
 
 
 class Broken(GaussianNB):

@@ -33,7 +33,7 @@ LAYERS = [
     {"prices"},
     {"progress", "files", "miss_costs"},
     {"arguments", "names", "log"},
-    {"errors", "limits", "examples", "arrays", "compiling"},
+    {"errors", "limits", "examples", "arrays", "compiling", "stored"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 HEAVY = {"sklearn", "pandas", "scipy", "numba", "numpy"}

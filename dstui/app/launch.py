@@ -10,6 +10,7 @@ from threading import Thread
 from dstui.app.options import Launch
 from dstui.app.shell import Shell
 from dstui.app.state.session import Session
+from dstui.files import discard_drafts, end_without_drafts
 from dstui.log import log_path, record
 from dstui.reports.safe_text import printable
 from dstui.settings import RUN_SUFFIX
@@ -22,7 +23,7 @@ def launch(options: Launch) -> None:
     # Die with the terminal: a tidy exit would block on it. Workers end with their pipes, and
     # finished fits are on disk already.
     if hasattr(signal, "SIGHUP"):
-        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        signal.signal(signal.SIGHUP, end_without_drafts)
     Thread(target=_end_with_the_terminal, name="terminal watch", daemon=True).start()
     app = Shell(options)
     app.run()
@@ -32,6 +33,7 @@ def launch(options: Launch) -> None:
     if app.jobs.has_threads:
         # A thread deep in a read or an import cannot be told to stop, and nothing waits on it.
         sys.stdout.flush()
+        discard_drafts()
         os._exit(app.return_code or 0)
     if app.return_code:
         sys.exit(app.return_code)
@@ -61,4 +63,5 @@ def _end_with_the_terminal() -> None:
     """No signal comes if a parent such as make takes the hang-up, and Textual then spins."""
     while os.isatty(0):
         time.sleep(_WATCH_SECONDS)
+    discard_drafts()
     os._exit(_HUNG_UP)

@@ -90,13 +90,13 @@ class Work(Message):
 
 @dataclass(frozen=True)
 class Write(Message):
-    """Ask where to write a file. Only our `own` is replaced without a question."""
+    """Ask where to write a file. Only our `own`, a name and its stamp, is replaced unasked."""
 
     title: str
     suggested: str
     write: Callable[[Path], object]
     done: Callable[[str], object] | None = None
-    own: str | None = None
+    own: tuple[str, object] | None = None
     problem: str = ""
 
 

@@ -149,7 +149,7 @@ class Switchboard(App[None], inherit_bindings=False):
             case messages.Work(job, work, done):
                 self.jobs.start(job, work, done)
             case messages.Write():
-                self.push_screen(write_form(message, self.jobs, self.receive))
+                self.push_screen(write_form(message, self.jobs, self.receive, self.session.sources))
             case _ if not self.runs.serve(message):
                 for part in [part for step in self.main.steps.values() for part in step.all_parts]:
                     part.receive(message)

@@ -64,9 +64,7 @@ def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | No
     patterns = Patterns.of(run.insight, poll.answers, sizes)
     forecast = None
     if not (patterns.too_many_new or any(column.too_far for column in columns)):
-        forecast = Forecast.of(
-            pool.rules.chances(poll, rule, decision), decision.classes, costs, sizes
-        )
+        forecast = Forecast.of(decision.chances, decision.classes, costs, sizes)
     notes = []
     if pool.models:
         notes = overlap_warnings(row_hashes(training.coded), row_hashes(pool.inputs_of(rows)))

@@ -7,7 +7,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.check.shares import Sizes
 from dstui.evidence import wilson
-from dstui.selection.least_cost import expected_cost
+from dstui.stakes import Stakes
 
 
 @dataclass(frozen=True)
@@ -25,5 +25,7 @@ class Forecast:
         """The interval allows for the luck of these rows, and for that of the history's."""
         accuracy = float(chances[np.arange(len(classes)), classes].mean())
         low, high = wilson(accuracy, 1 / (1 / sizes.new + 1 / sizes.old))
-        cost = None if costs is None else float(expected_cost(chances, classes, costs).mean())
+        cost = (
+            None if costs is None else float(Stakes(costs).expected_cost(chances, classes).mean())
+        )
         return cls(accuracy, (float(low), float(high)), cost)

@@ -100,7 +100,7 @@ def _systematic(moves: Floats, cells: Integers) -> float:
 
 def _asker(pool: FittedPool) -> Callable[[Table], Floats]:
     if pool.models:
-        return lambda rows: pool.decide(pool.poll(rows), "dw").probabilities
+        return lambda rows: pool.decide(pool.poll(rows), "dw").chances
     from dstui.learners.boosting import BoostedTrees  # slow to import
 
     # The user's own models cannot be asked again, so one that learns the same task stands in.

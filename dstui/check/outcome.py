@@ -9,13 +9,12 @@ import pandas as pd
 from dstui.arrays import Floats, Integers, Mask
 from dstui.check.batch import Batch
 from dstui.check.shares import DOUBT, Sizes
+from dstui.decide.answers import Poll
 from dstui.evidence import Estimate, Evidence
 from dstui.insight.conditions import rows_where
 from dstui.insight.segments import Segment
 from dstui.insight.standing import Standing
 from dstui.runs.run import Run
-from dstui.selection.least_cost import expected_cost
-from dstui.selection.rules import Poll
 from dstui.settings import RULES
 from dstui.tables.answers import NO_CLASS
 
@@ -70,16 +69,17 @@ def outcome_of(run: Run, batch: Batch, poll: Poll, rule: str, sizes: Sizes) -> O
     at_stake = np.append(costs, 1)[y]
 
     def score(name: str, answers: Integers, before: float | None = None) -> Score:
-        right = answers[known] == y
+        right = (answers[known] == y) & (y != NO_CLASS)
         accuracy, low, high = map(float, evidence.share(right))
         return Score(name, accuracy, (low, high), float((at_stake * ~right).mean()), before)
 
     decisions = {name: run.pool.decide(poll, name) for name in {*RULES, rule}}
     decision = decisions[rule]
-    expected = expected_cost(run.rules.chances(poll, rule, decision), decision.classes, costs)
+    expected = history.stakes.expected_cost(decision.chances, decision.classes)
     losses = at_stake * (decision.classes[known] != y)
     standing = Standing(
-        (poll.answers[known] == y[:, None]).astype(float), Evidence(at_stake, evidence.groups)
+        ((poll.answers[known] == y[:, None]) & (y != NO_CLASS)[:, None]).astype(float),
+        Evidence(at_stake, evidence.groups),
     )
     table = run.pool.inputs_of(batch.rows).rows(known)
     return Outcome(

@@ -35,7 +35,7 @@ class Patterns:
 
     @classmethod
     def of(cls, insight: Insight, answers: Integers, sizes: Sizes) -> "Patterns":
-        broad, exact = insight.broad, insight.rules.held_out.patterns
+        broad, exact = insight.broad, insight.decider.held_out.patterns
         before, now = (
             np.bincount(regions, minlength=len(broad)) / len(regions)
             for regions in (broad.of_row, broad.locate(answers))

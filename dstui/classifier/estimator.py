@@ -15,15 +15,18 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from dstui.arguments import one_of
 from dstui.arrays import Floats, Integers
 from dstui.classifier.pool import FittedPool
+from dstui.decide.answers import Answers, Poll
+from dstui.decide.decider import Decider
 from dstui.errors import DstuiError, listed
 from dstui.folds import number_groups
 from dstui.insight import records
+from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner, pool_members
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
-from dstui.selection.rules import Poll, Rules
+from dstui.selection.voting import named
 from dstui.settings import RULES, VIEWS, BuildSettings, seed_from
 from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
@@ -138,10 +141,10 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             built = build_history(training, learners, settings, BuildContext(workers))
         for note in built.warnings:
             warnings.warn(note, stacklevel=2)
-        rules = Rules(built.history, self.regions).under(costs)
-        if self.rule == "dw":
-            rules.weighting  # noqa: B018 - learned now, so that the first prediction is not slow
-        insight = Insight(training, rules, settings.seed)
+        decider = Decider.of(built.history, self.regions).under(costs)
+        decider.policy(self.rule)  # learned now, so that the first prediction is not slow
+        effort = effort_of(built.history.names, [kept.spec for kept in built.learners], None)
+        insight = Insight(training, decider, settings.seed, effort)
         self._pool = FittedPool(insight, built.preparation, built.models)
         self._fitted_on_raw = True
         return self
@@ -152,19 +155,21 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def learner_names_(self) -> list[str]:
-        return list(self._pool.rules.history.names)
+        return list(self._pool.decider.history.names)
 
     @property
     def n_repeats_(self) -> int:
-        return self._pool.rules.history.n_repeats
+        return self._pool.decider.history.n_repeats
 
     @property
     def responses_(self) -> NDArray[Any]:
-        return self.classes_[self._pool.rules.history.responses]
+        responses = self._pool.decider.history.responses
+        assert responses is not None
+        return np.asarray(named(self.classes_, responses))
 
     @property
     def performance_(self) -> Integers:
-        return self._pool.rules.history.performance.astype(np.int64)
+        return self._pool.decider.history.performance.astype(np.int64)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest class of each row or, with `miss_costs`, that of least expected cost.
@@ -178,28 +183,27 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_rows,)
         """
-        poll = self._asked(X)
-        return self.classes_[self._pool.decide(poll, self.rule).classes]
+        classes = self._answered(X).classes
+        return self.classes_[classes]
 
     def predict_proba(self, X: Any) -> Floats:
-        """DW's probabilities, or for the other rules the deciding models' vote shares.
+        """The chance of each class, by the rule. A vote can go against its own chances.
 
         Returns
         -------
         ndarray of shape (n_rows, n_classes)
         """
-        poll = self._asked(X)
-        return self._pool.decide(poll, self.rule).probabilities
+        return self._answered(X).chances
 
     def poll(self, X: Any) -> NDArray[Any]:
-        """Each model's label for each row.
+        """Each model's label for each row, or None where it declined.
 
         Returns
         -------
         ndarray of shape (n_rows, n_models)
         """
         answers = self._asked(X).answers
-        return self.classes_[answers]
+        return np.asarray(named(self.classes_, answers))
 
     def local_accuracy(self, X: Any) -> Floats:
         """Each model's expected accuracy on each row, weighted by `miss_costs` if there are any.
@@ -209,7 +213,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         ndarray of shape (n_rows, n_models)
         """
         answers = self._asked(X).answers
-        return self._pool.rules.held_out.local_accuracy(answers)
+        return self._pool.decider.held_out.local_accuracy(answers)
 
     def predict_by_rule(self, X: Any) -> pd.DataFrame:
         """Every rule's labels, from asking the models once.
@@ -234,8 +238,8 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             "nearest" if no training row got those very answers, and else "exact".
         """
         poll = self._asked(X)
-        decision = self._pool.decide(poll, self.rule)
-        return _indexed_like(X, self._pool.explain(poll, self.rule, decision))
+        answers = self._pool.decider.supported(self._pool.decide(poll, self.rule), poll)
+        return _indexed_like(X, pd.DataFrame(records.answer_columns(self._insight, answers)))
 
     def broad_regions(self) -> pd.DataFrame:
         """About a dozen kinds of row, by how the models' answers agree, and how each fares there.
@@ -311,7 +315,9 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             numbers of `segments`.
         """
         rows, poll = self._read_and_asked(X)
-        return _indexed_like(X, self._pool.locate(poll, rows))
+        answers = self._pool.located(self._pool.decide(poll, self.rule), poll, rows)
+        found = {"broad_region": answers.regions, "segments": answers.segments}
+        return _indexed_like(X, pd.DataFrame(found))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters. With `deep`, also each named learner's, as ``name__parameter``."""
@@ -366,14 +372,22 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
     def _asked(self, X: Any) -> Poll:
         return self._read_and_asked(X, depth=4)[1]
 
-    def _read_and_asked(self, X: Any, depth: int = 3) -> tuple[Table, Poll]:
+    def _answered(self, X: Any) -> Answers:
+        poll = self._read_and_asked(X, depth=4, only_for=self.rule)[1]
+        return self._pool.decide(poll, self.rule)
+
+    def _read_and_asked(
+        self, X: Any, depth: int = 3, only_for: str | None = None
+    ) -> tuple[Table, Poll]:
         """`depth` is how far up the stack the user's own call is, for the warnings."""
         check_is_fitted(self)
         frame = checked_frame(self, X, reset=False)
         rows = conform(frame, self._pool.schema)
         for note in rows.warnings + self._pool.usual.warnings(rows.coded):
             warnings.warn(note, stacklevel=depth)
-        return rows, self._pool.poll(rows, _raw(X, frame) if self._fitted_on_raw else None)
+        return rows, self._pool.poll(
+            rows, _raw(X, frame) if self._fitted_on_raw else None, only_for
+        )
 
 
 def wrap_pool(
@@ -385,7 +399,7 @@ def wrap_pool(
         rule=settings.rule,
         regions=settings.regions,
         n_folds=settings.folds,
-        n_repeats=pool.rules.history.n_repeats,
+        n_repeats=pool.decider.history.n_repeats,
         sam_member=settings.sam_member,
         miss_costs=settings.miss_costs,
         random_state=settings.seed,

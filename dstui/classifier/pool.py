@@ -1,22 +1,19 @@
 """A fitted pool: all that scoring new rows takes. The estimator and a run both hold one."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
-
-from dstui.arguments import one_of
 from dstui.arrays import Integers
 from dstui.classifier.usual import Usual
+from dstui.decide.answers import Answers, Cutoff, Poll
+from dstui.decide.decider import Decider
+from dstui.decide.polling import poll_models
 from dstui.insight.insight import Insight
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.selection.imported import read_imported
-from dstui.selection.polling import deciders, poll_models
-from dstui.selection.rules import Decision, Poll, Rules
-from dstui.settings import RULES
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import Table
 
@@ -29,10 +26,12 @@ class FittedPool:
     insight: Insight
     preparation: Preparation
     models: list["Model"]
+    cutoffs: Mapping[str, Cutoff] = field(default_factory=dict)
+    """For the rules whose threshold the user has moved."""
 
     @property
-    def rules(self) -> Rules:
-        return self.insight.rules
+    def decider(self) -> Decider:
+        return self.insight.decider
 
     @property
     def schema(self) -> Schema:
@@ -50,15 +49,19 @@ class FittedPool:
     def under(self, miss_costs: MissCosts) -> "FittedPool":
         """The same models under other costs of mistakes."""
         costs = class_costs(miss_costs, self.classes.tolist(), self.insight.training.y)
-        return replace(self, insight=replace(self.insight, rules=self.rules.under(costs)))
+        return FittedPool(self.insight.under(costs), self.preparation, self.models)
 
-    def poll(self, rows: Table, raw: Any = None) -> Poll:
-        """`rows` conform to `schema`. Models that take raw columns get `raw`, or else the rows'."""
+    def poll(self, rows: Table, raw: Any = None, only_for: str | None = None) -> Poll:
+        """`rows` conform to `schema`. Models that take raw columns get `raw`, or else the rows'.
+
+        A poll that is `only_for` one rule asks only the models that it needs.
+        """
         training = self.insight.training
         raw = rows.X[list(training.coded.schema.names)] if raw is None else raw
         given = read_imported(training.imported, rows.X, training.labels, rows.lines)
         inputs = Inputs(self.inputs_of(rows), self.preparation, raw)
-        return poll_models(self.models, inputs, self.rules, given)
+        needed = self.decider.needs(only_for) if only_for else None
+        return poll_models(self.models, inputs, self.decider, given, needed)
 
     def inputs_of(self, rows: Table) -> Coded:
         """The rows without the answers of imported models."""
@@ -67,27 +70,17 @@ class FittedPool:
             return rows.coded
         return rows.coded.columns(range(len(training.coded.schema.names)))
 
-    def decide(self, poll: Poll, rule: str) -> Decision:
-        """`rule` is one of the four, or a model's name."""
-        return self.rules.decide(poll, one_of("rule", rule, [*RULES, *self.rules.history.names]))
+    def decide(self, poll: Poll, rule: str, threshold: float | None = None) -> Answers:
+        """`rule` names a policy or a model. A `threshold` marks the rows for a person."""
+        answers = self.decider.decide(poll, rule)
+        stakes, cutoff = self.decider.history.stakes, self.cutoffs.get(rule)
+        return answers.settled(stakes, threshold, cutoff)
 
-    def explain(self, poll: Poll, rule: str, decision: Decision) -> pd.DataFrame:
-        support, exact = self.rules.support(poll, rule)
-        columns = {
-            "prediction": self.classes[decision.classes],
-            "confidence": self.rules.confidence(poll, rule, decision),
-            "support": support,
-            "models": deciders(decision.weights, self.rules.history.names),
-            "match": np.where(exact, "exact", "nearest"),
-        }
-        return pd.DataFrame(columns)
-
-    def locate(self, poll: Poll, rows: Table) -> pd.DataFrame:
-        """Each row's broad region, and the segments that it falls in, by number."""
-        segments = pd.Series(self.insight.segments_of(self.inputs_of(rows)), dtype=object)
-        regions = self.insight.broad.locate(poll.answers)
-        return pd.DataFrame({"broad_region": regions, "segments": segments})
+    def located(self, answers: Answers, poll: Poll, rows: Table) -> Answers:
+        """With each row's broad region, and the segments that it falls in."""
+        segments = self.insight.segments_of(self.inputs_of(rows))
+        return replace(answers, regions=self.insight.broad.locate(poll.answers), segments=segments)
 
     def supporting_rows(self, poll: Poll, rule: str) -> Integers:
         """The rows of the history behind the decision, for a poll of one row."""
-        return self.rules.supporting_rows(poll, rule)
+        return self.decider.policy(rule).supporting_rows(self.decider.history, poll)

@@ -12,9 +12,11 @@ from importlib import import_module
 from dstui.cli.parser import COMMANDS, app_parser, command_parser
 from dstui.cli.streams import plain, printing, prints_diverted
 from dstui.errors import Cancelled, DstuiError, listed, unknown
+from dstui.files import made_from
 from dstui.workers.base import InProcess, Workers
 
 BAD_INPUT, CANCELLED = 2, 130
+_READ_FLAGS = "table", "run", "pool", "knowledge", "costs", "predictions"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -53,15 +55,21 @@ def _run_command(name: str, args: Namespace) -> int:
     if takes_stdout and name == "build" and sys.stdout.isatty():
         raise DstuiError("A saved run is no text for a terminal. Give -o a name, or pipe it on.")
     # Workers start first, and warm up while this process imports and reads.
-    with prints_diverted(), closing(_workers(name, args)) as workers:
+    with made_from(*_inputs(args)), prints_diverted(), closing(_workers(name, args)) as workers:
         result = import_module(f"dstui.cli.commands.{name}").execute(args, workers)
     from dstui.cli.output import show
 
-    idle = [f"{flag} has no effect on {name}." for flag in args.idle_flags]
     blocks = [] if takes_stdout else result.blocks
     with printing():
-        show(replace(result, blocks=blocks, warnings=result.warnings + idle), as_json=args.json)
+        show(replace(result, blocks=blocks), as_json=args.json)
     return int(result.exit_code)
+
+
+def _inputs(args: Namespace) -> list[str]:
+    """Every word that may name a file to read."""
+    given = (getattr(args, flag, None) for flag in _READ_FLAGS)
+    words = [word for value in given for word in (value if isinstance(value, list) else [value])]
+    return [part for word in words if isinstance(word, str) for part in (word, *word.split(","))]
 
 
 def _workers(name: str, args: Namespace) -> Workers:

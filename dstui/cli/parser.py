@@ -1,10 +1,8 @@
 """The commands and their flags. Light to import, so that --help is quick."""
 
 from argparse import (
-    SUPPRESS,
     Action,
     ArgumentParser,
-    Namespace,
     RawDescriptionHelpFormatter,
 )
 from collections.abc import Callable
@@ -22,12 +20,6 @@ COMMANDS = {
     "compare": ("compare the rules on held-out rows", "glass --pool quick"),
     "rank": ("rank subsets of the columns", "voting --examples 50"),
     "reproduce": ("rerun a paper's experiments", "merz --table 2 --runs 5"),
-}
-# A script may pass one set of flags to several commands. These are accepted with a warning.
-_IDLE_FLAGS = {
-    "predict": ("--target", "--drop", "--nominal", "--numeric", "--view"),
-    "report": ("--rule",),
-    "rank": ("--jobs",),
 }
 _TABLE = "a file, or an example: " + ", ".join(EXAMPLES)
 _RUN = "a saved run, NAME.dstui"
@@ -90,9 +82,6 @@ def command_parser(name: str) -> ArgumentParser:
         add("--by-size", action="store_true", help="also plot accuracy against training size")
     for add_group in _flag_groups(name):
         add_group(parser)
-    parser.set_defaults(idle_flags=[])
-    for flag in _IDLE_FLAGS.get(name, ()):
-        add(flag, action=_Idle, help=SUPPRESS)
     return parser
 
 
@@ -128,11 +117,6 @@ def _flag_groups(name: str) -> tuple[Callable[[Any], None], ...]:
         "reproduce": (_papers, building.add_seed_flag, building.add_worker_flags),
     }
     return groups[name]
-
-
-class _Idle(Action):
-    def __call__(self, parser: ArgumentParser, namespace: Namespace, *_: Any, **__: Any) -> None:
-        namespace.idle_flags = [*namespace.idle_flags, *self.option_strings]
 
 
 class _Version(Action):

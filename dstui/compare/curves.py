@@ -4,26 +4,26 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.compare.results import Band, Cut, Referral
-from dstui.compare.trials import Said
-from dstui.selection.least_cost import expected_cost, referred
+from dstui.decide.answers import Answers
+from dstui.stakes import Stakes
 
 _KEPT_SHARES = np.arange(20, 1, -1) / 20
 _FLAGGED_SHARES = np.r_[0.002, 0.005, 0.01, np.arange(1, 51) / 50]
 _MOST_BANDS, _FEWEST_BANDS, _ROWS_A_BAND = 10, 3, 30
 
 
-def referrals(said: Said, truth: Integers, costs: Floats | None) -> list[Referral]:
+def referrals(said: Answers, truth: Integers, stakes: Stakes) -> list[Referral]:
     """Rows that are equally sure stay together, so each share is one that a threshold can give."""
-    confidence = said.chances[np.arange(len(truth)), said.classes]
-    risk, right = expected_cost(said.chances, said.classes, costs), said.classes == truth
-    paid = ~right if costs is None else ~right * costs[truth]
-    if costs is None:
+    confidence = said.confidence
+    risk, right = stakes.expected_cost(said.chances, said.classes), said.classes == truth
+    paid = ~right * stakes.weights(truth)
+    if not stakes.has_costs:
         thresholds = np.unique(np.quantile(confidence, 1 - _KEPT_SHARES, method="lower"))
     else:
         thresholds = np.unique(np.quantile(risk, _KEPT_SHARES, method="higher"))[::-1]
     found = []
     for threshold in thresholds:
-        kept = ~referred(said.chances, said.classes, costs, threshold)
+        kept = ~said.referred(stakes, threshold)
         figures = kept.mean(), confidence[kept].min(), right[kept].mean(), paid[kept].mean()
         found.append(Referral(*map(float, (*figures, risk[kept].max()))))
     return found
@@ -41,7 +41,7 @@ def catch_curve(chances: Floats, positive: Mask) -> list[Cut]:
     ]
 
 
-def calibration(said: Said, truth: Integers, positive: int | None, n_rows: int) -> list[Band]:
+def calibration(said: Answers, truth: Integers, positive: int | None, n_rows: int) -> list[Band]:
     """Bands of about equal rows, by the chance of `positive` or, without one, of the answer."""
     classes = said.classes if positive is None else np.full(len(truth), positive)
     chances = said.chances[np.arange(len(truth)), classes]

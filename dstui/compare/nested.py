@@ -6,7 +6,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.compare.trials import Trial, Trials
+from dstui.compare.trials import Trials
+from dstui.decide.crossfit import Trial
+from dstui.decide.decider import Decider
+from dstui.decide.polling import poll_models
 from dstui.errors import DstuiError
 from dstui.folds import recent_folds
 from dstui.learners.learner import Learner
@@ -14,8 +17,6 @@ from dstui.progress import Monitor, Progress
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
 from dstui.selection.measures import confusion, rarer_class
-from dstui.selection.polling import poll_models
-from dstui.selection.rules import Rules
 from dstui.settings import BuildSettings
 
 STAGE = "Compare the rules"
@@ -61,10 +62,10 @@ def nested_trials(
     for i, (train, test) in enumerate(everything):
         step = replace(context, monitor=_within(context.monitor, i, len(everything)))
         built = build_history(whole.rows(train), learners, settings, step)
-        rules = Rules(built.history, settings.regions)
+        decider = Decider.of(built.history, settings.regions)
         given = None if whole.given is None else whole.given.rows(test)
-        poll = poll_models(built.models, whole.inputs(test, built.preparation), rules, given)
-        tried.append(Trial(rules, poll, whole.y[test], test))
+        poll = poll_models(built.models, whole.inputs(test, built.preparation), decider, given)
+        tried.append(Trial(decider, poll, whole.y[test], test))
         if i < len(splits):
             warnings += built.dropped
     positive = rarer_class(whole.y) if len(whole.classes) == 2 else None

@@ -88,7 +88,7 @@ class Comparison:
     """`methods` has the four rules and "best", the model that did best, picked with hindsight.
 
     `confusion` (true × predicted, each row counted once) and `referrals` are for `rule`, and
-    `curve` is for DW and the class `positive`. `by_size` has each rule's accuracy at each of
+    so is `curve`, for the class `positive`. `by_size` has each rule's accuracy at each of
     `sizes` training rows, if that was asked for.
 
     Always answering the class `guess` gets the accuracy `guessing` and the cost `guessing_cost`.
@@ -138,10 +138,42 @@ class Comparison:
         return "sam" if self.cvm_model == MAJORITY else self.cvm_model
 
     def threshold_of(self, referral: Referral) -> float | None:
-        """What a run keeps of a referral, in the form that `least_cost.referred` takes."""
+        """What a run keeps of a referral, in the form that `Answers.referred` takes."""
         if referral.kept == 1:
             return None
         return referral.confidence if self.costs is None else referral.expected_cost
+
+    def referral_at(self, threshold: float | None) -> Referral:
+        """The one that is nearest to a run's threshold."""
+        if threshold is None or len(self.referrals) == 1:
+            return self.referrals[0]
+        return min(self.referrals[1:], key=lambda r: abs((self.threshold_of(r) or 0) - threshold))
+
+    def referral_keeping(self, share: float) -> Referral:
+        return min(self.referrals, key=lambda referral: abs(referral.kept - share))
+
+    def confusion_at(self, cut: Cut | None) -> list[list[int]]:
+        """If the rows of this cut were flagged, and else as the rule answers by itself."""
+        if cut is None or self.positive is None:
+            return self.confusion
+        rows = [sum(counts) for counts in self.confusion]
+        caught = round(cut.caught * rows[self.positive])
+        flagged = {self.positive: caught}
+        flagged[1 - self.positive] = max(0, round(cut.flagged * sum(rows)) - caught)
+        counts = [[rows[c] - flagged[c], flagged[c]] for c in (0, 1)]
+        return counts if self.positive else [pair[::-1] for pair in counts]
+
+    def cut_at(self, chance: float) -> Cut | None:
+        return min(self.curve, key=lambda cut: abs(cut.threshold - chance), default=None)
+
+    def cut_after(self, cut: Cut | None, step: int) -> Cut | None:
+        """The next that flags more rows, or fewer. None is the rule's own, which is passed too."""
+        assert self.positive is not None
+        own = sum(counts[self.positive] for counts in self.confusion) / sum(
+            map(sum, self.confusion)
+        )
+        stops = sorted([*self.curve, None], key=lambda stop: stop.flagged if stop else own)
+        return stops[max(0, min(stops.index(cut) + step, len(stops) - 1))]
 
     def to_dict(self) -> dict[str, Any]:
         saved = asdict(replace(self, trials=None))

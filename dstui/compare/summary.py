@@ -8,10 +8,12 @@ import numpy as np
 from dstui.arrays import Floats
 from dstui.compare import curves
 from dstui.compare.results import Band, Comparison, Score
-from dstui.compare.trials import Said, Trials
+from dstui.compare.trials import Outcome, Trials
+from dstui.decide.answers import Answers
 from dstui.progress import Monitor
 from dstui.selection.measures import measure
 from dstui.settings import RULES
+from dstui.stakes import Stakes
 from dstui.workers.threads import one_thread
 
 
@@ -23,21 +25,24 @@ def summarise(
         for split in trials.splits:
             if monitor:
                 monitor.check()
-            outcomes.append(split.outcome(costs, cross_fitted=not trials.quick))
-    by_rule = {name: Said.joined([o.by_rule[name] for o in outcomes]) for name in RULES}
-    guess, truth = Said.joined([o.guess for o in outcomes]), trials.truth
+            outcomes.append(Outcome.of(split.under(costs, cross_fitted=not trials.quick)))
+    by_rule = {name: Answers.joined([o.by_rule[name] for o in outcomes]) for name in RULES}
+    guess, truth = Answers.joined([o.guess for o in outcomes]), trials.truth
     scorer = _Scorer(trials, costs, by_rule["cvm"])
     methods = {name: scorer.score(said) for name, said in by_rule.items()}
     methods["cvm"] = replace(methods["cvm"], interval=[0.0, 0.0], saving_interval=[0.0, 0.0])
     models = {
-        name: scorer.model_score(name, Said.joined([o.by_model[name] for o in outcomes]))
+        name: scorer.model_score(
+            Answers.joined([o.by_model[name] for o in outcomes]),
+            np.concatenate([o.own_chances[name] for o in outcomes]),
+        )
         for name in outcomes[0].by_model
         if all(name in o.by_model for o in outcomes)  # else it was dropped on some split
     }
     best = min(models, key=lambda name: round(models[name].cost or 0, 12), default="none")
     if models:
         methods["best"] = models[best]
-    positive, chances = trials.positive, by_rule["dw"].chances
+    positive, chances = trials.positive, by_rule[rule].chances
     return Comparison(
         methods=methods,
         n_splits=len(outcomes),
@@ -47,7 +52,7 @@ def summarise(
         beats_guessing=any(scorer.saving_interval(s, guess)[0] > 0 for s in by_rule.values()),
         rule=rule,
         confusion=trials.confusion(by_rule[rule].classes, chances.shape[1]).tolist(),
-        referrals=curves.referrals(by_rule[rule], truth, costs),
+        referrals=curves.referrals(by_rule[rule], truth, Stakes(costs)),
         warnings=trials.warnings,
         models=models,
         quick=trials.quick,
@@ -78,26 +83,26 @@ def with_sizes(comparison: Comparison, by_size: dict[int, Trials]) -> Comparison
 
 
 class _Scorer:
-    def __init__(self, trials: Trials, costs: Floats | None, baseline: Said) -> None:
+    def __init__(self, trials: Trials, costs: Floats | None, baseline: Answers) -> None:
         self._trials, self._costs, self._baseline = trials, costs, baseline
         self._truth = trials.truth
-        self._at_stake = np.ones(len(self._truth)) if costs is None else costs[self._truth]
+        self._at_stake = Stakes(costs).weights(self._truth)
         self._n_rows = len(np.unique(np.concatenate([split.rows for split in trials.splits])))
 
-    def paid(self, said: Said) -> Floats:
+    def paid(self, said: Answers) -> Floats:
         return np.asarray(self._at_stake * (said.classes != self._truth))
 
-    def brier(self, said: Said) -> Floats:
+    def brier(self, said: Answers) -> Floats:
         """Each entry's squared error, from 0 to 1."""
         of_truth = said.chances[np.arange(len(self._truth)), self._truth]
         return np.asarray(((said.chances**2).sum(axis=1) - 2 * of_truth + 1) / 2)
 
-    def saving_interval(self, said: Said, other: Said) -> list[float]:
+    def saving_interval(self, said: Answers, other: Answers) -> list[float]:
         dearest = float(self._at_stake.max())
         savings = (self.paid(other) - self.paid(said)) / dearest
         return [end * dearest for end in self._trials.interval(savings)]
 
-    def score(self, said: Said) -> Score:
+    def score(self, said: Answers) -> Score:
         trials, truth, baseline = self._trials, self._truth, self._baseline
         measures = measure(truth, said.classes, said.chances, self._costs, trials.parts)
         gains = (said.classes == truth).astype(float) - (baseline.classes == truth)
@@ -118,9 +123,8 @@ class _Scorer:
             calibration=self._bands(said),
         )
 
-    def model_score(self, name: str, said: Said) -> Score:
-        own = np.concatenate([split.own_chances(name) for split in self._trials.splits])
-        return replace(self.score(said), own_calibration=self._bands(Said(said.classes, own)))
+    def model_score(self, said: Answers, own: Floats) -> Score:
+        return replace(self.score(said), own_calibration=self._bands(Answers(said.classes, own)))
 
-    def _bands(self, said: Said) -> list[Band]:
+    def _bands(self, said: Answers) -> list[Band]:
         return curves.calibration(said, self._truth, self._trials.positive, self._n_rows)

@@ -9,81 +9,41 @@ from typing import ClassVar
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.answers import Answers
+from dstui.decide.crossfit import Trial
 from dstui.selection.history import SAM
-from dstui.selection.least_cost import cheapest
-from dstui.selection.rules import Poll, Rules
 from dstui.settings import RULES
 
 MAJORITY = "the majority vote"
 
 
 @dataclass(frozen=True)
-class Said:
-    """What a rule or model said of some rows. `chances` is rows × classes."""
+class Outcome:
+    """One split under some costs. `guess` is the best single answer for all rows.
 
-    classes: Integers
-    chances: Floats
+    A model's chances are calibrated in `by_model`, and as it gave them in `own_chances`.
+    """
+
+    by_rule: dict[str, Answers]
+    by_model: dict[str, Answers]
+    own_chances: dict[str, Floats]
+    cvm_model: str
+    guess: Answers
 
     @classmethod
-    def joined(cls, parts: list["Said"]) -> "Said":
-        return cls(
-            np.concatenate([part.classes for part in parts]),
-            np.concatenate([part.chances for part in parts]),
-        )
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One split under some costs. `guess` is the best single answer for all rows."""
-
-    by_rule: dict[str, Said]
-    by_model: dict[str, Said]
-    cvm_model: str
-    guess: Said
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One split: rules without costs, and their poll of other rows, whose classes are `truth`."""
-
-    rules: Rules
-    poll: Poll
-    truth: Integers
-    rows: Integers
-
-    @property
-    def model_names(self) -> list[str]:
-        history = self.rules.history
-        return list(history.names[:-1] if history.sam_member else history.names)
-
-    def own_chances(self, model: str) -> Floats:
-        """As the model gave them, before calibration."""
-        return self.poll.probabilities[:, self.model_names.index(model)]
-
-    def outcome(self, costs: Floats | None, *, cross_fitted: bool = True) -> Outcome:
-        rules = self.rules.under(costs, cross_fitted=cross_fitted)
-        poll, history = rules.costed(self.poll), rules.history
-        by_rule = {"dw": Said(cheapest(self._blend, costs), self._blend)}
-        chances = None
-        for rule in RULES[1:]:
-            decision = rules.decide(poll, rule)
-            if chances is None:  # the rules that vote all have the region's class shares
-                chances = rules.chances(poll, rule, decision)
-            by_rule[rule] = Said(decision.classes, chances)
-        calibrated = rules.model_chances(poll)
-        by_model = {
-            name: Said(poll.answers[:, j], calibrated[:, j])
-            for j, name in enumerate(self.model_names)
-        }
+    def of(cls, trial: Trial) -> "Outcome":
+        history, poll = trial.decider.history, trial.poll
+        names = list(enumerate(history.names[:-1] if history.sam_member else history.names))
         counts = np.bincount(history.y, minlength=history.n_classes)
-        shares = np.tile(counts / counts.sum(), (len(self.truth), 1))
+        shares = np.tile(counts / counts.sum(), (len(trial.truth), 1))
         best = history.names[history.totals.argmax()]
-        cvm_model = MAJORITY if history.sam_member and best == SAM else best
-        return Outcome(by_rule, by_model, cvm_model, Said(cheapest(shares, costs), shares))
-
-    @cached_property
-    def _blend(self) -> Floats:
-        return self.rules.decide(self.poll, "dw").probabilities
+        return cls(
+            {rule: Answers.joined([trial.answers(rule)]) for rule in RULES},
+            {name: Answers(poll.answers[:, j], trial.answers(name).chances) for j, name in names},
+            {name: poll.probabilities[:, j] for j, name in names},
+            MAJORITY if history.sam_member and best == SAM else best,
+            Answers(history.stakes.cheapest(shares), shares),
+        )
 
 
 @dataclass(eq=False)

@@ -9,6 +9,8 @@ from scipy import stats
 
 from dstui.arguments import whole_number
 from dstui.arrays import Floats
+from dstui.decide.decider import Decider
+from dstui.decide.polling import poll_models
 from dstui.errors import DstuiError
 from dstui.examples import data_folder
 from dstui.learners.learner import Learner
@@ -19,8 +21,6 @@ from dstui.progress import Progress
 from dstui.selection.build.building import BuildContext, build_history, compile_trees
 from dstui.selection.build.training import Training
 from dstui.selection.history import SAM
-from dstui.selection.polling import poll_models
-from dstui.selection.rules import Rules
 from dstui.settings import MAX_SEED, BuildSettings
 from dstui.tables.read import read_table
 from dstui.workers.base import Failure
@@ -117,10 +117,10 @@ class _Trials:
         inputs = whole.inputs(test, Preparation(training.coded))
         accuracies = np.zeros((2, 3 + len(pool.learners) + 1))
         for row, history in enumerate([built.history, built.history.with_sam()]):
-            rules = Rules(history, "patterns")
-            poll = poll_models(built.models, inputs, rules)
+            decider = Decider.of(history)
+            poll = poll_models(built.models, inputs, decider)
             answers = np.column_stack(
-                [*(rules.decide(poll, rule).classes for rule in METHODS[:3]), poll.answers]
+                [*(decider.decide(poll, rule).classes for rule in METHODS[:3]), poll.answers]
             )
             accuracies[row, : answers.shape[1]] = (answers == whole.y[test, None]).mean(axis=0)
         return accuracies

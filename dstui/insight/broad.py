@@ -15,6 +15,7 @@ from dstui.insight.standing import Standing
 from dstui.selection.held_out_view import ROW_WORTH, HeldOutView
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
+from dstui.stored import stored
 
 _MOST_AGREED_REGIONS = 4
 _PRIOR_ROWS = 4, 40
@@ -30,21 +31,34 @@ class BroadRegion:
     disputed: bool
 
 
+@stored
+class Partition:
+    """The leaves where all agree and the others, and what the prior is worth in each."""
+
+    agreed: tuple[Leaf, ...]
+    disputed: tuple[Leaf, ...]
+    prior_rows: float
+
+
 class BroadRegions:
     """They partition the rows. Those where all agree come first, then the largest."""
 
-    def __init__(self, history: History, view: HeldOutView) -> None:
+    def __init__(self, history: History, view: HeldOutView, known: Partition | None = None) -> None:
         self._history = history
         first = history.answers[0]
         patterns = Patterns(history.answers.reshape(-1, first.shape[1]))
         votes, of_row = Votes.of(patterns.distinct, history), patterns.of_row[: len(first)]
-        rows = np.bincount(of_row, minlength=len(patterns))
-        weights = patterns.total(np.tile(history.evidence.weights, history.n_repeats))
-        # Expected accuracy, not the real one, so that the tree can hardly chase luck.
-        disputed = grow(votes, rows, weights, view.local_accuracy(patterns.distinct))
+        if known:
+            agreed, disputed = known.agreed, known.disputed
+        else:
+            rows = np.bincount(of_row, minlength=len(patterns))
+            weights = patterns.total(np.tile(history.evidence.weights, history.n_repeats))
+            agreed = tuple(_agreed_leaves(votes, rows, history.n_classes))
+            # Expected accuracy, not the real one, so that the tree can hardly chase luck.
+            disputed = tuple(grow(votes, rows, weights, view.local_accuracy(patterns.distinct)))
         prior = view.prior_accuracy(patterns.distinct)[of_row]
         regions = []
-        for leaf in [*_agreed_leaves(votes, rows, history.n_classes), *disputed]:
+        for leaf in agreed + disputed:
             if len(members := np.flatnonzero(leaf.holds(votes)[of_row])):
                 evidence = history.evidence.rows(members)
                 right = (first[members] == history.y[members, None]).astype(np.float32)
@@ -52,7 +66,9 @@ class BroadRegions:
                     right, evidence, evidence.mean(prior[members]), row_worth=ROW_WORTH
                 )
                 regions.append(BroadRegion(leaf, members, standing, leaf in disputed))
-        pull = _prior_rows([region.standing for region in regions if region.disputed])
+        standings = [region.standing for region in regions if region.disputed]
+        pull = known.prior_rows if known else _prior_rows(standings)
+        self.partition = Partition(agreed, disputed, pull)
         self.regions = [
             replace(region, standing=replace(region.standing, prior_rows=pull))
             for region in sorted(regions, key=lambda region: (region.disputed, -len(region.rows)))

@@ -9,6 +9,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Mask
 from dstui.learners.date_parts import PART_LABELS, calendar_parts, date_text
+from dstui.stored import storable
 from dstui.tables.coding import Coded, Schema
 
 DATE_PARTS = ("weekday", "month", "year", "day", "hour")
@@ -18,6 +19,7 @@ _NEEDS_QUOTES = re.compile(
 )
 
 
+@storable
 class Facet(NamedTuple):
     """What a condition looks at: a column, a `part` of a date, or the length of a text."""
 
@@ -57,6 +59,7 @@ def facets_of(schema: Schema) -> list[Facet]:
     ]
 
 
+@storable
 @dataclass(frozen=True)
 class Between:
     """Above `low` and up to `high`, unless the flags say otherwise. A gap meets no comparison."""
@@ -85,6 +88,7 @@ class Between:
         return f"{low} <{equal} {name}{upper}" if upper else f"{name} >{equal} {low}"
 
 
+@storable
 @dataclass(frozen=True)
 class Among:
     """One of some values, or with `negated` any other. A gap is neither."""
@@ -103,6 +107,7 @@ class Among:
         return f"{name} {'not in' if self.negated else 'in'} ({', '.join(shown)})"
 
 
+@storable
 @dataclass(frozen=True)
 class Missing:
     facet: Facet

@@ -2,44 +2,74 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
+from dstui.decide.decider import Decider
 from dstui.errors import DstuiError
-from dstui.evidence import Evidence
-from dstui.insight.broad import BroadRegions
+from dstui.evidence import wilson
+from dstui.insight.broad import BroadRegions, Partition
+from dstui.insight.choice import accuracy_of_choosing, simplest_of_the_best
 from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
 from dstui.insight.region_names import region_name
 from dstui.insight.sample import Sample, Trait
-from dstui.insight.segments import Segment, asked_segment, find_segments
+from dstui.insight.segments import Claim, Segment, asked_segment, find_segments
 from dstui.insight.standing import Standing
 from dstui.selection.build.training import Training
 from dstui.selection.history import History
+from dstui.selection.paper_view import PaperView
 from dstui.selection.regions import Regions, find_regions
-from dstui.selection.rules import Rules
+from dstui.stored import stored
 from dstui.tables.coding import Coded
 from dstui.workers.threads import one_thread
 
 
+@stored
+class Found:
+    """What searches found in a history. A saved run keeps it, and counts its figures from that."""
+
+    best: int
+    headline: float
+    partition: Partition
+    claims: tuple[Claim, ...]
+
+
 @dataclass(eq=False)
 class Insight:
-    """Each part is worked out when it is first asked for. Rows are those of the history."""
+    """Each part is worked out when it is first asked for. Rows are those of the history.
+
+    `effort` is how much each model takes to run and explain, if the simplest may win a tie.
+    """
 
     training: Training
-    rules: Rules
+    decider: Decider
     seed: int = 0
+    effort: Integers | None = None
+    known: Found | None = None
     _views: dict[tuple[str, str], Regions] = field(default_factory=dict, init=False)
 
     @property
     def history(self) -> History:
-        return self.rules.history
+        return self.decider.history
 
-    @property
+    @cached_property
     def best(self) -> int:
-        """The best model overall."""
-        return int(self.history.weighted_accuracy.argmax())
+        """The one model to name: the best overall, or a simpler one that ties with it."""
+        if self.known:
+            return self.known.best
+        if self.effort is None:
+            return int(self.history.weighted_accuracy.argmax())
+        return simplest_of_the_best(self.history, self.overall, self.effort)
+
+    @cached_property
+    def headline(self) -> tuple[float, list[float]]:
+        """What to expect of that model on new rows, with the interval."""
+        known = self.known
+        accuracy = known.headline if known else accuracy_of_choosing(self.overall, self.best)
+        return accuracy, [float(end) for end in wilson(accuracy, self.history.evidence.units)]
 
     @cached_property
     def coded(self) -> Coded:
@@ -53,12 +83,23 @@ class Insight:
 
     @cached_property
     def broad(self) -> BroadRegions:
-        return BroadRegions(self.history, self.rules.held_out)
+        known = self.known.partition if self.known else None
+        return BroadRegions(self.history, self.decider.held_out, known)
 
     @cached_property
     def segments(self) -> list[Segment]:
+        if self.known:
+            return [claim.segment(self.history, self.coded) for claim in self.known.claims]
         with one_thread():  # so that the same ones are found on any machine
-            return find_segments(self.history, self._sample, self.seed)
+            return find_segments(self.history, self._sample, self.best, self.seed)
+
+    @property
+    def found(self) -> Found:
+        claims = tuple(segment.claim for segment in self.segments)
+        return Found(self.best, self.headline[0], self.broad.partition, claims)
+
+    def under(self, costs: Floats | None) -> "Insight":
+        return Insight(self.training, self.decider.under(costs), self.seed, self.effort)
 
     @cached_property
     def region_names(self) -> list[str]:
@@ -73,10 +114,13 @@ class Insight:
 
     def regions(self, view: str, granularity: str | None = None) -> Regions:
         """The exact patterns. Only the paper view can match rows by leaf."""
-        key = view, (view == "paper" and granularity) or self.rules.granularity
-        if key not in self._views:
-            own = key[1] == self.rules.granularity
-            self._views[key] = find_regions(self.rules if own else self.rules.by(key[1]), view)
+        decider, history = self.decider, self.history
+        key = view, (view == "paper" and granularity) or decider.granularity
+        if key not in self._views and view == "paper":
+            paper = PaperView.of(history, key[1], decider.lessons.row_worth)
+            self._views[key] = find_regions(history, paper)
+        elif key not in self._views:
+            self._views[key] = find_regions(history, decider.held_out)
         return self._views[key]
 
     def ask(self, text: str) -> Segment:
@@ -93,20 +137,20 @@ class Insight:
     def text_of(self, segment: Segment) -> str:
         return where_text(segment.where, self.coded.schema)
 
-    def segments_of(self, rows: Coded) -> list[list[int]]:
+    def segments_of(self, rows: Coded) -> Any:
         """For each new row, the numbers of the segments that it falls in."""
         codes = np.zeros(len(rows), dtype=np.int64)
         for number, segment in enumerate(self.segments):
             codes |= rows_where(segment.where, rows).astype(np.int64) << number
         numbers = range(len(self.segments))
         lists = {code: [n for n in numbers if code >> n & 1] for code in set(codes.tolist())}
-        return [lists[code].copy() for code in codes.tolist()]
+        return np.fromiter((lists[code].copy() for code in codes.tolist()), object, len(codes))
 
     def traits(self, rows: Integers) -> list[Trait]:
         """What is typical of these rows."""
-        members, groups = np.zeros(len(self.coded), dtype=bool), self.history.groups
+        members = np.zeros(len(self.coded), dtype=bool)
         members[rows] = True
-        units = Evidence(np.ones(len(members)), groups).rows(rows).units
+        units = self.history.stakes.counted(len(members)).rows(rows).units
         return self._sample.traits(members, units)
 
     @cached_property

@@ -8,6 +8,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers, Mask
 from dstui.selection.history import History
 from dstui.selection.voting import majority
+from dstui.stored import storable
 
 MOST_LEAVES = 12
 LEAST_ROWS = 20
@@ -29,6 +30,7 @@ class Votes(NamedTuple):
         return cls(said, answers[:, voters] != said[:, None])
 
 
+@storable
 class Question(NamedTuple):
     """Is the vote for this class? Does this model dissent? Do at least so many?"""
 
@@ -43,6 +45,7 @@ class Question(NamedTuple):
         return np.asarray(votes.dissents.sum(axis=1) >= self.value)
 
 
+@storable
 @dataclass(frozen=True)
 class Leaf:
     """The questions on the way to it, each with its answer."""

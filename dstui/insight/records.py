@@ -1,11 +1,15 @@
-"""Regions and segments as plain records: the JSON's entries, and the rows of Python's frames."""
+"""Answers, regions and segments as plain records: JSON's entries, and the rows of frames."""
 
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from dstui.decide.answers import Answers
 from dstui.insight.insight import Insight
 from dstui.insight.segments import Segment
 from dstui.insight.standing import Standing
+from dstui.selection.voting import named
 
 Record = dict[str, Any]
 
@@ -14,10 +18,25 @@ BROAD_KEYS = ("description", "rows", "disputed", "best", "local_accuracy", "inte
 SEGMENT_KEYS = ("kind", "model", "where", "rows", "local_accuracy", "intervals")
 
 
+def answer_columns(insight: Insight, answers: Answers) -> Record:
+    """The parts of the answers that are there, under the names that files and Python give them."""
+    found = {
+        "prediction": insight.training.classes[answers.classes],
+        "confidence": answers.confidence,
+        "support": answers.support,
+        "models": None if answers.say is None else answers.deciders(insight.history.names),
+        "match": None if answers.exact is None else np.where(answers.exact, "exact", "nearest"),
+        "to_person": answers.to_person,
+        "broad_region": answers.regions,
+        "segments": answers.segments,
+    }
+    return {name: column for name, column in found.items() if column is not None}
+
+
 def exact_records(insight: Insight, view: str) -> list[Record]:
     regions, labels = insight.regions(view), insight.training.classes
     columns = (
-        labels[regions.patterns].tolist(),
+        named(labels, regions.patterns).tolist(),
         regions.sizes.tolist(),
         labels[regions.choice].tolist(),
         regions.accuracy.tolist(),

@@ -20,6 +20,7 @@ from dstui.insight.sample import Sample
 from dstui.insight.search import Found, Search
 from dstui.insight.standing import Standing
 from dstui.selection.history import History
+from dstui.stored import stored
 from dstui.tables.coding import Coded
 
 Kind = Literal["specialist", "weak", "blind_spot", "asked"]
@@ -52,6 +53,26 @@ class Segment:
     rows: Integers
     here: Standing
     elsewhere: Standing
+    claim: "Claim"
+
+
+@stored
+class Claim:
+    """A segment without its figures: they are counted on the rows `inside` and `outside`."""
+
+    kind: Kind
+    model: int
+    where: Where
+    inside: Mask
+    outside: Mask
+    prior_rows: float = 0.0
+
+    def segment(self, history: History, table: Coded) -> Segment:
+        here, elsewhere = _standing(history, self.inside), _standing(history, self.outside)
+        if self.prior_rows:
+            here = replace(here, prior=elsewhere.accuracy, prior_rows=self.prior_rows)
+        rows = np.flatnonzero(rows_where(self.where, table))
+        return Segment(self.kind, self.model, self.where, rows, here, elsewhere, self)
 
 
 class _Question(NamedTuple):
@@ -68,16 +89,16 @@ def asked_segment(history: History, table: Coded, where: Where) -> Segment | Non
     inside = rows_where(where, table)
     if not inside.any():
         return None
-    here, elsewhere = _standing(history, inside), _standing(history, ~inside)
-    best = int(here.order(history.weighted_accuracy)[0])
-    return Segment("asked", best, where, np.flatnonzero(inside), here, elsewhere)
+    best = int(_standing(history, inside).order(history.weighted_accuracy)[0])
+    return Claim("asked", best, where, inside, ~inside).segment(history, table)
 
 
-def find_segments(history: History, sample: Sample, seed: int) -> list[Segment]:
+def find_segments(history: History, sample: Sample, best: int, seed: int) -> list[Segment]:
     """Specialists, then weak segments, then blind spots; those of the better models first."""
     if not (can_search(history) and len(sample.candidates)):
         return []
-    found, overall = list(_Inquiry(history, sample, seed).segments()), history.weighted_accuracy
+    found = list(_Inquiry(history, sample, best, seed).segments())
+    overall = history.weighted_accuracy
     found.sort(key=lambda segment: -overall[segment.model])
     return [
         segment
@@ -87,9 +108,9 @@ def find_segments(history: History, sample: Sample, seed: int) -> list[Segment]:
 
 
 class _Inquiry:
-    def __init__(self, history: History, sample: Sample, seed: int) -> None:
+    def __init__(self, history: History, sample: Sample, best: int, seed: int) -> None:
         self._history, self._sample = history, sample
-        self._best = int(history.weighted_accuracy.argmax())
+        self._best = best
         self._rivals = [j for j in range(len(history.names)) if j != self._best]
         # A small table needs most of its rows for each search, and most parts for the figures.
         n_parts, self._alike = (5, 0.5) if len(history.y) < _SMALL_TABLE else (2, 0.8)
@@ -158,10 +179,9 @@ class _Inquiry:
             )
             if not self._holds(question, *sides):
                 return None
-        here, elsewhere = sides
-        if question.kind == "blind_spot":
-            here = replace(here, prior=elsewhere.accuracy, prior_rows=_BLIND_SPOT_PRIOR_ROWS)
-        return Segment(*question, wheres[chosen], np.flatnonzero(meets[chosen]), here, elsewhere)
+        pull = _BLIND_SPOT_PRIOR_ROWS if question.kind == "blind_spot" else 0
+        claim = Claim(*question, wheres[chosen], alike & inside, alike & ~inside, pull)
+        return claim.segment(self._history, table)
 
     def _holds(self, question: _Question, here: Standing, elsewhere: Standing) -> bool:
         units, j = (here.evidence.units, elsewhere.evidence.units), question.model

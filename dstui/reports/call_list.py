@@ -4,14 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from dstui.arrays import Floats, Integers, Mask
+from dstui.arrays import Floats, Integers
 from dstui.errors import counted
 from dstui.reports.emphasis import Styled, bad, strong, styled
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
 from dstui.runs.listing import Listing
 from dstui.runs.run import Run
-from dstui.selection.least_cost import referred
 from dstui.tables.answers import NO_CLASS
 
 _RARE = 0.2
@@ -39,7 +38,9 @@ class CallList:
 
     def __init__(self, run: Run, listing: Listing, sought: int | None) -> None:
         self.run, self.listing, self.sought = run, listing, sought
-        self.threshold = run.threshold_for(listing.rule)
+        answers = self.answers = listing.answers
+        assert answers.regions is not None
+        self._regions = answers.regions
         self._labels = run.dataset.labels
 
     def chance_title(self, c: int) -> str:
@@ -56,11 +57,11 @@ class CallList:
         columns = [
             figure("Line", listing.lines, str, optional=2 if identifiers else 0),
             *identifiers,
-            text("Answer", labels[listing.classes]),
+            text("Answer", labels[self.answers.classes]),
             *self._chance_columns(),
         ]
-        if self.threshold is not None:
-            columns.append(text("To", np.where(self._to_person, "person", "")))
+        if (to_person := self.answers.to_person) is not None:
+            columns.append(text("To", np.where(to_person, "person", "")))
         if listing.actual is not None:
             columns.append(text("Actual", labels[listing.actual]))
         if self._caught is not None:
@@ -68,7 +69,7 @@ class CallList:
         if self._weak:
             columns.append(Column("Weak", lambda row: "yes" if self._weak_of(row) else ""))
         names = self.run.insight.region_names
-        columns.append(Column("When the models…", lambda row: names[listing.regions[row]]))
+        columns.append(Column("When the models…", lambda row: names[self._regions[row]]))
         title = f"{listing.name}: {counted(len(listing), 'row')}"
         if listing.own_rows is not None:
             title += " of its own, with held-out answers"
@@ -76,17 +77,17 @@ class CallList:
 
     def row_sentence(self, row: int) -> Styled:
         listing, insight = self.listing, self.run.insight
-        answer, region = listing.classes[row], listing.regions[row]
-        chance = percent(listing.chances[row, answer])
+        answer, region = self.answers.classes[row], self._regions[row]
+        chance = percent(self.answers.chances[row, answer])
         if self.sought is not None and self.sought != answer:
             other = spoken(self._labels[self.sought])
-            chance = f"{other} is {percent(listing.chances[row, self.sought])}"
+            chance = f"{other} is {percent(self.answers.chances[row, self.sought])}"
         words = styled(
             "Line {}: {} ({} likely). Region {}: {}.",
             listing.lines[row],
             strong(f"{self.run.dataset.target} = {self._labels[answer]}"),
             chance,
-            region + 1,
+            region,
             insight.region_names[region],
         )
         for number in self._weak_of(row)[:1]:
@@ -105,7 +106,7 @@ class CallList:
             return ""
         label, caught = spoken(self._labels[self.sought]), self._caught
         if caught is None:
-            expected = self.listing.chances[self._order[::-1], self.sought].cumsum()
+            expected = self.answers.chances[self._order[::-1], self.sought].cumsum()
             shares, verb = expected / max(expected[-1], 1e-12), "should hold"
             total = f"the {expected[-1]:,.0f} or so"
         else:
@@ -131,12 +132,12 @@ class CallList:
         cells = self.run.dataset.grid().cells.iloc[listing.own_rows]
         added = {
             "line": listing.lines,
-            "held_out_prediction": np.array(self._labels, dtype=object)[listing.classes],
+            "held_out_prediction": np.array(self._labels, dtype=object)[self.answers.classes],
             **{
-                f"held_out_probability_{label}": listing.chances[:, c]
+                f"held_out_probability_{label}": self.answers.chances[:, c]
                 for c, label in enumerate(self._labels)
             },
-            "broad_region": [insight.region_names[region] for region in listing.regions],
+            "broad_region": [insight.region_names[region] for region in self._regions],
             "weak_segments": [
                 "; ".join(insight.text_of(insight.segments[n]) for n in self._weak_of(row))
                 for row in range(len(listing))
@@ -156,7 +157,7 @@ class CallList:
         columns = [
             figure(
                 self.chance_title(c),
-                listing.chances[:, c],
+                self.answers.chances[:, c],
                 percent,
                 optional=0 if c == self.sought or len(shown) == 1 else 2,
                 order=self._rising(c),
@@ -164,13 +165,13 @@ class CallList:
             for c in shown
         ]
         if len(ranked) > 2:
-            confidence = listing.chances[np.arange(len(listing)), listing.classes]
+            confidence = self.answers.chances[np.arange(len(listing)), self.answers.classes]
             columns.insert(0, figure("Confidence", confidence, percent))
         return columns
 
     def _rising(self, c: int) -> Integers:
         """Reversed, this keeps rows with equal chances in the file's order."""
-        return np.argsort(-self.listing.chances[:, c], kind="stable")[::-1]
+        return np.argsort(-self.answers.chances[:, c], kind="stable")[::-1]
 
     @cached_property
     def _order(self) -> Integers:
@@ -188,14 +189,8 @@ class CallList:
         return caught / caught.max()
 
     @cached_property
-    def _to_person(self) -> Mask:
-        assert self.threshold is not None
-        listing = self.listing
-        return referred(listing.chances, listing.classes, self.run.history.costs, self.threshold)
-
-    @cached_property
     def _weak(self) -> set[int]:
         return {n for n, segment in enumerate(self.run.insight.segments) if segment.kind == "weak"}
 
     def _weak_of(self, row: int) -> list[int]:
-        return [number for number in self.listing.segments[row] if number in self._weak]
+        return [number for number in self.answers.segments[row] if number in self._weak]

@@ -36,7 +36,7 @@ def comparison_page(comparison: Comparison, labels: list[str], *, plots: bool) -
         yield sentences.calibration_sentence(comparison, method, labels)
     if plots:
         yield drawn.referral_plot(comparison)
-    four_fifths = min(comparison.referrals, key=lambda referral: abs(referral.kept - 0.8))
+    four_fifths = comparison.referral_keeping(0.8)
     yield sentences.referral_sentence(comparison, four_fifths)
     if plots and comparison.sizes:
         yield drawn.size_plot(comparison)

@@ -124,8 +124,8 @@ def _best_model(run: Run) -> Finding:
             styled("Overall the best model, {},", strong(history.names[best]))
             if len(history.names) > 1
             else strong(history.names[best]),
-            strong(percent(overall.accuracy[best])),
-            span(overall.intervals[best]),
+            strong(percent(run.insight.headline[0])),
+            span(run.insight.headline[1]),
             sentences.by_cost(run),
             "against" if lead.is_above_zero(0.05 / len(history.names)) else "not clearly above the",
             percent(at_stake[guess] / at_stake.sum()),

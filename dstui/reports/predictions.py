@@ -1,34 +1,32 @@
 """What was predicted for new rows, as tables, as JSON and in words."""
 
-import csv
-import io
 from collections.abc import Sequence
 
 import pandas as pd
 
+from dstui.decide.answers import Answers
 from dstui.errors import counted, listed
-from dstui.reports.safe_text import spoken, spreadsheet_text
+from dstui.insight.records import answer_columns
+from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Document, Sheet, figure, percent, text
-from dstui.runs.scoring import Scored
-from dstui.tables.cells import matches
+from dstui.runs.run import Run
 from dstui.tables.table import Table
 
 
-def answers_of(rows: Table, scored: Scored) -> pd.DataFrame:
+def answers_of(run: Run, rows: Table, answers: Answers) -> pd.DataFrame:
     """The answers, with each row's line and the names of its broad region and weak segments."""
-    answers, weak = scored.answers.copy(), scored.weak_segments
-    if scored.to_person is not None:
-        answers.insert(answers.columns.get_loc("match") + 1, "to_person", scored.to_person)
-    answers["broad_region_name"] = [scored.region_names[i] for i in answers["broad_region"]]
-    answers["weak_segments"] = [[weak[i] for i in own if i in weak] for own in answers["segments"]]
-    return answers.assign(line=rows.lines.to_numpy())
+    insight, columns = run.insight, answer_columns(run.insight, answers)
+    weak = {n: insight.text_of(s) for n, s in enumerate(insight.segments) if s.kind == "weak"}
+    columns["broad_region_name"] = [insight.region_names[i] for i in columns["broad_region"]]
+    columns["weak_segments"] = [[weak[i] for i in own if i in weak] for own in columns["segments"]]
+    return pd.DataFrame(columns | {"line": rows.lines.to_numpy()})
 
 
-def predictions_of(rows: Table, scored: Scored) -> list[Document]:
-    records = answers_of(rows, scored).to_dict("records")
+def predictions_of(run: Run, rows: Table, answers: Answers) -> list[Document]:
+    records, labels = answers_of(run, rows, answers).to_dict("records"), run.dataset.labels
     return [
-        {**record, "probabilities": dict(zip(scored.labels, chances, strict=True))}
-        for record, chances in zip(records, scored.chances.tolist(), strict=True)
+        {**record, "probabilities": dict(zip(labels, chances, strict=True))}
+        for record, chances in zip(records, answers.chances.tolist(), strict=True)
     ]
 
 
@@ -65,22 +63,13 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
     return Sheet(f"Predictions for {name}", len(answers), columns)
 
 
-def predictions_export(rows: Table, scored: Scored) -> Sheet:
-    columns = [text(name, column.tolist()) for name, column in _exported(rows, scored).items()]
+def predictions_export(run: Run, rows: Table, answers: Answers) -> Sheet:
+    columns = [text(name, cells.tolist()) for name, cells in exported(run, rows, answers).items()]
     return Sheet("Predictions", len(rows.X), columns)
 
 
-def csv_block(rows: Table, scored: Scored, *, with_header: bool) -> bytes:
-    """The bytes that `write_csv` would make of the export, several times sooner."""
-    columns, stream = _exported(rows, scored), io.StringIO()
-    writer = csv.writer(stream)
-    if with_header:
-        writer.writerow(map(spreadsheet_text, columns))
-    writer.writerows(zip(*map(_safe_cells, columns.values()), strict=True))
-    return stream.getvalue().encode(errors="backslashreplace")
-
-
-def prediction_sentence(answer: pd.Series, line: int) -> str:
+def prediction_sentence(run: Run, one_row: Answers, line: int) -> str:
+    answer = {name: cells[0] for name, cells in answer_columns(run.insight, one_row).items()}
     rows = counted(int(answer["support"]), "training row")
     region = (
         f"The models answered {rows} in just this pattern"
@@ -93,14 +82,14 @@ def prediction_sentence(answer: pd.Series, line: int) -> str:
     )
 
 
-def _exported(rows: Table, scored: Scored) -> dict[str, pd.Series]:
+def exported(run: Run, rows: Table, answers: Answers) -> dict[str, pd.Series]:
     """The input columns as typed, then the answers under names that the input does not use."""
-    added = dict(answers_of(rows, scored).drop(columns="segments").items())
+    added = dict(answers_of(run, rows, answers).drop(columns="segments").items())
     for name in "models", "weak_segments":
         added[name] = added[name].map("; ".join)
     if "to_person" in added:
         added["to_person"] = added["to_person"].map({True: "yes", False: "no"})
-    for label, chances in zip(scored.labels, scored.chances.T, strict=True):
+    for label, chances in zip(run.dataset.labels, answers.chances.T, strict=True):
         added[f"probability_{label}"] = pd.Series(chances)
     columns = dict(rows.cells.items())
     for name, column in added.items():
@@ -108,14 +97,6 @@ def _exported(rows: Table, scored: Scored) -> dict[str, pd.Series]:
             name = f"dstui_{name}"
         columns[name] = column
     return columns
-
-
-def _safe_cells(column: pd.Series) -> list[object]:
-    cells = column.tolist()
-    if column.dtype.kind not in "iuf":
-        for i in matches(column, r"(?s)[^\pL\pN]*[=+@-].*").nonzero()[0]:
-            cells[i] = spreadsheet_text(cells[i])
-    return cells
 
 
 def _few(names: Sequence[str]) -> str:

@@ -1,11 +1,10 @@
 """A run as `dstui build` and `dstui report` show it, for people and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from dstui.errors import counted
 from dstui.insight.records import broad_records, exact_records, segment_records
-from dstui.insight.segments import Segment
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.emphasis import joined
 from dstui.reports.explore import heat_maps, patterns, plots, slices
@@ -52,8 +51,9 @@ def run_summary(run: Run) -> tuple[str, list[str]]:
     return built, [finding.text for finding in findings(run)]
 
 
-def run_page(run: Run, view: str, asked: Sequence[Segment], *, in_full: bool) -> Iterator[Block]:
+def run_page(run: Run, view: str, *, in_full: bool) -> Iterator[Block]:
     """All that follows the summary. Only a page `in_full` has plots and held-out patterns."""
+    asked = run.asked_segments
     regions, right = slices.region_slices(run), f"percent right{by_cost(run)}"
     yield heat_maps.heat_map(run, regions, f"Broad regions: {right}", "When")
     yield _REGION_KEY
@@ -84,7 +84,7 @@ def run_page(run: Run, view: str, asked: Sequence[Segment], *, in_full: bool) ->
         yield from comparison_page(run.comparison, run.dataset.labels, plots=in_full)
 
 
-def run_document(run: Run, view: str, asked: Sequence[Segment] = ()) -> Document:
+def run_document(run: Run, view: str) -> Document:
     history = run.history
     return {
         "rows": len(run.dataset.lines),
@@ -92,13 +92,18 @@ def run_document(run: Run, view: str, asked: Sequence[Segment] = ()) -> Document
         "classes": run.dataset.labels,
         "view": view,
         "measure": "accuracy" if history.costs is None else "cost-weighted accuracy",
+        "headline": {
+            "model": history.names[run.insight.best],
+            "accuracy": run.insight.headline[0],
+            "interval": run.insight.headline[1],
+        },
         "findings": [str(finding.text) for finding in findings(run)],
         "models": [
             {"name": name, **asdict(measures)}
             for name, measures in zip(history.names, model_measures(history), strict=True)
         ],
         "broad_regions": broad_records(run.insight),
-        "segments": segment_records(run.insight, asked),
+        "segments": segment_records(run.insight, run.asked_segments),
         "regions": exact_records(run.insight, view),
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
     }

@@ -13,6 +13,7 @@ from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
 from dstui.runs.model_state import dump_state, load_state
+from dstui.store.archive import member_name
 
 ALLOWED_TYPES = [
     "sklearn.dummy.DummyClassifier",
@@ -25,12 +26,12 @@ ALLOWED_TYPES = [
 """All that a catalogue model may be made of, beside arrays and plain values."""
 
 
-def dumped(j: int, learner: Learner, model: Model) -> dict[str, bytes]:
-    """The members for the pool's model j. One that cannot be stored is left out, to be refitted."""
+def dumped(learner: Learner, model: Model) -> dict[str, bytes]:
+    """The members for one model. One that cannot be stored is left out, to be refitted."""
     members = {}
     if learner.spec.kind == PYTHON_OBJECT:
         try:
-            members[f"learner-{j}.skops"] = _to_skops(learner.estimator)
+            members[member_name("learner", learner.name, "skops")] = _to_skops(learner.estimator)
         except Exception as error:
             raise DstuiError(
                 f"Learner '{learner.name}' cannot be stored without pickle. "
@@ -38,20 +39,23 @@ def dumped(j: int, learner: Learner, model: Model) -> dict[str, bytes]:
             ) from error
     parts = [model.estimator, model.view, model.columns, model.positions, model.targets.tolist()]
     with suppress(TypeError):
-        return {**members, f"model-{j}.npz": dump_state(parts, ALLOWED_TYPES)}
+        return {
+            **members,
+            member_name("model", learner.name, "npz"): dump_state(parts, ALLOWED_TYPES),
+        }
     with suppress(Exception):
-        members[f"model-{j}.skops"] = _to_skops(parts)
+        members[member_name("model", learner.name, "skops")] = _to_skops(parts)
     return members
 
 
 def stored_model(
-    j: int, spec: LearnerSpec, members: Mapping[str, bytes], *, same_scikit_learn: bool
+    spec: LearnerSpec, members: Mapping[str, bytes], *, same_scikit_learn: bool
 ) -> Model | None:
     """Only dstui's own models outlast the scikit-learn that they were fitted under."""
-    if blob := members.get(f"model-{j}.npz"):
+    if blob := members.get(member_name("model", spec.name, "npz")):
         ours = [path for path in ALLOWED_TYPES if path.startswith("dstui.")]
         parts = load_state(blob, ALLOWED_TYPES if same_scikit_learn else ours)
-    elif same_scikit_learn and (blob := members.get(f"model-{j}.skops")):
+    elif same_scikit_learn and (blob := members.get(member_name("model", spec.name, "skops"))):
         parts = _from_skops(blob, anything=spec.entry is None)
     else:
         return None
@@ -59,10 +63,12 @@ def stored_model(
     return Model(estimator, view, columns, np.array(targets), positions)
 
 
-def stored_learner(j: int, spec: LearnerSpec, members: Mapping[str, bytes]) -> Learner:
+def stored_learner(spec: LearnerSpec, members: Mapping[str, bytes]) -> Learner:
     """One that was passed from Python as an object."""
     try:
-        return Learner(spec, _from_skops(members[f"learner-{j}.skops"], anything=True))
+        return Learner(
+            spec, _from_skops(members[member_name("learner", spec.name, "skops")], anything=True)
+        )
     except Exception as error:
         raise DstuiError(
             f"Learner '{spec.name}' cannot be loaded ({error}). Install its package, in the "

@@ -12,7 +12,7 @@ from dstui.learners.prepare import Inputs, Preparation
 from dstui.log import record
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
-from dstui.settings import EDITION
+from dstui.store.archive import VERSION
 from dstui.workers.base import Failure
 
 # These load scikit-learn, which reporting on a run never needs. Methods import them on first use.
@@ -41,7 +41,8 @@ class FittedModels:
 class ModelCache:
     """`blobs` are members of the run's file, as written under `version` of scikit-learn.
 
-    `preparation` is as it was stored. The first `edition` stored none, and learns its own again.
+    `preparation` is as it was stored. `built_in` is the format of the release that
+    fitted them, whose learners a refit must use.
     """
 
     specs: tuple[LearnerSpec, ...]
@@ -49,7 +50,7 @@ class ModelCache:
     blobs: dict[str, bytes] = field(default_factory=dict)
     preparation: dict[str, Any] | None = None
     version: str = field(default_factory=_scikit_learn)
-    edition: int = EDITION
+    built_in: int = VERSION
     trust: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -71,7 +72,7 @@ class ModelCache:
 
         if self.fitted is None:
             self.check_trust()
-            training, preparation = dataset.training, self._preparation(dataset)
+            training, preparation = dataset.training, self._preparation()
             learners = [self._learner(j, dataset, plan) for j in range(len(self.specs))]
             job = FitJob(training, learners, None, plan.build.seed, preparation)
             trial = training.inputs(slice(_TRIAL_ROWS), preparation)
@@ -83,10 +84,10 @@ class ModelCache:
             self.fitted = FittedModels(learners, preparation, models)
         return self.fitted
 
-    def preparation_dict(self, dataset: Dataset) -> dict[str, Any]:
-        return self._preparation(dataset).to_dict()
+    def preparation_dict(self) -> dict[str, Any]:
+        return self._preparation().to_dict()
 
-    def _preparation(self, dataset: Dataset) -> Preparation:
+    def _preparation(self) -> Preparation:
         if self.fitted:
             return self.fitted.preparation
         assert self.preparation is not None
@@ -96,10 +97,8 @@ class ModelCache:
         from dstui.runs.model_files import dumped
 
         if self.fitted and not self.blobs:
-            pairs = enumerate(zip(self.fitted.learners, self.fitted.models, strict=True))
-            self.blobs = {
-                name: blob for j, pair in pairs for name, blob in dumped(j, *pair).items()
-            }
+            pairs = zip(self.fitted.learners, self.fitted.models, strict=True)
+            self.blobs = {name: blob for pair in pairs for name, blob in dumped(*pair).items()}
         return self.blobs
 
     def _learner(self, j: int, dataset: Dataset, plan: Plan) -> Learner:
@@ -108,9 +107,9 @@ class ModelCache:
         from dstui.store.old.learners import released_learner
 
         spec = self.specs[j]
-        member = stored_learner(j, spec, self.blobs) if spec.kind == PYTHON_OBJECT else spec
+        member = stored_learner(spec, self.blobs) if spec.kind == PYTHON_OBJECT else spec
         return released_learner(
-            self.edition, member, len(dataset.lines), chooser_for(dataset, plan)
+            self.built_in, member, len(dataset.lines), chooser_for(dataset, plan)
         )
 
     def _cached(self, j: int, trial: Inputs, n_classes: int) -> Model | None:
@@ -118,7 +117,7 @@ class ModelCache:
 
         same = self.version == _scikit_learn()
         try:
-            if model := stored_model(j, self.specs[j], self.blobs, same_scikit_learn=same):
+            if model := stored_model(self.specs[j], self.blobs, same_scikit_learn=same):
                 model.ask(trial, n_classes)
         except Exception as error:
             if same:

@@ -2,38 +2,40 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dstui.classifier.pool import FittedPool
+from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
+from dstui.compare.summary import summarise
+from dstui.decide.answers import Cutoff
+from dstui.decide.crossfit import TooFewRows
+from dstui.decide.decider import Decider
 from dstui.errors import DstuiError
+from dstui.files import made_from
 from dstui.insight.insight import Insight
 from dstui.insight.segments import Segment
-from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
+from dstui.progress import Monitor
 from dstui.runs.asking import check_condition
 from dstui.runs.dataset import Dataset
 from dstui.runs.models import ModelCache
-from dstui.runs.store import Stored, read_run, write_run
+from dstui.runs.saving import Stored, read_run, write_run
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.history import History
 from dstui.selection.regions import Regions
-from dstui.selection.rules import Rules
 
 if TYPE_CHECKING:
     from dstui.classifier.estimator import DynamicSelectionClassifier
 
-_COUNTS_ROWS = (
-    "This run is from an older dstui, whose confidence in a prediction counts the rows of a group "
-    "as independent. It predicts as it did; build it again for a confidence that counts groups."
-)
 
-
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Run:
     """A build's table, settings and results, as `build_run` and `open_run` return them.
 
@@ -47,16 +49,21 @@ class Run:
 
     dataset: Dataset
     plan: Plan
-    rules: Rules
+    insight: Insight
     ranking: Ranking
     models: ModelCache | None = None
     """None while the build goes on and the history is partial."""
     comparison: Comparison | None = None
     threshold: float | None = None
     """The confidence under which a row goes to a person."""
+    cutoff: Cutoff | None = None
+    asked: tuple[str, ...] = ()
+    """Conditions that the user has asked about."""
     subset_effect: SubsetEffect | None = None
     build_warnings: list[str] = field(default_factory=list)
     reused: int = 0
+    sources: tuple[str, ...] = ()
+    """The files that it was read from."""
 
     def __repr__(self) -> str:
         rows, models = len(self.dataset.lines), len(self.history.names)
@@ -64,27 +71,26 @@ class Run:
 
     @property
     def history(self) -> History:
-        return self.rules.history
+        return self.insight.history
 
     @property
-    def knowledge(self) -> Knowledge | None:
-        return self.plan.expert
+    def decider(self) -> Decider:
+        return self.insight.decider
 
     @property
     def warnings(self) -> list[str]:
         found = [*self.dataset.warnings, *self.build_warnings, *self.ranking.warnings]
-        if self.rules.edition == 1 and self.history.groups is not None:
-            found.append(_COUNTS_ROWS)
         return found + (self.models.notes if self.models else [])
 
     @cached_property
-    def insight(self) -> Insight:
-        return Insight(self.dataset.training, self.rules, self.plan.build.seed)
+    def asked_segments(self) -> list[Segment]:
+        return [self.ask(condition) for condition in self.asked]
 
     @cached_property
     def pool(self) -> FittedPool:
         fitted = self.finished().load(self.dataset, self.plan)
-        return FittedPool(self.insight, fitted.preparation, fitted.models)
+        cutoffs = {self.plan.build.rule: self.cutoff} if self.cutoff else {}
+        return FittedPool(self.insight, fitted.preparation, fitted.models, cutoffs)
 
     @cached_property
     def classifier(self) -> DynamicSelectionClassifier:
@@ -100,16 +106,42 @@ class Run:
         """The segment of a typed condition."""
         return self.insight.segment_where(check_condition(self.dataset, condition))
 
-    def rerank(self, plan: Plan, ranking: Ranking) -> None:
-        """Take a newer ranking of the same table, with the settings that it came from."""
-        self.ranking = ranking
-        self.plan = replace(
+    def asking(self, *conditions: str) -> Run:
+        """With these conditions before those that were asked earlier."""
+        texts = [self.insight.text_of(self.ask(condition)) for condition in conditions]
+        return replace(self, asked=tuple(dict.fromkeys([*texts, *self.asked])))
+
+    def reranked(self, plan: Plan, ranking: Ranking) -> Run:
+        """With a newer ranking of the same table, and the settings that it came from."""
+        ranked = replace(
             self.plan,
             rank=ranking.settings,
             expert=plan.expert,
             knowledge=plan.knowledge,
             costs=plan.costs,
         )
+        return replace(self, ranking=ranking, plan=ranked)
+
+    def compared(self, monitor: Monitor | None = None) -> Run:
+        """With the quick comparison, unless it has one or too few rows for one."""
+        if self.comparison is None:
+            with suppress(TooFewRows):
+                build = self.plan.build
+                trials = quick_trials(self.decider, self.dataset.training, build.seed)
+                costs = self.history.stakes.costs
+                return replace(self, comparison=summarise(trials, costs, build.rule, monitor))
+        return self
+
+    def with_comparison(self, comparison: Comparison | None, kept: float) -> Run:
+        """The threshold for referral follows, so that about this share of the rows is `kept`."""
+        referral = comparison and comparison.referral_keeping(kept)
+        threshold = comparison.threshold_of(referral) if comparison and referral else None
+        return replace(self, comparison=comparison, threshold=threshold)
+
+    @property
+    def kept(self) -> float:
+        """The share of the rows that go to no person."""
+        return self.comparison.referral_at(self.threshold).kept if self.comparison else 1.0
 
     def threshold_for(self, rule: str | None) -> float | None:
         """The threshold was chosen for the confidence of the run's own rule."""
@@ -129,7 +161,9 @@ class Run:
             By custom it ends in ``.dstui``. If writing fails, an earlier file is left as it was.
         """
         self.finished()
-        write_run(Stored(*(getattr(self, name) for name in Stored._fields)), path)
+        whole = self.compared()
+        with made_from(*self.sources):
+            write_run(Stored(*(getattr(whole, name) for name in Stored._fields)), path)
 
 
 def open_run(path: str | Path, *, trust: bool = False) -> Run:
@@ -157,4 +191,6 @@ def open_run(path: str | Path, *, trust: bool = False) -> Run:
     >>> open_run(path)
     <Run of iris: 150 rows, 4 models>
     """
-    return Run(**read_run(path, trust=trust)._asdict())
+    return Run(
+        **read_run(path, trust=trust)._asdict(), sources=(os.path.abspath(Path(path).expanduser()),)
+    )

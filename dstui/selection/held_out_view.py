@@ -12,7 +12,7 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Evidence
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
-from dstui.selection.voting import tally
+from dstui.selection.voting import of_answers, tally
 
 PRIOR_ROWS = 10
 ROW_WORTH = 0.4
@@ -35,7 +35,7 @@ class HeldOutView:
             units = plain.units_in(self.patterns.of_row, len(self.patterns))
             self._counts = self._counts * (units / self.patterns.sizes)[:, None]
         self._costs = history.costs
-        self._right_by_backing = _right_by_backing(history)
+        self._right_by_backing = right_by_backing(history)
 
     def class_shares(self, answers: Integers) -> Floats:
         """The expected share of each class among rows with these answers: rows × classes."""
@@ -49,19 +49,18 @@ class HeldOutView:
 
     def prior_accuracy(self, answers: Integers) -> Floats:
         """What to expect of each model from how many others agree with it, and nothing else."""
-        return np.take_along_axis(self._at_stake(self._prior(answers)), answers, axis=1)
+        return of_answers(self._at_stake(self._prior(answers)), answers)
 
     def local_accuracy(self, answers: Integers) -> Floats:
         """A model's accuracy is the share of the class that it answers: rows × models."""
-        return np.take_along_axis(self.stakes(answers), answers, axis=1)
+        return of_answers(self.stakes(answers), answers)
 
     def support(self, answers: Integers) -> tuple[Integers, Mask]:
         """The distinct rows in each row's region, or in the closest ones, and if it is exact."""
         return self.patterns.closest_total(answers, self.patterns.sizes)
 
     def _prior(self, answers: Integers) -> Floats:
-        prior = self._right_by_backing[np.arange(self._n_classes), tally(answers, self._n_classes)]
-        return np.asarray(prior / prior.sum(axis=1, keepdims=True))
+        return backed_shares(self._right_by_backing, answers)
 
     def _at_stake(self, shares: Floats) -> Floats:
         if self._costs is None:
@@ -69,7 +68,13 @@ class HeldOutView:
         return np.asarray(shares * self._costs / (shares @ self._costs)[:, None])
 
 
-def _right_by_backing(history: History) -> Floats:
+def backed_shares(right: Floats, answers: Integers) -> Floats:
+    """Each class's chance from how many models back it, by the table of `right_by_backing`."""
+    shares = right[np.arange(len(right)), tally(answers, len(right))]
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+
+
+def right_by_backing(history: History) -> Floats:
     """How often a class that k of the n models back is the right one: classes × k from 0 to n.
 
     All classes share one curve, unless costs make the models back some classes more readily.

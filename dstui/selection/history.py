@@ -9,6 +9,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.evidence import Evidence
 from dstui.selection.voting import majority
+from dstui.stakes import Stakes
 
 SAM = "SAM"
 DECLINED = -1
@@ -35,7 +36,8 @@ class History:
     and `leaves` is the same by leaf; both are None while a build has not got that far.
 
     `rows` says which of the table's rows these are, if some were never held out. `costs` has the
-    cost of getting each class wrong, if the answers were chosen to keep that low.
+    cost of getting each class wrong, if the answers were chosen to keep that low. `folds`
+    (repeats × m) has the fold in which each row was held out, where that is known.
     """
 
     names: tuple[str, ...]
@@ -48,6 +50,11 @@ class History:
     groups: Integers | None = None
     rows: Integers | None = None
     costs: Floats | None = None
+    folds: Integers | None = None
+
+    @property
+    def stakes(self) -> Stakes:
+        return Stakes(self.costs, self.groups)
 
     @property
     def n_repeats(self) -> int:
@@ -63,13 +70,12 @@ class History:
 
     @cached_property
     def evidence(self) -> Evidence:
-        weights = np.ones(len(self.y)) if self.costs is None else self.costs[self.y]
-        return Evidence(weights, self.groups)
+        return self.stakes.evidence(self.y)
 
     @cached_property
     def row_worth(self) -> float:
         """What a row counts for against a prior: 1, or less where rows come in groups."""
-        return Evidence(np.ones(len(self.y)), self.groups).units / len(self.y)
+        return self.stakes.counted(len(self.y)).units / len(self.y)
 
     @cached_property
     def performance(self) -> Integers:
@@ -116,6 +122,9 @@ class History:
         others = self.totals - self.credit
         return np.array([majority(answers, others, self.n_classes) for answers in self.answers])
 
+    def under(self, costs: Floats | None) -> "History":
+        return replace(self, costs=costs)
+
     def part(self, rows: Integers) -> "History":
         """The history of some of these rows."""
         return replace(
@@ -127,6 +136,7 @@ class History:
             leaves=None if self.leaves is None else self.leaves[rows],
             groups=None if self.groups is None else self.groups[rows],
             rows=self.table_rows[rows],
+            folds=None if self.folds is None else self.folds[:, rows],
         )
 
     def with_models(self, names: tuple[str, ...], given: Given) -> "History":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.selection.history import History
+from dstui.selection.history import DECLINED, History
 
 _LEAST_CHANCE = float(np.finfo(np.float32).eps)
 
@@ -39,7 +39,7 @@ def measure(
     If each of several `parts` has chances from another rule, rows are ranked only within theirs.
     """
     counts = confusion(y, answers, chances.shape[1])
-    right, rows = np.diag(counts), counts.sum(axis=1)
+    right, rows = np.diag(counts), np.bincount(y, minlength=len(counts))
     missed = rows - right
     areas = [area for part in parts for area in _areas(y[part], chances[part])]
     areas = areas or _areas(y, chances)
@@ -76,8 +76,8 @@ def rarer_class(y: Integers) -> int:
 
 
 def confusion(y: Integers, answers: Integers, n_classes: int) -> Integers:
-    """True classes × answers."""
-    cells = y.astype(np.int64) * n_classes + answers
+    """True classes × answers. Rows without an answer are left out."""
+    cells = (y.astype(np.int64) * n_classes + answers)[answers != DECLINED]
     return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
 
 

@@ -43,10 +43,12 @@ class Patterns:
         numbers = number_patterns(np.concatenate([self.distinct, queries]))[len(self) :]
         return np.where(numbers < len(self), numbers, -1)
 
-    def distances(self, queries: Integers) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
+    def distances(
+        self, queries: Integers, most: int = _BLOCK_CELLS
+    ) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
         """On how many models each query differs from each pattern, a block at a time."""
         columns = np.ascontiguousarray(self.distinct.T)
-        step = max(1, _BLOCK_CELLS // len(self))
+        step = int(np.clip(_BLOCK_CELLS // len(self), 1, most))
         for start in range(0, len(queries), step):
             block = queries[start : start + step]
             differing = np.zeros((len(block), len(self)), dtype=np.uint8)

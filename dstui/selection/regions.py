@@ -7,10 +7,11 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import beta, wilson
-from dstui.selection.held_out_view import PRIOR_ROWS, ROW_WORTH
+from dstui.selection.held_out_view import PRIOR_ROWS, ROW_WORTH, HeldOutView
+from dstui.selection.history import History
+from dstui.selection.paper_view import PaperView
 from dstui.selection.patterns import Patterns
-from dstui.selection.rules import Rules
-from dstui.selection.voting import best, majority, vote
+from dstui.selection.voting import best, majority, of_answers, vote
 
 FEW_ROWS = 5
 
@@ -66,29 +67,30 @@ class Regions:
         return (wilson if self.view == "paper" else beta)(share, evidence)
 
 
-def find_regions(rules: Rules, view: str) -> Regions:
-    history = rules.history
-    if view == "paper":
-        answers, leaves = rules.paper.responses, rules.paper.leaves
-        located = rules.paper.locate(answers, leaves)
+def find_regions(history: History, view: HeldOutView | PaperView) -> Regions:
+    if isinstance(view, PaperView):
+        answers, leaves = history.responses, history.leaves
+        assert answers is not None
+        assert leaves is not None
+        located = view.locate(answers, leaves)
         groups = Patterns(np.c_[answers, np.where(located.by_leaf[:, None], leaves, -1)])
     else:
-        answers, groups = history.answers[0], rules.held_out.patterns
+        answers, groups = history.answers[0], view.patterns
     order = np.argsort(-groups.sizes, kind="stable")
     firsts, sizes = groups.firsts[order], groups.sizes[order]
     patterns = answers[firsts]
     units = history.evidence.units_in(groups.of_row, len(groups))[order]
     voters = slice(-1 if history.sam_member else None)
     most = majority(patterns[:, voters], history.totals[voters], history.n_classes)
-    if view == "paper":
+    if isinstance(view, PaperView):
         evidence: Floats
-        local = record = rules.paper.local_accuracy(located)[firsts]
+        local = record = view.local_accuracy(located)[firsts]
         chosen, evidence = best(located.correct[firsts]), located.support[firsts] * units / sizes
-        choice = vote(patterns, chosen, history.totals, history.n_classes).argmax(axis=1)
+        choice = vote(patterns, chosen, history.totals, history.n_classes)
         accuracy = local.max(axis=1)
     else:
-        shares = rules.held_out.stakes(patterns)
-        local = np.take_along_axis(shares, patterns, axis=1)
+        shares = view.stakes(patterns)
+        local = of_answers(shares, patterns)
         weights = groups.total(history.evidence.weights)[order]
         record = groups.total(history.credit)[order] / (weights[:, None] * history.n_repeats)
         accuracy, evidence = shares.max(axis=1), (units + PRIOR_ROWS) * ROW_WORTH
@@ -96,7 +98,7 @@ def find_regions(rules: Rules, view: str) -> Regions:
         choice = np.where(shares[np.arange(len(most)), most] == accuracy, most, shares.argmax(1))
         chosen = patterns == choice[:, None]
     return Regions(
-        view=view,
+        view="paper" if isinstance(view, PaperView) else "held-out",
         of_row=np.argsort(order)[groups.of_row],
         patterns=patterns,
         sizes=sizes,

@@ -4,6 +4,8 @@ import pytest
 
 from dstui import open_run
 from dstui.cli.main import main
+from dstui.progress import Monitor
+from dstui.runs.listing import own_listing
 from tests.app.driver import FIGURE1, TO_EXPLORE, in_loop, using
 from tests.made import parts, write_parts
 
@@ -18,27 +20,29 @@ async def test_it_looks_as_it_did():
 
 
 @in_loop
-async def test_the_threshold_is_the_costs_and_predicting_follows_it(capsys):
+async def test_the_threshold_moves_and_the_costs_stay_the_users(capsys):
     frame = parts(150)
     frame[(frame.result == "pass") | (frame.index % 3 == 0)].to_csv("t.csv", index=False)
     parts(40, seed=3).drop(columns="result").to_csv("new.csv", index=False)
-    async with using("t.csv --pool quick --repeats 1") as user:
-        await user.press(*TO_EXPLORE, "5")
-        assert "Quick comparison by accuracy" in user.words
-        caught = user.session.run.comparison.confusion[0][0]
-        await user.pilot.press(*"+++++")  # faster than the results come
-        await user.press("-")
-        assert user.session.run.plan.build.miss_costs == {"fail": 4}
-        assert "a chance above 20%, which is best if a miss costs 4" in user.words
-        assert user.session.run.comparison.confusion[0][0] > caught
-        user.session.run.save("t.dstui")
+    async with using("t.csv --pool quick --repeats 1 --miss-cost fail=4") as user:
+        await user.press(*TO_EXPLORE, "5", *"-" * 16, "+")
+        run = user.session.run
+        assert run.plan.build.miss_costs == {"fail": 4}
+        own = own_listing(run, "dw", Monitor())
+        missed, alarms = (((own.actual == c) & (own.answers.classes != c)).sum() for c in (0, 1))
+        real = (4 * missed + alarms) / len(own)
+        assert real > run.comparison.methods["dw"].cost
+        assert f"that costs {real:.3f} a row" in user.words
+        run.save("t.dstui")
         await user.press("enter")
         assert user.session.step == "predict"
-    assert open_run("t.dstui").comparison.costs == [4, 1]
     main(["predict", "t.dstui", "new.csv", "--json"])
-    scored = json.loads(capsys.readouterr().out)["predictions"]
-    chances = open_run("t.dstui").classifier.predict_proba(parts(40, seed=3).iloc[:, :3])[:, 0]
-    assert [row["prediction"] == "fail" for row in scored] == (chances > 0.2).tolist()
+    scored = [row["prediction"] for row in json.loads(capsys.readouterr().out)["predictions"]]
+    model, new = open_run("t.dstui").classifier, parts(40, seed=3).iloc[:, :3]
+    assert scored == model.predict(new).tolist()
+    assert (model.predict(new) == "fail").tolist() == (
+        model.predict_proba(new)[:, 0] >= run.cutoff.chance
+    ).tolist()
 
 
 @in_loop
@@ -61,3 +65,5 @@ async def test_every_page_is_reached_and_the_thorough_comparison_is_one_key_away
         assert user.session.run.comparison.methods["dw"].accuracy == pytest.approx(
             run.comparison.methods["dw"].accuracy
         )
+        assert user.session.run.kept == pytest.approx(run.kept, abs=0.05)
+        assert user.session.run.threshold is not None

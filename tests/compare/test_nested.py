@@ -70,7 +70,7 @@ def test_with_time_every_history_is_built_on_the_past(patients):
     assert len(splits) == 6
     for split in splits:
         past = dataset.training.y[days < days[split.rows].min()]
-        assert split.rules.history.y.tolist() == past.tolist()
+        assert split.decider.history.y.tolist() == past.tolist()
 
 
 @pytest.mark.parametrize("name", ["figure1", "figure3"])

@@ -10,15 +10,15 @@ from hypothesis import given, settings
 from dstui import DstuiError
 from dstui.compare.quick import quick_trials
 from dstui.compare.summary import summarise
-from dstui.progress import Monitor
+from dstui.compare.trials import Outcome
+from dstui.decide.decider import Decider
 from dstui.selection.history import History
-from dstui.selection.rules import Rules
 from tests.made import histories
 
 
 def trials_of(history, times=None, granularity="patterns"):
     training = SimpleNamespace(y=history.y, groups=history.groups, times=times)
-    return quick_trials(Rules(history, granularity), training, 0, Monitor())
+    return quick_trials(Decider.of(history, granularity), training, 0)
 
 
 def history_of(y, chances, groups=None):
@@ -43,7 +43,7 @@ def test_no_row_scores_a_rule_that_learned_from_it(costs, monkeypatch):
     monkeypatch.setattr("dstui.folds._by_row", lambda *_: folds[0])
     flipped = replace(history, y=np.where(folds[0] == 0, 1 - history.y, history.y))
     before, after = (
-        [split.outcome(costs, cross_fitted=False) for split in trials_of(h).splits[:2]]
+        [Outcome.of(split.under(costs)) for split in trials_of(h).splits[:2]]
         for h in (history, flipped)
     )
     for kind in "by_rule", "by_model":
@@ -59,7 +59,7 @@ def test_with_times_every_rule_learns_from_the_past():
     splits = trials_of(skilled(), times).splits
     assert len(splits) == 5
     for split in splits:
-        assert times[split.rules.history.table_rows].max() < times[split.rows].min()
+        assert times[split.decider.history.table_rows].max() < times[split.rows].min()
 
 
 def test_intervals_count_groups_and_not_their_copies():
@@ -68,7 +68,7 @@ def test_intervals_count_groups_and_not_their_copies():
     copies = replace(copies, rows=None)
     grouped = replace(copies, groups=np.repeat(np.arange(60), 10))
     for split in trials_of(grouped).splits:
-        assert not set(split.rules.history.groups) & set(grouped.groups[split.rows])
+        assert not set(split.decider.history.groups) & set(grouped.groups[split.rows])
     widths = []
     for history in few, grouped, copies:
         trials = trials_of(history)

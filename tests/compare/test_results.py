@@ -10,13 +10,11 @@ from dstui import build_run, engine, open_run
 from dstui.cli.main import main
 from dstui.compare import curves
 from dstui.compare.results import Comparison, Score
-from dstui.compare.trials import Said
-from dstui.miss_costs import stepped_costs
-from dstui.progress import Monitor
+from dstui.decide.answers import Answers
 from dstui.reports.comparison.verdict import verdict
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.html import write_html
-from dstui.selection.least_cost import cheapest, referred
+from dstui.stakes import Stakes
 from dstui.workers.base import InProcess
 
 LABELS = ["ill", "well"]
@@ -47,15 +45,14 @@ RELEASED = {
 def run(patients):
     table = patients[["age", "pulse", "health"]]
     built = build_run(table, learners="quick", n_repeats=1)
-    built.comparison = engine.compare_at_once(built, Monitor())
-    return built
+    return built.compared()
 
 
 def test_accuracy_hides_a_rare_class_and_costs_bring_it_out(run):
     assert "Give the mistakes costs" in verdict(run.comparison, LABELS)
     costed = engine.with_costs(run, {"ill": 10})
     comparison = costed.comparison
-    assert comparison == engine.compare_at_once(costed, Monitor())
+    assert comparison == replace(costed, comparison=None).compared().comparison
     assert (comparison.measure, comparison.beats_guessing) == ("cost", True)
     assert "a row" in verdict(comparison, LABELS)
     before, after = run.comparison.methods["dw"], comparison.methods["dw"]
@@ -128,31 +125,14 @@ def test_the_curves_count_what_they_say():
     chance = rng.random(4_000).round(2) ** 3
     truth = (rng.random(4_000) < chance).astype(int)
     chances, costs = np.c_[1 - chance, chance], np.array([1.0, 6.0])
-    said = Said(cheapest(chances, costs), chances)
+    said = Answers(Stakes(costs).cheapest(chances), chances)
     for cut in curves.catch_curve(chance, truth == 1):
         flagged = [t for c, t in zip(chance, truth, strict=True) if c >= cut.threshold]
         assert (cut.flagged, cut.caught) == (len(flagged) / 4_000, sum(flagged) / truth.sum())
     bands = curves.calibration(said, truth, 1, 4_000)
     assert [band.real for band in bands] == pytest.approx([b.stated for b in bands], abs=0.05)
     risk = np.minimum(6 * chance, 1 - chance)
-    for referral in curves.referrals(said, truth, costs):
-        sent = referred(chances, said.classes, costs, referral.expected_cost)
+    for referral in curves.referrals(said, truth, Stakes(costs)):
+        sent = said.referred(Stakes(costs), referral.expected_cost)
         assert sent.tolist() == (risk > referral.expected_cost).tolist()
         assert referral.kept == pytest.approx(1 - sent.mean())
-
-
-@pytest.mark.parametrize(
-    ("costs", "step", "expected"),
-    [
-        (None, 1, {"ill": 1.5}),
-        (None, -1, {"well": 1.5}),
-        ([1, 1.5], 1, None),
-        ([19.5, 1], 1, {"ill": 20}),
-        ([19.5, 1], -1, {"ill": 15}),
-        ([500, 50], 1, {"ill": 750, "well": 50}),
-        ([1, 7], -1, {"well": 10}),
-        ([5_000, 1], 1, {"ill": 5_000}),
-    ],
-)
-def test_a_step_of_the_threshold_is_a_round_cost(costs, step, expected):
-    assert stepped_costs(costs, LABELS, 0, step) == expected

@@ -25,7 +25,7 @@ def test_broad_regions_partition_the_rows_and_take_any_new_one(case):
 
 def test_each_model_has_its_own_shrunk_accuracy():
     insight = audited(columns_of_noise(3_000, 0), [0.1, 0.15, 0.2, 0.25, 0.3, 0.4], 0)
-    history, view = insight.history, insight.rules.held_out
+    history, view = insight.history, insight.decider.held_out
     disputed = [region for region in insight.broad.regions if region.disputed]
     assert 4 <= len(disputed) <= 12
     assert len(set(insight.region_names)) == len(insight.broad)

@@ -1,7 +1,8 @@
-"""What release 0.1 stored and promised still holds. Its files, in 0.1/, are never changed."""
+"""What each release stored and promised still holds. The files in its folder never change."""
 
 import inspect
 import json
+import runpy
 import shutil
 import zipfile
 from operator import attrgetter
@@ -17,9 +18,12 @@ from dstui.cli.parser import app_parser, command_parser
 from tests.made import parts, write_parts
 
 RELEASE = Path(__file__).with_name("0.1")
-SURFACE = json.loads((RELEASE / "surface.json").read_text())
+SECOND = RELEASE.with_name("0.2")
+SURFACE = json.loads((SECOND / "surface.json").read_text())
 # That release counted the rows of a group as independent evidence, which was wrong.
 CORRECTED = {"accuracy", "local_accuracy", "interval", "choice"}
+# DS, SAM and CVM were given one set of chances, which were none of theirs.
+SHARED_CHANCES = {"confidence", "probabilities"}
 
 pytestmark = pytest.mark.filterwarnings("ignore:Refitted", "ignore:.*not seen")
 
@@ -28,8 +32,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:Refitted", "ignore:.*not seen")
 def printed(here, capsys):
     shutil.copytree(RELEASE, here, dirs_exist_ok=True)
 
-    def run(line):
-        assert main([*line.split(), "--json"]) == 0
+    def run(line, *words):
+        assert main([*line.split(), *words, "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
     return run
@@ -82,22 +86,52 @@ def test_a_saved_run_predicts_as_it_did(name, models, printed):
     # The solvers of another scikit-learn stop at slightly different places.
     tolerance = 5e-3
     for rule, scored in old["predict"].items():
-        assert_holds(scored, printed(f"predict {path} new.csv --rule {rule}"), tolerance)
+        new = printed(f"predict {path} new.csv --rule {rule}")
+        assert_holds(scored, new, tolerance, () if rule == "dw" else SHARED_CHANCES)
     classifier, rows = dstui.open_run(path).classifier, pd.read_csv("new.csv")
     assert classifier.poll(rows).tolist() == old["poll"]
     assert np.allclose(classifier.predict_proba(rows), old["probabilities"], atol=tolerance)
 
 
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", ["default", "costs", "dated", "timed", "audit"])
+def test_a_run_of_the_second_release_reports_and_predicts_as_it_did(name, saved_again, printed):
+    shutil.copytree(SECOND, Path(), dirs_exist_ok=True)
+    path, old = f"{name}.dstui", json.loads(Path(f"{name}.json").read_text())
+    if saved_again:
+        dstui.open_run(path).save(path)
+    new = printed(f"report {path}")
+    assert_holds(old["report"], new | {"regions": new["regions"][:40]}, 1e-6, {"findings"})
+    for rule, scored in old["predict"].items():
+        new = printed(f"predict {path} new.csv --rule {rule}")
+        assert_holds(scored, new, 1e-4, () if rule == "dw" else SHARED_CHANCES)
+    model = old["report"]["models"][1]["name"]
+    assert_holds(old["model"], printed(f"predict {path} new.csv", "--model", model), 1e-4)
+
+
+def test_a_program_that_follows_the_second_releases_docs_still_runs(here):
+    runpy.run_path(str(SECOND / "follow_docs.py"), run_name="__main__")
+
+
 @pytest.mark.parametrize("line", SURFACE["keys"])
 def test_every_json_key_stays(line, printed):
+    shutil.copytree(SECOND, Path(), dirs_exist_ok=True)
     assert set(SURFACE["keys"][line]) - key_paths(printed(line)) == set()
+
+
+# These had no effect. The changelog says to leave them out.
+IDLE_FLAGS = {
+    "predict": ("--target", "--drop", "--nominal", "--numeric", "--view"),
+    "report": ("--rule",),
+    "rank": ("--jobs",),
+}
 
 
 @pytest.mark.parametrize("command", SURFACE["flags"])
 def test_every_flag_stays(command):
     parser = command_parser(command) if command else app_parser()
     flags = {flag for action in parser._actions for flag in action.option_strings}
-    assert set(SURFACE["flags"][command]) - flags == set()
+    assert set(SURFACE["flags"][command]) - flags <= set(IDLE_FLAGS.get(command, ()))
 
 
 # Each has its upgrade step in the changelog.

@@ -81,8 +81,8 @@ def test_a_skops_model_outside_the_allow_list_is_refused():
     spec, parts = LearnerSpec("Bayes", "naive_bayes"), ["prepared", (), np.arange(2), [0, 1]]
 
     def loaded(estimator):
-        members = {"model-0.skops": skops.io.dumps([estimator, *parts])}
-        return stored_model(0, spec, members, same_scikit_learn=True).estimator
+        members = {"models/Bayes.skops": skops.io.dumps([estimator, *parts])}
+        return stored_model(spec, members, same_scikit_learn=True).estimator
 
     assert type(loaded(GaussianNB())) is GaussianNB
     with pytest.raises(TypeError, match="Untrusted"):

@@ -177,7 +177,7 @@ def test_own_models_join_a_pool_with_every_other_option(tmp_path, capsys):
     assert main([*command, "-o", run, "--json"]) == 0
     built = json.loads(capsys.readouterr().out)
     assert [model["name"] for model in built["models"]][-4:] == ["risk", "said", "m", "SAM"]
-    history = open_run(run).rules.own_history
+    history = open_run(run).decider.own_history
     assert (history.rows == np.arange(120, 200)).all()
     assert history.probabilities[0, :, -4, 1] == pytest.approx(frame["risk"][120:].to_numpy())
     assert main(["predict", run, table, "--json"]) == 0

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import sys
 import tempfile
 import zipfile
@@ -27,7 +28,7 @@ def rewritten(source, target, **members):
     """A copy of a run with some members changed by a function."""
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
-            change = members.get(name.replace(".", "_").replace("-", "_"), bytes)
+            change = members.get(re.sub(r"\W", "_", name), bytes)
             new.writestr(name, change(old.read(name)))
     return target
 
@@ -67,7 +68,7 @@ def test_a_version_1_file_opens_whole():
     assert list(run.ranking.leaders[0].attributes) == expected["leader"]
     assert run.comparison.methods["dw"].accuracy == expected["dw"]
     assert run.threshold == expected["threshold"]
-    assert run.knowledge.subsets[0].attributes == ("metal",)
+    assert run.plan.expert.subsets[0].attributes == ("metal",)
     assert (run.dataset.group, run.dataset.labels) == ("batch", ["fail", "pass"])
     assert run.classifier.predict(pd.DataFrame(expected["rows"])).tolist() == expected["answers"]
 
@@ -102,7 +103,7 @@ def test_another_scikit_learn_refits_and_says_so(saved, tmp_path):
 def test_a_cached_model_outside_the_allow_list_is_refitted(saved, tmp_path):
     run, path = saved
     slow = dump_state(Slow(), ["tests.made.Slow"])
-    planted = rewritten(path, tmp_path / "x.dstui", model_0_npz=lambda _: slow)
+    planted = rewritten(path, tmp_path / "x.dstui", models_Gini_tree_npz=lambda _: slow)
     with pytest.warns(UserWarning, match="Refitted Gini tree"):
         assert (open_run(planted).classifier.poll(NEW) == run.classifier.poll(NEW)).all()
 
@@ -141,7 +142,7 @@ def test_estimator_objects_are_stored_too(here):
 @pytest.mark.parametrize(
     ("members", "message"),
     [
-        ({"run_json": with_keys(version=3)}, "newer dstui.*Upgrade"),
+        ({"run_json": with_keys(version=4)}, "newer dstui.*Upgrade"),
         ({"run_json": with_keys(models=[])}, "damaged"),
         ({"run_json": lambda _: "[]"}, "damaged"),
         ({"y_npy": lambda _: pickle.dumps(np.arange(3))}, "damaged"),

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from sklearn import metrics
 
 from dstui import DstuiError, DynamicSelectionClassifier
+from dstui.decide.decider import Decider
 from dstui.miss_costs import class_costs, typed_costs
 from dstui.selection.measures import measure
+from dstui.selection.paper_view import PaperView
 from dstui.selection.regions import find_regions
-from dstui.selection.rules import Rules
 from tests.made import histories
 
 
@@ -51,12 +52,12 @@ def test_every_rule_and_model_follows_the_costs(pair):
 def test_under_costs_the_regions_weigh_each_row_by_its_class(case):
     history, _ = case
     costs = np.arange(1.0, history.n_classes + 1) ** 2
-    rules = Rules(history, "patterns").under(costs)
+    rules = Decider.of(history, "patterns").under(costs)
     right = (rules.history.answers == history.y[:, None]).mean(axis=0)
     assert rules.history.weighted_accuracy == pytest.approx(
         np.average(right, axis=0, weights=costs[history.y])
     )
-    regions = find_regions(rules, "paper")
+    regions = find_regions(rules.history, PaperView.of(rules.history, "patterns"))
     for region in range(len(regions)):
         rows = regions.rows_of(region)
         expected = np.average(right[rows], axis=0, weights=costs[history.y[rows]])

@@ -6,12 +6,11 @@ from hypothesis import given, settings
 from scipy.stats import binomtest
 
 from dstui import DynamicSelectionClassifier
+from dstui.decide.decider import Decider
 from dstui.evidence import wilson
 from dstui.examples import EXAMPLE_POOL
 from dstui.experiments.domains import figure1, figure3
 from dstui.selection.held_out_view import HeldOutView
-from dstui.selection.regions import find_regions
-from dstui.selection.rules import Rules
 from tests.made import histories
 
 
@@ -63,7 +62,7 @@ def test_held_out_intervals_cover_the_accuracy_on_new_rows():
     new, covered = figure3(20_000, seed=99), []
     for seed in range(12):
         model = fitted(figure3, 400, seed, learners="quick")
-        regions, answers = find_regions(model._pool.rules, "held-out"), model.poll(new)
+        regions, answers = model._pool.insight.regions("held-out"), model.poll(new)
         for pattern, choice, low, high in zip(
             regions.patterns, regions.choice, *regions.interval, strict=True
         ):
@@ -81,7 +80,9 @@ def test_leaves_beat_patterns_on_figure_3_and_auto_keeps_up():
     for seed in range(12):
         model = fitted(figure3, 600, seed, learners=EXAMPLE_POOL, rule="ds", regions="auto")
         for granularity, found in scores.items():
-            decision = Rules(model._pool.rules.history, granularity).decide(model._asked(new), "ds")
+            decision = Decider.of(model._pool.decider.history, granularity).decide(
+                model._asked(new), "ds"
+            )
             found.append((model.classes_[decision.classes] == new["class"]).mean())
     means = {granularity: np.mean(found) for granularity, found in scores.items()}
     assert means["leaves"] > means["patterns"] + 0.02

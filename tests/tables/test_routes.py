@@ -1,6 +1,7 @@
 """Any table, in any format, by any route: the same predictions, one a row."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from dstui.cli.main import main
 from dstui.reports.predictions import predictions_export
 from dstui.reports.sheet import write_csv
 from dstui.runs import scoring
+from dstui.runs.listing import new_listing
 from dstui.tables import grid
 from tests.made import parts, read_new_rows
 
@@ -92,7 +94,7 @@ def test_every_format_and_route_agrees(saved, capsys, name, rows, order):
     capsys.readouterr()
     assert main(["predict", str(saved), str(path), "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)["predictions"]
-    in_app = scoring.score(run, read_new_rows(path, run.pool.schema)).chances
+    in_app = scoring.Scorer(run).score(read_new_rows(path, run.pool.schema)).chances
     by_command = [list(row["probabilities"].values()) for row in printed]
     for chances in by_command, in_app, run.classifier.predict_proba(frame.iloc[:, order]):
         np.testing.assert_allclose(chances, expected, atol=1e-6)
@@ -101,7 +103,7 @@ def test_every_format_and_route_agrees(saved, capsys, name, rows, order):
 
 def test_blocks_give_the_results_and_warnings_of_the_whole(tmp_path, capsys, monkeypatch):
     run = build_run(parts(), target="result", learners="quick", n_repeats=1, n_jobs=1)
-    run.threshold = 0.8
+    run = replace(run, threshold=0.8)
     run.save(tmp_path / "run.dstui")
     new = parts(60, seed=1).assign(heat=lambda rows: rows["heat"] * 100, line="=1+1").astype(object)
     new.loc[[4, 30, 55], "metal"], new.loc[[25, 50], "size"] = ["gold", "lead", "gold"], "big"
@@ -109,8 +111,8 @@ def test_blocks_give_the_results_and_warnings_of_the_whole(tmp_path, capsys, mon
     new.to_csv(tmp_path / "new.csv", index=False)
     monkeypatch.setattr(scoring, "_SAMPLE_ROWS", 20)
     rows = read_new_rows(tmp_path / "new.csv", run.pool.schema)
-    whole = scoring.score(run, rows)
-    write_csv(predictions_export(rows, whole), tmp_path / "whole.csv")
+    whole = new_listing(run, rows, "dw")
+    write_csv(predictions_export(run, rows, whole.answers), tmp_path / "whole.csv")
     monkeypatch.setattr(grid, "BLOCK_ROWS", 13)
     monkeypatch.chdir(tmp_path)
     assert main(["predict", "run.dstui", "new.csv", "-o", "blocks.csv", "--json"]) == 0
@@ -121,8 +123,8 @@ def test_blocks_give_the_results_and_warnings_of_the_whole(tmp_path, capsys, mon
     assert written["dstui_line"].tolist() == list(range(2, 62))
     assert (written["line"][0], set(written["to_person"])) == ("'=1+1", {"yes", "no"})
     np.testing.assert_allclose(
-        written[["probability_fail", "probability_pass"]], whole.chances, atol=1e-6
+        written[["probability_fail", "probability_pass"]], whole.answers.chances, atol=1e-6
     )
     assert written["broad_region_name"].tolist() == [
-        whole.region_names[i] for i in written["broad_region"]
+        run.insight.region_names[i] for i in written["broad_region"]
     ]

@@ -68,7 +68,7 @@ class Builder(Keeper):
                 depth="first",
                 on_partial=partial,
             )
-            return replace(loading.results_of(run, source, view), unsaved=True)
+            return replace(loading.results_of(run.compared(monitor), source, view), unsaved=True)
 
         def done(results: Results) -> None:
             self._arrived(results)

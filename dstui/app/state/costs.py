@@ -39,13 +39,16 @@ class CostChanger(Keeper):
 
             with _one_at_a_time:  # so that costs which are overtaken meanwhile are skipped
                 monitor.check()
-                return loading.results_of(engine.with_costs(run, miss_costs), None, view)
+                return loading.results_of(engine.with_costs(run, miss_costs, monitor), None, view)
 
         def done(results: Results) -> None:
             before = session.results
             assert before is not None  # replacing the results cancels this job
             asked = before.asked if before.asked and RANK in self.jobs.running else before.plan
             results.source, results.saved_as, results.unsaved = before.source, before.saved_as, True
+            results.saved_stamp = before.saved_stamp
+            if before.run and results.run:
+                results.of = replace(results.run, asked=before.run.asked)
             results.take(before.plan, before.ranking)
             self.replace_results(results)
             self.send(Rank(replace(asked, build=results.plan.build)))

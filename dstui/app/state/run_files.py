@@ -1,6 +1,7 @@
 """Opening and saving runs, and never losing one unasked."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from dstui.app.messages import Ask, Changed, Go, Tell, Write
@@ -8,6 +9,7 @@ from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, OPEN, READ
 from dstui.app.state.keeper import Keeper
 from dstui.app.state.session import Results
+from dstui.files import stamp_of
 from dstui.pbe.settings import RankSettings
 from dstui.progress import Monitor
 from dstui.settings import RUN_SUFFIX
@@ -20,7 +22,10 @@ class RunFiles(Keeper):
 
         def work(monitor: Monitor) -> Results:
             if path.lower().endswith(RUN_SUFFIX):
-                return loading.load_run(path, session.view, trust=session.trust)
+                stamp = stamp_of(path)
+                return replace(
+                    loading.load_run(path, session.view, trust=session.trust), saved_stamp=stamp
+                )
             return loading.load_knowledge(path, settings, monitor)
 
         def opened(results: Results) -> None:
@@ -45,14 +50,15 @@ class RunFiles(Keeper):
             return
 
         def saved(name: str) -> None:
-            results.saved_as, results.unsaved = name, False
+            results.saved_as, results.saved_stamp, results.unsaved = name, stamp_of(name), False
             self.session.preferences.remember(name)
             self.send(Changed())
             if then:
                 then()
 
         suggested = results.saved_as or Path(run.dataset.name).name + RUN_SUFFIX
-        self.send(Write("Save the run", suggested, run.save, saved, own=results.saved_as))
+        own = (results.saved_as, results.saved_stamp) if results.saved_as else None
+        self.send(Write("Save the run", suggested, run.save, saved, own=own))
 
     def unless_unsaved(self, title: str, go_on: Callable[[], object]) -> None:
         unsaved = self.session.unsaved

@@ -29,12 +29,14 @@ class Results:
     """A run with the table that it came from, or the ranking of a knowledge file alone.
 
     `asked` is the plan of the latest ranking that was asked for, which may not have come yet.
+    `saved_stamp` tells whether the file `saved_as` is still the one that was written or read.
     """
 
     of: Run | Stated
     source: Loaded | None = None
     findings: list[Finding] = field(default_factory=list)
     saved_as: str | None = None
+    saved_stamp: object = None
     unsaved: bool = False
     asked: Plan | None = None
 
@@ -54,6 +56,10 @@ class Results:
     def ranking(self) -> Ranking:
         return self.of.ranking
 
+    def keep(self, run: Run) -> None:
+        """The same run with a choice of the user's, which is worth saving."""
+        self.of, self.unsaved = run, True
+
     def take(self, plan: Plan, ranking: Ranking) -> None:
         """A newer ranking of the same table, with the plan that it came from."""
         from dstui.reports.findings import columns_finding  # loaded along with the ranking
@@ -61,7 +67,7 @@ class Results:
         if isinstance(self.of, Stated):
             self.of = Stated(plan, ranking)
         else:
-            self.of.rerank(plan, ranking)
+            self.of = self.of.reranked(plan, ranking)
         self.findings = [
             columns_finding(ranking) if finding.evidence == "subsets" else finding
             for finding in self.findings
@@ -162,6 +168,13 @@ class Session:
         if self.results and not self.run:
             return list(self.results.ranking.warnings)
         return self.loaded.table.warnings if self.loaded and self.loaded.table else []
+
+    @property
+    def sources(self) -> tuple[str | None, ...]:
+        """The files that whatever the app writes is made from."""
+        plan = self.plan
+        built = self.run.sources if self.run else ()
+        return *built, plan.reading.source, *plan.build.predictions
 
     def change(self, **changes: Any) -> None:
         self.plan = replace(self.plan, **changes)

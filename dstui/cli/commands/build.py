@@ -18,12 +18,12 @@ def execute(args: Namespace, workers: Workers) -> Result:
     output = args.output
     if output and output != "-" and not output.endswith(RUN_SUFFIX):
         output += RUN_SUFFIX
-    check_output(output, args.table)
+    check_output(output)
     dataset, plan = dataset_and_plan(args, building.plan)
     for condition in args.where:  # a bad one is refused before the work
         check_condition(dataset, condition)
     with build_context(workers) as context:
-        run = engine.build(dataset, plan, context)
+        run = engine.build(dataset, plan, context).asking(*args.where).compared(context.monitor)
     if run.reused:
         say(f"Resumed: {counted(run.reused, 'finished fit')} came from the cache.")
     if output:

@@ -10,8 +10,9 @@ from dstui.arguments import one_of
 from dstui.cli.flags import reading
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted
-from dstui.files import check_output, replacing, spoken_path
-from dstui.reports.predictions import answers_of, csv_block, predictions_of, predictions_sheet
+from dstui.files import check_output, spoken_path
+from dstui.reports.predictions import answers_of, exported, predictions_of, predictions_sheet
+from dstui.reports.scored_files import check_name, scored_file
 from dstui.runs.run import Run, open_run
 from dstui.runs.scoring import Scorer
 from dstui.tables.formats.opening import read_blocks
@@ -23,22 +24,24 @@ _PRINTED_PREDICTIONS = 10
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
-    check_output(args.output, args.table, args.run)
+    if args.output:
+        check_name(args.output)
+    check_output(args.output)
     run = open_run(args.run, trust=args.trust)
     scorer = Scorer(run, asked_rule(args, run))
     asked = ReadSettings(args.table, **reading.file_options(args))
     schema = run.dataset.training.new_rows_schema
     reader = NewRows(schema)
     shown, listed, count = [], [], 0
-    with replacing(args.output) if args.output else nullcontext() as file:
+    with scored_file(args.output) if args.output else nullcontext() as write:
         for rows in map(reader.of_cells, read_blocks(asked, schema.names)):
-            scored = scorer.score(rows)
-            if file:
-                file.write(csv_block(rows, scored, with_header=not count))
+            answers = scorer.score(rows)
+            if write:
+                write(exported(run, rows, answers))
             if args.json:
-                listed += predictions_of(rows, scored)
-            if not count or not (file or args.json):
-                shown.append(answers_of(rows, scored))
+                listed += predictions_of(run, rows, answers)
+            if not count or not (write or args.json):
+                shown.append(answers_of(run, rows, answers))
             count += len(rows.X)
         warnings = reader.warnings() + scorer.warnings()  # an error here leaves no file
     sheet = predictions_sheet(rows.name, pd.concat(shown, ignore_index=True))

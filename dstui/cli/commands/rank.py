@@ -9,6 +9,7 @@ from dstui.cli.flags.building import ranking_plan
 from dstui.cli.flags.ranking import has_time_preference
 from dstui.cli.output import Result, watching
 from dstui.errors import DstuiError
+from dstui.files import check_output
 from dstui.pbe.learned_knowledge import write_knowledge
 from dstui.reports.ranking_page import ranking_document, ranking_page
 from dstui.workers.base import Workers
@@ -22,6 +23,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
         raise DstuiError(f"{flag} needs rows. Give a table too.")
     if args.write_knowledge and not args.write_knowledge.lower().endswith(".toml"):
         raise DstuiError(f"Knowledge cannot go to {args.write_knowledge}. Give a .toml file.")
+    check_output(args.write_knowledge)
     dataset, plan = (
         dataset_and_plan(args, ranking_plan) if args.table else (None, ranking_plan(args))
     )

@@ -1,7 +1,6 @@
 """dstui report: a saved run, printed or as HTML."""
 
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -9,7 +8,6 @@ from pathlib import Path
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError
 from dstui.files import check_output, spoken_path
-from dstui.progress import Monitor
 from dstui.reports.emphasis import styled
 from dstui.reports.html import write_html
 from dstui.reports.run_page import run_document, run_page, run_summary
@@ -21,17 +19,13 @@ def execute(args: Namespace, workers: Workers) -> Result:
     names_a_file = args.output and args.output != "-"
     if names_a_file and Path(args.output).suffix.lower() not in (".html", ".htm"):
         raise DstuiError(f"A report is an HTML page, and {args.output} is not. End it in .html.")
-    check_output(args.output, args.run)
-    run = open_run(args.run, trust=args.trust)
+    check_output(args.output)
+    run = open_run(args.run, trust=args.trust).asking(*args.where)
     result = run_result(run, args)
     if not args.output:
         return result
-    if run.comparison is None:
-        from dstui import engine  # slow to import, and only the page has a comparison
-
-        with suppress(DstuiError):  # too few rows for one
-            run.comparison = engine.compare_at_once(run, Monitor())
-    page = [*run_page(run, args.view, [run.ask(text) for text in args.where], in_full=True)]
+    run = run.compared()
+    page = [*run_page(run, args.view, in_full=True)]
     page += [f"Warning: {warning}" for warning in run.warnings]
     title = f"Which model to trust on {run.dataset.name}"
     write_html(title, page, args.output, *run_summary(run))
@@ -40,9 +34,8 @@ def execute(args: Namespace, workers: Workers) -> Result:
 
 
 def run_result(run: Run, args: Namespace) -> Result:
-    asked = [run.ask(text) for text in args.where]
     if args.json:
-        return Result(run_document(run, args.view, asked), [], run.warnings)
+        return Result(run_document(run, args.view), [], run.warnings)
     about, found = run_summary(run)
     summary = [about, "", *(styled("{}. {}", n, text) for n, text in enumerate(found, 1))]
-    return Result({}, chain(summary, run_page(run, args.view, asked, in_full=False)), run.warnings)
+    return Result({}, chain(summary, run_page(run, args.view, in_full=False)), run.warnings)

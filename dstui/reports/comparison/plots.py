@@ -1,6 +1,6 @@
 """A comparison as plots."""
 
-from dstui.compare.results import Band, Comparison, Referral
+from dstui.compare.results import Band, Comparison, Cut, Referral
 from dstui.reports.comparison.wording import Method
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.safe_text import spoken
@@ -8,8 +8,8 @@ from dstui.reports.safe_text import spoken
 CHOSEN = "█"
 
 
-def catch_plot(comparison: Comparison, labels: list[str]) -> Plot:
-    positive, counts, curve = comparison.positive, comparison.confusion, comparison.curve
+def catch_plot(comparison: Comparison, labels: list[str], cut: Cut | None = None) -> Plot:
+    positive, counts, curve = comparison.positive, comparison.confusion_at(cut), comparison.curve
     assert positive is not None
     rule = comparison.rule.upper()
     flagged = sum(row[positive] for row in counts) / sum(map(sum, counts))
@@ -21,7 +21,7 @@ def catch_plot(comparison: Comparison, labels: list[str]) -> Plot:
     ]
     x = Axis("share of all rows flagged", percent=True)
     y = Axis(
-        f"share of {spoken(labels[positive])} that DW catches ({CHOSEN} is {rule} now)",
+        f"share of {spoken(labels[positive])} that {rule} catches ({CHOSEN} is now)",
         percent=True,
     )
     return Plot("Caught against flagged", x, y, series)

@@ -1,6 +1,6 @@
 """What a comparison's tables and plots show, in words."""
 
-from dstui.compare.results import Comparison, Referral
+from dstui.compare.results import Comparison, Cut, Referral
 from dstui.errors import counted, listed
 from dstui.reports.comparison.wording import Measure, Method, thousandths, times
 from dstui.reports.emphasis import strong, styled
@@ -36,11 +36,13 @@ def method_sentence(comparison: Comparison, method: Method) -> str:
     return styled("{}: {}.", strong(method.name), ", ".join(figures))
 
 
-def threshold_sentences(comparison: Comparison, labels: list[str]) -> tuple[str, str]:
-    """What the rule catches, and the costs that its threshold stands for."""
+def threshold_sentences(
+    comparison: Comparison, labels: list[str], cut: Cut | None = None
+) -> tuple[str, str]:
+    """What the rule catches, and what that costs. A `cut` moves the threshold, and no cost."""
     positive, rule = comparison.positive, comparison.rule.upper()
     assert positive is not None
-    wanted, counts = spoken(labels[positive]), comparison.confusion
+    wanted, counts = spoken(labels[positive]), comparison.confusion_at(cut)
     caught, rows = counts[positive][positive], sum(counts[positive])
     flagged, all_rows = caught + counts[1 - positive][positive], sum(map(sum, counts))
     catches = styled(
@@ -56,6 +58,12 @@ def threshold_sentences(comparison: Comparison, labels: list[str]) -> tuple[str,
     miss, alarm = costs[positive], costs[1 - positive]
     mean = Measure(comparison).cost(comparison.methods[comparison.rule].cost or 0)
     stakes = f"a miss costs {times(miss)} and a false alarm {times(alarm)}"
+    if cut:
+        moved = Measure(comparison).cost(
+            (miss * (rows - caught) + alarm * (flagged - caught)) / all_rows
+        )
+        words = "It flags a chance of {} or more. If {}, that costs {} a row; its own choice, {}."
+        return catches, styled(words, strong(f"{100 * cut.threshold:.3g}%"), stakes, moved, mean)
     if comparison.rule != "dw":
         return catches, f"Here {stakes}: {mean} a row in all."
     threshold = strong(f"{100 * alarm / (alarm + miss):.3g}%")

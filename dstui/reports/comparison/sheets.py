@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dstui.compare.results import Comparison, Score
+from dstui.compare.results import Comparison, Cut, Score
 from dstui.reports.class_letters import class_letters
 from dstui.reports.comparison.wording import Measure, Method, methods_of, thousandths
 from dstui.reports.sheet import Column, Sheet, figure, percent, tenths, text
@@ -68,12 +68,12 @@ def classes_sheet(comparison: Comparison, labels: list[str], method: Method) -> 
     return Sheet(f"{method.name} on each class", len(labels), columns)
 
 
-def confusion_sheet(comparison: Comparison, labels: list[str]) -> Sheet:
+def confusion_sheet(comparison: Comparison, labels: list[str], cut: Cut | None = None) -> Sheet:
     """Classes go by name, or by letter where the names do not fit across."""
     letters = class_letters(labels)
     keyed = [a if a == b else f"{a} {b}" for a, b in zip(letters, labels, strict=True)]
     columns = [text("Really", labels, brief=keyed.__getitem__)]
-    for c, said in enumerate(zip(*comparison.confusion, strict=True)):
+    for c, said in enumerate(zip(*comparison.confusion_at(cut), strict=True)):
         columns.append(figure(f"said {labels[c]}", said, short=letters[c]))
     return Sheet(f"What {comparison.rule.upper()} said", len(labels), columns, frozen=1)
 

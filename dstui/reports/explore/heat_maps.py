@@ -113,7 +113,7 @@ def models_sheet(run: Run) -> Sheet:
 def contributions_sheet(run: Run) -> Sheet:
     sheet, order = models_sheet(run), _best_first(run.insight.overall.accuracy)
     added: list[Column] = [
-        figure("Weight", run.rules.mean_weights[order], tenths),
+        figure("Weight", run.decider.mean_weights[order], tenths),
         figure("Alone", run.history.alone_right[order]),
     ]
     return Sheet("What each model adds", sheet.n_rows, [*sheet.columns, *added])

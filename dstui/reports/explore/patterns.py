@@ -15,7 +15,9 @@ from dstui.reports.sheet import Column, Sheet, figure, percent, span, text
 from dstui.reports.visual_columns import bars, heat
 from dstui.runs.run import Run
 from dstui.selection.regions import FEW_ROWS, Regions
+from dstui.selection.voting import named
 
+NO_ANSWER = "no answer"
 _MOST_NAMED = 3
 _ANSWERS = "The models say"
 
@@ -32,11 +34,11 @@ def patterns_sheet(run: Run, regions: Regions, shown: Integers | None = None) ->
         return np.argsort(values, kind="stable")
 
     columns = [
-        figure("#", numbers + 1, order=rising(numbers), optional=1),
+        figure("#", numbers, order=rising(numbers), optional=1),
         Column(
             _ANSWERS,
-            lambda i: _said(regions, numbers[i], labels, list(names)),
-            brief=lambda i: _said(regions, numbers[i], labels, short),
+            lambda i: _said(regions, numbers[i], [*labels, NO_ANSWER], list(names)),
+            brief=lambda i: _said(regions, numbers[i], [*labels, NO_ANSWER], short),
             order=rising(regions.dissent[numbers]),
         ),
         figure("Rows", sizes, order=rising(sizes), flag=lambda i: "?" if thin[i] else ""),
@@ -69,7 +71,7 @@ def patterns_export(run: Run, regions: Regions, shown: Integers) -> Sheet:
     """Every model's answer and local accuracy in full."""
     labels, (low, high) = run.dataset.training.classes, regions.interval
     columns = [
-        figure("region", shown + 1),
+        figure("region", shown),
         figure("rows", regions.sizes[shown]),
         text("majority", labels[regions.majority[shown]]),
         text("choice", labels[regions.choice[shown]]),
@@ -77,7 +79,7 @@ def patterns_export(run: Run, regions: Regions, shown: Integers) -> Sheet:
         Column("interval", lambda i: (low[shown[i]], high[shown[i]]), span),
     ]
     for j, name in enumerate(run.history.names):
-        columns.append(text(f"{name} says", labels[regions.patterns[shown, j]]))
+        columns.append(text(f"{name} says", named(labels, regions.patterns[shown, j])))
         columns.append(figure(f"{name} local accuracy", regions.local_accuracy[shown, j]))
     return Sheet("Regions", len(shown), columns)
 
@@ -88,14 +90,14 @@ def pattern_models_sheet(run: Run, regions: Regions, region: int) -> Sheet:
     here, overall = regions.local_accuracy[region, order], run.history.weighted_accuracy[order]
     columns = [
         text("Model", [run.history.names[j] for j in order]),
-        text("Says", [labels[c] for c in regions.patterns[region, order]]),
+        text("Says", named(labels, regions.patterns[region, order], NO_ANSWER)),
         figure("Right", here, percent),
         figure("Range", ends, span, optional=1),
         bars("", here, ends, reference=overall),
         figure("Overall", overall, percent, optional=2),
     ]
     rows = counted(int(regions.sizes[region]), "row")
-    return Sheet(f"On the {rows} of pattern {region + 1}{by_cost(run)}", len(order), columns)
+    return Sheet(f"On the {rows} of pattern {region}{by_cost(run)}", len(order), columns)
 
 
 def pattern_sentence(run: Run, regions: Regions, region: int) -> str:

@@ -22,8 +22,8 @@ _CONFUSION = "Each line is a true class, and each column what the rule said when
 _THRESHOLD = (
     "Flagging more rows catches more of the rarer class, and raises more false alarms. The curve "
     "shows the trade, and the faint line what flagging at random would catch.",
-    "+ and - move the threshold by changing what a miss costs, as $ does. Nothing is fitted "
-    "again. Explore, Predict and the saved run all follow.",
+    "+ and - move the threshold, and leave your costs as they are, so the cost shown is the real "
+    "one. Predict and the saved run follow. To change what a miss costs, press $.",
 )
 _OF_METHOD = "classes", "calibration"
 

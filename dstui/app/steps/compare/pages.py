@@ -5,7 +5,7 @@ from dataclasses import replace
 from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.plot import PlotPane
 from dstui.app.widgets.table.pane import TablePane
-from dstui.compare.results import Comparison, Referral
+from dstui.compare.results import Comparison, Cut, Referral
 from dstui.reports.comparison import plots, sentences, sheets
 from dstui.reports.comparison.verdict import verdict
 from dstui.reports.comparison.wording import Method, methods_of
@@ -70,24 +70,27 @@ class Pages:
         if roomy != self._roomy:  # the tabs are drawn when a pane is next filled
             self._roomy, self._comparison = roomy, None
 
-    def fill(self, comparison: Comparison, labels: list[str], referral: Referral) -> None:
+    def fill(
+        self, comparison: Comparison, labels: list[str], referral: Referral, cut: Cut | None
+    ) -> None:
         if comparison is not self._comparison:
             self._comparison, self._shown = comparison, ()
             sheet = sheets.methods_sheet(comparison)
             status = f"{sheet.title}; {sheets.HINDSIGHT}"
             self.methods.show(replace(sheet, title=RULES_PAGE), status=status)
-            self._confusion.show(sheets.confusion_sheet(comparison, labels))
             self._confusion.set_class(bool(comparison.curve), "two-classes")
-            if comparison.curve:
-                plot = plots.catch_plot(comparison, labels)
-                self._threshold.show(replace(plot, title="Threshold"), plot.title)
         method = self.method(comparison)
-        if self._shown == (method.title, referral):
+        if self._shown == (method.title, referral, cut):
             return
-        self._shown = method.title, referral
+        self._shown = method.title, referral, cut
+        self._confusion.show(sheets.confusion_sheet(comparison, labels, cut))
+        if comparison.curve:
+            plot = plots.catch_plot(comparison, labels, cut)
+            self._threshold.show(replace(plot, title="Threshold"), plot.title)
         if method.score.recall:
             sheet = sheets.classes_sheet(comparison, labels, method)
             self._classes.show(replace(sheet, title="Classes"), status=sheet.title)
+        if method.score.calibration:
             plot = plots.calibration_plot(comparison, method, labels)
             self._calibration.show(replace(plot, title="Calibration"), plot.title)
         plot = plots.referral_plot(comparison, referral)
@@ -96,14 +99,23 @@ class Pages:
         )
 
     def say(
-        self, page: str, comparison: Comparison, labels: list[str], referral: Referral
+        self,
+        page: str,
+        comparison: Comparison,
+        labels: list[str],
+        referral: Referral,
+        cut: Cut | None,
     ) -> list[str]:
         method = self.method(comparison)
         if page == "Threshold":
-            catches, stakes = sentences.threshold_sentences(comparison, labels)
+            catches, stakes = sentences.threshold_sentences(comparison, labels, cut)
             return [catches, stakes, faint("+ flags more rows and - fewer. Predict follows.")]
         if page == "Classes":
             return [sentences.method_sentence(comparison, method)]
+        if page == "Calibration" and not method.score.calibration:
+            return [
+                f"This saved comparison has no chances for {method.name}. Press t for a new one."
+            ]
         if page == "Calibration":
             return [sentences.calibration_sentence(comparison, method, labels)]
         if page == "Referral":

@@ -1,19 +1,22 @@
 """Step 5: does combining the models pay, and where should the thresholds lie?"""
 
+from dataclasses import replace
+
 from textual.app import ComposeResult
 
 from dstui import engine
 from dstui.app.dialogs.viewer import Viewer
 from dstui.app.keys import Key
-from dstui.app.messages import Go, OpenOver, SetCosts, Tell
+from dstui.app.messages import Go, OpenOver, Tell
 from dstui.app.state.jobs import BUILD, COSTS, Job, Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.compare.guide import GUIDE
 from dstui.app.steps.compare.pages import RULES_PAGE, Pages, pages_of
 from dstui.app.steps.step import Step
 from dstui.app.widgets.progress import ProgressPane
-from dstui.compare.results import Comparison
-from dstui.miss_costs import stepped_costs
+from dstui.compare.results import Comparison, Cut
+from dstui.decide.answers import Cutoff
+from dstui.insight.insight import Insight
 from dstui.progress import Monitor
 from dstui.reports.comparison.plots import size_plot
 from dstui.runs.run import Run
@@ -35,7 +38,7 @@ class CompareStep(Step):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
         self._progress, self._pages = ProgressPane("comparing"), Pages()
-        self._tried: Run | None = None
+        self._tried: Insight | None = None
         self._problem = ""
 
     def compose(self) -> ComposeResult:
@@ -87,10 +90,11 @@ class CompareStep(Step):
             self._progress.show("Comparing the rules", progress, self.jobs.started[_THOROUGH])
             self.note.say(_THOROUGH_NOTE)
         elif run and comparison:
-            labels, referral = run.dataset.labels, comparison.referrals[_referral(run, comparison)]
+            labels, referral = run.dataset.labels, comparison.referral_at(run.threshold)
+            cut = _cut(run, comparison)
             self._pages.arrange(comparison, roomy=self.roomy)
-            self._pages.fill(comparison, labels, referral)
-            self.note.say(*self._pages.say(self._page, comparison, labels, referral))
+            self._pages.fill(comparison, labels, referral, cut)
+            self.note.say(*self._pages.say(self._page, comparison, labels, referral, cut))
         elif run:
             self._compare_at_once(run)
             self._pages.wait(self._problem or "Comparing the rules…")
@@ -121,31 +125,37 @@ class CompareStep(Step):
         if not (results and run and comparison):
             return
         if self._moves_threshold and comparison.positive is not None:
-            # The session's costs are ahead of the run's while keys come faster than results.
-            ahead = COSTS in self.jobs.running
-            costs = run.dataset.class_costs(self.session.miss_costs) if ahead else run.history.costs
-            self.pane_id = self.pane_id if self._page == "Threshold" else "threshold"
-            self.send(SetCosts(stepped_costs(costs, run.dataset.labels, comparison.positive, step)))
+            cut = comparison.cut_after(_cut(run, comparison), step)
+            results.keep(
+                replace(run, cutoff=Cutoff(comparison.positive, cut.threshold) if cut else None)
+            )
+            self.enter_pane(self.pane_id if self._page == "Threshold" else "threshold")
             return
-        at = max(0, min(_referral(run, comparison) + step, len(comparison.referrals) - 1))
-        run.threshold, results.unsaved = comparison.threshold_of(comparison.referrals[at]), True
+        referrals = comparison.referrals
+        at = referrals.index(comparison.referral_at(run.threshold)) + step
+        chosen = referrals[max(0, min(at, len(referrals) - 1))]
+        results.keep(run.with_comparison(comparison, chosen.kept))
         self.enter_pane("referrals")
 
     def _compare_at_once(self, run: Run) -> None:
-        """Once for each run, so that a failure is not tried for ever."""
-        if run is self._tried and (self._problem or _QUICK in self.jobs.running):
+        """For a run that was saved without one. Once, so that a failure is not tried for ever."""
+        if run.insight is self._tried and (self._problem or _QUICK in self.jobs.running):
             return
-        self._tried, self._problem = run, ""
+        self._tried, self._problem = run.insight, ""
 
-        def done(comparison: Comparison) -> None:
-            run.comparison = run.comparison or comparison
+        def done(compared: Run) -> None:
+            results, now = self.session.results, self.session.run
+            if compared.comparison is None:
+                self._problem = "There are too few rows to hold any out and compare."
+            elif results and now and now.insight is run.insight:
+                results.of = replace(now, comparison=now.comparison or compared.comparison)
             self.changed()
 
         def failed(problem: str) -> None:
             self._problem = problem
             self.changed()
 
-        self.jobs.start(_QUICK, lambda monitor: engine.compare_at_once(run, monitor), done, failed)
+        self.jobs.start(_QUICK, run.compared, done, failed)
 
     def _compare_thoroughly(self, *, by_size: bool) -> None:
         results, run = self.session.results, self.session.run
@@ -161,10 +171,8 @@ class CompareStep(Step):
             return engine.compare(run.dataset, run.plan, context, by_size=by_size)
 
         def done(comparison: Comparison) -> None:
-            run.comparison, results.unsaved = comparison, True
-            if run.threshold is not None:  # the nearest that the new curve has
-                referral = comparison.referrals[_referral(run, comparison)]
-                run.threshold = comparison.threshold_of(referral)
+            if now := results.run:
+                results.keep(now.with_comparison(comparison, now.kept))
             self.changed()
             if by_size:
                 self.action_by_size()
@@ -173,10 +181,5 @@ class CompareStep(Step):
         self.changed()
 
 
-def _referral(run: Run, comparison: Comparison) -> int:
-    """Which of the comparison's referrals the run's threshold is."""
-    chosen = run.threshold
-    if chosen is None:
-        return 0
-    gaps = [abs((comparison.threshold_of(r) or 0) - chosen) for r in comparison.referrals[1:]]
-    return 1 + gaps.index(min(gaps)) if gaps else 0
+def _cut(run: Run, comparison: Comparison) -> Cut | None:
+    return comparison.cut_at(run.cutoff.chance) if run.cutoff else None

@@ -1,14 +1,13 @@
 """What Explore's upper pane can list. Each page also says what goes with its highlighted line."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from dstui.arrays import Integers, Mask
 from dstui.insight.conditions import Where
-from dstui.insight.segments import Segment
 from dstui.reports.explore import heat_maps, patterns, slices
 from dstui.reports.explore.sentences import by_cost, typical_sentence
 from dstui.reports.explore.slices import Slice
@@ -51,13 +50,14 @@ class SlicesPage:
     run: Run
     tab: str
     narrow: bool
-    asked: Sequence[Segment] = field(default_factory=tuple)
     matcher = None
 
     @cached_property
     def slices(self) -> list[Slice]:
         if self.tab == SEGMENTS:
-            return slices.segment_slices(self.run, self.asked) if self.run.models else []
+            return (
+                slices.segment_slices(self.run, self.run.asked_segments) if self.run.models else []
+            )
         return (slices.region_slices if self.tab == REGIONS else slices.period_slices)(self.run)
 
     @cached_property
@@ -65,7 +65,7 @@ class SlicesPage:
         if not self.slices:
             return Sheet(self.tab, 0, [])
         if self.tab == SEGMENTS and self.narrow:
-            segments = [*self.asked, *self.run.insight.segments]
+            segments = [*self.run.asked_segments, *self.run.insight.segments]
             return heat_maps.segment_list(self.run, self.slices, segments)
         heading = {REGIONS: "When", SEGMENTS: "Segment", OVER_TIME: "Period"}[self.tab]
         return heat_maps.heat_map(self.run, self.slices, self.tab, heading, narrow=self.narrow)
@@ -91,7 +91,7 @@ class SlicesPage:
         words = [one.sentence]
         if self.tab == REGIONS:
             words.append(typical_sentence(self.run, one.rows))
-        elif self.tab == SEGMENTS and row >= len(self.asked):
+        elif self.tab == SEGMENTS and row >= len(self.run.asked_segments):
             words.append(specialist_sentence(self.run))
         models = heat_maps.standing_sheet(self.run, one, narrow=self.narrow)
         differ = bool(np.ptp(one.standing.accuracy) > 1e-9)
@@ -143,7 +143,7 @@ class PatternsPage:
         rows = regions.rows_of(region)
         words = [patterns.pattern_sentence(run, regions, region), typical_sentence(run, rows)]
         models = patterns.pattern_models_sheet(run, regions, region)
-        return Line(f"pattern {region + 1}", rows, models, words, bool(regions.dissent[region]))
+        return Line(f"pattern {region}", rows, models, words, bool(regions.dissent[region]))
 
     def no_line(self) -> list[str]:
         return ["No pattern matches the filter. Esc shows all again."]

@@ -49,7 +49,6 @@ class ExploreStep(Step):
         super().__init__(session, jobs, [self._subsets])
         self._table, self._models = TablePane("regions"), TablePane("models")
         self._place = Place(view="paper") if session.view == "paper" else Place()
-        self._asked: tuple[Segment, ...] = ()
         self._run: Run | None = None
         self._built: tuple[object, Page] | None = None
         self._highlighted: tuple[Page, int, Line] | None = None
@@ -131,8 +130,8 @@ class ExploreStep(Step):
 
     def action_ask(self) -> None:
         def asked(segment: Segment) -> None:
-            if self.results.run is run:
-                self._asked = (segment, *(s for s in self._asked if s.where != segment.where))
+            if now := self.session.finished_run:
+                self.results.keep(now.asking(now.insight.text_of(segment)))
                 self._go(Place(SEGMENTS))
 
         if run := self.session.finished_run:
@@ -184,7 +183,7 @@ class ExploreStep(Step):
         following = self._next_tab(run)
         if following != SEGMENTS or not run.models:
             return following.lower()
-        return f"segments ({len(self._asked) + len(run.insight.segments)})"
+        return f"segments ({len(run.asked) + len(run.insight.segments)})"
 
     def _go(self, place: Place, row: int = 0, pane: str = "regions") -> None:
         self._place, self.session.view = place, place.view or "held-out"
@@ -207,14 +206,14 @@ class ExploreStep(Step):
     def _page(self, run: Run) -> Page:
         """It is put in the table too."""
         is_first = self._run is None or self._run.dataset is not run.dataset
-        if run is not self._run:
+        if self._run is None or run.insight is not self._run.insight:
             self._follow(run)
         place, narrow = self._place, self.app.size.width < _NARROW
         if place.view == "paper" and run.history.responses is None:
             place = Place()
-        key = run, place, narrow, self._asked
+        key = run.insight, bool(run.models), place, narrow, run.asked
         if self._built is None or self._built[0] != key:
-            own = SlicesPage(run, place.tab, narrow, self._asked)
+            own = SlicesPage(run, place.tab, narrow)
             self._built = key, PatternsPage(run, place) if place.view else own
         page = self._built[1]
         self._table.matcher, self._table.exported = page.matcher, page.export
@@ -227,10 +226,9 @@ class ExploreStep(Step):
         return page
 
     def _follow(self, run: Run) -> None:
-        """A new run has other regions. Under new costs, the user's questions are asked again."""
+        """A new run has other regions."""
         same_table = self._run and self._run.dataset is run.dataset
-        wheres = [segment.where for segment in self._asked] if same_table and run.models else []
-        self._run, self._asked = run, tuple(map(run.insight.segment_where, wheres))
+        self._run = run
         if self._place.within is not None or not (same_table or self._place.view == "paper"):
             self._place = Place()
 
@@ -258,8 +256,8 @@ class ExploreStep(Step):
             finding, evidence="regions", number=0
         ):
             self.enter_pane("regions")
-        elif evidence == "segments":
-            self._go(Place(SEGMENTS), len(self._asked) + finding.number)
+        elif evidence == "segments" and run:
+            self._go(Place(SEGMENTS), len(run.asked) + finding.number)
         elif run:
             row = finding.number or _first_disputed(run)
             self._go(

@@ -13,7 +13,7 @@ def of_predictions(
 ) -> list[str]:
     """Trouble first, then the row under the cursor, then the list as a whole."""
     said = ["" if row is None else calls.row_sentence(row), calls.ranking_sentence()]
-    warnings = answered.scored.warnings if answered.scored else []
+    warnings = calls.listing.warnings
     check = checked.check if checked else None
     if check and not check.ok:
         said.insert(0, f"! {check_page.trouble(check, brief=True)} Tab shows the check.")

@@ -51,7 +51,7 @@ class PredictStep(Step):
         self._latest: work.Answered | None = None
         self._checked: work.Checked | None = None
         self._calls: CallList | None = None
-        self._asked_of: Run | None = None
+        self._asked_of: object = None
         self._typed: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
@@ -96,7 +96,7 @@ class PredictStep(Step):
 
     def show(self) -> None:
         answered, table = self._answered, self._table
-        if answered and self._run not in (answered.run, self._asked_of):
+        if answered and _deciding(self._run) != self._asked_of:
             self._answer(lambda: answered.source)
         busy = "scoring…" if _PREDICT in self.jobs.running else ""
         checked = self._checked if answered else None
@@ -108,8 +108,6 @@ class PredictStep(Step):
             self.note.say("Each row gets an answer, the chance of each class, and its region.")
             return
         if calls := self._calls:
-            if calls.threshold != calls.run.threshold_for(answered.rule):
-                calls = self._calls = CallList(calls.run, calls.listing, calls.sought)
             busy = busy or ("checking…" if _CHECK in self.jobs.running else "")
             table.show(calls.sheet, status=busy or f"by {rule_title(answered.rule)}")
             self.note.say(*notes.of_predictions(answered, calls, table.row, checked))
@@ -123,9 +121,11 @@ class PredictStep(Step):
         answered, row = self._answered, self._table.row
         if answered is None:
             await self.run_action(self._table.offer)
-        elif row is not None and self.pane is self._table and answered.rows and answered.scored:
+        elif row is not None and self.pane is self._table and answered.rows and answered.listing:
             run, rows = answered.run, answered.rows
-            note = prediction_sentence(answered.scored.answers.iloc[row], rows.lines[row])
+            note = prediction_sentence(
+                run, answered.listing.answers.rows(slice(row, row + 1)), rows.lines[row]
+            )
 
             def find(_: object) -> Sheet:
                 behind = supporting_rows(run, rows, row, answered.rule)
@@ -177,7 +177,7 @@ class PredictStep(Step):
         self.app.push_screen(forms.model_form(self._run, choose))
 
     def _answer(self, read: Callable[[], work.Source], rule: str | None = None) -> None:
-        run = self._asked_of = self._run
+        run, self._asked_of = self._run, _deciding(self._run)
         chosen = rule or (self._answered.rule if self._answered else run.plan.build.rule)
         self.jobs.cancel(_CHECK)
         self.jobs.start(_PREDICT, lambda m: work.answer(run, read(), chosen, m), self._take)
@@ -192,7 +192,11 @@ class PredictStep(Step):
             sought = sought_class(run)
             if sought is None and listing.own_rows is not None:
                 sought = classes_by_interest(run)[0]
-            if same_rows and calls and (calls.run is run or calls.sought is not None):
+            if (
+                same_rows
+                and calls
+                and (calls.run.insight is run.insight or calls.sought is not None)
+            ):
                 sought = calls.sought
             self._rank(CallList(run, listing, None), sought, keep_place=same_rows)
         if isinstance(answered.source, Batch):
@@ -214,8 +218,11 @@ class PredictStep(Step):
         answered, calls = self._answered, self._calls
         assert answered is not None
         assert calls is not None
-        if answered.rows is None or answered.scored is None:
+        if answered.rows is None:
             return calls.own_export()
-        return predictions_export(
-            answered.rows, answered.scored.referring(calls.run, calls.threshold)
-        )
+        return predictions_export(calls.run, answered.rows, calls.answers)
+
+
+def _deciding(run: Run) -> object:
+    """All of a run that its answers depend on."""
+    return run.insight, run.threshold, run.cutoff

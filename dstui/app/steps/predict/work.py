@@ -10,7 +10,6 @@ from dstui.reports import check_page
 from dstui.reports.sheet import Sheet
 from dstui.runs.listing import Listing, new_listing, own_listing
 from dstui.runs.run import Run
-from dstui.runs.scoring import Scored, score
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
@@ -28,7 +27,6 @@ class Answered:
     rule: str
     listing: Listing | None = None
     rows: Table | None = None
-    scored: Scored | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +48,7 @@ def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
     if isinstance(source, Batch) and source.unreadable:
         return Answered(run, source, rule)
     rows = source.rows if isinstance(source, Batch) else source
-    scored = score(run, rows, rule)
-    return Answered(run, source, rule, new_listing(run, rows, scored, rule), rows, scored)
+    return Answered(run, source, rule, new_listing(run, rows, rule), rows)
 
 
 def check_file(run: Run, batch: Batch, rule: str, monitor: Monitor) -> Checked:

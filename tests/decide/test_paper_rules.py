@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
+from dstui.decide.answers import Poll
+from dstui.decide.decider import Decider
+from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
+from dstui.selection.paper_view import PaperView
 from dstui.selection.regions import find_regions
-from dstui.selection.rules import Poll, Rules
 from tests.made import histories
 
 
@@ -42,18 +45,18 @@ def test_the_three_rules_match_the_paper(case):
     history, probabilities = case
     answers, P = probabilities.argmax(axis=-1), slow_performance(history)
     assert history.performance.tolist() == P
-    rules, poll = Rules(history, "patterns"), Poll(answers, probabilities, answers, answers)
+    rules, poll = Decider.of(history, "patterns"), Poll(answers, probabilities, answers, answers)
     found = {rule: rules.decide(poll, rule).classes for rule in ("ds", "sam", "cvm")}
-    support, exact = rules.support(poll, "ds")
+    ds = rules.decide(poll, "ds")
     for i, row in enumerate(answers):
         region = slow_closest(history.responses, row)
         assert found["ds"][i] == slow_vote(row, slow_best(P, region), P)
         assert found["sam"][i] == slow_vote(row, range(len(row)), P)
         assert found["cvm"][i] == slow_vote(row, slow_best(P, range(len(P))), P)
-        assert support[i] == len(region)
-        assert exact[i] == (row.tolist() in history.responses.tolist())
+        assert ds.support[i] == len(region)
+        assert ds.exact[i] == (row.tolist() in history.responses.tolist())
         one = Poll(answers[[i]], probabilities[[i]], answers[[i]], answers[[i]])
-        assert rules.supporting_rows(one, "ds").tolist() == region
+        assert rules.policy("ds").supporting_rows(history, one).tolist() == region
 
 
 @given(histories())
@@ -63,7 +66,7 @@ def test_leaf_regions_match_by_leaf_and_vote_by_label(case):
     leaves = answers * 2 + np.arange(8)[:, None] % 2
     poll = Poll(answers, probabilities, leaves, answers)
     found = {
-        g: Rules(history, g).decide(poll, "ds").classes for g in ("patterns", "leaves", "auto")
+        g: Decider.of(history, g).decide(poll, "ds").classes for g in ("patterns", "leaves", "auto")
     }
     for i, row in enumerate(answers):
         region = slow_closest(history.leaves, leaves[i])
@@ -74,7 +77,7 @@ def test_leaf_regions_match_by_leaf_and_vote_by_label(case):
 @given(histories())
 def test_the_paper_view_is_the_mean_of_p_over_each_pattern(case):
     history, _ = case
-    regions, P = find_regions(Rules(history, "patterns"), "paper"), slow_performance(history)
+    regions, P = find_regions(history, PaperView.of(history, "patterns")), slow_performance(history)
     for region, pattern in enumerate(regions.patterns):
         rows = slow_closest(history.responses, pattern)
         assert regions.rows_of(region).tolist() == rows
@@ -87,7 +90,9 @@ def test_the_paper_view_is_the_mean_of_p_over_each_pattern(case):
 @pytest.mark.parametrize("view", ["held-out", "paper"])
 @pytest.mark.parametrize("granularity", ["patterns", "leaves", "auto"])
 def test_regions_partition_the_rows_and_intervals_hold_their_estimates(view, granularity, case):
-    regions = find_regions(Rules(case[0], granularity), view)
+    regions = find_regions(
+        case[0], PaperView.of(case[0], granularity) if view == "paper" else HeldOutView(case[0])
+    )
     assert np.bincount(regions.of_row).tolist() == sorted(regions.sizes, reverse=True)
     low, high = regions.interval
     assert ((low >= 0) & (low <= regions.accuracy) & (regions.accuracy <= high) & (high <= 1)).all()
@@ -111,5 +116,7 @@ def test_ds_follows_the_lone_model_that_has_been_right():
     y = np.array([0] * 3 + [1] * 5)
     history = History(("v", "h", "d"), y, answers, np.eye(2)[answers], answers[0], answers[0])
     poll = Poll(np.array([pattern]), np.eye(2)[[pattern]], *[np.array([pattern])] * 2)
-    decided = [Rules(history, "patterns").decide(poll, r).classes[0] for r in ("ds", "sam", "cvm")]
+    decided = [
+        Decider.of(history, "patterns").decide(poll, r).classes[0] for r in ("ds", "sam", "cvm")
+    ]
     assert decided == [0, 1, 1]

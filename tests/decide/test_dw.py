@@ -1,6 +1,7 @@
 """DW against slow versions of its description in docs/dw.md."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,12 +9,14 @@ from hypothesis import assume, given, settings
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from dstui.selection.calibration import Calibration, Entries
-from dstui.selection.correction import Correction
+from dstui.decide.calibration import Entries
+from dstui.decide.dw.local_weights import LocalBlend, LocalPool
+from dstui.decide.dw.weighting import Correction, _pool_prior
+from dstui.decide.lessons import Lessons
+from dstui.decide.newton import likeliest
+from dstui.decide.recipe import RECIPE
 from dstui.selection.history import History
-from dstui.selection.local_weights import LocalBlend, LocalPool
-from dstui.selection.newton import likeliest
-from dstui.selection.weighting import Weighting, _pool_prior
+from dstui.store.old.decisions import released_lessons
 from tests.made import histories
 
 
@@ -45,7 +48,9 @@ def test_the_local_blend_minimises_nearby_squared_error(case):
     history, probabilities = case
     answers = probabilities.argmax(axis=-1)
     entries = Entries.of(history)
-    blended, weights = LocalBlend(entries, entries.probabilities).blend(answers, probabilities)
+    blended, weights = LocalBlend.learn(entries, entries.probabilities, RECIPE).blend(
+        answers, probabilities
+    )
     for i in range(3):
         expected, expected_weights = slow_blend(history, answers[i], probabilities[i])
         assert weights[i] == pytest.approx(expected_weights, abs=1e-4)
@@ -56,7 +61,7 @@ def test_the_local_blend_minimises_nearby_squared_error(case):
 @given(histories())
 def test_dw_gives_probabilities(case):
     history, probabilities = case
-    for table in Weighting(history).blend(probabilities.argmax(axis=-1), probabilities):
+    for table in Lessons(history).weighting.blend(probabilities.argmax(axis=-1), probabilities):
         assert table.min() >= 0
         assert table.sum(axis=1) == pytest.approx(1)
 
@@ -65,7 +70,7 @@ def test_calibration_softens_a_model_that_is_always_sure():
     y = np.arange(1000) % 2
     answers = np.where(np.arange(1000) % 10 < 7, y, 1 - y).reshape(1, -1, 1)
     sure = np.eye(2, dtype=np.float32)[answers]
-    softened = Calibration(History(("tree",), y, answers, sure)).apply(sure)
+    softened = Lessons(History(("tree",), y, answers, sure)).calibration.apply(sure)
     assert softened.max(axis=-1).mean() == pytest.approx(0.7, abs=0.01)
 
 
@@ -78,10 +83,10 @@ def log_loss(shares, y):
     return -np.log(shares[np.arange(len(y)), y]).mean()
 
 
-def dw_of(probabilities, y):
+def dw_of(probabilities, y, lessons=Lessons):
     """Learn from the first half of the rows, and answer the second."""
     half = len(y) // 2
-    weighting = Weighting(history_of(probabilities[:half], y[:half]))
+    weighting = lessons(history_of(probabilities[:half], y[:half])).weighting
     new = probabilities[half:]
     return weighting, *weighting.blend(new.argmax(axis=-1), new), new, y[half:]
 
@@ -137,7 +142,9 @@ def test_the_local_pool_takes_one_newton_step_on_nearby_log_loss(case):
     history, probabilities = case
     entries, answers = Entries.of(history), probabilities.argmax(axis=-1)
     start, offsets = np.linspace(0, 0.5, len(history.names)), np.linspace(0, 1, history.n_classes)
-    pooled, _ = LocalPool(entries, 0.001, start, offsets).blend(answers, probabilities)
+    pooled, _ = LocalPool.learn(entries, 0.001, start, offsets, RECIPE).blend(
+        answers, probabilities
+    )
     for i in range(3):
         expected = slow_pool(entries, start, offsets, answers[i], probabilities[i])
         assert pooled[i] == pytest.approx(expected, abs=1e-4)
@@ -196,7 +203,7 @@ def test_the_correction_is_a_penalised_regression_on_the_roots(case):
 
     size = (1 if n_classes == 2 else n_classes) * (probabilities[0].size + 1)
     expected = softmax(scores(least(loss, np.zeros(size), 0), probabilities)[0], axis=1)
-    assert Correction(entries).apply(probabilities) == pytest.approx(expected, abs=5e-3)
+    assert Correction.learn(entries).apply(probabilities) == pytest.approx(expected, abs=5e-3)
 
 
 def test_a_model_that_always_confuses_two_classes_is_read_rightly():
@@ -211,20 +218,22 @@ def test_a_model_that_always_confuses_two_classes_is_read_rightly():
 def test_the_correction_needs_rows_for_each_class_and_a_small_table(rows, share):
     y = np.arange(rows) % 2
     said = witnesses(y, np.full((3, 2), 2.0), np.random.default_rng(0))
-    assert Weighting(history_of(said, y)).correction_share == share
+    assert Lessons(history_of(said, y)).weighting.correction_share == share
 
 
 def test_no_correction_reverses_models_that_know_nothing():
     y = np.arange(2000) % 2
     backwards = witnesses(1 - y, np.full((3, 2), 0.5), np.random.default_rng(0))
-    assert Weighting(history_of(backwards, y)).correction_share == 0
+    assert Lessons(history_of(backwards, y)).weighting.correction_share == 0
 
 
 def test_models_that_lean_to_the_wrong_class_are_ignored_and_not_reversed():
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=10_000)
     backwards = witnesses(1 - y, np.full((3, 2), 0.5), rng)
-    assert Calibration(history_of(backwards, y)).apply(backwards) == pytest.approx(0.5, abs=0.05)
+    assert Lessons(history_of(backwards, y)).calibration.apply(backwards) == pytest.approx(
+        0.5, abs=0.05
+    )
     _, shares, _, _, truth = dw_of(backwards, y)
     assert log_loss(shares, truth) > 0.98 * np.log(2)
 
@@ -233,7 +242,7 @@ def test_calibration_keeps_the_small_chances_of_a_rare_class():
     rng = np.random.default_rng(0)
     chance = np.where(np.arange(30_000) % 10, 0.0005, 0.02)
     said, y = np.c_[1 - chance, chance][:, None], (rng.random(30_000) < chance).astype(int)
-    calibrated = Calibration(history_of(said, y)).apply(said)
+    calibrated = Lessons(history_of(said, y)).calibration.apply(said)
     assert calibrated[:2, 0, 1] == pytest.approx([0.02, 0.0005], rel=0.4)
 
 
@@ -243,7 +252,7 @@ def test_copying_each_row_within_its_group_teaches_dw_nothing_more():
     said = witnesses(y, np.ones((3, 2)), rng)
     copied = replace(history_of(said[groups], y[groups]), groups=groups)
     alone, together = (
-        Weighting(history).blend(said.argmax(axis=-1), said)[0]
+        Lessons(history).weighting.blend(said.argmax(axis=-1), said)[0]
         for history in (history_of(said, y), copied)
     )
     assert together == pytest.approx(alone, abs=1e-3)
@@ -253,11 +262,15 @@ def test_the_examples_that_the_docs_work_by_hand():
     answers = np.repeat([[1, 1], [0, 0], [1, 0], [1, 0]], [30, 30, 30, 10], axis=0)
     entries = Entries(answers, np.eye(2)[answers], np.repeat([1, 0, 1, 0], [30, 30, 30, 10]), 1.0)
     disputed = answers[-1:]
-    shares, say = LocalBlend(entries, entries.probabilities).blend(disputed, np.eye(2)[disputed])
+    shares, say = LocalBlend.learn(entries, entries.probabilities, RECIPE).blend(
+        disputed, np.eye(2)[disputed]
+    )
     assert say[0] == pytest.approx([0.740, 0.260], abs=5e-4)
     assert shares[0, 1] == pytest.approx(0.745, abs=5e-4)
 
-    pool = LocalPool(replace(entries, worth=0.0), 1e-9, np.array([0.6, 0.5]), np.zeros(2))
+    pool = LocalPool.learn(
+        replace(entries, worth=0.0), 1e-9, np.array([0.6, 0.5]), np.zeros(2), RECIPE
+    )
     shares, say = pool.blend(disputed, np.array([[[0.1, 0.9], [0.6, 0.4]]]))
     assert shares[0, 1] == pytest.approx(0.753, abs=5e-4)
     assert say[0] == pytest.approx([0.545, 0.455], abs=5e-4)
@@ -268,7 +281,7 @@ def test_with_many_rows_the_pool_is_pulled_towards_the_best_model(rows, first):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=rows)
     said = witnesses(y, [[1, 1], [0.5, 0.5], [0.5, 0.5]], rng)
-    prior, _ = _pool_prior(Entries.of(history_of(said, y)), said)
+    prior, _ = _pool_prior(Entries.of(history_of(said, y)), said, RECIPE)
     assert prior == pytest.approx([first, (1 - first) / 2, (1 - first) / 2, 0, 0])
 
 
@@ -283,9 +296,12 @@ def test_copies_of_the_best_model_have_the_same_say():
     ("rows", "chances"),
     [(1_000, [0.0922, 0.2418, 0.141, 0.1122]), (3_000, [0.7804, 0.2429, 0.2573, 0.0788])],
 )
-def test_dw_is_as_in_the_second_edition(rows, chances):
-    """A saved run learns DW afresh when it is opened, so other figures need a new edition."""
+def test_runs_of_format_2_get_the_dw_of_their_release(rows, chances):
     rng = np.random.RandomState(0)
     y = rng.randint(3, size=2 * rows)
-    _, shares, *_ = dw_of(witnesses(y, [[1, 1, 0.5], [0.5, 1, 1], [0.5, 0.5, 0.5]], rng), y)
+    _, shares, *_ = dw_of(
+        witnesses(y, [[1, 1, 0.5], [0.5, 1, 1], [0.5, 0.5, 0.5]], rng),
+        y,
+        partial(released_lessons, 2),
+    )
     assert shares[:4, 0] == pytest.approx(chances, abs=1e-3)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
@@ -14,7 +15,7 @@ from dstui.errors import DstuiError
 from dstui.files import replacing
 
 FORMAT = "dstui-run"
-VERSION = 2
+VERSION = 3
 MAX_RUN_BYTES = 8 * 1024**3
 _DOCUMENT = "run.json"
 
@@ -28,6 +29,11 @@ class Archive:
     document: dict[str, Any]
     arrays: dict[str, NDArray[Any]]
     blobs: dict[str, bytes]
+
+
+def member_name(kind: str, name: str, suffix: str) -> str:
+    """For a "model" or a "learner", by the name that it has in the pool."""
+    return f"{kind}s/{quote(name, safe=' ')}.{suffix}"
 
 
 def write_archive(archive: Archive, path: str | Path) -> None:

@@ -9,25 +9,30 @@ import numpy as np
 import pandas as pd
 
 from dstui.compare.results import Comparison
+from dstui.decide.answers import Cutoff
+from dstui.decide.decider import Decider
 from dstui.errors import DstuiError
+from dstui.insight.choice import effort_of
+from dstui.insight.insight import Insight
 from dstui.learners.pools import from_entry, to_entry
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
-from dstui.runs.archive import Archive, Unreadable, read_archive, write_archive
 from dstui.runs.dataset import Dataset
-from dstui.runs.migration import migrated
 from dstui.runs.models import ModelCache
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.training import Training
-from dstui.selection.history import SAM, Given, History
+from dstui.selection.history import DECLINED, SAM, Given, History
 from dstui.selection.imported import ImportedModel
-from dstui.selection.rules import Rules
+from dstui.store.archive import Archive, Unreadable, read_archive, write_archive
+from dstui.store.old.decisions import released_lessons
+from dstui.store.old.migration import migrated
+from dstui.store.state import Packer, unpack
 from dstui.tables.cells import TEXT
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import SetAside
 
-_HISTORY_ARRAYS = ("answers", "probabilities", "responses", "leaves")
+_HISTORY_ARRAYS = ("answers", "probabilities", "responses", "leaves", "folds")
 
 
 class Stored(NamedTuple):
@@ -35,18 +40,21 @@ class Stored(NamedTuple):
 
     dataset: Dataset
     plan: Plan
-    rules: Rules
+    insight: Insight
     ranking: Ranking
     models: ModelCache
     comparison: Comparison | None
     threshold: float | None
+    cutoff: Cutoff | None
+    asked: tuple[str, ...]
     subset_effect: SubsetEffect | None
     build_warnings: list[str]
 
 
 def write_run(run: Stored, path: str | Path) -> None:
     dataset, training, models = run.dataset, run.dataset.training, run.models
-    history, blobs = run.rules.own_history, models.dump()
+    history, blobs = run.insight.decider.own_history, models.dump()
+    packer = Packer()
     document = {
         "table": {
             "name": dataset.name,
@@ -59,16 +67,21 @@ def write_run(run: Stored, path: str | Path) -> None:
             "imported": [model.to_dict() for model in training.imported],
             "set_aside": [asdict(column) for column in dataset.set_aside],
             "warnings": dataset.warnings,
+            "held_out": dataset.held_out,
         },
-        "edition": run.rules.edition,
+        "built_in": models.built_in,
         "plan": run.plan.to_dict(),
         "models": [to_entry(spec) for spec in models.specs],
-        "preparation": models.preparation_dict(dataset),
+        "preparation": models.preparation_dict(),
         "scikit_learn": models.version,
         "ranking": run.ranking.to_dict(),
         "knowledge": run.plan.expert and run.plan.expert.to_dict(),
         "comparison": run.comparison and run.comparison.to_dict(),
         "threshold": run.threshold,
+        "cutoff": packer.pack(run.cutoff, "cutoff"),
+        "asked": run.asked,
+        "learned": packer.pack(run.insight.decider.learned(), "learned"),
+        "found": packer.pack(run.insight.found, "found"),
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
         "warnings": run.build_warnings,
     }
@@ -81,7 +94,10 @@ def write_run(run: Stored, path: str | Path) -> None:
         "times": training.times,
         "given": training.given and training.given.chances,
         "identifiers": _as_bytes(dataset.identifiers.to_dict("list")),
+        "given_answers": training.given and training.given.answers,
+        "by_cells": _as_bytes(dataset.by_cells.to_dict("list")),
         "rows": history.rows,
+        **packer.arrays,
         **{name: getattr(history, name) for name in _HISTORY_ARRAYS},
     }
     present = {name: array for name, array in arrays.items() if array is not None}
@@ -112,29 +128,40 @@ def _restored(archive: Archive, trust: bool) -> Stored:
     document, arrays = archive.document, archive.arrays
     expert = document["knowledge"] and Knowledge.from_dict(document["knowledge"])
     plan = replace(Plan.from_dict(document["plan"]), expert=expert)
-    dataset, edition = _dataset(document["table"], arrays), int(document["edition"])
+    dataset, built_in = _dataset(document["table"], arrays), int(document["built_in"])
     specs = tuple(from_entry(entry) for entry in document["models"])
     names = [spec.name for spec in specs] + [model.name for model in dataset.training.imported]
     if plan.build.sam_member:
         names.append(SAM)
     history = _history(tuple(names), dataset.training, arrays, plan.build.sam_member)
     _check(dataset, history)
-    rules = Rules(history, plan.build.regions, edition)
+    build, training = plan.build, dataset.training
+    if document["learned"] is None:
+        decider = Decider(released_lessons(built_in, history), build.regions)
+        insight = Insight(
+            training, decider.under(dataset.class_costs(build.miss_costs)), build.seed
+        )
+    else:
+        decider = Decider.knowing(unpack(document["learned"], arrays), history, build.regions)
+        effort = effort_of(names, specs, build.baseline)
+        insight = Insight(training, decider, build.seed, effort, unpack(document["found"], arrays))
     return Stored(
         dataset,
         plan,
-        rules.under(dataset.class_costs(plan.build.miss_costs)),
+        insight,
         Ranking.from_dict(document["ranking"]),
         ModelCache(
             specs,
             blobs=archive.blobs,
             preparation=document["preparation"],
             version=str(document["scikit_learn"]),
-            edition=edition,
+            built_in=built_in,
             trust=trust,
         ),
         document["comparison"] and Comparison.from_dict(document["comparison"]),
         document["threshold"] and float(document["threshold"]),
+        unpack(document["cutoff"], arrays),
+        tuple(map(str, document["asked"])),
         document["subset_effect"] and SubsetEffect(**document["subset_effect"]),
         [str(note) for note in document["warnings"]],
     )
@@ -151,7 +178,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         coded.frame(),
         arrays.get("times"),
         tuple(ImportedModel.from_dict(model) for model in table["imported"]),
-        Given(arrays["given"].argmax(axis=-1), arrays["given"]) if "given" in arrays else None,
+        Given(arrays["given_answers"], arrays["given"]) if "given" in arrays else None,
         bool(table["times_are_dates"]),
     )
     return Dataset(
@@ -164,6 +191,8 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         [str(note) for note in table["warnings"]],
         pd.DataFrame(_texts(arrays, "identifiers"), index=range(len(coded)), dtype=TEXT),
         table["time"],
+        str(table["held_out"]),
+        pd.DataFrame(_texts(arrays, "by_cells"), dtype=TEXT),
     )
 
 
@@ -177,7 +206,7 @@ def _history(
         sam_member=sam_member,
         groups=None if training.groups is None else training.groups[rows],
         rows=arrays.get("rows"),
-        **{name: arrays[name] for name in _HISTORY_ARRAYS},
+        **{name: arrays[name] for name in _HISTORY_ARRAYS if name in arrays},
     )
 
 
@@ -205,7 +234,10 @@ def _check(dataset: Dataset, history: History) -> None:
     for array, shape, limit in shapes:
         if array.shape != shape or array.dtype.kind != "i":
             raise ValueError("an array has the wrong shape")
-        if limit and not 0 <= array.min() <= array.max() < limit:
+        if (
+            limit
+            and not (0 if array is training.y else DECLINED) <= array.min() <= array.max() < limit
+        ):
             raise ValueError("a class is out of range")
     probabilities = history.probabilities
     if probabilities.shape != (*history.answers.shape, c) or not np.isfinite(probabilities).all():

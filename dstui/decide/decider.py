@@ -1,0 +1,141 @@
+"""A history with the policies that were learned from it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from dstui.arguments import one_of
+from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.answers import Answers, Poll
+from dstui.decide.calibration import Calibration, GroupDoubt
+from dstui.decide.dw.policy import DynamicWeighting
+from dstui.decide.dw.weighting import Weighting
+from dstui.decide.lessons import Lessons
+from dstui.decide.policy import Policy
+from dstui.decide.votes import BestNearby, BestOverall, Majority
+from dstui.selection.held_out_view import HeldOutView
+from dstui.selection.history import History
+from dstui.selection.voting import majority
+from dstui.stored import stored
+
+POLICIES: dict[str, type[Policy]] = {
+    "dw": DynamicWeighting,
+    "ds": BestNearby,
+    "sam": Majority,
+    "cvm": BestOverall,
+}
+_WEIGHED_ROWS = 2_000
+
+
+@stored
+class Learned:
+    """All that a decider has learned. `answers` are the history's under `costs`."""
+
+    calibration: Calibration
+    doubt: GroupDoubt
+    weighting: Weighting
+    row_worth: float
+    costs: Floats | None
+    answers: Integers | None
+    policies: dict[str, Policy]
+
+
+class Decider:
+    """`own_history` has the models' own answers, and `history` those that follow the costs.
+
+    A policy is learned when it is first wanted. Wherever a rule is asked for, a model's name
+    stands for that model alone.
+    """
+
+    def __init__(
+        self,
+        lessons: Lessons,
+        granularity: str = "patterns",
+        costed: History | None = None,
+        policies: Mapping[str, Policy] | None = None,
+    ) -> None:
+        self.lessons, self.granularity = lessons, granularity
+        self.own_history, self.history = lessons.history, costed or lessons.history
+        self._policies = dict(policies or {})
+
+    @classmethod
+    def of(cls, history: History, granularity: str = "patterns") -> "Decider":
+        return cls(Lessons(history), granularity)
+
+    @classmethod
+    def knowing(cls, learned: Learned, history: History, granularity: str) -> "Decider":
+        known = ("calibration", "doubt", "weighting", "row_worth")
+        lessons, costed = Lessons(history, **{n: getattr(learned, n) for n in known}), None
+        if learned.costs is not None and learned.answers is not None:
+            costed = lessons.history_under(learned.costs, learned.answers)
+        return cls(lessons, granularity, costed, learned.policies)
+
+    def learned(self) -> Learned:
+        lessons, stakes = self.lessons, self.history.stakes
+        return Learned(
+            *(lessons.calibration, lessons.doubt, lessons.weighting, lessons.row_worth),
+            stakes.costs,
+            self.history.answers if stakes.has_costs else None,
+            {name: self.policy(name) for name in POLICIES},
+        )
+
+    def under(self, costs: Floats | None, *, cross_fitted: bool = True) -> "Decider":
+        """The same lessons under other costs of mistakes."""
+        if costs is None:
+            has_costs = self.history.stakes.has_costs
+            return Decider(self.lessons, self.granularity) if has_costs else self
+        answers = self.lessons.answers_under(costs, cross_fitted=cross_fitted)
+        return Decider(self.lessons, self.granularity, self.lessons.history_under(costs, answers))
+
+    def policy(self, rule: str) -> Policy:
+        history = self.history
+        rule = one_of("rule", rule, [*POLICIES, *history.names])
+        if rule not in POLICIES:
+            return BestOverall.named(rule, history, self.lessons)
+        if rule not in self._policies:
+            self._policies[rule] = POLICIES[rule].learn(history, self.lessons, self.granularity)
+        return self._policies[rule]
+
+    def needs(self, rule: str) -> Mask | None:
+        """The models that a poll must ask, if not all. The majority vote needs its voters."""
+        needed = self.policy(rule).needs
+        return None if needed is None or (self.history.sam_member and needed[-1]) else needed
+
+    def poll(self, answers: Integers, probabilities: Floats, leaves: Integers) -> Poll:
+        """Complete what the models said with SAM's vote, and apply the costs."""
+        own = self.own_history
+        if own.sam_member:
+            votes = majority(answers, own.totals[:-1], own.n_classes)[:, None]
+            certain = np.eye(own.n_classes, dtype=probabilities.dtype)[votes]
+            answers, leaves = np.c_[answers, votes].astype(answers.dtype), np.c_[leaves, votes]
+            probabilities = np.concatenate([probabilities, certain], axis=1)
+        return self.costed(Poll(answers, probabilities, leaves, answers))
+
+    def costed(self, poll: Poll) -> Poll:
+        """A poll that was taken without costs, under those of this decider."""
+        has_costs = self.history.stakes.has_costs
+        return self.lessons.poll_under(self.history, poll) if has_costs else poll
+
+    def decide(self, poll: Poll, rule: str) -> Answers:
+        return self.policy(rule).decide(poll)
+
+    def supported(self, answers: Answers, poll: Poll) -> Answers:
+        """With the rows behind each answer, unless its policy has counted them its own way."""
+        if answers.support is not None:
+            return answers
+        support, exact = self.held_out.support(poll.answers)
+        return replace(answers, support=support, exact=exact)
+
+    @cached_property
+    def held_out(self) -> HeldOutView:
+        return HeldOutView(self.history)
+
+    @cached_property
+    def mean_weights(self) -> Floats:
+        """Each model's say in DW, averaged over the history's rows, or a spread of them."""
+        own = self.own_history
+        rows = slice(None, None, len(own.y) // _WEIGHED_ROWS + 1)
+        _, say = self.lessons.weighting.blend(own.answers[0, rows], own.probabilities[0, rows])
+        return say.mean(axis=0)

@@ -1,0 +1,1 @@
+"""DW: the dynamic weighting that Merz proposes in Section 8. The method is ours."""

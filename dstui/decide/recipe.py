@@ -1,0 +1,43 @@
+"""Every constant that shapes what is learned from a history."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A policy keeps those that it decides by as fields, so a change reaches no saved run."""
+
+    most_entries: int = 30_000
+    most_entry_cells: int = 4_000_000
+    floors: tuple[float, float] = (1e-4, 1e-3)
+    """Added before a logarithm, so that a model's "never" can be softened: less if a class is
+    rare."""
+    calibration_pull: float = 2.0
+
+    odds_against_skill: float = 40
+    """The clearest of many models is tested, so luck among few groups must be ruled out firmly."""
+    odds_against_uneven_classes: float = 3
+
+    pool_pull: float = 10.0
+    leader_pull: float = 30.0
+    handicap: float = 5.0
+    """The lead in log likelihood at which the pool gets half of the say. It was fitted to that very
+    measure on these very entries, so with few rows a smaller lead is no evidence."""
+    rows_per_point: float = 500
+    """The handicap falls by 1 for this many rows: the pool's risk fades, and the blend's stays."""
+    small_rows: float = 2_500
+    """Below this, the pool's share is at most the rows' share of it, and the correction has one."""
+    correction_rows: tuple[float, float] = (50, 150)
+    """The rows for each class over which its share rises from 0 to a half: it has much to learn."""
+    least_signal: float = 20.0
+    """How far the blend's log likelihood must lead the class shares' for a correction. On labels
+    that are noise, held-out answers lean to the wrong class, and reversing them would seem a
+    gain."""
+
+    prior_rows: float = 30
+    ridge: float = 0.04
+    local_pull: float = 60.0
+    most_nearby_cells: int | None = 250_000
+
+
+RECIPE = Recipe()

@@ -1,0 +1,72 @@
+"""Bringing a run that an older dstui saved up to today's format, as it is read."""
+
+import re
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from dstui.learners.column_steps import Scale
+from dstui.learners.prepare import Preparation
+from dstui.store.archive import Archive, member_name
+from dstui.tables.coding import Coded, Schema
+
+_COUNTS_ROWS = (
+    "This run is from an older dstui, whose confidence in a prediction counts the rows of a group "
+    "as independent. It predicts as it did; build it again for a confidence that counts groups."
+)
+
+
+def migrated(archive: Archive) -> Archive:
+    """Its decision is still to be learned, by the `released_lessons` of its `built_in` format."""
+    if archive.document["version"] == 1:
+        archive = _second_format(archive)
+    return _third_format(archive) if archive.document["version"] == 2 else archive
+
+
+def _second_format(archive: Archive) -> Archive:
+    table = archive.document["table"]
+    schema = {"names": table["columns"], "categories": table["categories"]}
+    new_parts = {"schema": schema, "time": None, "times_are_dates": False, "imported": ()}
+    coded = Coded(Schema.from_dict(schema), archive.arrays["table"], {})
+    changes = {"version": 2, "edition": 1, "table": table | new_parts}
+    return replace(
+        archive, document=archive.document | changes | {"preparation": _first_preparation(coded)}
+    )
+
+
+def _third_format(archive: Archive) -> Archive:
+    document, arrays = dict(archive.document), dict(archive.arrays)
+    document |= {"built_in": document["edition"], "cutoff": None, "asked": [], "learned": None}
+    document["table"] = document["table"] | {"held_out": ""}
+    if document["edition"] == 1 and "groups" in arrays:
+        document["warnings"] = [*document["warnings"], _COUNTS_ROWS]
+    if document["comparison"]:
+        document["comparison"] = _without_shared_chances(document["comparison"])
+    if "given" in arrays:
+        arrays["given_answers"] = arrays["given"].argmax(axis=-1).astype(np.int16)
+    blobs = {}
+    for member, blob in archive.blobs.items():
+        kind, place, suffix = re.split("[-.]", member)
+        blobs[member_name(kind, document["models"][int(place)]["name"], suffix)] = blob
+    return Archive(document, arrays, blobs)
+
+
+def _without_shared_chances(comparison: dict[str, Any]) -> dict[str, Any]:
+    """DS, SAM and CVM were scored on chances that were none of theirs, and the curve was DW's."""
+    unknown: dict[str, Any] = {"log_loss": None, "auc": None, "calibration": []}
+    methods = {
+        name: score | unknown if name in ("ds", "sam", "cvm") else score
+        for name, score in comparison["methods"].items()
+    }
+    curve = comparison.get("curve", []) if comparison["rule"] == "dw" else []
+    return comparison | {"methods": methods, "curve": curve}
+
+
+def _first_preparation(table: Coded) -> dict[str, Any]:
+    """Format 1 stored none. Its models had no wild value pulled in, and no gap marked."""
+    saved = Preparation(table).to_dict()
+    for i, column in enumerate(table.values.T):
+        if not table.schema.nominal[i] and not np.isnan(column).all():
+            saved["steps"][i] = asdict(Scale(saved["steps"][i]["median"]).fitted_to(column))
+    return {**saved, "gaps": []}
