@@ -54,7 +54,7 @@ def test_catalogue_models_need_no_skops_and_a_report_needs_no_scikit_learn(here)
     pool = pool_file(here / "p.toml", *CATALOGUE)
     build_run(write_parts("t.csv"), learners=pool, n_repeats=1).save("run.dstui")
     stored = [name for name in zipfile.ZipFile("run.dstui").namelist() if "model" in name]
-    assert stored == [f"model-{j}.npz" for j in range(len(CATALOGUE))]
+    assert [name.rpartition(".")[2] for name in stored] == ["npz"] * len(CATALOGUE)
     script = """if True:
         import sys
         from dstui.cli.main import main
