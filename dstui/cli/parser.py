@@ -131,4 +131,7 @@ def _papers(parser: Any) -> None:
     add = parser.add_argument
     add("paper", type=str.lower, choices=("merz", "desjardins"))
     add("--table", type=int, choices=range(1, 7), action="append", help="of Merz's (default: all)")
+    add("own", nargs="*", default=[], metavar="TABLE", help="for Merz's Section 8, beside his four")
+    add("--section", type=int, choices=[8], help="Merz's Section 8: a varied pool, and MCS")
+    add("--target", metavar="COLUMN", help="each TABLE's class column (default: guessed)")
     add("--runs", type=int, metavar="N", help="default: 30 for Merz, 200 for desJardins")

@@ -97,6 +97,20 @@ def test_the_command_gives_section_8_unless_a_table_is_picked(capsys):
     assert json.loads(printed("--json", "--table", "2"))["section_8"] is None
 
 
+@pytest.mark.usefixtures("made_up")
+def test_section_8_alone_and_with_a_table_of_ones_own(capsys):
+    def found(*words):
+        assert main(["reproduce", "merz", "--runs", "2", "--json", *words]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    assert found("--section", "8")["cells"] == []
+    both = found("--table", "2", "penguins", "--target", "island")
+    assert {cell["table"] for cell in both["cells"]} == {2}
+    assert [row["target"] for row in both["section_8"]["tables"][4:]] == ["island"]
+    assert main(["reproduce", "merz", "--target", "island"]) == 2
+    assert main(["reproduce", "desjardins", "penguins"]) == 2
+
+
 def test_a_tiny_table_is_refused_by_name(tmp_path):
     with pytest.raises(DstuiError, match="mine has 12 rows"):
         reproduce(noise_table(tmp_path, 12))

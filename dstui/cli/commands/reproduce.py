@@ -10,6 +10,7 @@ from dstui.experiments import desjardins, merz, varied_pool
 from dstui.reports.merz_page import merz_page, section_8_page
 from dstui.reports.paper_pages import desjardins_page
 from dstui.selection.build.building import BuildContext
+from dstui.tables.read import read_table
 from dstui.workers.base import Workers
 
 _MERZ_RUNS, _DESJARDINS_RUNS = 30, 200
@@ -21,6 +22,10 @@ def execute(args: Namespace, workers: Workers) -> Result:
             return _merz(args, context)
         if args.table:
             raise DstuiError("--table picks one of Merz's tables. Leave it out for desjardins.")
+        if args.own or args.section or args.target:
+            raise DstuiError(
+                "TABLE, --section and --target are for Merz. Leave them out for desjardins."
+            )
         runs = _DESJARDINS_RUNS if args.runs is None else args.runs
         result = desjardins.reproduce(runs=runs, seed=args.seed, monitor=context.monitor)
     return Result(asdict(result), desjardins_page(result))
@@ -28,12 +33,18 @@ def execute(args: Namespace, workers: Workers) -> Result:
 
 def _merz(args: Namespace, context: BuildContext) -> Result:
     runs = _MERZ_RUNS if args.runs is None else args.runs
-    numbers = sorted(set(args.table or merz.TABLES))
-    cells = merz.reproduce(numbers, runs=runs, seed=args.seed, context=context)
-    section = None
-    if not args.table:
-        section = varied_pool.reproduce([], runs=runs, seed=args.seed, context=context)
+    if args.target and not args.own:
+        raise DstuiError("--target names the class column of your own TABLE. Give one.")
+    given = [read_table(path, target=args.target or "auto") for path in args.own]
+    asks_section = bool(args.section or given)
+    section, cells = None, []
+    if asks_section or not args.table:  # first, since it may refuse a table
+        section = varied_pool.reproduce(given, runs=runs, seed=args.seed, context=context)
+    if args.table or not asks_section:
+        numbers = sorted(set(args.table or merz.TABLES))
+        cells = merz.reproduce(numbers, runs=runs, seed=args.seed, context=context)
     return Result(
         {"cells": [asdict(cell) for cell in cells], "section_8": section and asdict(section)},
-        [*merz_page(cells, runs), *(section_8_page(section) if section else ())],
+        [*(merz_page(cells, runs) if cells else ()), *(section_8_page(section) if section else ())],
+        [f"{table.name}: {warning}" for table in given for warning in table.warnings],
     )
