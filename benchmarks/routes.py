@@ -6,7 +6,8 @@ python benchmarks/routes.py --speed TABLE
 Each TABLE.csv has its class last and its prices in TABLE.toml. A priced name with a column
 NAME_confidence is a model. Tables with models learn from half of their rows, and others from two
 thirds; the first split of a table with models takes its first half. The peers mix two choices at
-random to meet a spend, and routes do not. --speed times two made tables against a build of TABLE.
+random to meet a spend; a route's plain mean is of what that spend really gets, with no mixing.
+--speed times two made tables against a build of TABLE.
 """
 
 # Short form: --help
@@ -211,6 +212,7 @@ def judged(case: Case, seed: int, balanced: bool, with_peers: bool) -> dict[str,
     figures = {
         "Route": {
             "mean": picked[:, 3].mean(),
+            "mean, mixed": np.interp(spends, ours[:, 0], ours[:, 3]).mean(),
             "at the price": picked[-1, 3],
             "% of it to match": 100 * price_to_reach(ours, mark) / price,
             "shown - real": (picked[:, 1] - picked[:, 3]).mean(),
@@ -226,7 +228,7 @@ def judged(case: Case, seed: int, balanced: bool, with_peers: bool) -> dict[str,
     for name, choices in peers_of(peers).items():
         mixed = np.interp(spends, choices[:, 0], choices[:, 3])
         figures[name] = {
-            "mean": mixed.mean(),
+            "mean, mixed": mixed.mean(),
             "at the price": mixed[-1],
             "% of it to match": 100 * price_to_reach(choices, mark) / price,
             "chosen": choices[-1, 3],

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from dstui.arguments import amount
 from dstui.arrays import Floats, Integers
 from dstui.decide.route.routes import Point, Route, Routes, Step
-from dstui.decide.route.search import Search
+from dstui.decide.route.search import NEARLY_ALL, Search
 from dstui.decide.route.sources import (
     Held,
     Inputs,
@@ -36,6 +36,9 @@ MANY_ROWS = 2_500
 LEAST_FOLDS = 3
 LEAST_BUDGET = 0.02
 """As a share of the dearest route's spend."""
+CLEARLY = 0.1
+"""The doubt left when a route is called worse. Routes are so close together that the default is
+one at this very edge, so a stricter test would give away real accuracy on small tables."""
 _SHORTLISTED = 24
 # Round spends, each within 8% of the next, so that any spend has a route just under it.
 _ROUND = np.r_[
@@ -67,9 +70,11 @@ def learn_routes(
     kept = _sample(len(y), stakes, seed)
     inputs, y, stakes, monitor = inputs.rows(kept), y[kept], stakes.rows(kept), monitor or Monitor()
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the cores
-        problem = Problem(inputs, schema, y, len(labels), sources, stakes, monitor.check)
+        splits = _splits(y, stakes, seed)
+        seen = [np.arange(len(y)), *(taught for taught, _ in splits)]
+        problem = Problem(inputs, schema, y, len(labels), sources, stakes, seen, monitor.check)
         wording = Wording(sources, schema, labels, stakes.has_costs, any(problem.open_to(())))
-        routes = _Learning(problem, wording, seed, monitor).routes(wanted, models)
+        routes = _Learning(problem, wording, splits, monitor).routes(wanted, models)
     routes.chosen(spend)
     return routes
 
@@ -102,10 +107,12 @@ class _Fold:
 
 
 class _Learning:
-    def __init__(self, problem: Problem, wording: Wording, seed: int, monitor: Monitor) -> None:
+    def __init__(
+        self, problem: Problem, wording: Wording, splits: list[Split], monitor: Monitor
+    ) -> None:
         self._problem, self._wording, self._monitor = problem, wording, monitor
         self._sources = problem.sources
-        self._splits = _splits(problem.y, problem.stakes, seed)
+        self._splits = splits
         # A fold's own study holds out the other folds in turn, so two folds share each of its fits.
         self._nested = [
             (seen, asked, inner)
@@ -130,59 +137,51 @@ class _Learning:
         sets = _first_of_each(prices, [search.fixed(price) for price in prices])
         budgets = _budgets(max(map(search.spend, search.corners)), [*sets.values(), *wanted])
         plans = _first_of_each(budgets, search.plans(budgets))
+        spends = {plan: search.spend(plan) for plan in [*plans, *sets]}
+        budgets = [min(budget, spends[plan] / NEARLY_ALL) for plan, budget in plans.items()]
         singles = self._singles(study)
 
-        measured = [
-            self._measured(*fold, list(plans.values()), list(sets.values()), singles)
-            for fold in self._nested
-        ]
-        routed, rivals, fixed, single, together = map(np.vstack, zip(*measured, strict=True))
-        entries = {plan: routed[:, i] for i, plan in enumerate(plans)}
+        folds = [self._measured(*own, budgets, [*sets.values()], singles) for own in self._nested]
+        routed, rivals, fixed, single, together = map(np.vstack, zip(*folds, strict=True))
         beats_fixed = bool(self._evidence.estimate((routed - rivals).mean(axis=1)).is_above_zero())
         best_set = self._cheapest_of_the_best(self._rising(fixed))
         set_plan, set_right = list(sets)[best_set], fixed[:, best_set]
-        if not beats_fixed:
-            entries[set_plan] = set_right
 
-        spends = {plan: search.spend(plan) for plan in entries}
         # Of plans with one spend, the last was chosen with the most freedom.
-        order = sorted({spends[plan]: plan for plan in entries}.values(), key=spends.__getitem__)
+        by_spend = {spends[plan]: (plan, own) for plan, own in zip(plans, routed.T, strict=True)}
         if not beats_fixed:
-            order = [set_plan if spends[plan] == spends[set_plan] else plan for plan in order]
-        right = self._rising(np.column_stack([entries[plan] for plan in order]))
+            by_spend[spends[set_plan]] = set_plan, set_right
+        order = [by_spend[spend][0] for spend in sorted(by_spend)]
+        right = self._rising(np.column_stack([by_spend[spend][1] for spend in sorted(by_spend)]))
         default = self._cheapest_of_the_best(right) if beats_fixed else order.index(set_plan)
-        if not beats_fixed:
-            set_right = right[:, default]
+        set_right = set_right if beats_fixed else right[:, default]
         # With nothing free, buying nothing is a blind guess, and no route unless it does as well.
-        skipped = int(default > 0 and not order[0] and not self._wording.has_free_inputs)
+        first = int(default > 0 and not order[0] and not self._wording.has_free_inputs)
         frontier = [
             self._route(study, search, plan, self._point("", spends[plan], own))
-            for plan, own in zip(order[skipped:], right.T[skipped:], strict=True)
+            for plan, own in zip(order[first:], right.T[first:], strict=True)
         ]
 
         alone = [self._model_alone(i, name) for i, name in enumerate(models)]
-        dear = [point for point in alone if point.spend] or [
-            self._point(self._wording.names(held), price_of(held, self._sources), own)
-            for held, own in zip(singles, single.T, strict=True)
-        ]
-        everything = price_of(self._problem.everything, self._sources)
-        all_sources = self._point(TOGETHER, everything, together[:, 0])
-        set_held = set_plan[0].end if set_plan else ()
-        used = sorted({(), *(move.end for plan in order for move in plan)})
-        routes = Routes(
-            tuple(self._sources),
-            tuple(frontier),
-            default - skipped,
-            (*alone, all_sources),
-            max(dear, key=lambda point: (point.accuracy, -point.spend), default=all_sources),
-            self._point(self._wording.names(set_held), sets[set_plan], set_right),
-            beats_fixed,
-            len(self._asked),
-            tuple(map(study.judge, used)),
-            self._problem.stakes.costs,
+        dear = [self._set_point(*own) for own in zip(singles, single.T, strict=True)]
+        dear = [point for point in alone if point.spend] or dear
+        everything = replace(
+            self._set_point(self._problem.everything, together[:, 0]), name=TOGETHER
         )
+        judges = tuple(map(study.judge, sorted({(), *(own.end for plan in order for own in plan)})))
         self._report(self._n_sets + 1, len(self._nested))
-        return routes
+        return Routes(
+            sources=tuple(self._sources),
+            frontier=tuple(frontier),
+            default=default - first,
+            alone=(*alone, everything),
+            best_single=max(dear, key=lambda own: (own.accuracy, -own.spend), default=everything),
+            fixed=self._set_point(set_plan[0].end if set_plan else (), set_right),
+            beats_fixed=beats_fixed,
+            rows=len(self._asked),
+            judges=judges,
+            miss_costs=self._problem.stakes.costs,
+        )
 
     def _studied(self, seen: Integers, splits: Sequence[Split]) -> Study:
         self._report(0, self._studies_done)
@@ -229,11 +228,15 @@ class _Learning:
 
     def _cheapest_of_the_best(self, right: Floats) -> int:
         """The first column that is not clearly worse than the last."""
-        return int(self._evidence.estimate(right[:, -1:] - right).is_above_zero().argmin())
+        shortfalls = self._evidence.estimate(right[:, -1:] - right)
+        return int(shortfalls.is_above_zero(CLEARLY).argmin())
 
     def _point(self, name: str, spend: float, right: Floats) -> Point:
         accuracy, low, high = map(float, self._evidence.share(np.ascontiguousarray(right)))
         return Point(name, spend, accuracy, (low, high))
+
+    def _set_point(self, held: Held, right: Floats) -> Point:
+        return self._point(self._wording.names(held), price_of(held, self._sources), right)
 
     def _model_alone(self, model: int, name: str) -> Point:
         givers = [i for i, source in enumerate(self._sources) if model in source.models]
@@ -244,7 +247,7 @@ class _Learning:
         takers, n = search.takers(plan), len(study.y)
         last, weights = last_moves(takers, n), self._problem.stakes.weights(study.y)
         ends = [(), *(move.end for move in plan)]
-        answers = np.array([search.opinions[held].answers for held in ends])[last, np.arange(n)]
+        answers = np.array([search.held_out[held].answers for held in ends])[last, np.arange(n)]
         stopping, at_stake = (
             np.bincount(last, minlength=len(ends)),
             np.bincount(last, weights, len(ends)),

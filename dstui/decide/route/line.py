@@ -15,17 +15,18 @@ from dstui.arrays import Floats, Integers
 from dstui.decide.route.sources import Inputs
 
 MOST_VALUES = 24
-KNOTS = 5
-BEND = 0.4
+TRUST_KNOTS = 8
+MIX_UP_KNOTS = 4
+BEND = 0.7
 FLOOR = 1e-3
 # The precision of a Gaussian prior on each kind of weight.
-PULL_ON_COLUMNS = 4.0
-PULL_ON_MIX_UPS = 2.0
-PULL_ON_TRUST = 0.3
+PULL_ON_COLUMNS = 1.5
+PULL_ON_MIX_UPS = 1.2
+PULL_ON_TRUST = 1.0
 PULL_ON_LOCAL_TRUST = 12.0
 PULL_ON_POWERS = 4.0
 PULL_ON_OFFSETS = 0.05
-MOST_STEPS = 60
+MOST_STEPS = 16
 SETTLED = 0.02
 """A gain in log likelihood that is not worth another step."""
 
@@ -64,12 +65,16 @@ class ColumnTerms:
 
 @dataclass(frozen=True, eq=False)
 class ModelTerms:
-    """A model's confidence counts by its rank. Its chances count as log(chance + `floor`)."""
+    """A model's confidence counts by its rank, through broken lines with so many knots.
+
+    Its chances count as log(chance + `floor`).
+    """
 
     model: int
     confidences: Floats
     ranks: Floats
-    n_knots: int
+    trust_knots: int
+    mix_up_knots: int
     floor: float
 
     @classmethod
@@ -78,31 +83,45 @@ class ModelTerms:
         shares = np.linspace(0, 1, 41)
         marks = np.quantile(given, shares) if len(given) else np.zeros(len(shares))
         confidences, same = np.unique(marks, return_inverse=True)
-        return cls(model, confidences, np.bincount(same, shares) / np.bincount(same), KNOTS, FLOOR)
+        ranks = np.bincount(same, shares) / np.bincount(same)
+        return cls(model, confidences, ranks, TRUST_KNOTS, MIX_UP_KNOTS, FLOOR)
 
     def numbers(self, inputs: Inputs) -> "Said":
-        answers = inputs.answers[:, self.model]
-        answered = answers >= 0
+        n, _, n_classes = inputs.chances.shape
+        answers = inputs.answers[:, self.model].astype(np.intp).clip(-1)
         rank = np.interp(inputs.confidence(self.model), self.confidences, self.ranks)
-        rank = np.where(answered, rank, 0.5)
-        hats = 1 - np.abs(rank[:, None] * (self.n_knots - 1) - np.arange(self.n_knots))
+        rank = np.where(answers >= 0, rank, 0.5)
         logs = np.log(inputs.chances[:, self.model] + self.floor)
-        logs = np.where(answered[:, None], logs - logs.mean(axis=1, keepdims=True), 0)
-        hats = np.column_stack([np.ones(len(rank)), hats.clip(0)])
-        return Said(answers, *(part.astype(np.float32) for part in (rank, hats, logs)))
+        logs = np.where(answers[:, None] >= 0, logs - logs.mean(axis=1, keepdims=True), 0)
+        hats = _hats(rank, self.mix_up_knots)
+        rows, places = hats.nonzero()
+        by_answer = sparse.csr_array(
+            (hats[rows, places], (rows, (answers[rows] + 1) * hats.shape[1] + places)),
+            (n, (n_classes + 1) * hats.shape[1]),
+        )
+        return Said(
+            answers, rank, _hats(rank, self.trust_knots), by_answer, logs.astype(np.float32)
+        )
+
+
+def _hats(rank: Floats, n_knots: int) -> Floats:
+    """A level, and how near the rank is to each knot."""
+    near = 1 - np.abs(rank[:, None] * (n_knots - 1) - np.arange(n_knots))
+    return np.column_stack([np.ones(len(rank)), near.clip(0)]).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Said:
-    """What one model said of some rows, as the regression reads it."""
+    """What one model said of some rows. `by_answer` is sparse, with hats for each answer."""
 
     answers: Integers
     rank: Floats
     hats: Floats
+    by_answer: Any
     logs: Floats
 
     def rows(self, which: Integers) -> "Said":
-        return Said(self.answers[which], self.rank[which], self.hats[which], self.logs[which])
+        return Said(*(part[which] for part in vars(self).values()))
 
 
 class Design:
@@ -117,16 +136,12 @@ class Design:
         pulls = [np.full((width, scored), PULL_ON_COLUMNS)]
         pulls[0][0] = PULL_ON_OFFSETS
         if said:
-            answers = np.column_stack([own.answers for own in said]).astype(np.intp)
+            answers = np.column_stack([own.answers for own in said])
             self._answered = (answers >= 0).T
             self._at = answers.T.clip(0) + np.arange(n) * n_classes
             self._hats = np.stack([own.hats for own in said])
             self._logs = np.stack([own.logs.ravel() for own in said])
-            slopes = 2 * np.column_stack([own.rank for own in said]) - 1
-            cells = 2 * (answers.clip(-1) + 1 + np.arange(m) * (n_classes + 1))
-            entries = np.dstack([np.ones_like(slopes), slopes]).ravel()
-            places = np.dstack([cells, cells + 1]).ravel(), np.arange(n + 1) * 2 * m
-            self._mix_ups = sparse.csr_array((entries, *places), (n, 2 * m * (n_classes + 1)))
+            self._mix_ups = sparse.hstack([own.by_answer for own in said], "csr")
             self._mix_ups_turned = self._mix_ups.T
             pulls += [
                 np.full((self._mix_ups.shape[1], scored), PULL_ON_MIX_UPS),

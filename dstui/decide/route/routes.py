@@ -104,6 +104,12 @@ class Routes:
             f"The cheapest costs {self.frontier[0].spend:.12g}, so spend at least that."
         )
 
+    def landmarks(self, about: int = 12) -> tuple[Route, ...]:
+        """A few routes to list or step through: evenly spread in spend, with the default."""
+        spends = np.array([route.spend for route in self.frontier])
+        nearest = np.abs(spends[:, None] - np.linspace(spends[0], spends[-1], about)).argmin(axis=0)
+        return tuple(self.frontier[i] for i in sorted({self.default, *nearest.tolist()}))
+
     def matching(self, rival: Point) -> Route | None:
         """The cheapest route that is at least as accurate."""
         return next((own for own in self.frontier if own.accuracy >= rival.accuracy), None)

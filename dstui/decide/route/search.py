@@ -30,14 +30,15 @@ from dstui.decide.route.steps import (
 from dstui.decide.route.study import Study
 from dstui.progress import Monitor
 
-REAL_SHARE = 0.5
+REAL_SHARE = 0.3
 """Of a row's loss. The rest is the loss that its chances expect, which has less luck in it."""
-MOVE_WORTH = (0.5, 0.0003)
+MOVE_WORTH = (1.0, 0.0002)
 """What a move must save: so many mistakes, and so many more for each row."""
 # In standard errors.
 TO_BUY_AT_ALL = 1.65
 TO_MOVE = 1.0
-TO_BRANCH = 3.0
+TO_BRANCH = 0.8
+"""Times what luck gives the best of all the conditions tried."""
 MOST_BRANCHES = 6
 MOST_RATES = 16
 NEARLY_ALL = 0.93
@@ -80,20 +81,26 @@ class Search:
         bars = [float(f"{digits}e{power - 1}") for power in decades for digits in _DIGITS]
         self._bars = np.array([ALWAYS, *bars])
         self.opinions: dict[Held, Opinion] = {}
+        self.held_out: dict[Held, Opinion] = {}
         self._stops: dict[Held, _Ending] = {}
         self._levels: dict[Held, Integers] = {}
         self._forks: dict[Held, _Forks] = {}
         for held in self._sets:
-            own = self.opinions[held] = Opinion.of(study.trials[held].chances.astype(float), stakes)
-            doubts, real = own.doubts, weights * (own.answers != study.y)
-            self._stops[held] = _Ending(REAL_SHARE * real + (1 - REAL_SHARE) * doubts, real)
+            own = self.held_out[held] = Opinion.of(study.trials[held].chances, stakes)
+            real = weights * (own.answers != study.y)
+            self._stops[held] = _Ending(REAL_SHARE * real + (1 - REAL_SHARE) * own.doubts, real)
+            # Rows take the moves that the final judge would send them on. The folds' judges would
+            # spread like rows across a bar, and so misjudge the spend. Losses are held out.
+            self.opinions[held] = Opinion.of(study.chances(held, study.rows), stakes)
+            doubts = self.opinions[held].doubts
             # The highest bar that each row's doubt is over.
             self._levels[held] = np.searchsorted(self._bars, doubts) - 1
 
     def fixed(self, budget: float) -> Plan:
         """The best set to buy for every row."""
+        paid = [source.price > 0 for source in self._problem.sources]
         losses = {
-            held: self._stops[held].loss.sum() + self._worth * len(held)
+            held: self._stops[held].loss.sum() + self._worth * sum(paid[i] for i in held)
             for held in self._sets
             if self._prices[held] <= budget
         }
@@ -143,18 +150,19 @@ class Search:
 
     def _candidates(self) -> Iterator[tuple[Plan, int | None, Floats, Floats]]:
         """A plan, the move whose bar is turned, and the falling spend and the loss at each bar."""
-        for plan in [*map(fixed_plan, self._sets), *self.corners]:
+        shortened = [plan[:size] for plan in self.corners for size in range(1, len(plan) + 1)]
+        for plan in dict.fromkeys([*map(fixed_plan, self._sets), *shortened]):
             spends, losses = self._ends(plan)
             yield plan, None, spends.mean(keepdims=True), losses.sum(keepdims=True)
-        for plan in self.corners:
+        turnable = [(_with_bar(plan, i, ALWAYS), i) for plan in shortened for i in range(len(plan))]
+        for plan, i in dict.fromkeys(turnable):
             self._monitor.check()
-            for i, move in enumerate(plan):
-                shut, wide = (self._ends(_with_bar(plan, i, bar)) for bar in (np.inf, ALWAYS))
-                spends, losses = (
-                    none.sum() + self._over_bars(self._levels[move.start], every - none)
-                    for none, every in zip(shut, wide, strict=True)
-                )
-                yield plan, i, np.minimum.accumulate(spends / self._n), losses
+            levels, shut = self._levels[plan[i].start], self._ends(_with_bar(plan, i, np.inf))
+            spends, losses = (
+                none.sum() + self._over_bars(levels, every - none)
+                for none, every in zip(shut, self._ends(plan), strict=True)
+            )
+            yield plan, i, np.minimum.accumulate(spends / self._n), losses
 
     def _ends(self, plan: Plan) -> tuple[Floats, Floats]:
         """What each row pays, and what it loses."""
@@ -217,6 +225,7 @@ class Search:
         levels, best, most = self._levels[held], [], self._worth
         for end in self._onward[held]:
             gains = self._over_bars(levels, (stop.loss - endings[end].loss) * rows)
+            gains[0] += self._worth / 4  # a bar must earn its place too
             level = int(gains.argmax())
             if gains[level] > most:
                 mended = (stop.real - endings[end].real) * (rows & (levels >= level))
@@ -255,7 +264,7 @@ class Search:
                 saved = (before.loss - after.loss) * rows
                 # The loss has a share of the luck in real mistakes, and is judged by all of it.
                 luck = self._luck(saved + (1 - REAL_SHARE) * (before.real - after.real) * rows)
-                if saved.sum() > max(2 * self._worth, TO_BRANCH * luck):
+                if saved.sum() > max(2 * self._worth, TO_BRANCH * self._forks[held].by_luck * luck):
                     waiting += sides
                     continue
             settled.append(whole)
@@ -302,6 +311,7 @@ class _Forks:
             cells.append((sum(block.shape[1] for block in blocks) + places) * _BANDS + bands)
             blocks.append((np.eye if is_nominal else np.tri)(len(marks), len(marks) + 1))
             self._conditions += [Condition(column, float(mark), is_nominal) for mark in marks]
+        self.by_luck = np.sqrt(2 * np.log(len(self._conditions) + 1))
         self._sums = sparse.block_diag(blocks, format="csr")
         places = np.column_stack(cells).ravel(), np.arange(n + 1) * len(cells)
         shape = self._sums.shape[1] * _BANDS, n

@@ -41,6 +41,7 @@ class Problem:
         n_classes: int,
         sources: Sequence[Source],
         stakes: Stakes,
+        seen_by_studies: Sequence[Integers],
         on_fit: Callable[[], None],
     ) -> None:
         self.inputs, self.y, self.n_classes = inputs, y, n_classes
@@ -53,7 +54,7 @@ class Problem:
         self._numbers = [terms.numbers(inputs) for terms in self.columns]
         self._said = [terms.numbers(inputs) for terms in self.models]
         self._scores: dict[tuple[Any, ...], Floats] = {}
-        self._on_fit = on_fit
+        self._seen_by_studies, self._on_fit = seen_by_studies, on_fit
 
     def open_to(self, held: Held) -> tuple[tuple[int, ...], tuple[int, ...]]:
         return open_to(held, self.sources, len(self.columns), len(self.models))
@@ -67,19 +68,20 @@ class Problem:
         return grown_trees(values, self.nominal[columns], self.y[taught], self.n_classes)
 
     def scores(self, member: Member, held: Held, taught: Integers, asked: Integers) -> Floats:
-        """For asked rows, none of which is among those taught."""
+        """Taught rows may be asked for only if they are all the rows that some study sees."""
         columns, models = self.open_to(held)
-        untaught = np.ones(len(self.y), dtype=bool)
-        untaught[taught] = False
-        key = member, columns, models if member == "line" else (), np.packbits(untaught).tobytes()
+        scored = np.ones(len(self.y), dtype=bool)
+        scored[taught] = False
+        key = member, columns, models if member == "line" else (), np.packbits(scored).tobytes()
+        scored |= any(np.array_equal(taught, seen) for seen in self._seen_by_studies)
         if key not in self._scores:
-            fit, rest = self.fitted(member, held, taught), np.flatnonzero(untaught)
+            fit, rows = self.fitted(member, held, taught), np.flatnonzero(scored)
             self._scores[key] = (
-                self._design(held, rest).scores(fit)
+                self._design(held, rows).scores(fit)
                 if member == "line"
-                else tree_scores(fit, self.inputs.values[np.ix_(rest, list(columns))])
+                else tree_scores(fit, self.inputs.values[np.ix_(rows, list(columns))])
             ).astype(np.float32)
-        return self._scores[key][untaught.cumsum()[asked] - 1]
+        return self._scores[key][scored.cumsum()[asked] - 1]
 
     @cached_property
     def cells(self) -> tuple[Any, Integers]:
@@ -138,7 +140,7 @@ class Study:
                 yield held
 
     def chances(self, held: Held, asked: Integers) -> Floats:
-        """For rows that the study has not seen."""
+        """By the judge that learns from all the rows that the study sees."""
         trial = self.trials.get(held) or self._tried(held, self._members)
         return trial.blend.chances(self._scores(trial.members, held, self._seen, asked))
 
