@@ -190,10 +190,10 @@ def test_a_run_of_own_models_is_checked_too():
     run = build_run(scored(1000, 0), predictions="ours", positive="yes")
     new = scored(400, 1).drop(columns="left")
     assert checked(run, new).ok
-    for column, values in [("charge", np.nan), ("ours", new["ours"] / 100), ("ours", np.nan)]:
+    for column, values in [("charge", np.nan), ("ours", new["ours"] / 100), ("ours", 7)]:
         found = checked(run, new.assign(**{column: values}))
         assert ([changed.name for changed in found.columns], found.forecast) == ([column], None)
-    assert "is empty on line 1" in verdict(found)
+    assert "outside 0 to 1" in verdict(found)
 
 
 def test_later_dates_are_expected_but_a_text_in_another_language_is_not():
