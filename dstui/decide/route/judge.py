@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.newton import likeliest
 from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
 from dstui.decide.route.sources import Held, Inputs
-from dstui.selection.newton import likeliest
 
 TREES = 100
 """For all the classes together, since each class takes a tree of its own in a round."""
