@@ -1,6 +1,9 @@
 """A plot as SVG."""
 
 from html import escape
+from itertools import compress
+
+from rich.cells import cell_len
 
 from dstui.reports.plot import Plot
 from dstui.reports.safe_text import printable
@@ -8,6 +11,7 @@ from dstui.reports.safe_text import printable
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _DASHES = ("none", "8 4", "2 3", "10 3 2 3")
 _WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _BOTTOM = 720, 320, 90, 12, 30, 52
+_COLUMNS, _ROWS = 80, 17  # of the grid on which points' labels are given room
 
 
 def figure_html(plot: Plot) -> str:
@@ -41,13 +45,23 @@ def figure_html(plot: Plot) -> str:
             path = " ".join(f"{x},{y}" for x, y in spots)
             parts.append(f'<polyline points="{path}" fill="none" {pen}/>')
             sample = f'<path d="M0 6H30" {pen}/>'
+            spots = list(compress(spots, series.labels))
         else:
-            parts += [f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>' for x, y in spots]
             sample = f'<circle cx="24" cy="6" r="3" fill="{colour}"/>'
+        parts += [f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>' for x, y in spots]
         if series.name:
             legend.append(
                 f'<span><svg width="30" height="12">{sample}</svg> {_safe(series.name)}</span>'
             )
+    for text, _, column, row, point in plot.canvas(_COLUMNS, _ROWS).labels:
+        # Letters are narrower than cells, so a label holds on to the end nearest to its point.
+        last = column + cell_len(text) - 1
+        _, at, anchor = min(
+            (abs(at - point[0]), at, anchor)
+            for at, anchor in ((column, "start"), ((column + last) / 2, "middle"), (last, "end"))
+        )
+        x, y = across(at / (_COLUMNS - 1)), down(1 - row / (_ROWS - 1)) + 4
+        parts.append(f'<g style="font-size:12px">{_label(text, x, y, anchor)}</g>')
     return (
         f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" role="img" '
         f'aria-label="{_safe(plot.title)}">{"".join(parts)}</svg>'

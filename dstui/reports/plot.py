@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dstui.reports.plot_canvas import Canvas, Cell
+from dstui.reports.plot_canvas import Canvas, Cell, Spot
 from dstui.reports.safe_text import printable
 
 _MARKS, _ASCII_MARKS = "●▲■◆○□", "*o+x#@"
@@ -15,6 +15,8 @@ class Series:
     """Later series are drawn over earlier ones. One without a name is left out of the legend.
 
     The mark · makes a faint series, for a background or a line to compare with.
+    `labels` has a text for each point, or "" for none. Where room is short, the labels of later
+    series come first.
     """
 
     name: str
@@ -22,6 +24,7 @@ class Series:
     y: Sequence[float]
     joined: bool = True
     mark: str = ""
+    labels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,24 @@ class Plot:
     def mark(self, index: int, *, ascii: bool = False) -> str:
         marks = _ASCII_MARKS if ascii else _MARKS
         return self.series[index].mark or marks[index % len(marks)]
+
+    def canvas(self, columns: int, rows: int, *, ascii: bool = False) -> Canvas:
+        """What is inside the frame."""
+        x_scale, y_scale = self.scales()
+        canvas = Canvas(columns, rows, braille=not ascii)
+        labelled: list[tuple[Spot, str, int]] = []
+        for index, series in enumerate(self.series):
+            points = zip(series.x, series.y, strict=True)
+            spots = [(x_scale.place(x), y_scale.place(y)) for x, y in points]
+            pen = canvas.line if series.joined else canvas.points
+            pen(spots, self.mark(index, ascii=ascii), index)
+            if series.labels:
+                pairs = zip(spots, series.labels, strict=True)
+                own = [(spot, printable(label), index) for spot, label in pairs if label]
+                canvas.points([spot for spot, _, _ in own], self.mark(index, ascii=ascii), index)
+                labelled = own + labelled
+        canvas.label(labelled)
+        return canvas
 
 
 class Scale:
@@ -112,13 +133,7 @@ def draw(plot: Plot, width: int, height: int, *, ascii: bool = False) -> list[li
     y_ticks = {round((1 - at) * (rows - 1)): label for at, label in ticks}
     margin = max(map(len, y_ticks.values()), default=0)
     columns = max(2, width - margin - 1)
-    canvas = Canvas(columns, rows, braille=not ascii)
-    for index, series in enumerate(plot.series):
-        spots = [
-            (x_scale.place(x), y_scale.place(y)) for x, y in zip(series.x, series.y, strict=True)
-        ]
-        pen = canvas.line if series.joined else canvas.points
-        pen(spots, plot.mark(index, ascii=ascii), index)
+    canvas = plot.canvas(columns, rows, ascii=ascii)
     rule, labels = ["─"] * columns, ""
     for at, label in x_scale.ticks(columns // 8 + 1):
         column = round(at * (columns - 1))

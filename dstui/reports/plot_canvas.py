@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
 
 Cell = tuple[str, int | None]
 """A character, and the series that it belongs to."""
@@ -13,6 +16,16 @@ _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 _MARK_EVERY = 14
 
 
+class Label(NamedTuple):
+    """It starts at `column` and `row`, and belongs to the mark in the cell `point`."""
+
+    text: str
+    series: int
+    column: int
+    row: int
+    point: tuple[int, int]
+
+
 class Canvas:
     """With `braille`, a line carries its mark now and then. Without, it is made of its mark."""
 
@@ -21,6 +34,8 @@ class Canvas:
         self._cells: dict[tuple[int, int], Cell] = {}
         self._dots: dict[tuple[int, int], int] = {}
         self._marks: dict[tuple[int, int], Cell] = {}
+        self._letters: dict[tuple[int, int], Cell] = {}
+        self.labels: list[Label] = []
 
     def points(self, spots: Sequence[Spot], mark: str, series: int) -> None:
         for spot in spots:
@@ -41,10 +56,58 @@ class Canvas:
             for column in columns[(3 * series + 2) % _MARK_EVERY :: _MARK_EVERY] or columns[-1:]:
                 self._marks[column, path[column]] = mark, series
 
+    def label(self, labelled: Sequence[tuple[Spot, str, int]]) -> None:
+        """Call it last. Points in one cell share a label, and one with no room is cut short."""
+        sharing: dict[tuple[int, int], list[tuple[str, int]]] = {}
+        for spot, text, series in labelled:
+            x, y = self._dot(spot)
+            sharing.setdefault((x // 2, y // 4), []).append((text, series))
+        for point, texts in sharing.items():
+            whole = ", ".join(dict.fromkeys(text for text, _ in texts))
+            for size in cell_len(whole), *range(min(cell_len(whole), self._columns) - 1, 5, -3):
+                text = whole if size == cell_len(whole) else set_cell_size(whole, size - 1) + "…"
+                if start := self._room(point, size, set(sharing)):
+                    self._write(Label(text, texts[0][1], *start, point))
+                    break
+
+    def _room(
+        self, point: tuple[int, int], size: int, points: set[tuple[int, int]]
+    ) -> tuple[int, int] | None:
+        """Where a label is nearest to its point and hides least. It never hides another."""
+        x, y = point
+        costs = {(x + 2, y): 0, (x - size - 1, y): 1}
+        for rise in -1, 1, -2, 2:
+            for start in range(x - size, x + 2):
+                is_aligned = start in (x, x - size + 1)
+                costs[start, y + rise] = 3 * rise**2 + (not is_aligned)
+        for (start, row), cost in list(costs.items()):
+            cells = [(column, row) for column in range(start - 1, start + size + 1)]
+            is_inside = 0 <= start <= self._columns - size and 0 <= row < self._rows
+            if not is_inside or any(at in self._letters or at in points for at in cells):
+                del costs[start, row]
+                continue
+            # Right beside another point, it would be read as that point's.
+            misleads = {(start - 2, row), (start + size + 1, row)} & (points - {point})
+            hidden = sum(at in self._cells for at in cells)
+            hidden += 4 * sum(self._marks.get(at, "·")[0] != "·" for at in cells)
+            costs[start, row] = cost + 2 * hidden + 6 * len(misleads)
+        return min(costs, key=costs.__getitem__, default=None)
+
+    def _write(self, label: Label) -> None:
+        self.labels.append(label)
+        column = label.column
+        for letter in label.text:
+            # A wide letter takes two cells, and an accent none.
+            for piece in [letter, ""][: cell_len(letter)]:
+                self._letters[column, label.row] = piece, label.series
+                column += 1
+
     def row(self, row: int) -> list[Cell]:
         return [self._cell((column, row)) for column in range(self._columns)]
 
     def _cell(self, at: tuple[int, int]) -> Cell:
+        if at in self._letters:
+            return self._letters[at]
         if at in self._marks:
             return self._marks[at]
         if self._braille and at in self._dots:

@@ -1,11 +1,14 @@
 import csv
+from html import escape
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.cells import cell_len
 
 from dstui.reports.class_letters import class_letters
 from dstui.reports.column_widths import fit
+from dstui.reports.html_plot import figure_html
 from dstui.reports.plot import Axis, Plot, Series, draw
 from dstui.reports.safe_text import printable, spreadsheet_text
 from dstui.reports.sheet import Sheet, figure, percent, span, text, write_csv
@@ -86,3 +89,21 @@ def test_narrow_tables_give_up_the_least_first():
 @pytest.mark.parametrize("count", [2, 52, 200])
 def test_every_class_has_its_own_letters(count):
     assert len(set(class_letters([f"class {i}" for i in range(count)]))) == count
+
+
+def test_every_labelled_point_has_its_label_near_it_and_none_is_hidden():
+    names = ["local", "facepp", "microsoft", "google", "twin", "模型 <b>"]
+    x, y = [0, 5, 10, 10.5, 10.5, 20], [0.6, 0.6, 0.72, 0.71, 0.71, 0.8]
+    series = [Series("", [0, 20], [0.6, 0.8]), Series("", x, y, False, "○", names)]
+    plot = Plot("", Axis("price"), Axis("right", percent=True), series)
+    for width, height in (78, 10), (50, 14), (158, 40):
+        lines = drawn(plot, width, height, ascii=False)
+        assert all(name in "\n".join(lines) for name in [*names, "google, twin"])
+        assert "".join(lines).count("○") == 5
+        assert max(map(cell_len, lines)) <= width
+    for label in plot.canvas(70, 8).labels:
+        assert abs(label.row - label.point[1]) <= 1
+        assert label.column - 2 <= label.point[0] <= label.column + cell_len(label.text) + 1
+    page = figure_html(plot)
+    assert page.count("<circle") == 6
+    assert all(escape(name) in page for name in names)
