@@ -12,6 +12,7 @@ import pandas as pd
 from dstui import engine
 from dstui.errors import DstuiError, unknown
 from dstui.learners.learner import Learner, pool_members
+from dstui.look.looking import look
 from dstui.miss_costs import MissCosts
 from dstui.pbe.knowledge import read_costs, read_knowledge
 from dstui.pbe.settings import RankSettings
@@ -37,8 +38,10 @@ def build_run(
     regions: str = "patterns",
     n_folds: int = 3,
     n_repeats: int | str = "auto",
-    group: str | None = None,
-    time: str | None = None,
+    group: str | Literal[False] | None = None,
+    time: str | Literal[False] | None = None,
+    copies: str = "auto",
+    known: str | Sequence[str] = (),
     predictions: str | Sequence[str] = (),
     positive: str | None = None,
     id: str | None = None,
@@ -68,10 +71,17 @@ def build_run(
         or nothing if there are `predictions`.
     rule, regions, n_folds, n_repeats, miss_costs, sam_member, n_jobs
         As for `DynamicSelectionClassifier`.
-    group : str, optional
+    group : str or False, optional
         Rows that share a value of this column are held out together, and count as one.
-    time : str, optional
+        By default it is an ID that repeats, if there is one. False says that there is none.
+    time : str or False, optional
         A column of dates or numbers. Every fold learns from earlier rows than it is scored on.
+        By default it is the table's date, if later rows do worse. False says that there is none.
+    copies : {"auto", "once", "together", "keep"}, default="auto"
+        Whether rows with the same inputs and class count once, are held out together, or are kept
+        as any others. "auto" keeps those that repeat by nature.
+    known : str or list of str, optional
+        Columns that are known before the class is. Any other that gives it away is set aside.
     predictions : str or list of str, optional
         Models whose held-out answers are in the table: a column of labels, a column of
         probabilities, or a column ``NAME_LABEL`` for each class.
@@ -104,6 +114,11 @@ def build_run(
     Run
         It has ``classifier``, ``warnings`` and ``save(path)``.
 
+    Raises
+    ------
+    DstuiError
+        On bad input, or if the table leaves in doubt which column is the class or the time.
+
     Examples
     --------
     >>> from dstui import build_run
@@ -111,9 +126,9 @@ def build_run(
     >>> run.classifier.learner_names_
     ['Gini tree', 'k-NN', 'naive Bayes', 'logistic']
     """
-    known = [item.name for item in fields(RankSettings) if item.name != "seed"]
-    for name in ranking_options.keys() - known:
-        raise unknown("option", name, [*(build_run.__kwdefaults__ or ()), *known])
+    options = [item.name for item in fields(RankSettings) if item.name != "seed"]
+    for name in ranking_options.keys() - options:
+        raise unknown("option", name, [*(build_run.__kwdefaults__ or ()), *options])
     imported = _names(predictions)
     unfitted = imported and learners is None
     learners = "default" if learners is None else learners
@@ -141,11 +156,13 @@ def build_run(
         baseline=baseline,
         by=_names(by),
         spend=spend,
+        copies=copies,
+        known=_names(known),
     )
     rank = RankSettings(seed=seed, **ranking_options)
-    read = _table_of(table, target, settings)
+    read, reading = _table_of(table, target, settings)
     plan = Plan(
-        ReadSettings(str(table) if isinstance(table, str | Path) else read.name, target or "auto"),
+        reading,
         pool=str(learners) if isinstance(learners, str | Path) and not unfitted else "",
         learners=tuple(m.spec if isinstance(m, Learner) else m for m in members),
         build=settings,
@@ -154,25 +171,28 @@ def build_run(
         costs=str(costs_file) if isinstance(costs_file, str | Path) else None,
         expert=None if knowledge is None else read_knowledge(knowledge),
     )
-    dataset = engine.dataset_of(read, settings)
+    looked = look(read, plan).settled()
+    dataset = engine.dataset_of(looked, looked.plan.build)
     with closing(start_workers(n_jobs, scheduler)) as workers:
         # An estimator object has no name that could tell its fits from another's.
         context = BuildContext(workers, checkpoints=Checkpoints() if plan.pool else None)
-        return engine.build(dataset, plan, context, members=members)
+        return engine.build(dataset, looked.plan, context, members=members)
 
 
 def _table_of(
     table: Table | pd.DataFrame | str | Path, target: str | None, settings: BuildSettings
-) -> Table:
+) -> tuple[Table, ReadSettings]:
     if isinstance(table, Table):
         if target is not None:
             raise DstuiError("The table has its class column already. Give read_table the target.")
-        return table
+        dates = tuple(table.X.columns[table.schema.of_kind("date")])
+        return table, ReadSettings(table.name, date=dates)
     target = "auto" if target is None else str(target)
-    if isinstance(table, pd.DataFrame):
-        return table_for(*frame_reading(table, target), settings)
+    if not isinstance(table, str | Path):
+        grid, reading = frame_reading(table, target)
+        return table_for(grid, reading, settings), ReadSettings(grid.name, target)
     reading = ReadSettings(str(table), target)
-    return table_for(read_grid(reading), reading, settings)
+    return table_for(read_grid(reading), reading, settings), reading
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:

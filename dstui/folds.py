@@ -57,6 +57,12 @@ def number_groups(groups: pd.Series) -> Integers:
     return np.where(numbers < 0, len(known) + np.arange(len(numbers)), numbers)
 
 
+def group_numbers(cells: pd.Series) -> Integers:
+    """The same for cells as they were typed."""
+    names = cells.str.strip().str.casefold()
+    return number_groups(names.mask(names.isin(["", "?"])))
+
+
 def deal_folds(
     y: Integers,
     n_folds: int,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import PurePath
 from typing import Any
 
 from dstui.learners.pools import POOLS, LearnerSpec, from_entry, to_entry
@@ -34,8 +35,18 @@ class Plan:
         return self.build.repeats or (POOLS[self.pool].n_repeats if self.pool in POOLS else None)
 
     def to_dict(self) -> dict[str, Any]:
-        """Without the expert's knowledge, which has a format of its own."""
-        saved = asdict(replace(self, expert=None))
+        """Without the expert's knowledge, which has a format of its own, or any file's folder."""
+        answers = (_bare(name) if _is_path(name) else name for name in self.build.predictions)
+        shareable = replace(
+            self,
+            reading=replace(self.reading, source=_bare(self.reading.source)),
+            pool=_bare(self.pool),
+            build=replace(self.build, predictions=tuple(answers)),
+            knowledge=self.knowledge and _bare(self.knowledge),
+            costs=self.costs and _bare(self.costs),
+            expert=None,
+        )
+        saved = asdict(shareable)
         del saved["expert"]
         return {**saved, "learners": [to_entry(spec) for spec in self.learners]}
 
@@ -44,10 +55,19 @@ class Plan:
         parts = {
             "reading": ReadSettings(**_with_tuples(saved["reading"])),
             "learners": tuple(from_entry(entry) for entry in saved["learners"]),
-            "build": BuildSettings(**_with_tuples(saved["build"])),
+            "build": BuildSettings(**{"copies": "keep", **_with_tuples(saved["build"])}),
             "rank": RankSettings.from_dict(saved["rank"]),
         }
         return cls(**{**saved, **parts})
+
+
+def _bare(path: str) -> str:
+    return PurePath(path).name
+
+
+def _is_path(name: str) -> bool:
+    """A column's name may have a slash too, as in yes/no."""
+    return PurePath(name).is_absolute() or PurePath(name).suffix[1:].isalpha()
 
 
 def _with_tuples(saved: Mapping[str, Any]) -> dict[str, Any]:

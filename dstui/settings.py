@@ -9,6 +9,7 @@ from dstui.miss_costs import MissCosts
 RULES = ("dw", "ds", "sam", "cvm")
 VIEWS = ("held-out", "paper")
 GRANULARITIES = ("patterns", "leaves", "auto")
+COPIES = ("auto", "once", "together", "keep")
 MAX_SEED = 2**32 - 1
 RUN_SUFFIX = ".dstui"
 STEPS_A_FOLD = 3
@@ -27,18 +28,22 @@ class BuildSettings:
     whose answers are in the table, and `positive` the class that a lone probability is for.
     `id` is the column that names each row, `baseline` the model in use, and `by` the columns to
     give figures by. `spend` asks for a route, and is the most to pay for a row on average.
+
+    A `group` or `time` of None is left to a look at the table, and False says that there is none.
+    `copies` of a row count once, are held out together, or are kept as any other rows. `known`
+    columns are known before the class is, so they stay inputs whatever they look like.
     """
 
     folds: int = 3
     repeats: int | None = None
-    group: str | None = None
+    group: str | Literal[False] | None = None
     regions: str = "patterns"
     rule: str = "dw"
     sam_member: bool = False
     subset: int | tuple[str, ...] | None = None
     subset_learners: int = 0
     seed: int = 0
-    time: str | None = None
+    time: str | Literal[False] | None = None
     predictions: tuple[str, ...] = ()
     positive: str | None = None
     miss_costs: MissCosts = None
@@ -46,6 +51,8 @@ class BuildSettings:
     baseline: str | None = None
     by: tuple[str, ...] = ()
     spend: float | Literal["auto"] | None = None
+    copies: str = "auto"
+    known: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         whole_number("folds", self.folds, 2, 100)
@@ -57,6 +64,7 @@ class BuildSettings:
         whole_number("seed", self.seed, 0, MAX_SEED)
         one_of("kind of regions", self.regions, GRANULARITIES)
         one_of("rule", self.rule, RULES)
+        one_of("way with copies", self.copies, COPIES)
 
 
 def repeats_for(n_rows: int, n_classes: int) -> int:

@@ -22,6 +22,7 @@ LAYERS = [
     {"store"},
     {"experiments"},
     {"classifier"},
+    {"look"},
     {"compare", "insight", "plan"},
     {"decide"},
     {"selection", "pbe"},

@@ -12,7 +12,7 @@ from dstui.tables.settings import ReadSettings
 
 EDITED_POOL = "POOL.toml"
 # A ranking follows these settings of a build too.
-_ABOUT_ROWS = ("group", "time", "predictions", "positive", "miss_costs")
+_ABOUT_ROWS = ("group", "time", "predictions", "positive", "miss_costs", "id", "copies", "known")
 
 
 def command_line(plan: Plan, command: str = "build") -> str:
@@ -32,7 +32,7 @@ def command_line(plan: Plan, command: str = "build") -> str:
     unflagged = RankSettings(costs=plan.rank.costs, seed=plan.rank.seed)
     if plan.rank.horizon or plan.rank.predict_at:
         unflagged = replace(unflagged, gamma=plan.rank.gamma)
-    elif plan.rank.gamma not in (unflagged.gamma, 1):
+    elif plan.rank.gamma is not None and plan.rank.gamma != 1:
         examples = round(examples_for(plan.rank.gamma))
         if examples > 1 and gamma_for(examples) == plan.rank.gamma:
             words += _flag("examples", examples)

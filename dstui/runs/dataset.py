@@ -1,5 +1,6 @@
 """A table as a run holds it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -7,7 +8,9 @@ import pandas as pd
 
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
-from dstui.folds import number_groups
+from dstui.folds import group_numbers
+from dstui.look.discretion import without_cells
+from dstui.look.looking import GIVE_AWAY, Looked, look
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import resolve_names
 from dstui.pbe.ranker import Ranker
@@ -18,19 +21,20 @@ from dstui.selection.build.training import Training
 from dstui.settings import BuildSettings
 from dstui.stakes import Stakes
 from dstui.tables.cells import text_of
+from dstui.tables.dates import to_dates
 from dstui.tables.grid import Grid
-from dstui.tables.moments import read_moments
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import quoted
+
+__all__ = ["Dataset", "group_numbers"]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """The inputs and labels, with each row's line in its file.
 
-    `identifiers` has the cells that help to find a row again: the columns that were set aside,
-    the group and the time. Columns that the user dropped are not kept.
+    A run may be passed on, so of the columns that are no inputs `identifiers` has only the ID.
     `held_out` says in one line how rows are held out. `by_cells` has, as text, the columns to give
     figures by that are no inputs.
     """
@@ -50,58 +54,69 @@ class Dataset:
 
     @classmethod
     def of(cls, table: Table, settings: BuildSettings) -> "Dataset":
-        """The ID, the group, the time and the imported models' answers are no inputs."""
-        whole, names = Training.of(table), list(table.cells.columns)
-        assert table.y is not None
-        target = str(table.y.name)
+        """The ID, the group, the time and the imported models' answers are no inputs.
+
+        A table that has not been looked at is looked at now, and no question is asked.
+        """
+        if isinstance(table, Looked):
+            looked = table
+        else:
+            looked = look(table, Plan(ReadSettings(table.name, None), build=settings))
+        assert looked.y is not None
+        target, names, kept = str(looked.y.name), list(looked.cells.columns), looked.kept
+        chosen, moments = looked.plan.build, looked.moments
         row_id, group, time = (
-            None if name is None else resolve_names(name, names)[0]
-            for name in (settings.id, settings.group, settings.time)
+            resolve_names(name, names)[0] if name else None
+            for name in (chosen.id, chosen.group, chosen.time)
         )
-        whole = with_own_models(whole, table, settings)
-        imported = whole.imported
-        roles = {column: "--predictions" for model in imported for column in model.columns}
+        whole = with_own_models(Training.of(looked), looked, settings)
+        roles = {column: "--predictions" for model in whole.imported for column in model.columns}
+        if target in roles:
+            raise DstuiError(
+                f"'{target}' is the class column. Give --predictions another column, or name the "
+                "class with --target."
+            )
         named = [(row_id, "--id"), (group, "--group"), (time, "--time")]
         roles |= {name: flag for name, flag in named if name}
         inputs = whole.without(roles)
-        for name, flag in roles.items():
-            if name == target:
-                raise DstuiError(
-                    f"'{name}' is the class column. Give {flag} another column, or name the "
-                    "class with --target."
-                )
-            if not inputs.coded.schema.names and not imported:
-                raise DstuiError(f"'{name}' is needed to learn from. Give {flag} another column.")
-        moments = None if time is None else read_moments(table, time)
+        if roles and not inputs.coded.schema.names and not whole.imported:
+            name, flag = next(iter(roles.items()))
+            raise DstuiError(f"'{name}' is needed to learn from. Give {flag} another column.")
         training = replace(
-            inputs,
-            groups=None if group is None else group_numbers(table.cells[group]),
+            inputs if len(kept) == len(inputs.y) else inputs.rows(kept),
+            groups=looked.groups,
             times=moments.values if moments else None,
             times_are_dates=bool(moments and moments.are_dates),
         )
-        asked = "dropped", ANSWERS
-        unasked = [c for c in table.set_aside if c.reason not in asked and c.name not in roles]
+        told = "dropped", ANSWERS, GIVE_AWAY
+        untold = [c for c in looked.set_aside if c.reason not in told and c.name not in roles]
         # A table that was read before its columns had roles has warnings about them as inputs.
-        stale = tuple(f"Column {quoted(name)} " for name in roles if name != group)
+        stale = tuple(f"Column {quoted(name)} " for name in roles)
         warnings = [
-            *(warning for warning in table.warnings if not warning.startswith(stale)),
-            *(f"Column '{column.name}' is set aside: {column.reason}." for column in unasked),
-            *own_model_warnings(training, settings),
+            *(warning for warning in looked.warnings if not warning.startswith(stale)),
+            *(f"Column '{column.name}' is set aside: {column.reason}." for column in untold),
         ]
-        varied = [c.name for c in unasked if table.cells[c.name].nunique() > 1]
-        by = set(resolve_names(settings.by, names)) - {target, *training.coded.schema.names}
+        schema = training.coded.schema
+        public = {looked.name, *names, *training.labels}
+        public.update(value for values in schema.categories for value in values or ())
+        by = set(resolve_names(settings.by, names)) - {target, *schema.names}
+
+        def cells(wanted: Collection[str | None]) -> pd.DataFrame:
+            columns = looked.cells[[name for name in names if name in wanted]]
+            return columns.iloc[kept].reset_index(drop=True)
+
         return cls(
-            table.name,
+            looked.name,
             target,
             group,
             training,
-            table.lines.to_numpy(),
-            table.set_aside,
-            warnings,
-            table.cells[[name for name in names if name in (*varied, row_id, group, time)]],
+            looked.lines.to_numpy()[kept],
+            [replace(c, reason=without_cells(c.reason, public)) for c in looked.set_aside],
+            [without_cells(w, public) for w in warnings] + own_model_warnings(training, settings),
+            cells([row_id]),
             time,
-            _held_out(group, time),
-            table.cells[[name for name in names if name in by]] if by else pd.DataFrame(),
+            looked.held_out,
+            cells(by) if by else pd.DataFrame(),
         )
 
     @property
@@ -129,9 +144,12 @@ class Dataset:
         training, schema = self.training, self.training.coded.schema
         frame = training.coded.frame().assign(**own_model_cells(training))
         frame[self.target] = training.classes[training.y]
-        if self.group is not None and self.group not in self.identifiers:
+        if self.group is not None:
             frame[self.group] = training.groups
-        frame = pd.concat([self.identifiers, frame], axis=1)
+        if self.time is not None and (times := training.times) is not None:
+            frame[self.time] = to_dates(times) if training.times_are_dates else times
+        texts = {**dict(self.by_cells.items()), **dict(self.identifiers.items())}
+        frame = pd.DataFrame(texts | {n: cells for n, cells in frame.items() if n not in texts})
         cells = frame.apply(text_of).fillna("")
         kinds: dict[str, Any] = dict(zip(schema.names, schema.kinds, strict=True))
         kinds[self.target] = "nominal"
@@ -143,14 +161,4 @@ class Dataset:
         named: dict[str, Any] = dict.fromkeys(schema.kinds, ()) | {"nominal": (self.target,)}
         for name, kind in zip(schema.names, schema.kinds, strict=True):
             named[kind] += (name,)
-        return ReadSettings(source, self.target, **named)
-
-
-def group_numbers(cells: pd.Series) -> Integers:
-    names = cells.str.strip().str.casefold()
-    return number_groups(names.mask(names.isin(["", "?"])))
-
-
-def _held_out(group: str | None, time: str | None) -> str:
-    how = f"in order of {time}, the latest ones" if time else "at random"
-    return f"Rows are held out {how}{f', each {group} whole' if group else ''}."
+        return ReadSettings(source, self.target, tuple(self.by_cells), **named)

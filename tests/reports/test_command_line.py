@@ -15,7 +15,7 @@ from dstui.pbe.settings import CURVES, RankSettings, gamma_for
 from dstui.plan import Plan
 from dstui.reports.command_line import command_line
 from dstui.reports.safe_text import printable
-from dstui.settings import GRANULARITIES, RULES, BuildSettings
+from dstui.settings import COPIES, GRANULARITIES, RULES, BuildSettings
 from dstui.tables.settings import ReadSettings
 
 PLAIN = ["age", "-x", "it's", "a b", "$HOME", "a=b", "é"]
@@ -33,7 +33,10 @@ READING = {
     "missing": st.just(("-999", "n/a", "a,b")),
 }
 ROWS = {
-    **dict.fromkeys(["group", "time"], column),
+    **dict.fromkeys(["group", "time"], column | st.just(False)),
+    "id": column,
+    "known": columns,
+    "copies": st.sampled_from(COPIES),
     "predictions": columns,
     "positive": label,
     "miss_costs": st.just("balanced")
@@ -45,6 +48,8 @@ BUILD = {
     "regions": st.sampled_from(GRANULARITIES),
     "rule": st.sampled_from(RULES),
     "sam_member": st.booleans(),
+    "baseline": st.just("my model"),
+    "by": columns,
     "subset": st.integers(1, 9) | columns,
 }
 RANK = {
@@ -106,7 +111,7 @@ def test_every_setting_is_tried():
         return {field.name for field in fields(kind)}
 
     assert names(ReadSettings) == {"source", *READING}
-    assert names(BuildSettings) == {*ROWS, *BUILD}
+    assert names(BuildSettings) == {*ROWS, *BUILD, "spend"}
     assert names(RankSettings) == {"seed", "costs", *RANK, *TIME}
 
 

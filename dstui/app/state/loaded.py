@@ -12,24 +12,30 @@ from dstui.plan import Plan
 from dstui.settings import RUN_SUFFIX
 
 if TYPE_CHECKING:
+    from dstui.look.looking import Looked
+    from dstui.look.questions import Question
     from dstui.reports.sheet import Sheet
     from dstui.tables.grid import Grid
-    from dstui.tables.table import Table
 
 # Looking at every column of a wider table would hold up its preview.
 _MOST_SEARCHED_COLUMNS = 300
+_ROLES = "group", "time", "predictions", "positive", "id", "copies", "known"
 
 
 @dataclass(eq=False)
 class Loaded:
-    """A table as far as `plan` could read it. With a `problem`, there may still be a grid to show.
+    """A table as far as it could be read. With a `problem`, there may still be a grid to show.
 
+    `plan` is what was `asked`, with all that the look at the table chose. That includes the
+    recommended answer to the `question`, which the user has yet to confirm.
     `likely_answers` are the columns that look like a model's answers, but are not marked as such.
     """
 
     plan: Plan
+    asked: Plan
     grid: Grid | None = None
-    table: Table | None = None
+    table: Looked | None = None
+    question: Question | None = None
     problem: str | None = None
     sheet: Sheet | None = None
     classes: Mapping[str, int] = field(default_factory=dict)
@@ -37,8 +43,17 @@ class Loaded:
 
     def serves(self, plan: Plan) -> bool:
         """Whether reading under this plan would give the same table."""
-        ours, theirs = ((p.reading, p.build.time, p.build.predictions) for p in (self.plan, plan))
-        return ours == theirs
+        return any(with_columns(plan, own) == plan for own in (self.plan, self.asked))
+
+    def unsettled(self, plan: Plan) -> Plan:
+        """The plan with only the user's own choices, so that the others can be made anew."""
+        return with_columns(plan, self.asked) if self.serves(plan) else plan
+
+
+def with_columns(plan: Plan, other: Plan) -> Plan:
+    """The plan, reading its table and holding out its rows as the other does."""
+    roles = {role: getattr(other.build, role) for role in _ROLES}
+    return replace(plan, reading=other.reading, build=replace(plan.build, **roles))
 
 
 def is_table(source: str) -> bool:
@@ -46,19 +61,24 @@ def is_table(source: str) -> bool:
 
 
 def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
+    from dstui.look.looking import look
     from dstui.reports.table_sheets import class_counts, columns_sheet
     from dstui.runs.roles import ANSWERS, likely_answers, table_for
     from dstui.tables.formats.opening import read_grid
 
-    loaded = Loaded(plan)
+    loaded = Loaded(plan, plan)
     try:
         loaded.grid = grid or read_grid(plan.reading)
-        table = table_for(loaded.grid, plan.reading, plan.build)
-        _check_roles(table, plan)
+        table = look(table_for(loaded.grid, plan.reading, plan.build), plan)
+        loaded.question = table.question
+        while table.question:
+            plan = table.question.answers[0].given(plan)
+            table = look(table_for(loaded.grid, plan.reading, plan.build), plan)
+        _check_answers(table, plan)
     except DstuiError as error:
         loaded.problem = str(error)
     else:
-        loaded.table, loaded.classes = table, class_counts(table)
+        loaded.table, loaded.classes, loaded.plan = table, class_counts(table), table.plan
         settled = {c.name for c in table.set_aside if c.reason in (ANSWERS, "dropped")}
         models = likely_answers(table) if table.cells.shape[1] <= _MOST_SEARCHED_COLUMNS else []
         loaded.likely_answers = tuple(c for m in models for c in m.columns if c not in settled)
@@ -67,9 +87,9 @@ def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     return loaded
 
 
-def _check_roles(table: Table, plan: Plan) -> None:
-    """An unreadable date or answer is better found now than when the build starts."""
-    if plan.build.time or plan.build.predictions:
+def _check_answers(table: Looked, plan: Plan) -> None:
+    """An unreadable answer is better found now than when the build starts."""
+    if plan.build.predictions:
         import_alone(ENGINE)
         from dstui import engine
 

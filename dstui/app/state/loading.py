@@ -31,8 +31,10 @@ def load_run(path: str, view: str, *, trust: bool) -> Results:
 
     run = open_run(path, trust=trust)
     dataset = run.dataset
-    source = load_table(replace(run.plan, reading=dataset.grid_reading(path)), dataset.grid())
-    source.plan = run.plan
+    inputs = dataset.training.coded.schema.names  # which the run has learned from already
+    plan = replace(run.plan, build=replace(run.plan.build, known=inputs))
+    source = load_table(replace(plan, reading=dataset.grid_reading(path)), dataset.grid())
+    source.plan = source.asked = run.plan
     return replace(results_of(run, source, view), saved_as=path)
 
 

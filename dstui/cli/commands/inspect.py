@@ -4,6 +4,9 @@ from argparse import Namespace
 
 from dstui.cli.flags import reading
 from dstui.cli.output import Result
+from dstui.errors import DstuiError
+from dstui.look.looking import look
+from dstui.plan import Plan
 from dstui.reports import table_sheets
 from dstui.reports.html import Block
 from dstui.reports.table_sheets import table_document
@@ -14,12 +17,20 @@ from dstui.workers.base import Workers
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
-    table = table_from(args)
+    settings = reading.settings(args)
+    table = type_table(read_grid(settings), settings)
     sheet = table_sheets.columns_sheet(table.name, table.cells, table)
     blocks: list[Block] = [table_sheets.table_sentence(table), sheet]
-    return Result(table_document(table), blocks, table.warnings)
+    held_out, notes = _in_a_build(table, Plan(settings))
+    document = {**table_document(table), "held_out": held_out}
+    return Result(document, [*blocks, *filter(None, [held_out])], table.warnings + notes)
 
 
-def table_from(args: Namespace) -> Table:
-    settings = reading.settings(args)
-    return type_table(read_grid(settings), settings)
+def _in_a_build(table: Table, plan: Plan) -> tuple[str | None, list[str]]:
+    """How a build with no more flags would hold out the rows, and what else it would do or ask."""
+    try:
+        looked = look(table, plan).settled()
+    except DstuiError as error:
+        return None, [f"A build would stop. {error}"]
+    new = [c for c in looked.set_aside if c not in table.set_aside]
+    return looked.held_out, [f"A build sets aside '{c.name}': {c.reason}." for c in new]

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from dstui import engine
 from dstui.cli.flags import reading
 from dstui.cli.output import watching
+from dstui.look.looking import look
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
 from dstui.runs.roles import table_for
@@ -26,4 +27,5 @@ def dataset_and_plan(args: Namespace, plan_from: Callable[..., Plan]) -> tuple[D
     """The cells come first, since a column's name in a flag may hold a comma."""
     grid = read_grid(reading.settings(args))
     plan = plan_from(args, grid.cells.columns)
-    return engine.dataset_of(table_for(grid, plan.reading, plan.build), plan.build), plan
+    table = look(table_for(grid, plan.reading, plan.build), plan).settled()
+    return engine.dataset_of(table, table.plan.build), table.plan

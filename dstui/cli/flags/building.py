@@ -14,7 +14,7 @@ from dstui.miss_costs import typed_costs
 from dstui.names import split_names
 from dstui.pbe.knowledge import read_knowledge
 from dstui.plan import Plan
-from dstui.settings import GRANULARITIES, RULES, VIEWS, BuildSettings, rank_or_names
+from dstui.settings import COPIES, GRANULARITIES, RULES, VIEWS, BuildSettings, rank_or_names
 
 
 def add_building_flags(parser: Any) -> None:
@@ -44,7 +44,11 @@ def add_row_flags(parser: Any) -> None:
     """What the rows and their columns stand for. A ranking follows these too."""
     add = parser.add_argument
     add("--group", metavar="COLUMN", help="rows that share this are held out together")
+    add("--no-group", dest="group", action="store_false", help="even if an ID repeats")
     add("--time", metavar="COLUMN", help="learn from earlier rows, and score on later ones")
+    add("--no-time", dest="time", action="store_false", help="even if later rows do worse")
+    add_choice(parser, "--copies", COPIES, "copies of a row count once, share a fold, or are kept")
+    add_columns(parser, "--known", "these are known before the class is, so learn from them")
     add(
         "--miss-cost",
         action="append",
@@ -83,6 +87,8 @@ def row_settings(args: Namespace, columns: Collection[str] = ()) -> BuildSetting
         predictions=split_names(args.predictions, columns),
         positive=args.positive,
         id=args.id,
+        copies=args.copies,
+        known=split_names(args.known, columns),
         miss_costs=typed_costs(args.miss_cost),
     )
 

@@ -18,12 +18,15 @@ from dstui.tables.wording import all_quoted, flag, quoted
 CLASS_NAMES = ("class", "target", "label", "result", "outcome")
 LIKELY_NAMES = {"y", "classes", "labels", "diagnosis", "species", "survived", "churn", "party"}
 MAX_NUMBERED_CLASSES = 30
+GUESSED, ONLY_TEXT = "The class is taken to be", "the only text among numbers"
+_ANSWER_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions"}
+_ANSWER_WORDS |= {"yhat", "hat", "oof", "guess", "guessed", "forecast", "llm"}
 
 
 def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]:
     """The likeliest class column, even if it is unusable, and a warning if its place chose it."""
     names = [name for name in candidates if name not in grid.unused] or list(candidates)
-    usable = cache(lambda name: _is_usable(grid, name))
+    usable = cache(lambda name: is_usable(grid, name))
     named = [name for word in CLASS_NAMES for name in names if name_words(name) == [word]]
     likely = [name for name in reversed(names) if _has_likely_name(name)]
     for name in [grid.target, *{names[-1]}.intersection(named + likely), *named]:
@@ -41,7 +44,7 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
     # Many of UCI's files put the class first, as the only text among numbers.
     numeric = (is_numeric(read_numbers(grid.column(name).head(200))) for name in names)
     if not grid.has_header and not next(numeric) and all(numeric) and usable(names[0]):
-        name, why = names[0], "the only text among numbers"
+        name, why = names[0], ONLY_TEXT
     elif last and (usable(last) or grid.column(last).nunique() == 1):
         name = last
         why = "the last column" if last == names[-1] else "the last that is mostly filled"
@@ -50,7 +53,7 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
         why = f"because a later one, {quoted(last)}, {fault}"
     else:
         name, why = last or names[-1], "the last column"
-    guess = f"The class is taken to be {quoted(name)}, {why}."
+    guess = f"{GUESSED} {quoted(name)}, {why}."
     return name, [f"{guess} To choose another, use --target."]
 
 
@@ -63,7 +66,7 @@ def read_labels(grid: Grid, name: str, *, as_typed: bool) -> tuple[pd.Series, li
     cause, cure = _fault(grid, name, labels, as_typed=as_typed)
     if cause:
         others = [other for other in grid.cells.columns[-50:] if other != name]
-        usable = [other for other in reversed(others) if _is_usable(grid, other)]
+        usable = [other for other in reversed(others) if is_usable(grid, other)]
         choices = f" ({all_quoted(usable)} would do)" if usable else ""
         raise DstuiError(
             f"The class column {quoted(name)} {cause}. "
@@ -119,11 +122,18 @@ def _is_continuous(grid: Grid, labels: pd.Series) -> bool:
     return is_numeric(numbers) and values.nunique() > min(most, max(len(values) / 2, least))
 
 
-def _is_usable(grid: Grid, name: str) -> bool:
+def is_usable(grid: Grid, name: str) -> bool:
     cause, _ = _fault(grid, name, _labels(grid, name))
     return not cause and not guessed_column(grid, name).unusable
 
 
 def _has_likely_name(name: str) -> bool:
     words = name_words(name)
+    if is_named_as_answers(name):
+        return False
     return " ".join(words) in LIKELY_NAMES or bool({"target", "label"}.intersection(words))
+
+
+def is_named_as_answers(name: str) -> bool:
+    words = name_words(name)
+    return bool(_ANSWER_WORDS.intersection(words)) or (len(words) > 1 and words[0] == "model")

@@ -10,6 +10,7 @@ from dstui.app.state.loaded import Loaded
 from dstui.errors import DstuiError
 from dstui.names import find_name, split_names
 from dstui.plan import Plan
+from dstui.settings import COPIES
 from dstui.tables.settings import KINDS
 
 if TYPE_CHECKING:
@@ -23,13 +24,13 @@ def edited(plan: Plan, loaded: Loaded, column: str, use: Use) -> Plan:
     """Asking for the use that a column has already takes it away."""
     assert loaded.grid is not None
     names, table = list(loaded.grid.cells.columns), loaded.table
-    plan = within(plan, names)
+    shown, plan = within(plan, names), within(loaded.unsettled(plan), names)
     if table and table.y is not None:  # or else another column might be guessed
         plan = _reading(plan, target=str(table.y.name))
     if column == plan.reading.target and use not in ("class", "kind"):
         raise DstuiError(f"{column} is the class. Make another column the class first, with t.")
     if use == "group":
-        return _build(plan, group=None if plan.build.group == column else column)
+        return _build(plan, group=False if shown.build.group == column else column)
     model = _model_of(plan, table, column)
     cleared = _without(plan, column, model)
     match use:
@@ -38,9 +39,12 @@ def edited(plan: Plan, loaded: Loaded, column: str, use: Use) -> Plan:
             return _build(_reading(cleared, target=column), group=group)
         case "kind":
             is_words = table and column in table.X and table.X[column].dtype != float
+            cleared = _build(cleared, known=plan.build.known)
             return _listed(cleared, "numeric" if is_words else "nominal", column)
         case "time":
-            return cleared if plan.build.time == column else _build(cleared, time=column)
+            return _build(cleared, time=False if shown.build.time == column else column)
+        case "drop" if column in shown.reading.drop and column not in plan.reading.drop:
+            return _build(plan, known=(*plan.build.known, column))  # the look had set it aside
         case "answers":
             return cleared if model else _with_model(cleared, table, column)
         case _:
@@ -49,12 +53,18 @@ def edited(plan: Plan, loaded: Loaded, column: str, use: Use) -> Plan:
             )
 
 
+def with_next_copies(plan: Plan, loaded: Loaded) -> Plan:
+    ways = COPIES[1:]
+    following = ways[COPIES.index(plan.build.copies) % len(ways)]
+    return _build(loaded.unsettled(plan), copies=following)
+
+
 def within(plan: Plan, names: Collection[str]) -> Plan:
     """The plan with its columns spelled as the table has them, and without those that it lacks."""
     known, reading, build = list(names), plan.reading, plan.build
 
-    def found(name: str | None) -> str | None:
-        return find_name(name, known) if name else None
+    def found(name: Any) -> Any:
+        return find_name(name, known) if name else name
 
     lists = {
         option: tuple(filter(None, map(found, split_names(getattr(reading, option), known))))
@@ -65,6 +75,8 @@ def within(plan: Plan, names: Collection[str]) -> Plan:
         _reading(plan, target=found(reading.target) or "auto", **lists),
         group=found(build.group),
         time=found(build.time),
+        id=found(build.id),
+        known=tuple(filter(None, map(found, build.known))),
         predictions=tuple(m for m in models if any(_belongs(name, m) for name in known)),
     )
 
@@ -106,6 +118,7 @@ def _without(plan: Plan, column: str, model: str | None = None) -> Plan:
     return _build(
         _reading(plan, **lists),
         time=None if plan.build.time == column else plan.build.time,
+        known=tuple(name for name in plan.build.known if name != column),
         predictions=models,
         positive=plan.build.positive if models else None,
     )

@@ -1,13 +1,24 @@
-"""The form that says how a file is read."""
+"""The dialogs of Data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from dstui.app.dialogs.form import Field, Form
+from dstui.app.dialogs.notice import Question
 from dstui.learners.parameters import Parameter
 from dstui.tables.settings import Header, ReadSettings
 
 _HEADERS: dict[str, Header] = {"auto": "auto", "yes": True, "no": False}
+
+
+class Choice(Question):
+    """A question whose first answer is recommended, so that Enter gives it."""
+
+    def __init__(
+        self, title: str, why: str, answers: Sequence[tuple[str, Callable[[], object]]]
+    ) -> None:
+        super().__init__(title, why, dict(zip(("Enter", "n"), answers, strict=False)))
+        self._answers = {key.lower(): answer for key, answer in self._answers.items()}
 
 
 def reading_form(now: ReadSettings, accept: Callable[[ReadSettings], object]) -> Form:

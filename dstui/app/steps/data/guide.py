@@ -23,6 +23,7 @@ GUIDE = Guide(
         Key("n", "use('kind')", "Switch this column between numeric and nominal", "kind", _HERE),
         Key("space", "use('drop')", "Drop this column, or bring it back", "drop", _HERE),
         Key("u", "use('group')", "Keep rows that share this column in one fold", "group", _HERE),
+        Key("c", "copies", "Count copies of a row once, hold them out together, or keep them"),
         Key(
             "r",
             "reading",
@@ -39,7 +40,12 @@ GUIDE = Guide(
             "Gaps are missing values, which are fine. A column that cannot help, such as a row "
             "number, is set aside with the reason. Group by a column if several rows belong to one "
             "customer or patient: they are then held out together.",
-            "If rows have a date, m makes it the time: every model then learns from the past and "
+            "dstui looks at how the rows were gathered, and says below how it will hold them out. "
+            "An ID that repeats becomes the group, and u undoes that. Copies of a row count once, "
+            "and c changes that. A column that gives the class away is set aside; if it is known "
+            "before the class is, Space brings it back.",
+            "If later rows do worse than earlier ones, their date becomes the time, and m sets or "
+            "undoes that: every model then learns from the past and "
             "is scored on what follows, which is how it will be used. Dates and free text are "
             "inputs only if you ask, with d and x, since a date often gives the class away. The "
             "same key again undoes each choice.",

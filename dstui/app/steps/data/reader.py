@@ -5,7 +5,7 @@ from dataclasses import replace
 from dstui.app.messages import Changed, Complain, Message
 from dstui.app.state.jobs import READ
 from dstui.app.state.keeper import Keeper
-from dstui.app.state.loaded import Loaded, load_table
+from dstui.app.state.loaded import Loaded, load_table, with_columns
 from dstui.app.steps.data.edits import within
 from dstui.examples import EXAMPLES
 from dstui.plan import Plan
@@ -24,6 +24,9 @@ class Reader(Keeper):
         same_table = settings.source == session.plan.reading.source
         if not (same_table or keep_choices):
             session.forget_table()
+            session.change_build(id=None, copies="auto", known=(), by=(), baseline=None)
+        elif session.loaded:
+            self._adopt(session.loaded.unsettled(session.plan))
         session.change(reading=settings)
         plan, earlier, session.loaded = session.plan, session.loaded, None
 
@@ -42,24 +45,30 @@ class Reader(Keeper):
 
         def done(loaded: Loaded) -> None:
             if before.table and loaded.problem:
-                session.take_columns(before.plan)
+                self._adopt(before.plan)
                 self.send(Complain(loaded.problem))
                 return
             if before.table and loaded.classes.keys() != before.classes.keys():  # costs name them
                 session.change_build(miss_costs=None)
             self._take(loaded)
 
-        session.take_columns(plan)
-        if before.serves(plan):
+        self._adopt(plan)
+        if with_columns(plan, before.asked) == plan:
             self.jobs.cancel(READ)
-            before.plan = replace(before.plan, build=session.plan.build)
+            self._adopt(before.plan)
         else:
             self.jobs.start(READ, lambda _: load_table(plan, before.grid), done)
         self.send(Changed())
 
+    def _adopt(self, plan: Plan) -> None:
+        self.session.take_columns(plan)
+        self.session.plan = with_columns(self.session.plan, plan)
+
     def _take(self, loaded: Loaded) -> None:
         session, source = self.session, loaded.plan.reading.source
-        session.take_columns(loaded.plan)
+        self._adopt(loaded.plan)
+        if (forbid := loaded.plan.rank.forbid) != loaded.asked.rank.forbid:
+            session.change(rank=replace(session.plan.rank, forbid=forbid))
         session.loaded = loaded
         if loaded.table and source not in EXAMPLES:
             session.preferences.remember(source)

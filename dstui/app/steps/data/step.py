@@ -1,7 +1,9 @@
 """Step 1: choose a table, and see how it was read."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -20,13 +22,14 @@ from dstui.app.messages import (
 from dstui.app.state.jobs import READ, Jobs
 from dstui.app.state.loaded import Loaded, is_table
 from dstui.app.state.session import Session
-from dstui.app.steps.data.edits import Use, edited
-from dstui.app.steps.data.forms import reading_form
+from dstui.app.steps.data.edits import Use, edited, with_next_copies
+from dstui.app.steps.data.forms import Choice, reading_form
 from dstui.app.steps.data.guide import GUIDE
 from dstui.app.steps.data.reader import Read, Reader
 from dstui.app.steps.step import Step
 from dstui.app.widgets.table.pane import TablePane
 from dstui.examples import EXAMPLE_KNOWLEDGE, EXAMPLES, FIRST_EXAMPLE, locate
+from dstui.plan import Plan
 from dstui.reports.sheet import Sheet, text
 from dstui.settings import RUN_SUFFIX
 from dstui.tables.settings import ReadSettings
@@ -61,7 +64,7 @@ class DataStep(Step):
         self._edited: dict[str, ReadSettings] = {}
         self._go_on_when_read = False
         self._followed: str | None = None
-        self._shown: tuple[Loaded, str | None] | None = None
+        self._shown: Loaded | None = None
         self._reader = Reader(session, jobs, self.send)
 
     def compose(self) -> ComposeResult:
@@ -100,10 +103,22 @@ class DataStep(Step):
         elif message == Moved(self._tables):
             self._preview()
         elif isinstance(message, Read) and (loaded := self.session.loaded):
-            self._edited[loaded.plan.reading.source] = loaded.plan.reading
-            if self._go_on_when_read and loaded.table and self.display:
-                self.send(Go("learners"))
-            self._go_on_when_read = False
+            self._edited[loaded.plan.reading.source] = loaded.asked.reading
+            goes_on, self._go_on_when_read = self._go_on_when_read, False
+            if goes_on and loaded.table and self.display:
+                self._go_on(loaded)
+
+    def _go_on(self, loaded: Loaded) -> None:
+        if not (question := loaded.question):
+            self.send(Go("learners"))
+            return
+
+        def answer(given: Callable[[Plan], Plan]) -> None:
+            self._go_on_when_read = True
+            self._reader.retype(given(loaded.unsettled(self.session.plan)), loaded)
+
+        answers = [(each.words, partial(answer, each.given)) for each in question.answers]
+        self.app.push_screen(Choice(question.title, question.why, answers))
 
     def _open(self, settings: ReadSettings, *, keep_choices: bool = False) -> None:
         source = settings.source
@@ -163,7 +178,9 @@ class DataStep(Step):
             self.send(Open(ReadSettings(source)))
         elif loaded and loaded.problem:
             self.send(Complain(loaded.problem))
-        elif loaded or source in EXAMPLES:
+        elif loaded and READ not in self.jobs.running:
+            self._go_on(loaded)
+        elif source in EXAMPLES:
             self.send(Go("learners"))
         else:
             self._go_on_when_read = True
@@ -191,20 +208,24 @@ class DataStep(Step):
         )
         self.enter_pane("columns")
 
+    def action_copies(self) -> None:
+        if (loaded := self.session.loaded) and loaded.table and _is_table(self._source):
+            self._reader.retype(with_next_copies(self.session.plan, loaded), loaded)
+
     def action_reading(self) -> None:
-        if self.session.plan.reading.source:
-            self.app.push_screen(reading_form(self.session.plan.reading, self._open))
+        plan, loaded = self.session.plan, self.session.loaded
+        if plan.reading.source:
+            reading = (loaded.unsettled(plan) if loaded else plan).reading
+            self.app.push_screen(reading_form(reading, self._open))
 
     def _show_table(self, loaded: Loaded) -> None:
         from dstui.app.steps.data import words  # loaded along with the table
 
         plan, column = self.session.plan, self._column
-        if self._shown != (loaded, plan.build.group):
-            same_file = self._shown and self._shown[0].plan.reading.source == plan.reading.source
-            self._shown = loaded, plan.build.group
-            self._columns.show(
-                words.columns_sheet(loaded, plan.build.group) if loaded.sheet else _NO_COLUMNS
-            )
+        if self._shown is not loaded:
+            same_file = self._shown and self._shown.plan.reading.source == plan.reading.source
+            self._shown = loaded
+            self._columns.show(words.columns_sheet(loaded) if loaded.sheet else _NO_COLUMNS)
             self._select(column if same_file else None)
         if loaded.table is None:
             keys = "Here, Tab then t chooses the class" if loaded.grid else "Here, o opens another"

@@ -6,10 +6,11 @@ from dstui.app.cost_words import rarity
 from dstui.app.state.loaded import Loaded
 from dstui.errors import counted, listed
 from dstui.examples import EXAMPLES
+from dstui.look.looking import GIVE_AWAY
 from dstui.miss_costs import is_lopsided
 from dstui.names import find_name
 from dstui.plan import Plan
-from dstui.reports.emphasis import faint, from_parts, strong, styled
+from dstui.reports.emphasis import faint, from_parts, joined, strong, styled
 from dstui.reports.sheet import Column, Sheet
 from dstui.reports.table_sheets import table_sentence
 from dstui.runs.roles import ANSWERS, TIME
@@ -36,6 +37,11 @@ _OFFERS = {
         "m makes this the time: models then learn from the past and are scored on what follows, "
         "as in real use. d makes it an input instead.",
     ),
+    "drop": (
+        "gives the class away",
+        "This was most likely filled in after the class, so no model learns from it. If it is "
+        "known in advance, Space brings it back.",
+    ),
     "text": ("free text: see x", "x turns the words of this column into inputs."),
 }
 
@@ -46,26 +52,31 @@ def suggested(loaded: Loaded) -> dict[str, str]:
         column.name: use
         for column in (loaded.table.set_aside if loaded.table else ())
         for use in ("text", "time")
-        if f"--{use} " in column.reason
+        if f"--{use} " in column.reason and column.name != loaded.plan.build.time
     }
+    uses |= dict.fromkeys(_give_aways(loaded), "drop")
     return uses | dict.fromkeys(loaded.likely_answers, "answers")
 
 
-def columns_sheet(loaded: Loaded, group: str | None) -> Sheet:
+def columns_sheet(loaded: Loaded) -> Sheet:
     """The table's own sheet, with each column's use, and keys in place of flags."""
     assert loaded.sheet is not None
     name, kind, *others, values = loaded.sheet.columns
     names = [name.cell(row) for row in range(loaded.sheet.n_rows)]
+    group = loaded.plan.build.group
     grouped, uses = group and find_name(group, names), suggested(loaded)
+    timed = (time := loaded.plan.build.time) and find_name(time, names)
     roles = {reason: kind for reason, (kind, _) in _ROLES.items()}
 
     def kind_of(row: int) -> str:
-        role = "group" if names[row] == grouped else roles.get(values.cell(row))
+        role = {grouped: "group", timed: "time"}.get(names[row]) or roles.get(values.cell(row))
         if role or kind.cell(row) == "class":
             return from_parts([(role or "class", "accent")])
         return faint("set aside") if kind.cell(row) == "set aside" else kind.cell(row)
 
     def about(row: int) -> str:
+        if names[row] == timed:
+            return faint(TIME)
         if use := uses.get(names[row]):
             return from_parts([(_OFFERS[use][0], "accent")])
         return faint(values.cell(row)) if kind.cell(row) == "set aside" else _cut(values.cell(row))
@@ -86,11 +97,19 @@ def table_words(loaded: Loaded, plan: Plan) -> list[str]:
 
 
 def column_words(loaded: Loaded, column: str | None) -> str:
+    if column and column == loaded.plan.build.time:
+        return _ROLES[TIME][1]
+    if column and column == loaded.plan.build.group:
+        return "Rows that share this are held out together, and count as one. u undoes that."
     for aside in loaded.table.set_aside if loaded.table else ():
         if aside.name == column and aside.reason in _ROLES:
             return _ROLES[aside.reason][1]
     use = suggested(loaded).get(column or "")
     return _OFFERS[use][1] if use else _USUAL_KEYS
+
+
+def _give_aways(loaded: Loaded) -> list[str]:
+    return [c.name for c in loaded.table.set_aside if c.reason == GIVE_AWAY] if loaded.table else []
 
 
 def _cut(words: str) -> str:
@@ -100,7 +119,15 @@ def _cut(words: str) -> str:
 def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
     said: list[str] = []
     build = plan.build
-    dates = [name for name, use in suggested(loaded).items() if use == "time"]
+    if loaded.question:
+        said.append(styled("{} {} asks.", loaded.question.title, strong("Enter")))
+    if names := _give_aways(loaded):
+        said.append(f"Set aside for giving the class away: {listed(names, 2)}.")
+    if loaded.table:
+        keys = [("u", build.group), ("m", build.time is not None), ("c", build.copies != "auto")]
+        if changing := [strong(key) for key, is_set in keys if is_set]:
+            how = loaded.table.held_out
+            said.append(styled("{} {} changes that.", how, joined(changing, " or ")))
     if loaded.likely_answers:
         template = "A model's answers may be in {}: {} marks them."
         said.append(styled(template, listed(loaded.likely_answers, 2), strong("a")))
@@ -109,7 +136,8 @@ def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
     if is_lopsided(loaded.classes.values()) and not build.miss_costs:
         template = "{} {} balances the costs of mistakes; {} sets your own."
         said.append(styled(template, rarity(loaded.classes), strong("B"), strong("$")))
-    if dates and not build.time:
-        template = "Random folds flatter dated rows: {} makes {} the time."
+    dates = [name for name, use in suggested(loaded).items() if use == "time"]
+    if dates and build.time is None:
+        template = "{} makes {} the time, to test on later rows."
         said.append(styled(template, strong("m"), dates[0] if len(dates) == 1 else "a date"))
     return said
