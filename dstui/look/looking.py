@@ -14,7 +14,7 @@ from dstui.errors import DstuiError, counted
 from dstui.folds import group_numbers
 from dstui.look import drift
 from dstui.look.copies import Repeats
-from dstui.look.identifiers import naming_columns, repeated_id
+from dstui.look.identifiers import OWN_NAME, SERIAL, naming_columns, repeated_id
 from dstui.look.questions import Question, class_question, time_question
 from dstui.names import find_name, resolve_names, split_names
 from dstui.plan import Plan
@@ -28,6 +28,8 @@ from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import all_quoted, flag, quoted
 
 GIVE_AWAY = "gives the class away"
+UNLESS_KNOWN = GIVE_AWAY, OWN_NAME, SERIAL
+"""The reasons for which the look sets a column aside."""
 _NO_TIMES = {"birth", "birthday", "birthdate", "born", "dob", "expiry", "expires", "expiration"}
 _MOST_DATES = 4
 _MAY_BE_IDS = "dropped", "unique text", "an identifier"
@@ -327,9 +329,11 @@ class _Looking:
         time = self.time or (False if self.about_time else build.time)
         no_inputs = {*self.aside, self.group, self.time} - {None}
         forbid = tuple(n for n in plan.rank.forbid if find_name(n, self.names) not in no_inputs)
+        # An ID must be there again, to tell which rows are copies.
+        dropped = (name for name, reason in self.aside.items() if reason != OWN_NAME)
         return replace(
             plan,
-            reading=replace(plan.reading, drop=(*plan.reading.drop, *self.aside)),
+            reading=replace(plan.reading, drop=(*plan.reading.drop, *dropped)),
             build=replace(build, group=self.group or build.group, time=time, copies=self.copies),
             rank=replace(plan.rank, forbid=forbid),
         )

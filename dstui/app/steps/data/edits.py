@@ -43,8 +43,8 @@ def edited(plan: Plan, loaded: Loaded, column: str, use: Use) -> Plan:
             return _listed(cleared, "numeric" if is_words else "nominal", column)
         case "time":
             return _build(cleared, time=False if shown.build.time == column else column)
-        case "drop" if column in shown.reading.drop and column not in plan.reading.drop:
-            return _build(plan, known=(*plan.build.known, column))  # the look had set it aside
+        case "drop" if table and _waits_to_be_known(table, column):
+            return _build(plan, known=(*plan.build.known, column))
         case "answers":
             return cleared if model else _with_model(cleared, table, column)
         case _:
@@ -79,6 +79,12 @@ def within(plan: Plan, names: Collection[str]) -> Plan:
         known=tuple(filter(None, map(found, build.known))),
         predictions=tuple(m for m in models if any(_belongs(name, m) for name in known)),
     )
+
+
+def _waits_to_be_known(table: Table, column: str) -> bool:
+    from dstui.look.looking import UNLESS_KNOWN  # loaded along with the table
+
+    return any(c.name == column and c.reason in UNLESS_KNOWN for c in table.set_aside)
 
 
 def _model_of(plan: Plan, table: Table | None, column: str) -> str | None:
