@@ -349,7 +349,6 @@ def _named_as_inputs(plan: Plan, names: list[str]) -> set[str]:
         *rank.evaluate,
         subset if isinstance(subset, tuple) else (),
         *(spec.columns for spec in plan.learners),
-        plan.expert.attributes if plan.expert else (),
     ]
     return {found for given in lists for name in given if (found := find_name(name, names))}
 
