@@ -22,15 +22,14 @@ def execute(args: Namespace, workers: Workers) -> Result:
     sheet = table_sheets.columns_sheet(table.name, table.cells, table)
     blocks: list[Block] = [table_sheets.table_sentence(table), sheet]
     held_out, notes = _in_a_build(table, Plan(settings))
-    document = {**table_document(table), "held_out": held_out}
-    return Result(document, [*blocks, *filter(None, [held_out])], table.warnings + notes)
+    return Result(table_document(table), blocks + held_out, table.warnings + notes)
 
 
-def _in_a_build(table: Table, plan: Plan) -> tuple[str | None, list[str]]:
+def _in_a_build(table: Table, plan: Plan) -> tuple[list[Block], list[str]]:
     """How a build with no more flags would hold out the rows, and what else it would do or ask."""
     try:
         looked = look(table, plan).settled()
     except DstuiError as error:
-        return None, [f"A build would stop. {error}"]
+        return [], [f"A build would stop. {error}"]
     new = [c for c in looked.set_aside if c not in table.set_aside]
-    return looked.held_out, [f"A build sets aside '{c.name}': {c.reason}." for c in new]
+    return [looked.held_out], [f"A build sets aside '{c.name}': {c.reason}." for c in new]
