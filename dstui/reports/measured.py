@@ -10,12 +10,13 @@ SKILL_KEY = (
     "Skill is how much of the error of guessing from the class shares a real model removes (Brier "
     "score): 0% is none and 100% is all. It is for a blend of boosted trees and logistic "
     "regression. Trees and Linear are for each alone, and the advised set (*) must serve them too. "
-    "The choice of columns is repeated without the rows that score it, but the advised size is "
-    "picked from these figures."
+    "Each figure is of the columns beside it, on held-out rows, less the luck of their being "
+    "chosen on all rows. The advised set is picked from these figures."
 )
 _MODEL = "a blend of trees and regression"
 _ERROR = "the error of guessing (its held-out skill)"
 _MOST_NAMED = 5
+_SLIGHT_LOSS = 0.02  # only a budget leaves the advised set further short of all columns
 
 
 def measured_sets(measured: Measured) -> list[MeasuredSet]:
@@ -71,13 +72,13 @@ def brief_sheet(measured: Measured) -> Sheet:
     return Sheet("", len(names), [text("Keep", names), figure("Skill", skills, percent)], "Keep")
 
 
-def _advised_names(measured: Measured) -> str:
+def _advised_names(measured: Measured, most: int = _MOST_NAMED) -> str:
     """Where not all can be named, those of the smallest sets are, since they matter most."""
     names = measured.advised.attributes
-    if len(names) > _MOST_NAMED:
+    if len(names) > most:
         entered = [name for chosen in measured.by_size for name in chosen.attributes]
         names = tuple(sorted(names, key=[*entered, *names].index))
-    return listed(names, _MOST_NAMED)
+    return listed(names, most)
 
 
 def skill_span(interval: tuple[float, float]) -> str:
@@ -96,13 +97,31 @@ def measured_advice(measured: Measured) -> str:
         return f"{kept}. {after}, {_MODEL} removes {percent(advised.skill)} of {_ERROR}."
     cost = "" if advised.cost is None else f", at a cost of {advised.cost:,.6g}"
     verb = "is" if size == 1 else "are"
-    # Only a budget leaves the advised set clearly short, and then it is not enough.
-    enough = "enough" if advised.gives_up <= 0.02 else "the best within your limits"
+    enough = "enough" if advised.gives_up <= _SLIGHT_LOSS else "the best within your limits"
     return (
         f"{size:,} of the {total:,} columns {verb} {enough}{cost}: "
         f"{_advised_names(measured)}. {after}, {_MODEL} removes "
         f"{tenths(advised.skill)} of {_ERROR}, against {tenths(everything.skill)} with all."
     )
+
+
+def measured_drop(measured: Measured) -> str:
+    """`measured_advice` without its figures of skill."""
+    advised, everything = measured.advised, measured.all_columns
+    size, total = len(advised.attributes), len(everything.attributes)
+    if not measured.has_skill:
+        return "No set of columns clearly helps on held-out rows."
+    if size == total:
+        why = f"no smaller set does as well as all {total:,}" if total > 1 else "there is only one"
+        return f"Drop no column: {why}."
+    drop = f"Drop {total - size:,} of the {total:,} columns: {_advised_names(measured, 3)}"
+    if advised.gives_up > _SLIGHT_LOSS:
+        verb = "is" if size == 1 else "are"
+        return f"{drop} {verb} the best within your limits, though worse than all."
+    saving = ""
+    if advised.cost != everything.cost:
+        saving = f", and the cost falls from {everything.cost:,.6g} to {advised.cost:,.6g}"
+    return f"{drop} {'does' if size == 1 else 'do'} about as well as all of them{saving}."
 
 
 def set_sentence(measured: Measured, chosen: MeasuredSet) -> str:

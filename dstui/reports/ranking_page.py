@@ -19,8 +19,8 @@ _SUBSET_KEY = (
     "use many columns, so its figure for all of them says nothing about a real model. Value is its "
     "accuracy while learning, with early examples counting most, and Learned is the accuracy that "
     "the uniformity implies in the end. Both come from the rows that chose the subset, so they "
-    "flatter. Replay is Value on held-out rows, and Relevant says whether those rows show that the "
-    "columns tell something about the class."
+    "flatter. Replay is Value on held-out rows, less the luck of the choice. Relevant says whether "
+    "those rows show that the columns tell something about the class."
 )
 _UNMEASURED = (
     "To see what a real model does with these and other columns, run dstui rank --measure."
@@ -33,7 +33,15 @@ _STATED_KEY = (
 
 
 def ranking_page(ranking: Ranking, *, plots: bool) -> Iterator[Block]:
+    if ranking.measured:
+        yield measured_sheet(ranking.measured)
+        yield advice(ranking)
+        yield SKILL_KEY
+        if plots and len(ranking.measured.by_size) > 1:
+            yield skill_plot(ranking.measured)
     yield subsets.subsets_sheet(ranking, ranking.subsets)
+    if relation := subsets.beside_measured(ranking):
+        yield relation
     has_rows = ranking.rows is not None or ranking.is_replayed
     yield _SUBSET_KEY if has_rows else _STATED_KEY
     yield subsets.ranking_verdict(ranking)
@@ -41,13 +49,7 @@ def ranking_page(ranking: Ranking, *, plots: bool) -> Iterator[Block]:
         if plots:
             yield subsets.value_plot(ranking.value_curves)
         yield subsets.crossover_sentence(ranking.crossovers)
-    if ranking.measured:
-        yield measured_sheet(ranking.measured)
-        yield SKILL_KEY
-        if plots and len(ranking.measured.by_size) > 1:
-            yield skill_plot(ranking.measured)
-        yield advice(ranking)
-    elif has_rows:
+    if has_rows and not ranking.measured:
         yield _UNMEASURED
 
 

@@ -54,6 +54,7 @@ async def test_a_real_model_fills_in_behind_a_ranking_for_the_tables_own_size(mo
         await user.press("+")
         assert "a blend of trees and regression removes" in user.words
         assert "all columns" in user.screen
+        assert "For a simple learner. A real model " in user.screen
         assert any("held-out skill" in finding.text for finding in user.session.results.findings)
         run.save("t.dstui")
         assert open_run("t.dstui").ranking.measured == run.ranking.measured

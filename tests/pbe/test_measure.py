@@ -1,6 +1,7 @@
 """The measured advice: a real model decides, on rows that the choice did not see."""
 
 import json
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
@@ -21,8 +22,8 @@ from dstui.pbe.results import Ranking
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import LabelledRows, Study
 from dstui.progress import Monitor
-from dstui.reports.ranking_page import ranking_document
-from dstui.reports.subsets import advice
+from dstui.reports.ranking_page import ranking_document, ranking_page
+from dstui.reports.subsets import advice, beside_measured, what_to_drop
 from dstui.stakes import Stakes
 from dstui.tables.coding import code
 from tests.pbe import slow
@@ -84,6 +85,14 @@ def test_the_advice_has_the_true_columns_and_is_kept_in_the_ranking():
     assert low < 0.697 < high  # the true chances' skill, by simulation
     assert "2 of the 5 columns are enough: x1 and x3. After 400 examples" in advice(ranking)
     assert Ranking.from_dict(ranking.to_dict()) == ranking
+    assert what_to_drop(ranking) == (
+        "Drop 3 of the 5 columns: x1 and x3 do about as well as all of them."
+    )
+    assert what_to_drop(replace(ranking, measured=None)).startswith("Drop no column yet")
+    assert beside_measured(ranking, brief=True).endswith("A real model agrees.")
+    table, said, *rest = ranking_page(ranking, plots=False)
+    assert (table.columns[2].title, said) == ("Skill", advice(ranking))
+    assert beside_measured(ranking) in rest
 
 
 def test_the_advice_keeps_a_column_that_only_the_regression_needs():
@@ -100,8 +109,10 @@ def test_the_advice_keeps_a_column_that_only_the_regression_needs():
 def test_long_advice_names_the_columns_that_matter_most():
     values, random = numbers(1500, 8)
     y = (values @ [1, 1, 1, 1, 1, 1, 3, 0] + random.normal(size=1500) / 2 > 0).astype(int)
-    said = advice(measure(table_of(values), y))
-    assert said.startswith("7 of the 8 columns are enough: x6, ")
+    ranking = measure(table_of(values), y)
+    assert advice(ranking).startswith("7 of the 8 columns are enough: x6, ")
+    assert what_to_drop(ranking).startswith("Drop 1 of the 8 columns: x6, ")
+    assert "A real model keeps 7 columns" in beside_measured(ranking)
 
 
 def test_parity_is_found():
@@ -119,6 +130,7 @@ def test_groups_with_random_labels_get_no_advice():
     assert ranking_document(ranking)["advised"] == ()
     assert all(chosen.interval[0] < 0 for chosen in ranking.measured.by_size)
     assert "no set of columns clearly helps" in advice(ranking)
+    assert what_to_drop(ranking).startswith("No set of columns clearly helps")
 
 
 def test_a_cheap_twin_is_advised_within_the_limits():
@@ -128,7 +140,9 @@ def test_a_cheap_twin_is_advised_within_the_limits():
     values[:, 2] = y
     costs = {"x0": 50, "x1": 2, "x2": 0, "x3": 1}
     settings = RankSettings(horizon=260, forbid=["x2"], require=["x3"], costs=costs, budget=52)
-    measured = measure(table_of(values), y, settings).measured
+    ranking = measure(table_of(values), y, settings)
+    measured = ranking.measured
+    assert what_to_drop(ranking).endswith("the cost falls from 53 to 3.")
     assert (measured.advised.attributes, measured.advised.cost) == (("x1", "x3"), 3)
     assert measured.all_columns.attributes == ("x0", "x1", "x3")
     for chosen in *measured.by_size, *measured.by_cost:

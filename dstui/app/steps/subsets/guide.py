@@ -5,8 +5,9 @@ from dstui.app.keys import Guide, Key
 _MEASURED = (
     "Which columns does a real model need? Each line is the best set found of n columns; + adds "
     "to the line above. * marks the smallest, or cheapest, that is not clearly worse than all.",
-    "Skill is how much of the error of guessing the model removes, on rows that neither it nor the "
-    "choice of columns saw: 0% is none and 100% is all. It is for a blend of boosted trees and "
+    "Skill is how much of the error of guessing the model removes, with those very columns, on "
+    "held-out rows, less the luck of their being chosen: 0% is none and 100% is all. "
+    "It is for a blend of boosted trees and "
     "logistic regression; another model's will differ. Trees and Linear are for each alone, and * "
     "must serve them too. In the bars, │ is the skill with all columns: the line to reach.",
     "The model learns from as many rows as you expect to have, up to what can be spared from the "
@@ -16,14 +17,15 @@ _SUBSETS = (
     "More columns can predict better, but take more examples to learn. This pane ranks subsets of "
     "the columns for the number of rows that you will learn from (desJardins, The Use of Relevance "
     "to Evaluate Learning Biases). Its figures are for a simple learner that remembers each "
-    "combination of values. For a real model, see Columns to keep.",
+    "combination of values. It can use only a few columns, so it may start with others than a "
+    "real model does. To choose columns for a real model, follow Columns to keep.",
     "Uniformity is the chance that two rows that agree on the subset's columns have the same "
     "class: 1 if the columns decide it. Learned is the accuracy that this implies in the end, and "
     "Needs is the examples that the paper's step curve takes to get there.",
     "γ (gamma) is patience: each prediction counts γ times the one before, so γ 0.99 cares about "
     "roughly the first 100 examples and 0.999 about 1,000. + and - change it; t types a number.",
     "Value is accuracy while learning, weighted by γ. It ranks well but flatters. Replay measures "
-    "the same on rows that played no part in the choice. z shows more figures.",
+    "the same on held-out rows, less the luck of the choice. z shows more figures.",
 )
 _BOTH = ("measured", "subsets")
 

@@ -13,9 +13,8 @@ from dstui.app.state.session import Results, Session
 from dstui.app.steps.step import Part
 from dstui.app.steps.subsets.forms import constraints_form, time_form
 from dstui.app.steps.subsets.guide import GUIDE
-from dstui.app.steps.subsets.measured_pane import STOPPED, WAITING, WORKING, MeasuredPane
+from dstui.app.steps.subsets.tables import STOPPED, WAITING, WORKING, MeasuredPane, RankingPane
 from dstui.app.widgets.plot import PlotPane
-from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import DstuiError
 from dstui.pbe.results import Curve, Ranking, Subset
 from dstui.pbe.settings import RankSettings, gamma_for
@@ -39,7 +38,7 @@ class SubsetsPanes(Part):
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs, "right")
         self.add_class("panes")
-        self._subsets, self._measured = TablePane("subsets"), MeasuredPane()
+        self._subsets, self._measured = RankingPane(), MeasuredPane()
         self._plot = PlotPane("values")
         self._ranking: Ranking | None = None
         self._listed: list[Subset] = []
@@ -89,9 +88,13 @@ class SubsetsPanes(Part):
         if ranking.rows and not ranking.is_replayed and (searching or self.session.growing):
             search = "not yet replayed"
         status = f"step, {search}" if ranking.settings.curve == "step" else search
+        self._subsets.footnote = words.beside_measured(ranking, brief=True)
         self._subsets.show(sheet, pinned=self._pinned, status=status)
+        makes_room = self._subsets.is_current and not self.roomy
+        self._measured.set_class(makes_room, "brief")
         if ranking.measured:
-            self._measured.show_measured(ranking.measured, in_full=in_use or self.roomy)
+            in_full = self.roomy or (in_use and not makes_room)
+            self._measured.show_measured(ranking.measured, in_full=in_full)
         else:
             progress = self.jobs.progress.get(MEASURE) if MEASURE in self.jobs.running else None
             self._measured.show_pending(self._pending(), progress)

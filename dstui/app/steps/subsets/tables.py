@@ -1,7 +1,10 @@
-"""The pane in which a real model's skill fills in behind the ranking."""
+"""The ranking's table, and the one in which a real model's skill fills in behind it."""
 
 from dataclasses import replace
 
+from rich.text import Text
+
+from dstui.app.widgets.literal import literal
 from dstui.app.widgets.table.pane import TablePane
 from dstui.pbe.results import Measured, MeasuredSet
 from dstui.progress import Progress
@@ -12,6 +15,22 @@ _TITLE = "Columns to keep"
 WAITING = "A real model will try the columns once they are ranked."
 WORKING = "A real model is trying sets of columns."
 STOPPED = "Not measured. M tries the columns with a real model."
+
+
+class RankingPane(TablePane):
+    """Its `footnote` stays in view under the rows, whichever pane is in use."""
+
+    def __init__(self) -> None:
+        super().__init__("subsets")
+        self.footnote = ""
+
+    def lay_out(self, width: int, height: int) -> list[Text]:
+        if not self.footnote:
+            return super().lay_out(width, height)
+        note = literal(self.footnote, "dim").wrap(self.app.console, max(1, width - 1))
+        rows = super().lay_out(width, max(height - len(note), 2))
+        gap = [Text()] * (height - len(rows) - len(note))
+        return [*rows, *gap, *(Text(" ") + line for line in note)]
 
 
 class MeasuredPane(TablePane):
