@@ -3,8 +3,6 @@
 from html import escape
 from itertools import compress
 
-from rich.cells import cell_len
-
 from dstui.reports.plot import Plot
 from dstui.reports.safe_text import printable
 
@@ -53,15 +51,13 @@ def figure_html(plot: Plot) -> str:
             legend.append(
                 f'<span><svg width="30" height="12">{sample}</svg> {_safe(series.name)}</span>'
             )
-    for text, _, column, row, point in plot.canvas(_COLUMNS, _ROWS).labels:
+    for tag in plot.canvas(_COLUMNS, _ROWS).labels:
         # Letters are narrower than cells, so a label holds on to the end nearest to its point.
-        last = column + cell_len(text) - 1
-        _, at, anchor = min(
-            (abs(at - point[0]), at, anchor)
-            for at, anchor in ((column, "start"), ((column + last) / 2, "middle"), (last, "end"))
-        )
-        x, y = across(at / (_COLUMNS - 1)), down(1 - row / (_ROWS - 1)) + 4
-        parts.append(f'<g style="font-size:12px">{_label(text, x, y, anchor)}</g>')
+        first, last = tag.column, tag.last_column
+        holds = (first, "start"), ((first + last) / 2, "middle"), (last, "end")
+        _, at, anchor = min((abs(at - tag.point[0]), at, anchor) for at, anchor in holds)
+        x, y = across(at / (_COLUMNS - 1)), down(1 - tag.row / (_ROWS - 1)) + 4
+        parts.append(_label(tag.text, x, y, anchor))
     return (
         f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" width="{_WIDTH}" role="img" '
         f'aria-label="{_safe(plot.title)}">{"".join(parts)}</svg>'

@@ -61,12 +61,15 @@ class Plot:
         for index, series in enumerate(self.series):
             points = zip(series.x, series.y, strict=True)
             spots = [(x_scale.place(x), y_scale.place(y)) for x, y in points]
-            pen = canvas.line if series.joined else canvas.points
-            pen(spots, self.mark(index, ascii=ascii), index)
+            mark = self.mark(index, ascii=ascii)
+            if series.joined:  # marks along a labelled line would pass for its points
+                canvas.line(spots, mark, index, marked=mark != "·" and not series.labels)
+            else:
+                canvas.points(spots, mark, index)
             if series.labels:
                 pairs = zip(spots, series.labels, strict=True)
                 own = [(spot, printable(label), index) for spot, label in pairs if label]
-                canvas.points([spot for spot, _, _ in own], self.mark(index, ascii=ascii), index)
+                canvas.points([spot for spot, _, _ in own], mark, index)
                 labelled = own + labelled
         canvas.label(labelled)
         return canvas

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
-
-from rich.cells import cell_len, set_cell_size
+from unicodedata import combining, east_asian_width
 
 Cell = tuple[str, int | None]
 """A character, and the series that it belongs to."""
@@ -25,6 +24,10 @@ class Label(NamedTuple):
     row: int
     point: tuple[int, int]
 
+    @property
+    def last_column(self) -> int:
+        return self.column + len(_cells_of(self.text)) - 1
+
 
 class Canvas:
     """With `braille`, a line carries its mark now and then. Without, it is made of its mark."""
@@ -42,7 +45,7 @@ class Canvas:
             x, y = self._dot(spot)
             self._marks[x // 2, y // 4] = mark, series
 
-    def line(self, spots: Sequence[Spot], mark: str, series: int) -> None:
+    def line(self, spots: Sequence[Spot], mark: str, series: int, *, marked: bool) -> None:
         path: dict[int, int] = {}
         for x, y in _between([self._dot(spot) for spot in spots]):
             at = x // 2, y // 4
@@ -51,7 +54,7 @@ class Canvas:
             # Where lines run together they take turns, so that none is hidden.
             if at not in self._cells or at[0] % (series + 1) == 0:
                 self._cells[at] = mark, series
-        if self._braille and mark != "·":
+        if self._braille and marked:
             columns = sorted(path)
             for column in columns[(3 * series + 2) % _MARK_EVERY :: _MARK_EVERY] or columns[-1:]:
                 self._marks[column, path[column]] = mark, series
@@ -63,11 +66,13 @@ class Canvas:
             x, y = self._dot(spot)
             sharing.setdefault((x // 2, y // 4), []).append((text, series))
         for point, texts in sharing.items():
-            whole = ", ".join(dict.fromkeys(text for text, _ in texts))
-            for size in cell_len(whole), *range(min(cell_len(whole), self._columns) - 1, 5, -3):
-                text = whole if size == cell_len(whole) else set_cell_size(whole, size - 1) + "…"
-                if start := self._room(point, size, set(sharing)):
-                    self._write(Label(text, texts[0][1], *start, point))
+            whole = _cells_of(", ".join(dict.fromkeys(text for text, _ in texts)))
+            ends = range(min(len(whole), self._columns) - 3, 4, -3)
+            for cells in whole, *(_cells_of("".join(whole[:end]) + "…") for end in ends):
+                if start := self._room(point, len(cells), set(sharing)):
+                    self.labels.append(Label("".join(cells), texts[0][1], *start, point))
+                    for column, cell in enumerate(cells, start[0]):
+                        self._letters[column, start[1]] = cell, texts[0][1]
                     break
 
     def _room(
@@ -93,15 +98,6 @@ class Canvas:
             costs[start, row] = cost + 2 * hidden + 6 * len(misleads)
         return min(costs, key=costs.__getitem__, default=None)
 
-    def _write(self, label: Label) -> None:
-        self.labels.append(label)
-        column = label.column
-        for letter in label.text:
-            # A wide letter takes two cells, and an accent none.
-            for piece in [letter, ""][: cell_len(letter)]:
-                self._letters[column, label.row] = piece, label.series
-                column += 1
-
     def row(self, row: int) -> list[Cell]:
         return [self._cell((column, row)) for column in range(self._columns)]
 
@@ -118,6 +114,17 @@ class Canvas:
         """The ends of each axis are the middles of its end cells, where their ticks are."""
         x, y = spot[0] * (self._columns - 1), (1 - spot[1]) * (self._rows - 1)
         return int(2 * x + 1), int(4 * y + 2)
+
+
+def _cells_of(text: str) -> list[str]:
+    """A wide letter takes two cells, and an accent none."""
+    cells: list[str] = []
+    for letter in text:
+        if cells and combining(letter):
+            cells[-1] += letter
+        else:
+            cells += [letter, ""] if east_asian_width(letter) in "WF" else [letter]
+    return cells
 
 
 def _between(dots: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
