@@ -77,6 +77,9 @@ def command_parser(name: str) -> ArgumentParser:
         add("--where", action="append", default=[], metavar="CONDITION", help=meaning)
     if name in ("predict", "check"):
         add("--model", metavar="NAME", help="answer with this model alone, in place of a rule")
+    if name == "predict":
+        add("--top", type=int, metavar="N", help="keep the N likeliest rows, ranked, with reasons")
+        add("--positive", metavar="LABEL", help="the class for --top (default: dearest or rarest)")
     if name == "compare":
         add("--quick", action="store_true", help="compare within one history; far sooner")
         add("--by-size", action="store_true", help="also plot accuracy against training size")
