@@ -27,29 +27,26 @@ class Booster:
     """Only the `seen` rows place the bins."""
 
     def __init__(self, table: Coded, seen: Integers) -> None:
-        self._nominal = np.array(table.schema.nominal, dtype=bool)
-        bins = 16 if len(self._nominal) > MANY_COLUMNS else 64
-        self._codes = np.empty(table.values.shape[::-1], dtype=np.uint8)
+        self.nominal = np.array(table.schema.nominal, dtype=bool)
+        bins = 16 if len(self.nominal) > MANY_COLUMNS else 64
+        self.codes = np.empty(table.values.shape[::-1], dtype=np.uint8)
         for i, column in enumerate(table.values.T):
-            is_nominal = self._nominal[i]
-            self._codes[i] = _by_value(column, seen) if is_nominal else _by_size(column, seen, bins)
-        self._sizes = self._codes.max(axis=1).astype(np.int64) + 1
+            is_nominal = self.nominal[i]
+            self.codes[i] = _by_value(column, seen) if is_nominal else _by_size(column, seen, bins)
+        self._sizes = self.codes.max(axis=1).astype(np.int64) + 1
 
     def fitted(
         self, used: Integers, taught: Integers, y: Integers, asked: Integers, quick: bool
     ) -> tuple[Floats, Floats]:
         """The asked rows' chances, and what each used column gained the trees."""
-        truth, many = np.ascontiguousarray(truth_of(y)), len(y) >= MANY_EXAMPLES
+        truth = np.ascontiguousarray(truth_of(y))
         counts, free = np.bincount(y), truth.shape[1]
-        rounds = 10 if quick else 40 if many else 25
-        rate = (6 if many and not quick else 4.5) / rounds
-        leaves = (10 if many else 8) + 2 * (len(counts) - 2)
+        rounds, rate, leaves, least_rows = effort(y, quick)
         if free > 1:  # every class steps as if the others stood still, which overshoots
             rate *= (free - 1) / free
-        least_rows = int(np.clip(len(y) // (20 * len(counts)), 3, 20))
         starts = np.concatenate([[0], self._sizes[used].cumsum()]).astype(np.uint32)
-        codes = self._codes[used].take(np.concatenate([taught, asked]), axis=1)
-        bins, nominal = np.add(codes.T, starts[:-1], order="C"), self._nominal[used]
+        codes = self.codes[used].take(np.concatenate([taught, asked]), axis=1)
+        bins, nominal = np.add(codes.T, starts[:-1], order="C"), self.nominal[used]
         scores = np.tile(np.log(counts / counts[0])[-free:], (len(bins), 1))
         slopes, gains = np.ones((len(y), 2 * free + 1)), np.zeros(len(used))
         sums = np.empty((leaves, starts[-1], 2 * free + 1))
@@ -58,6 +55,15 @@ class Booster:
             slopes[:, :free], slopes[:, free:-1] = truth - chances, chances * (1 - chances)
             grow(bins, starts, nominal, slopes, least_rows, rate, sums, scores, gains)
         return chances_of(scores[len(y) :]), gains
+
+
+def effort(y: Integers, quick: bool) -> tuple[int, float, int, int]:
+    """The rounds, their rate, the leaves of a tree, and the fewest rows in a leaf."""
+    classes, many = int(y.max()) + 1, len(y) >= MANY_EXAMPLES
+    rounds = 10 if quick else 40 if many else 25
+    rate = (6 if many and not quick else 4.5) / rounds
+    leaves = (10 if many else 8) + 2 * (classes - 2)
+    return rounds, rate, leaves, int(np.clip(len(y) // (20 * classes), 3, 20))
 
 
 def _by_value(column: Floats, seen: Integers) -> Integers:
