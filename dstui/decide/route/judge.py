@@ -82,7 +82,6 @@ def grown_trees(values: Floats, nominal: Mask, y: Integers, n_classes: int) -> A
         "min_data_in_leaf": int(np.clip(len(y) // 40, 3, 10)),
         "lambda_l2": 2.0,
         "max_delta_step": 4.0,
-        "min_gain_to_split": 1.0,
         "max_bin": 127,
         "min_data_per_group": 20,
         "num_threads": 1,

@@ -79,6 +79,16 @@ def learn_routes(
     return routes
 
 
+@dataclass(frozen=True)
+class _Wanted:
+    """What each fold is to measure: routes at `spends`, sought within `budgets`, and fixed sets."""
+
+    budgets: list[float]
+    spends: list[float]
+    set_prices: list[float]
+    singles: list[Held]
+
+
 @dataclass(frozen=True, eq=False)
 class _Fold:
     """What was learned without the `asked` rows."""
@@ -135,13 +145,13 @@ class _Learning:
         search = Search(study, self._monitor)
         prices = sorted({price_of(held, self._sources) for held in study.trials})
         sets = _first_of_each(prices, [search.fixed(price) for price in prices])
-        budgets = _budgets(max(map(search.spend, search.corners)), [*sets.values(), *wanted])
+        budgets = _budgets(search.dearest(), [*sets.values(), *wanted])
         plans = _first_of_each(budgets, search.plans(budgets))
         spends = {plan: search.spend(plan) for plan in [*plans, *sets]}
-        budgets = [min(budget, spends[plan] / NEARLY_ALL) for plan, budget in plans.items()]
         singles = self._singles(study)
+        figures = _Wanted(budgets, [spends[plan] for plan in plans], [*sets.values()], singles)
 
-        folds = [self._measured(*own, budgets, [*sets.values()], singles) for own in self._nested]
+        folds = [self._measured(*own, figures) for own in self._nested]
         routed, rivals, fixed, single, together = map(np.vstack, zip(*folds, strict=True))
         beats_fixed = bool(self._evidence.estimate((routed - rivals).mean(axis=1)).is_above_zero())
         best_set = self._cheapest_of_the_best(self._rising(fixed))
@@ -201,22 +211,20 @@ class _Learning:
         return [held for held in dict.fromkeys(each) if held in study.trials]
 
     def _measured(
-        self,
-        seen: Integers,
-        asked: Integers,
-        inner: list[Split],
-        budgets: list[float],
-        prices: list[float],
-        singles: list[Held],
+        self, seen: Integers, asked: Integers, inner: list[Split], wanted: _Wanted
     ) -> list[Floats]:
         """Whether each asked row is right under each way of choosing, repeated without it."""
         study = self._studied(seen, inner)
         search, fold = Search(study, self._monitor), _Fold(study, asked)
+        plans = dict.fromkeys(search.plans([*wanted.budgets, wanted.budgets[-1] / NEARLY_ALL]))
+        own = dict(sorted({search.spend(plan): plan for plan in plans}.items()))
+        # A fold's plans spend a little more or less, so a spend is read between its neighbours.
+        between = [np.interp(wanted.spends, list(own), unit) for unit in np.eye(len(own))]
         return [
-            fold.right(search.plans(budgets)),
-            fold.right([search.fixed(budget) for budget in budgets]),
-            fold.right([search.fixed(price) for price in prices]),
-            fold.right([fixed_plan(held) for held in singles]),
+            fold.right(list(own.values())) @ np.array(between),
+            fold.right([search.fixed(spend) for spend in wanted.spends]),
+            fold.right([search.fixed(price) for price in wanted.set_prices]),
+            fold.right([fixed_plan(held) for held in wanted.singles]),
             fold.right([fixed_plan(self._problem.everything)]),
         ]
 
@@ -229,7 +237,9 @@ class _Learning:
     def _cheapest_of_the_best(self, right: Floats) -> int:
         """The first column that is not clearly worse than the last."""
         shortfalls = self._evidence.estimate(right[:, -1:] - right)
-        return int(shortfalls.is_above_zero(CLEARLY).argmin())
+        # As if two more rows had gone each way, so that three lucky rows prove nothing.
+        error = np.hypot(shortfalls.error, 2 / shortfalls.units)
+        return int(replace(shortfalls, error=error).is_above_zero(CLEARLY).argmin())
 
     def _point(self, name: str, spend: float, right: Floats) -> Point:
         accuracy, low, high = map(float, self._evidence.share(np.ascontiguousarray(right)))
@@ -246,34 +256,34 @@ class _Learning:
     def _route(self, study: Study, search: Search, plan: Plan, point: Point) -> Route:
         takers, n = search.takers(plan), len(study.y)
         last, weights = last_moves(takers, n), self._problem.stakes.weights(study.y)
+        numbers = np.arange(len(plan) + 1)[:, None]
+        stops = numbers == last
         ends = [(), *(move.end for move in plan)]
-        answers = np.array([search.held_out[held].answers for held in ends])[last, np.arange(n)]
-        stopping, at_stake = (
-            np.bincount(last, minlength=len(ends)),
-            np.bincount(last, weights, len(ends)),
-        )
-        wrong = np.bincount(last, weights * (answers != study.y), len(ends))
-        right = _meeting(point.accuracy, at_stake - wrong, at_stake)
-        steps = [Step(None, (), self._wording.start(plan), 1.0, 0.0, None)]
+        is_right = np.array([search.held_out[held].answers == study.y for held in ends])
+        # Here judges that never saw a row send it on: one that did is unsure where it was wrong.
+        unseen = numbers == last_moves(walk(plan, search.values, search.held_out.__getitem__), n)
+        counted_in = np.where(unseen.any(axis=1, keepdims=True), unseen, stops)
+        shares = (is_right * counted_in) @ weights / np.maximum(counted_in @ weights, 1e-300)
+        right = _meeting(point.accuracy, shares, stops @ weights)
+        outcomes = [
+            (float(own.mean()), float(share) if own.any() else None)
+            for own, share in zip(stops, right, strict=True)
+        ]
+        start = Step(None, (), self._wording.start(plan), 1.0, *outcomes[0])
+        steps = [start] if start.stopping else []
         for i, move in enumerate(plan):
             buys = in_order(set(move.end) - set(move.start), self._sources)
-            share = float(takers[i].mean())
-            steps.append(Step(move, buys, self._wording.move(plan, i), share, 0.0, None))
-        steps = [
-            replace(step, stopping=float(rows / n), right=float(own)) if rows else step
-            for step, rows, own in zip(steps, stopping, right, strict=True)
-        ]
-        shown = steps if stopping[0] else steps[1:]
-        return Route(point.spend, point.accuracy, point.interval, tuple(shown))
+            sentence, share = self._wording.move(plan, i), float(takers[i].mean())
+            steps.append(Step(move, buys, sentence, share, *outcomes[i + 1]))
+        return Route(point.spend, point.accuracy, point.interval, tuple(steps))
 
 
-def _meeting(accuracy: float, right: Floats, at_stake: Floats) -> Floats:
+def _meeting(accuracy: float, shares: Floats, at_stake: Floats) -> Floats:
     """Each step's share right, moved in proportion until together they make `accuracy`.
 
     These rows chose the steps' bars, which flatters them. `accuracy` has no such flattery.
     """
-    shares = right / np.where(at_stake > 0, at_stake, 1)
-    overall = right.sum() / at_stake.sum()
+    overall = shares @ at_stake / at_stake.sum()
     # A step has more luck in it the nearer it is to a toss-up.
     for room in (shares * (1 - shares), shares if accuracy < overall else 1 - shares):
         if total := room @ at_stake / at_stake.sum():

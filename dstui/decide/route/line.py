@@ -52,7 +52,8 @@ class ColumnTerms:
         knots = np.unique(np.quantile(known, [0.005, 0.1, 0.3, 0.5, 0.7, 0.9, 0.995]))
         knots = knots if len(knots) > 1 else values[[0, -1]]
         within = known.clip(knots[0], knots[-1])
-        line = (knots - within.mean()) / within.std()
+        reach = knots[-1] - knots[0]  # squares of huge numbers would overflow
+        line = (knots - within.mean()) / reach / (within / reach).std()
         bends = BEND * np.eye(len(knots))[1:-1]
         return cls(column, nothing, knots, np.vstack([line, bends]), has_gaps)
 

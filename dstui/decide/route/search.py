@@ -42,7 +42,7 @@ TO_BRANCH = 0.8
 MOST_BRANCHES = 6
 MOST_RATES = 16
 NEARLY_ALL = 0.93
-"""A plan that spends less of its budget than this must be better by the worth of a few moves."""
+"""A plan that spends less of its budget than this must be better by more than a move's worth."""
 _LEAST_RATE = 0.003
 _CUTS = 12
 _BANDS = 10
@@ -112,7 +112,7 @@ class Search:
         best, plans = np.full(len(limits), np.inf), [fixed_plan(())] * len(limits)
         for plan, turned, spends, losses in self._candidates():
             at = np.searchsorted(-spends, -limits).clip(max=len(spends) - 1)
-            loss = losses[at] + self._worth * (len(plan) + 3 * (spends[at] < NEARLY_ALL * limits))
+            loss = losses[at] + self._worth * (len(plan) + 1.5 * (spends[at] < NEARLY_ALL * limits))
             for i in np.flatnonzero((spends[at] <= limits) & (loss < best - 1e-9)):
                 best[i] = loss[i]
                 plans[i] = plan if turned is None else _with_bar(plan, turned, self._bars[at[i]])
@@ -121,6 +121,12 @@ class Search:
 
     def spend(self, plan: Plan) -> float:
         return round(float(self._ends(plan)[0].mean()), 12)
+
+    def dearest(self) -> float:
+        """The spend beyond which more buys next to nothing."""
+        losses = {plan: self._ends(plan)[1].sum() for plan in self.corners}
+        enough = min(losses.values()) + self._worth
+        return min(self.spend(plan) for plan, loss in losses.items() if loss <= enough)
 
     def takers(self, plan: Plan) -> list[Mask]:
         return walk(plan, self.values, self.opinions.__getitem__)

@@ -64,7 +64,7 @@ class Problem:
         if member == "line":
             return self._design(held, taught).fitted(self.y[taught])
         columns = list(self.open_to(held)[0])
-        values = self.inputs.values[np.ix_(taught, columns)]
+        values = self.inputs.values[taught][:, columns]
         return grown_trees(values, self.nominal[columns], self.y[taught], self.n_classes)
 
     def scores(self, member: Member, held: Held, taught: Integers, asked: Integers) -> Floats:
@@ -79,7 +79,7 @@ class Problem:
             self._scores[key] = (
                 self._design(held, rows).scores(fit)
                 if member == "line"
-                else tree_scores(fit, self.inputs.values[np.ix_(rows, list(columns))])
+                else tree_scores(fit, self.inputs.values[rows][:, columns])
             ).astype(np.float32)
         return self._scores[key][scored.cumsum()[asked] - 1]
 
@@ -232,5 +232,6 @@ class Study:
         """Columns that tell nothing one by one may tell much together."""
         problem = self.problem
         gains = problem.fitted("trees", problem.everything, self._seen).feature_importance("gain")
-        ranked = np.argsort([-gains[list(own.columns)].sum() for own in problem.sources]).tolist()
-        yield from (completed(ranked[:size], problem.sources) for size in (2, 4, 8))
+        gains = np.array([gains[list(own.columns)].sum() for own in problem.sources])
+        ranked = np.argsort(-gains, kind="stable")[: (gains > LEAST_GAIN * gains.max()).sum()]
+        yield from (completed(ranked[:size].tolist(), problem.sources) for size in (2, 3, 5, 9))
