@@ -1,5 +1,7 @@
 """Dates and texts as columns of numbers and categories, learned from training rows alone."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +15,7 @@ from dstui.tables.coding import Coded, Schema
 N_TOPICS = 40
 MAX_GRAMS = 3_000
 MAX_CHARACTERS = 2_000
+_SYLLABLES = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
 _LEARNING_ROWS = 5_000
 # The year is left to the trend, which goes on into years that no training row has.
 _DATE_PARTS = ("month", "day", "weekday", "hour")
@@ -22,7 +25,8 @@ _DATE_PARTS = ("month", "day", "weekday", "hour")
 class Topics:
     """A text's runs of three characters, weighted by rarity and reduced by a truncated SVD.
 
-    Characters, unlike words, bear with misspellings and with scripts that have no spaces.
+    Characters, unlike words, bear with misspellings and with scripts that have no spaces. In
+    Chinese, Japanese and Korean, whose words are shorter, the runs have one and two characters.
     """
 
     grams: list[str]
@@ -37,7 +41,7 @@ class Topics:
         written = [text for text in texts if text.strip()]
         if not written:
             return cls([], np.empty(0), np.empty((0, 0)))
-        counter, weigher = _counter(max_features=MAX_GRAMS), TfidfTransformer()
+        counter, weigher = _counter(_grams, max_features=MAX_GRAMS), TfidfTransformer()
         counts = counter.fit_transform(written[:: len(written) // _LEARNING_ROWS + 1])
         _, strengths, directions = randomized_svd(
             weigher.fit_transform(counts), min(N_TOPICS, *counts.shape), n_iter=3, random_state=0
@@ -51,7 +55,8 @@ class Topics:
 
         if not self.grams or not len(texts):
             return np.empty((len(texts), len(self.directions)))
-        counts = _counter(vocabulary=self.grams).transform(texts)
+        grams = _grams if min(map(len, self.grams)) < 3 else _triples
+        counts = _counter(grams, vocabulary=self.grams).transform(texts)
         return np.asarray(normalize(counts.multiply(self.rarities).tocsr()) @ self.directions.T)
 
 
@@ -113,13 +118,19 @@ class Features:
         return Coded(Schema(tuple(names), tuple(categories)), np.column_stack(blocks))
 
 
-def _counter(**vocabulary: Any) -> Any:
+def _counter(grams: Callable[[str], list[str]], **vocabulary: Any) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
-    return CountVectorizer(
-        analyzer="char_wb",
-        ngram_range=(3, 3),
-        preprocessor=lambda text: text[:MAX_CHARACTERS].lower(),
-        binary=True,
-        **vocabulary,
-    )
+    return CountVectorizer(analyzer=grams, binary=True, **vocabulary)
+
+
+def _triples(text: str) -> list[str]:
+    words = (f" {word} " for word in text[:MAX_CHARACTERS].lower().split())
+    return [word[i : i + 3] for word in words for i in range(len(word) - 2)]
+
+
+def _grams(text: str) -> list[str]:
+    text = text[:MAX_CHARACTERS]
+    runs = _SYLLABLES.findall(text)
+    short = [run[i : i + n] for run in runs for n in (1, 2) for i in range(len(run) - n + 1)]
+    return short + _triples(_SYLLABLES.sub(" ", text))

@@ -1,7 +1,7 @@
 """Values of any type as text, and which of them are gaps."""
 
 from collections.abc import Sequence
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,14 @@ else:
     TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 # Beside numbers and dates, these are gaps too. Beside EU and APAC, NA is a value.
-QUIET_GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "\\n"})
+QUIET_GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "<na>", "#n/a"})
 _SHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+DATABASE_NULLS = ("\\N", "NULL", "null", "(null)", "(NULL)", "<null>", "[NULL]")
+QUIET_GAPS |= {null.lower() for null in DATABASE_NULLS}
 # These may mean something else, such as zero, so they get a warning.
 GAP_WORDS = QUIET_GAPS | _SHEET_ERRORS | {"none", "nil", "missing", "-", "--", "–", "—", "."}
+# Chinese and Japanese by the character; Thai, Lao, Tibetan, Burmese and Khmer by a few.
+_WORD = "\\S\\s|[\u3040-\u9fff]|[\u0e00-\u109f\u1780-\u17ff]{4}"
 _PADDING = " \t\r\n\0\u00a0\u2007\u200b\u202f\u3000\ufeff"
 
 
@@ -31,6 +35,10 @@ def text_of(column: pd.Series) -> pd.Series:
     if column.dtype == object:
         column = column.map(_text, na_action="ignore")
     codes, values = pd.factorize(column)
+    if column.dtype == "category":
+        values = values.astype(column.cat.categories.dtype)
+    if values.dtype.kind == "f":  # as Python's floats, a float32's 0.1 would be 0.10000000149
+        values = np.asarray(values)
     texts = pd.array([_text(value) for value in values], dtype=TEXT)
     return pd.Series(texts.take(codes, allow_fill=True), column.index, name=column.name)
 
@@ -49,6 +57,10 @@ def filled_values(cells: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
     return text.mask(marks, "?") if (marks := text.isin(["'?'"])).any() else text
 
 
+def without(values: pd.Series, marks: Sequence[str]) -> pd.Series:
+    return values.mask(found) if marks and (found := values.isin(marks)).any() else values
+
+
 def plain_numbers(text: pd.Series) -> Floats:
     """NaN wherever a cell is more than a number with a decimal point."""
     plain = matches(text, r"(?i)[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity)")
@@ -63,14 +75,14 @@ def matches(text: pd.Series, pattern: str) -> Mask:
 
 
 def is_prose(values: pd.Series) -> bool:
-    """Mostly different values, of several words each. Chinese and Japanese have no spaces."""
+    """Mostly different values, of several words each. Some scripts have no spaces."""
     sample = values.dropna().head(2_000)
     varied = sample.dtype == TEXT and len(sample) >= 10 and sample.nunique() > len(sample) / 2
-    return bool(varied and sample.str.count("\\S\\s|[\u3040-\u9fff]").median() >= 2)
+    return bool(varied and sample.str.count(_WORD).median() >= 2)
 
 
 def _text(value: object) -> str:
     # A gap turns pandas' 3 into 3.0, which is still the same category.
-    if isinstance(value, Real) and not isinstance(value, int) and float(value).is_integer():
+    if isinstance(value, Real) and not isinstance(value, Integral) and float(value).is_integer():
         return str(int(float(value)))
     return str(value)

@@ -10,12 +10,14 @@ from pandas.api.types import infer_dtype
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.tables.cells import TEXT, is_prose, text_of
-from dstui.tables.dates import to_dates, to_days
+from dstui.tables.date_formats import to_days
+from dstui.tables.dates import to_dates
 from dstui.tables.schema import Schema, Style
-from dstui.tables.settings import Kind
+from dstui.tables.settings import ISO, Kind
 
 UNSEEN = -1
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+_DURATIONS = {"timedelta", "timedelta64"}
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,10 @@ class Coded:
         if categories is not None:
             codes = np.nan_to_num(column, nan=UNSEEN).astype(int)
             return pd.Series(pd.array(categories, dtype=TEXT).take(codes, allow_fill=True))
-        return to_dates(column) if self.schema.kinds[i] == "date" else pd.Series(column)
+        if self.schema.kinds[i] != "date":
+            return pd.Series(column)
+        style = self.schema.styles[i]
+        return to_dates(column).dt.tz_localize("UTC" if style and style.zone else None)
 
 
 def code(frame: pd.DataFrame, schema: Schema | None = None) -> Coded:
@@ -71,7 +76,7 @@ def code(frame: pd.DataFrame, schema: Schema | None = None) -> Coded:
         elif schema.kinds[i] == "date":
             values[:, i] = to_days(column)
         else:
-            numbers = column.to_numpy(dtype=float, na_value=np.nan)
+            numbers = numbers_of(column)
             values[:, i] = np.where(np.isinf(numbers), np.nan, numbers)
     return Coded(schema, values, texts)
 
@@ -83,7 +88,7 @@ def schema_of(frame: pd.DataFrame) -> Schema:
     if set(kinds) == {"nominal"} and all(is_prose(text_of(column)) for column in columns):
         kinds = ["text"] * len(columns)
     names, categories = tuple(map(str, frame.columns)), tuple(map(categories_of, columns, kinds))
-    return Schema(names, categories, tuple(kinds), (Style(),) * len(names))
+    return Schema(names, categories, tuple(kinds), tuple(map(style_of, columns, kinds)))
 
 
 def categories_of(column: pd.Series, kind: Kind) -> tuple[str, ...] | None:
@@ -91,7 +96,31 @@ def categories_of(column: pd.Series, kind: Kind) -> tuple[str, ...] | None:
 
 
 def kind_of(column: pd.Series) -> Kind:
-    held = infer_dtype(column.dropna() if column.dtype == object else column)
+    held = _held(column)
     if held in {"datetime64", "datetime", "date"}:
         return "date"
-    return "numeric" if held in _NUMBERS else "nominal"
+    if held == "integer" and (np.abs(numbers_of(column)) >= 2**53).any():
+        whole = column.dropna()  # long codes, which floats would merge
+        merged = whole.astype(float).nunique() < whole.nunique() <= len(whole) / 2
+        return "nominal" if merged else "numeric"
+    return "numeric" if held in _NUMBERS | _DURATIONS else "nominal"
+
+
+def style_of(column: pd.Series, kind: Kind) -> Style:
+    if kind != "date":
+        return Style(is_duration=_held(column) in _DURATIONS)
+    first = next(iter(column.dropna()), None)
+    return Style(date_format=ISO, zone=None if first is None else first.strftime("%z"))
+
+
+def numbers_of(column: pd.Series) -> Floats:
+    """A duration is its seconds."""
+    if _held(column) in _DURATIONS:
+        column = pd.to_timedelta(column).dt.total_seconds()
+    return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
+
+
+def _held(column: pd.Series) -> str:
+    if column.dtype.kind == "m":
+        return "timedelta"
+    return str(infer_dtype(column.dropna() if column.dtype == object else column))

@@ -1,57 +1,46 @@
-"""Recognising dates and times, and reading them."""
+"""Columns of dates. Each is read in one format: stated, learned, or the only one that fits."""
 
 import re
-import warnings
+import shlex
+from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats
 from dstui.errors import DstuiError
-from dstui.tables.cells import QUIET_GAPS, matches
+from dstui.tables.cells import QUIET_GAPS, TEXT, matches
+from dstui.tables.date_formats import (
+    CLOCK,
+    ENGLISH_MONTH,
+    FIGURES,
+    MILLISECONDS_A_DAY,
+    NO_YEAR,
+    day_part,
+    formats_of,
+    offsets,
+    parse,
+)
+from dstui.tables.grid import Grid
 from dstui.tables.names import name_words
 from dstui.tables.schema import Style
-from dstui.tables.wording import first_of, quoted
+from dstui.tables.settings import COUNTED_DATES, ISO
+from dstui.tables.wording import about, first_of, quoted
 
-MONTH = (
-    r"(jan|feb|f[eé]v|mar|mär|a[pvb]r|ma[yi]|jun|jul|jui|aug|ao[uû]|ago|sep|o[ck]t|nov|d[eéi][cz])"
-    r"[a-zéû]{0,6}\.?"
-)
-DAY = r"\d\d?(st|nd|rd|th|\.)?"
-YEAR = r"(\d{4}|\d\d)"
-DATE = "|".join(
-    [
-        r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?[.日]?",
-        rf"[0-3]?\d[-/.] ?[0-3]?\d[-/.] ?{YEAR}",
-        r"(19|20)\d\d[-/](0[1-9]|1[0-2]|w\d\d)|[01]?\d/(19|20)\d\d",
-        rf"{DAY}[-/ ]?{MONTH}[-/, ]*{YEAR}",
-        rf"{MONTH}[-/ ]({DAY}[-/, ]+)?{YEAR}",
-        rf"\d{{4}}[-/ ]{MONTH}[-/ ]{DAY}",
-        r"\d{8}t\d{6}z?",
-    ]
-)
-WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
-TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([ap]\.?m\.?)? ?(z|[a-z]{3,4})? ?([-+]\d\d(:?\d\d)?)?"
-MOMENT = re.compile(
-    rf"({WEEKDAY})?(({DATE})((t|,? |,? at ){TIME})?|{MONTH} +{DAY} {TIME} ?{YEAR})|{TIME}", re.I
-)
-DAY_AND_MONTH = r"^(?:[A-Za-z]+,? )?(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)\.?((?:[T ,].*)?)$"
-AS_ISO = "Write dates as year-month-day, as in 2024-01-31."
+AS_ISO = "Write dates as year-month-day, as in 2024-01-31, or give their --date-format."
 NO_DATE = (
     "{column} has {cells} with no readable date, counted as missing, such as {first}. " + AS_ISO
 )
 DAY_WORDS = {"date", "datetime", "timestamp", "day", "dob", "created", "updated"}
-TIME_WORDS = DAY_WORDS | {"time", "at", "stamp"}
-# Spreadsheet days from 1968 to 2064, and Unix seconds and milliseconds from 1995 to 2049.
+TIME_WORDS = DAY_WORDS | {"time", "at", "stamp", "ts", "epoch"}
+MONTH_WORDS = DAY_WORDS | {"month", "period", "cohort", "ym", "yyyymm", "yearmonth"}
+# Spreadsheet days from 1968 to 2064, and Unix times in any unit from 1995 to 2049.
 SERIAL_DAYS = (25_000, 60_000)
-UNIX_TIMES = ((8e8, 2.5e9), (8e11, 2.5e12))
-MILLISECONDS_A_DAY = 86_400_000
-
-
-def to_days(dates: pd.Series) -> Floats:
-    """Days since 1970. A date with a time zone counts in UTC."""
-    moments = pd.to_datetime(dates, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
-    return (moments - np.datetime64(0, "ms")) / np.timedelta64(MILLISECONDS_A_DAY, "ms")
+UNIX_TIMES = tuple((8e8 * unit, 2.5e9 * unit) for unit in (1, 1e3, 1e6, 1e9))
+# From 2040 on, a year of two digits is as likely a birth as a maturity.
+LAST_SHORT_YEAR_DAY = 25_566
+SAMPLE = 100
 
 
 def to_dates(days: Floats) -> pd.Series:
@@ -59,75 +48,188 @@ def to_dates(days: Floats) -> pd.Series:
 
 
 def are_dates(values: pd.Series) -> bool:
-    sample = values.dropna().head(200).tolist()
-    return sum(MOMENT.fullmatch(value) is not None for value in sample) > 0.8 * len(sample)
+    sample = values.dropna().head(2 * SAMPLE).tolist()
+    dates = {cell for cell in set(sample) if set(formats_of(cell)) - set(FIGURES)}
+    return sum(cell in dates for cell in sample) > 0.8 * len(sample)
 
 
-def are_numbered_dates(numbers: Floats, name: str) -> bool:
-    """Dates such as 20240131, or days and seconds since an epoch under a telling name."""
-    low, high = numbers.min(), numbers.max()
-    if 1900_00_00 < low <= high < 2100_00_00:
-        months, days = numbers // 100 % 100, numbers % 100
-        return bool(((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all())
-    words = set(name_words(name))
+def are_numbered_dates(cells: pd.Series, numbers: Floats) -> bool:
+    """Figures such as 20240131 and 11.2023, or days and seconds under a telling name."""
+    words, cells = set(name_words(str(cells.name))), cells[~np.isnan(numbers)]
+    for form, figures in FIGURES.items():
+        if re.fullmatch(figures, cells.iloc[0]) and matches(cells, figures).all():
+            if form == "%Y.%m":  # 2023.5 is the middle of a year
+                return bool(matches(cells, r".*\.\d\d").any())
+            return form == "%Y%m%d" or bool(words & MONTH_WORDS) or cells.nunique() > 3
+    low, high = np.nanmin(numbers), np.nanmax(numbers)
     spans = [*UNIX_TIMES, SERIAL_DAYS] if words & DAY_WORDS else UNIX_TIMES
     return bool(words & TIME_WORDS) and any(start <= low <= high <= end for start, end in spans)
 
 
-def read_dates(values: pd.Series, learned: Style | None = None) -> tuple[Floats, Style, pd.Series]:
-    """Days since 1970, their style, and the cells that are no date.
+def stated_format(grid: Grid, name: str) -> str | None:
+    """The user's format or the file's. Beside the column that the user meant, others may differ."""
 
-    The `learned` order of day and month decides only where the values leave that open.
-    """
+    def fits(form: str, column: str) -> bool:
+        cells = grid.cells[column]
+        return not np.isnan(parse(cells[cells != ""].head(SAMPLE).str.strip(), form)).all()
+
+    given, declared = grid.date_format, grid.declared_formats.get(name)
+    for form in filter(None, [given, declared]):
+        if fits(form, name):
+            return form
+    return (
+        None if not given or fits(ISO, name) or any(fits(given, n) for n in grid.cells) else given
+    )
+
+
+def read_dates(
+    values: pd.Series, learned: Style | None = None, stated: str | None = None
+) -> tuple[Floats, Style, pd.Series]:
+    """Days since 1970, their format and zone, and the cells that are no date in any format."""
+    values = values.astype(TEXT)
     values = values.mask(values.str.lower().isin({*QUIET_GAPS, "nat"}))
-    distinct = values.dropna().drop_duplicates()
-    text, day_first = _year_first(distinct, learned.day_first if learned else None)
-    text = text.str.replace("[年月]", "-", regex=True).str.replace("日", "")
-    text = text.str.replace(r"^([A-Za-z]+)[- ](\d\d)$", r"1 \1 \2", regex=True)  # Mar-24
-    text = text.mask(matches(text, f"(?i){TIME}"), "1970-01-01 " + text)
-    figures = matches(text, r"([0-9]{5,7}|[0-9]{9,13})(\.[0-9]+)?")
-    days = to_days(pd.to_datetime(text.mask(figures), format="ISO8601", errors="coerce", utc=True))
-    days[figures] = _counted_days(text[figures].to_numpy(dtype=float))
-    # Left to itself, the parser would make a date of "May" or "12".
-    spelled = [i for i in np.flatnonzero(np.isnan(days)) if MOMENT.fullmatch(text.iloc[i])]
-    with warnings.catch_warnings(action="ignore"):
-        dates = pd.to_datetime(text.iloc[spelled], format="mixed", errors="coerce", utc=True)
-    days[spelled] = to_days(dates)
-    days = np.append(days, np.nan)[pd.Index(distinct).get_indexer(values)]
-    return days, Style(day_first=day_first), values[values.notna() & np.isnan(days)]
+    cells = values.dropna().drop_duplicates()
+    readings = {stated: parse(cells, stated)} if stated else _readings(cells, learned)
+    best = max(readings, key=lambda form: _count(readings[form]))
+    _refuse_other_dates(cells, readings[best], best, bool(stated))
+    form, *equals = _fitting_formats(cells, readings, best, learned)
+    days, is_read = readings[form], ~np.isnan(readings[form])
+    # Runs of release 0.2 have no format, and learned years up to 68 as 2068.
+    if "%y" in form and (not learned or learned.date_format):
+        _refuse_open_century(cells[days > LAST_SHORT_YEAR_DAY])
+    style = Style()
+    if is_read.any():
+        # Dates such as 01/01/2024 teach nothing about other rows. pandas writes any time as Unix's.
+        is_open = any(day_part(other) != day_part(form) for other in equals)
+        zone = None if form.startswith("unix") else _zone(cells[is_read], form)
+        style = Style(date_format=ISO if is_open else form, zone=zone)
+    days = np.append(days, np.nan)[pd.Index(cells).get_indexer(values)]
+    return days, style, values[values.notna() & np.isnan(days)]
 
 
-def _year_first(text: pd.Series, day_first: bool | None) -> tuple[pd.Series, bool | None]:
-    """31/01/2024 and 01/31/24 as 2024-01-31."""
-    found = matches(text, DAY_AND_MONTH)
-    if not found.any():
-        return text, day_first
-    dated = text[found]
-    left, mark, right, year, clock = (part for _, part in dated.str.extract(DAY_AND_MONTH).items())
-    first, second = left.astype(int), right.astype(int)
-    days_lead, months_lead = (first > 12) & (second <= 12), (second > 12) & (first <= 12)
-    if days_lead.any() and months_lead.any():
+def format_flag(form: str) -> str:
+    return f"--date-format {shlex.quote(form)}"
+
+
+def _count(days: Floats) -> int:
+    return int(np.isfinite(days).sum())
+
+
+def _readings(cells: pd.Series, learned: Style | None) -> dict[str, Floats]:
+    """The cells in each format that some of them suggest. What the model learned comes first."""
+    readings: dict[str, Floats] = {}
+    forms = [(learned and learned.date_format) or ISO, ISO]
+    for _ in range(3):
+        for form in [form for form in dict.fromkeys(forms) if form not in readings]:
+            readings[form] = parse(cells, form)
+            if form == forms[0] and len(readings) == 1 and _count(readings[form]) == len(cells):
+                return readings
+        unread = cells[np.isnan(max(readings.values(), key=_count))]
+        forms = _suggested(unread.iloc[:: len(unread) // SAMPLE + 1])
+    return readings
+
+
+def _suggested(cells: Iterable[str]) -> list[str]:
+    """A zone's name is no format: CST is in Chicago, Havana and Shanghai."""
+    forms: list[str] = []
+    for cell in cells:
+        forms += formats_of(cell)
+        with suppress(ValueError):
+            forms += COUNTED_DATES if np.isfinite(float(cell)) else ()
+    return [form for form in dict.fromkeys(forms) if "%Z" not in form][:SAMPLE]
+
+
+def _refuse_other_dates(cells: pd.Series, days: Floats, form: str, is_stated: bool) -> None:
+    """A cell that is no date is a slip, but a date in another format puts all of them in doubt."""
+    unread = cells[np.isnan(days) & matches(cells, r".*\d.*")]
+    unread = unread.iloc[:: len(unread) // (10 * SAMPLE) + 1]
+    for other in _suggested(unread):
+        if len(found := unread[np.isfinite(parse(unread, other))]) and not is_stated:
+            raise DstuiError(
+                f"{about(cells)}has dates in two formats: {first_of(cells[np.isfinite(days)])} is "
+                f"{form}, but {first_of(found)} is {other}. Write them all in one."
+            )
+        if len(found):
+            raise DstuiError(
+                f"{about(cells)}has {first_of(found)}, which is not written as {form}. Correct "
+                f"it or, if all the dates are written so, use {format_flag(other)}."
+            )
+    for i, cell in enumerate(unread):
+        forms, fault = "".join(formats_of(cell)), ""
+        if "%Z" in forms and (time := CLOCK.search(cell)):
+            fault = (
+                f"names the time zone {quoted(time['zone'].strip())}, and such names stand for "
+                "several zones. Write its offset, as in -05:00, or leave the zones out."
+            )
+        elif "%b" in forms and not re.search(f"(?i){ENGLISH_MONTH}", cell):
+            fault = "has a month that is not in English. Write dates as in 2024-01-31."
+        if fault:
+            raise DstuiError(f"In column {quoted(cells.name)}, {first_of(unread.iloc[i:])} {fault}")
+
+
+def _fitting_formats(
+    cells: pd.Series, readings: dict[str, Floats], best: str, learned: Style | None
+) -> list[str]:
+    """They all give the same dates: where two differ, only what the model learned may choose."""
+
+    def fits(form: str) -> bool:
+        """One slip, such as 31/02/24, must not turn a column's days into its years."""
+        lost = cells[np.isnan(readings[form]) & np.isfinite(readings[best])].head(SAMPLE)
+        return all(day_part(form) in map(day_part, formats_of(cell)) for cell in lost)
+
+    if not _count(readings[best]):
+        return [best]
+    ranked = sorted(readings, key=lambda form: -_count(readings[form]))
+    rivals = [form for form in ranked if fits(form)]
+    rivals = [form for form in rivals if _is_as_learned(form, learned)] or rivals
+    if any("%d.%m" in form for form in rivals):  # with points, the day comes before the month
+        rivals = [form for form in rivals if "%m.%d.%y" not in day_part(form)]
+    first, *others = rivals
+    for other in others:
+        if (differ := np.abs(readings[first] - readings[other]) > 0).any():
+            i = int(differ.argmax())
+            one, two = (_meaning(readings[form][i], form) for form in (first, other))
+            raise DstuiError(
+                f"In column {quoted(cells.name)}, {first_of(cells.iloc[i:])} could be {one} or "
+                f"{two}, and no other date settles it. Say which, or write dates as in 2024-01-31."
+            )
+    if NO_YEAR.fullmatch(first):
+        dates = cells[np.isfinite(readings[first])]
         raise DstuiError(
-            f"Column {quoted(text.name)} has the day first in {first_of(dated[days_lead])}, but "
-            f"the month first in {first_of(dated[months_lead])}. {AS_ISO}"
+            f"{about(cells)}has dates with no year, such as {first_of(dates)}. Add it."
         )
-    if days_lead.any() or months_lead.any():
-        day_first = bool(days_lead.any())
-    elif (mark == ".").all() and day_first is None:
-        day_first = True
-    elif day_first is None and (first != second).any():
+    return rivals
+
+
+def _is_as_learned(form: str, learned: Style | None) -> bool:
+    if learned is None or learned.date_format:
+        return bool(learned and day_part(form) == day_part(learned.date_format or ""))
+    # Runs of release 0.2 know only whether the day comes before the month.
+    orders = {True: ["dmy"], False: ["mdy"], None: ["dmy", "mdy"]}[learned.day_first]
+    return "".join(re.findall("%(.)", day_part(form))) in [*orders, "by"]
+
+
+def _meaning(day: float, form: str) -> str:
+    if NO_YEAR.fullmatch(form):
+        return "a day with no year"
+    return f"{np.datetime64(int(np.floor(day)), 'D')} ({format_flag(form)})"
+
+
+def _refuse_open_century(late: pd.Series) -> None:
+    if len(late):
         raise DstuiError(
-            f"In column {quoted(text.name)}, {first_of(dated[first != second])} could have the day "
-            f"or the month first, and no other date settles it. {AS_ISO}"
+            f"In column {quoted(late.name)}, {first_of(late)} could be in the 1900s or the 2000s. "
+            "Write the years with four digits."
         )
-    day, month = (left, right) if day_first else (right, left)
-    year = year.map(lambda y: y if len(y) == 4 else ("19" if y >= "69" else "20") + y)
-    iso = text.copy()
-    iso[found] = (year + "-" + month + "-" + day + clock).to_numpy()
-    return iso, day_first
 
 
-def _counted_days(numbers: Floats) -> Floats:
-    """A spreadsheet's days since 1900, or Unix seconds or milliseconds."""
-    spans = [numbers < 80_000, numbers < 1e8, numbers < 1e11]
-    return np.select(spans, [numbers - 25_569, np.nan, numbers / 86_400], numbers / 86_400_000)
+def _zone(cells: pd.Series, form: str) -> str:
+    """The first offset from UTC, or "" if the times have none."""
+    zones = offsets(cells, form).dropna()
+    zoned, bare = zones[zones != ""], zones[zones == ""]
+    if len(zoned) and len(bare):
+        raise DstuiError(
+            f"{about(cells)}has a time zone in {first_of(cells[zoned.index])}, but none in "
+            f"{first_of(cells[bare.index])}. Give every time its zone, or none."
+        )
+    return str(zoned.iloc[0]) if len(zoned) else ""

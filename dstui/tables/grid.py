@@ -1,7 +1,8 @@
 """A file as rows and columns of text, before any column has a kind."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,9 @@ import pyarrow as pa
 
 from dstui import limits
 from dstui.errors import DstuiError
-from dstui.tables.cells import TEXT, filled_values
+from dstui.tables.cells import TEXT, filled_values, without
 from dstui.tables.names import distinct_names
-from dstui.tables.settings import Kind
+from dstui.tables.settings import Kind, ReadSettings
 
 Record = tuple[int, Sequence[str]]
 BLOCK_ROWS, BLOCK_CELLS = 10_000, 500_000
@@ -21,9 +22,12 @@ BLOCK_ROWS, BLOCK_CELLS = 10_000, 500_000
 class Grid:
     """`cells` has the data rows as typed, indexed by line, with "" for an empty cell.
 
-    `kinds`, `target` and `unused` (column → reason) are what the format itself declares, and
-    `shown_as_percent` are columns that hold 0.12 and show 12%. `decimal_mark` settles numbers such
-    as 1,234; it is None where the file gives no clue. `skipped` has the lines that were left out.
+    The format itself declares `kinds`, `target`, `unused` (column → reason), `declared_formats`
+    of dates, which columns are `stored` as numbers or as text, and the `ticks` in a second of
+    each duration. Columns `shown_as_percent` hold 0.12 and show 12%. `decimal_mark` is what the
+    file's numbers suggest, if anything. `skipped` has the lines that were left out, and `places`
+    each column's position in a sheet. `missing`, `date_format` and `decimal` are the user's, and
+    `nulls` are a database's marks for a gap.
     """
 
     name: str
@@ -37,6 +41,13 @@ class Grid:
     shown_as_percent: frozenset[str] = frozenset()
     skipped: frozenset[int] = frozenset()
     missing: tuple[str, ...] = ()
+    date_format: str | None = None
+    decimal: str | None = None
+    nulls: tuple[str, ...] = ()
+    declared_formats: dict[str, str] = field(default_factory=dict)
+    stored: dict[str, Literal["number", "text"]] = field(default_factory=dict)
+    ticks: dict[str, float] = field(default_factory=dict)
+    places: tuple[int, ...] = ()
 
     @classmethod
     def of(
@@ -47,7 +58,16 @@ class Grid:
         return cls(name, cells.set_axis(names, axis=1), [*warnings, *renamed])
 
     def column(self, name: str) -> pd.Series:
-        return filled_values(self.cells[name], self.missing)
+        return without(filled_values(self.cells[name], self.missing), self.nulls)
+
+    def as_asked(self, asked: ReadSettings) -> "Grid":
+        return replace(
+            self, missing=asked.missing, date_format=asked.date_format, decimal=asked.decimal
+        )
+
+    def stated_mark(self, name: str) -> str | None:
+        """The decimal mark, if the format or the user leaves no doubt of it."""
+        return "." if self.stored.get(name) == "number" else self.decimal
 
 
 def packed(records: Iterable[Record], file: str) -> Iterator[pd.DataFrame]:

@@ -28,6 +28,8 @@ def read_table(
     separator: str | None = None,
     skip: str | int | Iterable[int] | None = None,
     missing: str | float | Iterable[str | float] = (),
+    date_format: str | None = None,
+    decimal: str | None = None,
 ) -> Table:
     """Read a CSV, TSV, ARFF, JSON, xlsx or Parquet file, or an example by its name.
 
@@ -53,6 +55,10 @@ def read_table(
         Lines to leave out, counting from 1, as in "1-3,124". With it, none is skipped by guess.
     missing : str, number or a list of them, default=()
         Values that stand for a gap. A run remembers them for new rows.
+    date_format : str, optional
+        How dates are written, as in "%d/%m/%y". Without it, the one format that fits is taken.
+    decimal : {".", ","}, optional
+        The decimal mark. Without it, each column's own numbers show it.
 
     Returns
     -------
@@ -81,6 +87,8 @@ def read_table(
         sheet=None if sheet is None else str(sheet),
         separator=separator,
         skip=None if skip is None else ",".join(_as_texts(skip)),
+        date_format=date_format,
+        decimal=decimal,
         **{option: _as_texts(given) for option, given in lists.items()},
     )
     return type_table(read_grid(asked), asked)

@@ -14,13 +14,21 @@ from dstui.tables.settings import KINDS, Kind
 
 @dataclass(frozen=True)
 class Style:
-    """How a column's numbers or dates were written. None means that its cells did not show it."""
+    """How a column's cells were written. None means that they did not show it.
+
+    `zone` is the offset of the first time, as in +1000, or "" for times with none. Where runs of
+    release 0.2 lack a field, its default is how they read; `day_first` is only theirs.
+    """
 
     unit: str = ""
     decimal_mark: str | None = None
     has_thousands_marks: bool = False
     as_fraction: bool = False  # a spreadsheet's 12% is 0.12
+    is_duration: bool | None = None  # then its numbers are seconds
+    date_format: str | None = None
+    zone: str | None = None
     day_first: bool | None = None
+    nulls_are_gaps: bool = False  # a database's \N or NULL, unless it is one of the categories
 
 
 @dataclass(frozen=True)

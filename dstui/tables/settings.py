@@ -11,6 +11,15 @@ from dstui.limits import MAX_ROWS
 Header = bool | Literal["auto"]
 Kind = Literal["numeric", "nominal", "date", "text"]
 KINDS: tuple[Kind, ...] = ("numeric", "nominal", "date", "text")
+# Formats of dates beside strptime's: pandas' word, and counts, each with its units in a day.
+ISO = "ISO8601"
+COUNTED_DATES = {
+    "spreadsheet": 1.0,
+    "unix-s": 864e2,
+    "unix-ms": 864e5,
+    "unix-us": 864e8,
+    "unix-ns": 864e11,
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,17 @@ class ReadSettings:
     separator: str | None = None
     skip: str | None = None
     missing: tuple[str, ...] = ()
+    date_format: str | None = None
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise DstuiError(f"--decimal cannot be '{self.decimal}'. Give '.' or ','.")
+        if self.date_format is not None and not is_date_format(self.date_format):
+            raise DstuiError(
+                f"--date-format cannot be '{self.date_format}'. Give a format with a year, such as "
+                f"%d/%m/%Y or '%y-%m-%d %H:%M', or {', '.join(COUNTED_DATES)} or {ISO}."
+            )
 
     @cached_property
     def skipped_lines(self) -> frozenset[int]:
@@ -40,3 +60,11 @@ class ReadSettings:
                 raise DstuiError(f"--skip cannot be '{self.skip}'. Give lines, as in 1-3,124.")
             lines.update(range(int(span[1]), min(int(span[2] or span[1]), MAX_ROWS) + 1))
         return frozenset(lines)
+
+
+def is_date_format(form: str) -> bool:
+    """In strptime's notation, with each field once. Only a time of day needs no year."""
+    fields = [field for field in re.findall("%(.?)", form) if field != "%"]
+    known = set(fields) <= set("YyGmbBdjVUWuwaAHIMSfpzZ") and len(set(fields)) == len(fields)
+    complete = set(fields) & set("YyG") or (fields and set(fields) <= set("HIMSfpzZ"))
+    return form in (ISO, *COUNTED_DATES) or bool(known and complete)

@@ -1,13 +1,16 @@
 """A table as dstui understood it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
 from dstui.tables.coding import Coded, Schema, code
 from dstui.tables.grid import Grid
+
+# Marks an `X` whose times had zones, so that a model can be given it back.
+IN_UTC = "times_in_utc"
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class Table:
 
     In `X` a numeric column is float64, a date datetime64, and any other str. `y` is
     named after the class column. `cells` has every column of the file as typed, and `lines`
-    says where each row stands in the file, as an editor or a spreadsheet counts.
+    says where each row stands in the file, as an editor or a spreadsheet counts. `origin` is
+    the grid without its rows, and knows how the cells are written.
     """
 
     name: str
@@ -35,6 +39,7 @@ class Table:
     set_aside: list[SetAside]
     warnings: list[str]
     schema: Schema
+    origin: Grid
 
     @classmethod
     def of(
@@ -45,10 +50,13 @@ class Table:
         set_aside: Mapping[str, str] = {},
         y: pd.Series | None = None,
     ) -> "Table":
-        cells, lines = grid.cells.reset_index(drop=True), pd.Series(grid.cells.index)
+        cells, lines = grid.cells.reset_index(drop=True), pd.Series(grid.cells.index, copy=False)
         X = pd.DataFrame(dict(enumerate(column.array for column in columns)), cells.index)
         aside = [SetAside(name, reason) for name, reason in set_aside.items()]
-        return cls(grid.name, X.set_axis(schema.names, axis=1), y, cells, lines, aside, [], schema)
+        X, origin = X.set_axis(schema.names, axis=1), replace(grid, cells=pd.DataFrame())
+        if any(style and style.zone for style in schema.styles):
+            X.attrs[IN_UTC] = True
+        return cls(grid.name, X, y, cells, lines, aside, [], schema, origin)
 
     @cached_property
     def coded(self) -> Coded:

@@ -211,6 +211,7 @@ def test_mostly_empty_remarks_are_never_the_class(write, rows, clean):
 
 
 def test_standard_input(write, rows, frame, same_as_clean, monkeypatch):
-    for text in write(rows).read_text(), frame.to_json(orient="records", lines=True):
+    documents = (frame.to_json(orient="records", **how) for how in ({"lines": True}, {"indent": 2}))
+    for text in write(rows).read_text(), *documents:
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
         assert same_as_clean("-").name == "stdin"

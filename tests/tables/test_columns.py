@@ -4,6 +4,7 @@ import pytest
 from dstui.errors import DstuiError
 from dstui.tables.cells import TEXT
 from dstui.tables.read import read_table
+from tests.made import read_new_rows
 
 SCATTERED = [str(i * i + 7) for i in range(40)]
 
@@ -87,6 +88,11 @@ def test_short_codes_keep_their_case(with_column):
         ("extra", ["x"], "constant"),
         ("extra", [str(i) for i in range(40)], "counter"),
         ("extra", [f"T-{i}" for i in range(40)], "unique text"),
+        ("extra", [str(1_000 + 20 * i + i % 7) for i in range(40)], "serial"),
+        ("order_no", [str(100_000 + i * i * 37 % 9_973) for i in range(40)], "serial"),
+        ("extra", [str(10**18 + 7 * i * i) for i in range(40)], "unique text"),
+        ("month", ["202401", "202402"], "dates"),
+        ("event_ts", ["1704074995991458", "1704104274883938"], "dates"),
         ("TreeId", SCATTERED, "identifier"),
         ("extra", ["2024-01-31", "2024-02-01T10:00:00+01:00"], "dates"),
         ("extra", ["31/01/2024", "1.2.24", "3 March 2024", "Mar 4, 2024", "05-Apr-24"], "dates"),
@@ -104,8 +110,63 @@ def test_columns_set_aside_can_be_brought_back(with_column, name, cells, reason)
     assert name in with_column(cells, name, nominal=name).X
 
 
-def test_distinct_measurements_stay(with_column):
-    assert "extra" in with_column(SCATTERED).X
+@pytest.mark.parametrize(
+    "cells",
+    [
+        SCATTERED,
+        [str(3 * (i // 2)) for i in range(40)],
+        [str(5 * i) for i in range(40)],
+        ["199900", "200500", "201000", "205000"],
+        ["200101", "200102"],
+        ["2022.5", "2023.1"],
+        [str(7**i) for i in range(40)],
+    ],
+    ids=["sorted", "sorted with ties", "doses", "prices", "codes", "years", "huge"],
+)
+def test_measurements_stay(with_column, cells):
+    assert with_column(cells).X["extra"].dtype == float
+
+
+def test_long_codes_stay_apart(with_column):
+    codes = [str(1234567890123456000 + i) for i in range(4)]
+    assert with_column(codes).X["extra"].unique().tolist() == codes
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["0 days 08:17:00", "-1 days +23:00:00.5", "2 days"], [29_820, -3_599.5, 172_800]),
+        (["1 day, 2:03:04", "0:00:30", "-1 day, 23:00:00"], [93_784, 30, -3_600]),
+        (["25:30:00", "08:00:00", "125:00:00"], [91_800, 28_800, 450_000]),
+        (
+            ["P0DT8H17M0S", "PT90M", "PT100H", "P2D", "PT1.5S"],
+            [29_820, 5_400, 360_000, 172_800, 1.5],
+        ),
+        (["1h 30m", "45m", "2m 5s", "1d 2h"], [5_400, 2_700, 125, 93_600]),
+    ],
+)
+def test_durations_are_seconds(with_column, cells, seconds):
+    assert with_column(cells).X["extra"].unique().tolist() == seconds
+
+
+def test_a_decimal_mark_can_be_named(write):
+    path = write([["size", "label"], *[["1.250", "a"], ["2.500", "b"]] * 3])
+    table = read_table(path, decimal=",")
+    assert (table.X["size"][0], table.schema.styles[0].decimal_mark) == (1_250, ",")
+    with pytest.raises(DstuiError, match=r"'1\.5' on line 2, which do not fit --decimal"):
+        read_table(write("size,label\n1.5,a\n2.5,b\n"), decimal=",")
+
+
+@pytest.mark.parametrize(
+    ("null", "among_numbers", "gaps"), [("\\N", False, 1), ("NULL", True, 1), ("NULL", False, 0)]
+)
+def test_a_databases_gap_is_one_everywhere(write, rows, null, among_numbers, gaps):
+    rows[1][2] = rows[2][3] = null
+    rows[3][0] = null if among_numbers else "1"
+    table = read_table(write(rows, delimiter="\t"))
+    assert (table.X["tree"].isna().sum(), len(table.X)) == (gaps, 40 - gaps)
+    new = read_new_rows(write(f"tree\n{null}\n"), table.schema.columns([2]))
+    assert new.X["tree"].isna().sum() == gaps
 
 
 def test_options_match_names_loosely(write, rows):

@@ -1,13 +1,21 @@
 import json
+from contextlib import suppress
+from datetime import UTC, datetime
+from unittest.mock import patch
 
 import pandas as pd
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dstui.errors import DstuiError
+from dstui.tables import grid
 from dstui.tables.cells import TEXT
+from dstui.tables.formats.opening import read_blocks
 from dstui.tables.kinds.numerals import read_numbers
+from dstui.tables.new_rows import NewRows
 from dstui.tables.read import read_table
+from dstui.tables.settings import ReadSettings
 
 quick = settings(
     max_examples=30,
@@ -71,3 +79,75 @@ def test_any_text_gives_a_sound_table_or_a_message(write, start, noise):
     assert not table.y.hasnans
     aside = [column.name for column in table.set_aside]
     assert sorted([*table.X, *aside, table.y.name]) == sorted(table.cells)
+
+
+DAYS = [f"%{a}{mark}%{b}{mark}%{c}" for a, b, c in ("Ymd", "dmY", "dmy", "ymd") for mark in "-/."]
+DAYS += ["%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y", "%d-%b-%y", "%b %d, %Y", "%a, %d %b %Y", "%d %B %Y"]
+DATE_FORMATS = [day + time for day in DAYS for time in ("", " %H:%M", " %I:%M:%S %p", "T%H:%M%z")]
+DATE_FORMATS += ["%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m", "%m.%Y", "%b-%y", "%b %Y", "%Y-%m"] * 3
+MARKS = {",.": ".", ".,": ",", " ,": ",", "'.": ".", "_,": ","}
+moments = st.datetimes(datetime(1975, 1, 1), datetime(2039, 1, 1), timezones=st.just(UTC))
+
+
+def scored_in_blocks(write, cells, schema, block_rows, **options):
+    path = write([["x", "other"], *([cell, "a"] for cell in cells)], "new.csv")
+    reader = NewRows(schema)
+    with patch.object(grid, "BLOCK_ROWS", block_rows):
+        blocks = read_blocks(ReadSettings(str(path), **options), ["x"])
+        return [value for block in blocks for value in reader.of_cells(block).X["x"]]
+
+
+def learned(write, cells, **options):
+    rows = [["x", "label"], *([cell, label] for cell in cells for label in "ab")]
+    return read_table(write(rows), header=True, **options)
+
+
+@settings(quick, max_examples=40)
+@given(st.sampled_from(DATE_FORMATS), st.lists(moments, min_size=2, max_size=6), st.integers(1, 6))
+def test_dates_are_read_as_written_or_refused(write, form, dates, block_rows):
+    cells = [date.strftime(form) for date in dates]
+    written = [datetime.strptime(cell, form).replace(tzinfo=None) for cell in cells]
+    told = learned(write, cells[:1], date="x", date_format=form)
+    assert scored_in_blocks(write, cells, told.schema, block_rows) == written
+    with suppress(DstuiError):
+        table = learned(write, cells[:2], date="x")
+        assert table.X["x"].tolist()[::2] == written[:2]
+        assert scored_in_blocks(write, cells, table.schema, block_rows) == written
+
+
+@quick
+@given(
+    st.sampled_from(list(MARKS)),
+    st.lists(st.tuples(st.integers(0, 10**7), st.integers(0, 3)), min_size=1, max_size=6),
+    st.integers(1, 6),
+)
+def test_numbers_are_read_as_written_or_refused(write, marks, figures, block_rows):
+    style = str.maketrans(",.", marks)
+    written = [1234.5, *(number / 10**places for number, places in figures)]
+    plain = ["1,234.5", *(f"{number / 10**places:,.{places}f}" for number, places in figures)]
+    cells = [cell.translate(style).replace("_", "") for cell in plain]
+    schema = learned(write, cells[:1], numeric="x").schema
+    assert scored_in_blocks(write, cells[1:], schema, block_rows) == written[1:]
+    # A model of plain numbers knows nothing of these marks, and the one clue comes last.
+    schema = learned(write, ["1.5"], numeric="x").schema
+    told = scored_in_blocks(write, cells[::-1], schema, block_rows, decimal=MARKS[marks])
+    assert told == written[::-1]
+    with suppress(DstuiError):
+        assert scored_in_blocks(write, cells[::-1], schema, block_rows) == written[::-1]
+
+
+@pytest.mark.parametrize(
+    ("known", "usual", "clue", "cure"),
+    [
+        ({"date": "x"}, "03/11/2023", "13/11/2023", {"date_format": "%d/%m/%Y"}),
+        ({"numeric": "x"}, "2,500", "12,5", {"decimal": ","}),
+    ],
+)
+def test_a_late_clue_never_changes_the_reading(write, known, usual, clue, cure):
+    schema = learned(write, ["08/21/2023" if "date" in known else "1.5"], **known).schema
+    cells = [usual] * 5 + [clue, usual]
+    with pytest.raises(DstuiError, match="--" + next(iter(cure)).replace("_", "-")):
+        scored_in_blocks(write, cells, schema, 3)
+    whole = scored_in_blocks(write, cells, schema, 100)
+    assert scored_in_blocks(write, cells, schema, 3, **cure) == whole
+    assert len(set(whole)) == 2

@@ -18,6 +18,8 @@ def add_file_flags(parser: Any) -> None:
     add("--separator", metavar="TEXT", help="between cells, in place of the guess: ';', tab, space")
     add("--skip", metavar="LINES", help="leave out these lines, as in 1-3,124, and none by guess")
     add("--missing", action="append", default=[], metavar="VALUE", help="this value is a gap")
+    add("--date-format", metavar="FORMAT", help="how dates are written, as in %%d/%%m/%%y")
+    add("--decimal", metavar="MARK", help="the decimal mark: '.' or ','")
 
 
 def add_reading_flags(parser: Any) -> None:
@@ -38,7 +40,8 @@ def settings(args: Namespace) -> ReadSettings:
 
 def file_options(args: Namespace) -> dict[str, Any]:
     """The settings that `add_file_flags` asks for."""
-    options = {name: getattr(args, name) for name in ("encoding", "sheet", "separator", "skip")}
+    names = "encoding", "sheet", "separator", "skip", "date_format", "decimal"
+    options = {name: getattr(args, name) for name in names}
     return {**options, "header": header(args), "missing": tuple(args.missing)}
 
 

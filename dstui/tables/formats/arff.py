@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dstui.errors import DstuiError, counted
 from dstui.tables.formats.text_file import TextFile
 from dstui.tables.grid import Grid, Record, check_size, packed
-from dstui.tables.settings import Kind, ReadSettings
+from dstui.tables.settings import Kind, ReadSettings, is_date_format
 from dstui.tables.wording import Notes, quoted
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -20,6 +20,9 @@ WEIGHT = re.compile(r"[,\s]\s*\{\s*[\d.]+\s*\}$")
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 KINDS: dict[str, Kind | None] = {"date": "date", "string": None}
 KINDS |= dict.fromkeys(("numeric", "real", "integer"), "numeric")
+JAVA_FIELDS = {"yy": "%y", "y+": "%Y", "MM?": "%m", "M+": "%b", "d+": "%d", "D+": "%j", "E+": "%a"}
+JAVA_FIELDS |= {"H+": "%H", "h+": "%I", "m+": "%M", "s+": "%S", "S+": "%f", "a": "%p"}
+JAVA_FIELDS |= {"Z+|X+": "%z"}
 UNLISTED = (
     "{column} has values that its @attribute line does not list, such as {first}. They are kept."
 )
@@ -31,6 +34,7 @@ class Attribute(NamedTuple):
     name: str
     kind: Kind | None
     values: tuple[str, ...] = ()
+    date_format: str | None = None
 
 
 def read_arff(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
@@ -39,9 +43,13 @@ def read_arff(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
     warnings: list[str] = []
     for rows in packed(_records(lines, attributes, file.name, warnings), file.name):
         grid = Grid.of(file.name, rows, [attribute.name for attribute in attributes])
-        for name, (_, kind, values) in zip(grid.cells, attributes, strict=True):
+        for name, (_, kind, values, date_format) in zip(grid.cells, attributes, strict=True):
             if kind:
                 grid.kinds[name] = kind
+            if kind == "numeric" and not grid.cells[name].str.contains(",", regex=False).any():
+                grid.stored[name] = "number"
+            if date_format:
+                grid.declared_formats[name] = date_format
             if values:
                 cells = grid.column(name).dropna()
                 notes.add(UNLISTED, cells[~cells.isin([*map(str.strip, values), "?"])])
@@ -77,7 +85,8 @@ def _attributes(lines: Lines, file: str) -> list[Attribute]:
             values = _words(kind[1:-1]) + _between_commas(kind[1:-1])
             attributes.append(Attribute(name, "nominal", tuple(values)))
         elif (word := re.split(r"[\s\[(]", kind.lower())[0]) in KINDS:
-            attributes.append(Attribute(name, KINDS[word]))
+            pattern = _unquoted(kind[len(word) :].strip()) if word == "date" else ""
+            attributes.append(Attribute(name, KINDS[word], date_format=_date_format(pattern)))
         else:
             raise DstuiError(
                 f"Line {number} of {file} gives {quoted(name)} the type {quoted(kind)}, which "
@@ -85,6 +94,17 @@ def _attributes(lines: Lines, file: str) -> list[Attribute]:
             )
         check_size(file, columns=len(attributes))
     raise DstuiError(f"{file} is empty or has no @data line. Put one between header and rows.")
+
+
+def _date_format(pattern: str) -> str | None:
+    """Java's pattern in strptime's notation, if it can be."""
+
+    def directive(part: re.Match[str]) -> str:
+        fields = (new for old, new in JAVA_FIELDS.items() if re.fullmatch(old, part[0]))
+        return part[0].strip("'") if part[0][0] == "'" else next(fields, "%?")
+
+    form = re.sub(r"'[^']*'|([A-Za-z])\1*", directive, pattern)
+    return form if is_date_format(form) else None
 
 
 def _records(

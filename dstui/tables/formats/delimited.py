@@ -38,6 +38,9 @@ def read_delimited(file: TextFile, asked: ReadSettings, known: Sequence[str]) ->
     source = file.lines(asked.skipped_lines)
     if separator == " " or (separator == "\t" and _is_aligned(head)):
         source = (re.sub(f"[\t{separator}]+", separator, line.strip()) + "\n" for line in source)
+    if escape:  # MySQL's mark for a gap is no escaped N
+        null = re.compile(rf"(?<![^{re.escape(separator)}])\\N(?![^{re.escape(separator)}\n])")
+        source = (null.sub(r"\\\\N", line) for line in source)
     warnings = [] if quote else [QUOTES_AS_TEXT]
     dialect: Any = {"delimiter": separator, "quotechar": quote, "escapechar": escape}
     reader = csv.reader(source, **dialect, skipinitialspace=True, strict=True)

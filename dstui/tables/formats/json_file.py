@@ -16,8 +16,12 @@ from dstui.tables.names import SAVED_INDEX
 from dstui.tables.settings import ReadSettings
 from dstui.tables.wording import quoted
 
-# Numbers stay as typed, so that the label 1.50 does not become 1.5.
-DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+
+class Number(str):
+    """It stays as typed, so that the label 1.50 does not become 1.5."""
+
+
+DECODER = json.JSONDecoder(parse_float=Number, parse_int=Number, parse_constant=Number)
 SPELLED = {None: "", True: "true", False: "false"}
 
 Row = tuple[int, dict[str, str]]
@@ -29,7 +33,7 @@ def read_json(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
         by_line = len(start) != 1 and all(line[0] == "{" and line != "{" for line in start[:1])
         document = None if by_line else _document(file)
         # Any row may bring a new key, so the keys have a pass of their own.
-        keys, warnings = _keys(_rows(file, document, asked))
+        keys, worded, warnings = _keys(_rows(file, document, asked))
         names = list(dict.fromkeys(keys.values()))
         rows = _rows(file, document, asked)
         named = ((line, {keys[key]: cell for key, cell in row.items()}) for line, row in rows)
@@ -39,6 +43,7 @@ def read_json(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
         for block in packed(records, file.name):
             grid = Grid.of(file.name, block, names, warnings)
             grid.unused = {name: SAVED_INDEX for name in names if name in index}
+            grid.stored = {name: "number" for name in names if name not in worded}
             yield grid
     except (RecursionError, UnicodeError) as error:
         raise DstuiError(
@@ -47,16 +52,19 @@ def read_json(file: TextFile, asked: ReadSettings) -> Iterator[Grid]:
         ) from error
 
 
-def _keys(rows: Iterator[Row]) -> tuple[dict[str, str], list[str]]:
-    """The column of each key. A key that stands in for another, in other letter case, joins it."""
+def _keys(rows: Iterator[Row]) -> tuple[dict[str, str], set[str], list[str]]:
+    """The column of each key, and the columns that hold more than numbers. A key that stands in
+    for another, in other letter case, joins it."""
     keys: dict[str, str] = {}
+    worded: set[str] = set()
     warnings = []
     for line, row in rows:
         for key in [key for key in row if key not in keys]:
             keys[key] = find_name(key, [name for name in keys.values() if name not in row]) or key
             if keys[key] != key:
                 warnings.append(f"Key {quoted(key)} on line {line} is read as {quoted(keys[key])}.")
-    return keys, warnings
+        worded.update(keys[key] for key, cell in row.items() if cell and type(cell) is not Number)
+    return keys, worded, warnings
 
 
 def _rows(file: TextFile, document: Any, asked: ReadSettings) -> Iterator[Row]:

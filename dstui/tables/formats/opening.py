@@ -1,5 +1,6 @@
 """From a path to blocks of rows, by the reader that the file's ending names."""
 
+import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ from dstui.tables.settings import ReadSettings
 
 WORKBOOKS, PARQUET = {".xlsx", ".xlsm"}, {".parquet", ".pq"}
 JSON = {".jsonl", ".ndjson", ".json"}
+JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"|\s*\[\s*\[')
 UNREAD = {
     *(".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".html", ".xml", ".png", ".jpg"),
     *(".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".db", ".sqlite", ".h5", ".feather"),
@@ -43,7 +45,7 @@ def read_blocks(asked: ReadSettings, known: Sequence[str] = ()) -> Iterator[Grid
                     grid.target = grid.cells.columns[-1]
                 if len(grid.cells):
                     rows += len(grid.cells)
-                    yield replace(grid, name=inner.stem, missing=asked.missing)
+                    yield replace(grid.as_asked(asked), name=inner.stem)
     except (OSError, EOFError, zlib.error) as error:
         cause = "it is damaged, cut short or not gzip. Copy or pack it again."
         if isinstance(error, OSError) and error.strerror:
@@ -63,7 +65,7 @@ def _from_stdin(stack: ExitStack) -> Path:
     if sys.stdin is None or sys.stdin.isatty():
         raise DstuiError("Nothing is piped in for - to read. Pipe in a table, or name its file.")
     block = sys.stdin.buffer.read(1 << 20)
-    name = "stdin.json" if block.startswith((b'{"', b"[{")) else "stdin"
+    name = "stdin.json" if JSON_START.match(block) else "stdin"
     file = Path(stack.enter_context(TemporaryDirectory()), name)
     with file.open("wb") as copy:
         while copy.write(block):

@@ -4,15 +4,17 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
+import pandas as pd
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
 
 from dstui.errors import DstuiError, unknown
 from dstui.names import find_name
@@ -24,6 +26,7 @@ from dstui.tables.wording import all_quoted, quoted
 
 # A long text is stored once, however many cells hold it.
 MAX_GROWTH, ALWAYS_ALLOWED = 100, 50_000_000
+STORED: tuple[Literal["number", "text"], ...] = ("number", "text")
 PERCENT_FORMAT = re.compile(r'(?:"[^"]*"|\\.|[^"\\%])*%')
 
 
@@ -35,7 +38,7 @@ def read_xlsx(path: Path, asked: ReadSettings, known: Sequence[str]) -> Iterator
             check_size(path.name, unpacked=unpacked)
             book = load_workbook(stream, read_only=True, data_only=True, keep_links=False)
             sheet, notes = _chosen_sheet(book, asked.sheet)
-            rows, percents = _cells(sheet, path.name)
+            rows, percents, last = _cells(sheet, path.name, asked.decimal or ".")
             merged, uncalculated = _merges_and_formulas(sheet)
         except (DstuiError, MemoryError):
             raise
@@ -56,13 +59,19 @@ def read_xlsx(path: Path, asked: ReadSettings, known: Sequence[str]) -> Iterator
                 f"{path.name} repeats long texts so often that its cells hold over {MAX_GROWTH} "
                 "times its size, which is the limit. Shorten them, or remove their column."
             )
-        return lay_out(enumerate(rows, 1), path.name, asked, known, percents)
+        return lay_out(enumerate(rows, 1), path.name, asked, known)
 
     if merged and (first := next(grids(), None)) and len(first.cells):
         _spread(rows, [span for span in merged if span[1] >= first.cells.index[0]])
     for grid in grids():
         # True numbers always have a point here, so commas in text cells settle nothing.
         grid.decimal_mark = "." if usual_decimal_mark(grid.cells, ".") == "." else None
+        places = dict(zip(grid.cells, grid.places, strict=True))
+        grid.shown_as_percent = frozenset(name for name in places if places[name] in percents)
+        for name, i in places.items() if len(grid.cells) else ():
+            held = [how for how in STORED if last.get((i, how), 0) >= grid.cells.index[0]]
+            if held == ["text"] or (held == ["number"] and asked.decimal != ","):
+                grid.stored[name] = held[0]
         grid.warnings = notes + grid.warnings
         yield grid
 
@@ -87,30 +96,41 @@ def _chosen_sheet(book: Any, wanted: str | None) -> tuple[Any, list[str]]:
     return book[title], [f"Read sheet {quoted(title)}, not {others}. To choose, use --sheet."]
 
 
-def _cells(sheet: Any, file: str) -> tuple[list[list[str]], set[int]]:
-    """The rows as text, and the columns whose numbers are mostly shown as percentages."""
+def _cells(
+    sheet: Any, file: str, mark: str
+) -> tuple[list[list[str]], set[int], dict[tuple[int, str], int]]:
+    """The rows as text; the columns whose numbers are mostly shown as percentages; and for each
+    column, the last line that holds figures as a "number" and as "text"."""
+    lines: dict[tuple[int, str], int] = {}
     rows: list[list[str]] = []
     percents: Counter[int] = Counter()
     last = width = 0
     for row in sheet.iter_rows():
         # A cell with nothing but a style is no cell; one that was written empty is.
         used = [i for i, cell in enumerate(row) if cell.value is not None or cell.data_type != "n"]
-        rows.append([_text(cell.value) for cell in row[: max(used, default=-1) + 1]])
+        rows.append([_text(cell.value, mark) for cell in row[: max(used, default=-1) + 1]])
         last, width = len(rows) if used else last, max(width, len(rows[-1]))
         check_size(file, last or len(rows), width)
         for i in used:
             if row[i].data_type == "n":
                 percents[i] += 1 if PERCENT_FORMAT.match(row[i].number_format) else -1
+                lines[i, "number"] = len(rows)
+            elif row[i].data_type == "s" and re.search(r"\d", rows[-1][i]):
+                lines[i, "text"] = len(rows)
     # A sheet has no short rows: its cells keep their places.
     rows = [row + [""] * (width - len(row)) for row in rows[:last]]
-    return rows, {i for i, lead in percents.items() if lead > 0}
+    return rows, {i for i, lead in percents.items() if lead > 0}, lines
 
 
-def _text(value: object) -> str:
+def _text(value: object, mark: str) -> str:
+    if isinstance(value, str):
+        return str(unescape(value))  # openpyxl leaves a carriage return as _x000D_
+    if isinstance(value, timedelta):
+        return str(pd.Timedelta(value))
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return f"{value:.15g}"  # the digits that a spreadsheet shows
+        return f"{value:.15g}".replace(".", mark)  # the digits that a spreadsheet shows
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
     return "" if value is None else str(value)

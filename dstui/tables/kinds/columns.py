@@ -8,15 +8,24 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dstui.arrays import Floats
 from dstui.errors import DstuiError, counted
 from dstui.tables.cells import QUIET_GAPS, is_prose, matches
-from dstui.tables.dates import AS_ISO, NO_DATE, are_dates, are_numbered_dates, read_dates, to_dates
+from dstui.tables.dates import (
+    AS_ISO,
+    NO_DATE,
+    are_dates,
+    are_numbered_dates,
+    read_dates,
+    stated_format,
+    to_dates,
+)
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.numerals import Numbers, read_numbers
 from dstui.tables.kinds.spellings import unify_spellings
 from dstui.tables.names import SAVED_INDEX, is_positional, name_words
 from dstui.tables.schema import Style
-from dstui.tables.settings import Kind
+from dstui.tables.settings import ISO, Kind
 from dstui.tables.wording import Notes, about, first_of, flag, quoted
 
 DATES = "dates or times: --time tests on later rows, and --date makes it an input"
@@ -26,6 +35,7 @@ PADDED = (
     "If these are codes, use --nominal {name}."
 )
 ID_WORDS = {"id", "uid", "key", "serial", "row"}
+SERIAL_WORDS = {"number", "no", "nr", "num", "seq", "sequence", "ref"}
 # In fewer rows, values are all different by chance.
 FEW_ROWS, FEW_VALUES, MANY_VALUES = 10, 10, 1_000
 
@@ -35,22 +45,23 @@ class Column(NamedTuple):
     values: pd.Series
     warnings: Sequence[str] = ()
     unusable: str | None = None
-    style: Style = Style()
+    style: Style = Style(nulls_are_gaps=True)
 
 
 def forced_column(grid: Grid, name: str, kind: Kind) -> Column:
     """A column of the kind that the user chose. It is never set aside."""
     cells, notes = grid.column(name), Notes()
     if kind == "date":
-        days, style, words = read_dates(cells)
+        days, style, words = read_dates(cells, stated=stated_format(grid, name))
         notes.add(NO_DATE, words)
         if 2 * len(words) > cells.count():
             fault = f"has {counted(len(words), 'cell')} with no readable date"
             raise DstuiError(f"{about(cells)}{fault}, such as {first_of(words)}. {AS_ISO}")
+        style = replace(style, date_format=style.date_format or ISO)
         return Column(kind, to_dates(days), notes.texts(), style=style)
     if kind != "numeric":
         return Column(kind, cells)
-    numbers = read_numbers(cells, grid.decimal_mark)
+    numbers = _numbers(cells, grid)
     if len(numbers.words) and not numbers.values.count():
         raise DstuiError(
             f"{about(cells)}cannot be numeric: it has no numbers, only text such "
@@ -65,12 +76,14 @@ def guessed_column(grid: Grid, name: str) -> Column:
     # An index whose values repeat says something about the rows.
     if name in grid.unused and (grid.unused[name] != SAVED_INDEX or mostly_distinct(cells)):
         return Column("nominal", cells, unusable=grid.unused[name])
-    numbers = None if declared in ("nominal", "date") else read_numbers(cells, grid.decimal_mark)
+    numbers = None if declared in ("nominal", "date") else _numbers(cells, grid)
     if numbers is not None and (declared == "numeric" or is_numeric(numbers)):
+        unusable = _unusable_numbers(cells, numbers.values, grid)
+        if unusable != DATES and _are_codes(cells, numbers.values, grid):
+            return Column("nominal", cells, unusable=_unusable_text(cells))
         numbers.note(notes := Notes(), NO_NUMBERS)
         if declared is None:
             notes.add(PADDED, cells[matches(cells, "0[0-9]+")])
-        unusable = _unusable_numbers(numbers.values, grid)
         return Column("numeric", numbers.values, notes.texts(), unusable, _style(numbers, grid))
     if all(value.lower() in QUIET_GAPS - {"?"} for value in cells.dropna().unique()):
         return Column("nominal", cells, unusable="empty")
@@ -93,18 +106,47 @@ def mostly_distinct(values: pd.Series) -> bool:
     return bool(values.count() >= FEW_ROWS and values.nunique() >= 0.9 * values.count())
 
 
+def _numbers(cells: pd.Series, grid: Grid) -> Numbers:
+    mark = grid.stated_mark(str(cells.name))
+    numbers = read_numbers(cells, grid.decimal_mark, stated=mark)
+    if grid.decimal and not is_numeric(numbers) and is_numeric(read_numbers(cells)):
+        raise DstuiError(
+            f"{about(cells)}has numbers such as {first_of(numbers.words)}, which do not fit "
+            f"--decimal '{mark}'. Leave that out or, if they are codes, "
+            f"use {flag('nominal', cells.name)}."
+        )
+    return numbers
+
+
 def _style(numbers: Numbers, grid: Grid) -> Style:
-    is_fraction = numbers.values.name in grid.shown_as_percent and not numbers.style.unit
-    return replace(numbers.style, unit="%", as_fraction=True) if is_fraction else numbers.style
+    style = replace(numbers.style, is_duration=bool(numbers.style.is_duration))
+    is_fraction = numbers.values.name in grid.shown_as_percent and not style.unit
+    return replace(style, unit="%", as_fraction=True) if is_fraction else style
 
 
-def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
+def _are_codes(cells: pd.Series, values: pd.Series, grid: Grid) -> bool:
+    """Digits that are too many for a float, or that the format holds as text beside its numbers."""
+    is_text = grid.stored.get(str(cells.name)) == "text"
+    if not is_text and not values.abs().max() >= 1e15:
+        return False
+    digits = cells[values.notna()]
+    if not matches(digits, "-?[0-9]+").all():
+        return False
+    lengths = digits.str.len()
+    if lengths.min() > 15 or (lengths.max() > 15 and values.nunique() < digits.nunique()):
+        return True
+    one_length = lengths.nunique() == 1 and len(digits) == cells.count()
+    padded = matches(digits, "0[0-9]+").any()
+    return is_text and bool(padded or (one_length and "number" in grid.stored.values()))
+
+
+def _unusable_numbers(cells: pd.Series, values: pd.Series, grid: Grid) -> str | None:
     known, name = values.dropna().to_numpy(), str(values.name)
     if not len(known):
         return "empty"
     if known.min() == known.max():
         return f"constant: always {known[0]:.15g}{' or empty' if values.hasnans else ''}"
-    if are_numbered_dates(known, name):
+    if are_numbered_dates(cells, values.to_numpy()):
         return DATES
     if len(known) < FEW_ROWS or (known % 1 != 0).any():
         return None
@@ -114,11 +156,27 @@ def _unusable_numbers(values: pd.Series, grid: Grid) -> str | None:
             return "a row counter, which gives the class away if the file is sorted"
         if ID_WORDS.intersection(name_words(name)[-1:]):
             return "an identifier: nearly every row has its own number"
+        is_bare = cells.dropna().iloc[0].isdigit()
+        if is_bare and values.nunique() == len(known) >= 2 * FEW_ROWS and _is_serial(known, name):
+            return "a serial number: later rows will have higher ones"
     # Frames that were joined end to end repeat their index.
     if re.fullmatch(r"column_[12]|Unnamed: [01](\.\d+)*", name):
         is_index = values.nunique() > len(known) / 4 and not is_positional(grid.cells.columns[-1])
         return SAVED_INDEX if is_index else None
     return SAVED_INDEX if name == "index" and mostly_distinct(values) else None
+
+
+def _is_serial(numbers: Floats, name: str) -> bool:
+    """Sorted measurements rise too, but they have ties, and crowd where they are common.
+    The settings of an experiment rise from near zero, by one step."""
+    rising = (np.diff(numbers) > 0).mean()
+    in_order, low, high = max(rising, 1 - rising) >= 0.95, numbers.min(), numbers.max()
+    if SERIAL_WORDS.intersection(name_words(name)[-1:]):
+        return bool(in_order or 10_000 <= low < high < 2 * low)
+    unevenness = np.abs(np.sort(numbers) - np.linspace(low, high, len(numbers))).max()
+    return bool(
+        in_order and unevenness < 0.1 * (high - low) and (unevenness > 0.1 or high < 2 * low)
+    )
 
 
 def _nominal_column(typed: pd.Series, numbers: Numbers) -> Column:

@@ -3,14 +3,33 @@
 import numpy as np
 import pandas as pd
 
+from dstui.arrays import Floats
 from dstui.errors import DstuiError
-from dstui.tables.cells import TEXT, filled_values, plain_numbers, text_of
-from dstui.tables.coding import kind_of
-from dstui.tables.dates import AS_ISO, NO_DATE, read_dates, to_dates, to_days
+from dstui.tables.cells import (
+    DATABASE_NULLS,
+    TEXT,
+    filled_values,
+    matches,
+    plain_numbers,
+    text_of,
+    without,
+)
+from dstui.tables.coding import kind_of, numbers_of, style_of
+from dstui.tables.date_formats import day_part, to_days
+from dstui.tables.dates import AS_ISO, NO_DATE, format_flag, read_dates, stated_format, to_dates
 from dstui.tables.grid import Grid
-from dstui.tables.kinds.numerals import INFINITE, Numbers, is_money, read_numbers, same_unit
+from dstui.tables.kinds.numerals import (
+    EITHER_MARK,
+    INFINITE,
+    Numbers,
+    is_money,
+    read_numbers,
+    same_unit,
+)
 from dstui.tables.kinds.spellings import TRUTHS, respelled, respellings
 from dstui.tables.schema import Schema, Style
+from dstui.tables.settings import ISO
+from dstui.tables.table import IN_UTC
 from dstui.tables.wording import Notes, about, first_of, quoted
 
 UNSEEN = (
@@ -33,7 +52,11 @@ class Conformer:
     def __init__(self, schema: Schema, i: int, notes: Notes) -> None:
         self._name, self._kind, self._known = schema.names[i], schema.kinds[i], schema.categories[i]
         self._missing, self._notes = schema.missing, notes
-        self._trained = self._style = schema.styles[i]  # new rows may show what training did not
+        self._trained = schema.styles[i]
+        # How earlier blocks were read, and a cell of theirs that depended on it.
+        self._dates: Style | None = None
+        self._mark: str | None = None
+        self._example = ""
         self._balance = 0  # cells that could be read, less those that could not
         self._first_word = ""
 
@@ -42,10 +65,9 @@ class Conformer:
         if self._kind == "numeric":
             return self._numbers(cells, grid)
         if self._kind == "date":
-            days, self._style, words = read_dates(cells, self._style)
-            self._count(int(np.isfinite(days).sum()), words)
-            self._notes.add(NO_DATE, words)
-            return to_dates(days)
+            return self._read_dates(cells, grid)
+        if self._trained and self._trained.nulls_are_gaps:
+            cells = without(cells, [n for n in DATABASE_NULLS if n not in (self._known or ())])
         if self._known is not None and len(strange := self._unseen(cells)):
             cells = respelled(cells, respellings(strange.unique().tolist(), self._known))
             cells = cells if "?" in self._known else cells.mask(cells == "?")
@@ -54,11 +76,15 @@ class Conformer:
 
     def from_values(self, column: pd.Series, grid: Grid) -> pd.Series:
         """From a DataFrame's column of any type."""
-        if self._kind == kind_of(column) == "date":
-            return to_dates(to_days(column))
-        if self._kind == kind_of(column) == "numeric":
-            numbers = column.to_numpy(dtype=float, na_value=np.nan)
-            return self._true_numbers(pd.Series(numbers, column.index, name=column.name))
+        kind = kind_of(column)
+        if self._kind == kind == "date":
+            days, zone = to_days(column), style_of(column, kind).zone
+            if zone or not column.attrs.get(IN_UTC):
+                self._check_zone(zone, days, column.dropna())
+            return to_dates(days)
+        if self._kind == kind == "numeric":
+            self._check_duration(style_of(column, kind), column.dropna())
+            return self._true_numbers(pd.Series(numbers_of(column), column.index, name=column.name))
         text, known = text_of(column), self._known or ()
         if LOST_BY_PANDAS.intersection(known):
             self._notes.add(MAYBE_LOST, text[text.isna()])
@@ -80,6 +106,45 @@ class Conformer:
         if len(words) and not self._first_word:
             self._first_word = first_of(words)
 
+    def _read_dates(self, cells: pd.Series, grid: Grid) -> pd.Series:
+        stated, earlier = stated_format(grid, str(cells.name)), self._dates
+        days, style, words = read_dates(cells, earlier or self._trained, stated)
+        dated = cells[np.isfinite(days)]
+        self._check_zone(style.zone, days, dated)
+        if (form := style.date_format or ISO) != ISO:
+            before = (earlier and earlier.date_format) or form
+            if day_part(before) != day_part(form):
+                raise DstuiError(
+                    f"In column {quoted(cells.name)}, {self._example} was read as {before}, but "
+                    f"the dates from line {dated.index[0]} on are {form}. If all are, use "
+                    f"{format_flag(form)}; if not, write them in one format."
+                )
+            self._dates, self._example = style, self._example or first_of(dated)
+        self._count(len(dated), words)
+        self._notes.add(NO_DATE, words)
+        return to_dates(days)
+
+    def _check_zone(self, zone: str | None, days: Floats, dated: pd.Series) -> None:
+        """Programs add or drop the Z of a plain day, but a local time is hours off its UTC."""
+        learned = self._trained.zone if self._trained else None
+        if zone is None or learned is None or bool(zone) == bool(learned):
+            return
+        if (zone or learned) == "+0000" and not np.nansum(days % 1):
+            return
+        fault = f"has a time zone ({first_of(dated)}), but the model learned times with none."
+        cure = "Write them with none, in the local time of the model's table."
+        if learned:
+            fault = f"has no time zone ({first_of(dated)}), but the model learned times with one."
+            cure = f"Give each time its zone, as in 2024-01-31 09:30{learned[:3]}:{learned[3:]}."
+        raise DstuiError(f"{about(dated)}{fault} {cure}")
+
+    def _check_duration(self, found: Style, filled: pd.Series) -> None:
+        if found.is_duration and not (self._trained and self._trained.is_duration) and len(filled):
+            raise DstuiError(
+                f"{about(filled)}has durations ({first_of(filled)}), but the model learned plain "
+                "numbers. Convert them to the unit of the model's table."
+            )
+
     def _true_numbers(self, numbers: pd.Series) -> pd.Series:
         style = self._trained or Style()
         if (gaps := np.isinf(numbers)).any():
@@ -94,10 +159,11 @@ class Conformer:
         if (lowered := cells.str.lower()).isin(TRUTHS).any():
             cells = respelled(lowered, TRUTHS).where(lowered.isin(TRUTHS), cells)
         trained, unit = self._trained, self._trained.unit if self._trained else ""
-        numbers = read_numbers(cells, self._decimal_mark(cells, grid), unit or None)
+        numbers = self._in_one_mark(cells, grid)
         values, found = numbers.values, numbers.style
-        if found.has_thousands_marks:
-            self._style = found
+        if cells.name in grid.ticks and (trained is None or trained.is_duration is None):
+            return (values * grid.ticks[str(cells.name)]).round()  # as release 0.2 learned them
+        self._check_duration(found, cells[values.notna()])
         same_mark = trained and found.decimal_mark == trained.decimal_mark
         if trained and same_mark and found.has_thousands_marks <= trained.has_thousands_marks:
             numbers = numbers._replace(open_cells=cells.iloc[:0])
@@ -116,11 +182,27 @@ class Conformer:
             self._notes.add(f"{note}{unit}.", cells[bare & values.notna()])
         return values
 
-    def _decimal_mark(self, cells: pd.Series, grid: Grid) -> str | None:
-        """For cells such as 1,234. What the model's table showed outweighs a few rows' guess."""
-        learned, mark = self._style, grid.decimal_mark
-        if learned is None or grid.kinds.get(str(cells.name)) == "numeric":
-            return mark
+    def _in_one_mark(self, cells: pd.Series, grid: Grid) -> Numbers:
+        """All blocks read a cell such as 1,234 alike, or the file is refused."""
+        mark, stated = self._mark or self._likely_mark(grid), grid.stated_mark(str(cells.name))
+        numbers = read_numbers(cells, mark, self._trained, stated)
+        marked = cells[numbers.values.notna() & matches(cells, ".*[.,].*")]
+        if stated or marked.empty:
+            return numbers
+        if not self._example and len(either := marked[matches(marked, EITHER_MARK)]):
+            self._example = first_of(either)
+        if self._example and self._mark not in (None, numbers.style.decimal_mark):
+            raise DstuiError(
+                f"{about(cells)}has the decimal mark '{self._mark}' above line {cells.index[0]}, "
+                f"but '{numbers.style.decimal_mark}' from there on, so {self._example} could be "
+                "read in two ways. Name the mark with --decimal."
+            )
+        self._mark = numbers.style.decimal_mark
+        return numbers
+
+    def _likely_mark(self, grid: Grid) -> str | None:
+        """What the model's table showed outweighs a few rows' guess."""
+        learned, mark = self._trained or Style(), grid.decimal_mark
         if learned.has_thousands_marks:
             return learned.decimal_mark
         return None if (mark, learned.decimal_mark) == (".", ",") else mark

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.50 and 1.234,5 and $12 and (3) and 7 kg."""
+"""Numbers as people write them: 1,234.50 and 1.234,5 and $12 and (3) and 7 kg; and durations."""
 
 import re
 from contextlib import suppress
@@ -27,6 +27,15 @@ DIGITS = (
 )
 MAYBE_THOUSANDS = r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}"
 MAYBE_DRESSED = r"\P{Nd}{0,6}\p{Nd}[^\pL]*([eE].*|.{0,14})"
+# 1,234 or $1.234: only the other cells can tell a decimal mark from a thousands mark.
+EITHER_MARK = r"[^0-9]*[1-9][0-9]{0,2}[.,][0-9]{3}([^0-9.,].*)?"
+# As pandas, Python, PostgreSQL, spreadsheets and ISO 8601 write them. Some show nothing else.
+_TIME = r":[0-5]\d:[0-5]\d(\.\d+)?"
+ONLY_DURATION = (
+    rf"-?\d+ days?,? \+?\d\d?{_TIME}|(-\d+|2[5-9]|[3-9]\d|\d{{3,}}){_TIME}"
+    r"|-?P(\d+D)?T(\d+H)?(\d+M)?([\d.]+S)?|(\d+d ?)?\d+h ?\d+m(in)?( ?\d+s)?|\d+m(in)? ?\d+s"
+)
+DURATION = rf"{ONLY_DURATION}|\d\d?{_TIME}|-?\d+ days?|P\d+D|\d+(d|h|m|min|s)|\d+d ?\d+h"
 INFINITE = "{column} has {cells} with an infinite value, counted as missing."
 UNREADABLE = "{column} has {cells} with no readable number, counted as missing, such as {first}."
 
@@ -53,7 +62,8 @@ class Numbers(NamedTuple):
     def note(self, notes: Notes, cure: str = "", *, name_unit: bool = True) -> None:
         role = "thousands" if self.style.has_thousands_marks else "decimal"
         doubt = f"{{column}} has {{first}}, read with a {role} mark."
-        notes.add(doubt + " If it is none, write plain numbers.", self.open_cells)
+        other = "." if self.style.decimal_mark == "," else ","
+        notes.add(f"{doubt} If it is none, use --decimal '{other}'.", self.open_cells)
         notes.add(INFINITE, self.infinite)
         unread = pd.concat([self.words, self.unclear_gaps]).sort_index()
         notes.add(UNREADABLE + cure if len(self.words) else UNREADABLE, unread)
@@ -61,11 +71,17 @@ class Numbers(NamedTuple):
             notes.add(f"{{column}} is read without its unit, '{self.style.unit}'.", self.values)
 
 
-def read_numbers(cells: pd.Series, mark: str | None = ".", unit: str | None = None) -> Numbers:
-    """`mark` decides only where the column's own cells leave it open; with None, whichever mark
-    they have is decimal. Numbers with another unit than `unit`, or the usual one, are words."""
-    none = cells.iloc[:0]
-    is_plain = mark == "." or not matches(cells, MAYBE_THOUSANDS).any()
+def read_numbers(
+    cells: pd.Series,
+    mark: str | None = ".",
+    learned: Style | None = None,
+    stated: str | None = None,
+) -> Numbers:
+    """A `stated` decimal mark holds for every cell. `mark` decides only where the column's own
+    cells leave it open; with None, whichever mark they have is decimal. Numbers with another unit
+    than the `learned` or the usual one are words."""
+    none, mark, unit = cells.iloc[:0], stated or mark, (learned and learned.unit) or None
+    is_plain = mark == "." or not matches(cells, r".*\..*" if stated else MAYBE_THOUSANDS).any()
     with suppress(pa.ArrowInvalid):  # the usual column, in one call; a few cells fail sooner
         pa.array(cells.head(100)).cast(pa.float64())
         read = np.asarray(pa.array(cells).cast(pa.float64()))
@@ -77,8 +93,13 @@ def read_numbers(cells: pd.Series, mark: str | None = ".", unit: str | None = No
     text = pd.Series(distinct, dtype=TEXT)
     read, is_open, units = plain_numbers(text), np.zeros(len(text), dtype=bool), none
     style = Style(decimal_mark="." if (read[np.isfinite(read)] % 1).any() else mark)
-    if not is_plain or (np.isnan(read) & matches(text, MAYBE_DRESSED)).any():
-        read, is_open, own, style = _dressed(text, np.bincount(codes), mark, unit)
+    if (learned and learned.is_duration) or _are_durations(text):
+        timed = text[matches(text, DURATION)].str.replace("[PT,]", "", regex=True).str.lower()
+        timed = timed.str.replace("d(?:ays?)?", "D", regex=True)
+        read[timed.index] = pd.to_timedelta(timed, errors="coerce").dt.total_seconds()
+        style = Style(is_duration=True)
+    elif not is_plain or (np.isnan(read) & matches(text, MAYBE_DRESSED)).any():
+        read, is_open, own, style = _dressed(text, np.bincount(codes), mark, unit, bool(stated))
         units = own.take(codes).set_axis(cells.index)[(own != "").to_numpy()[codes]]
     gap, quiet = (text.str.lower().isin(words).to_numpy() for words in (GAP_WORDS, QUIET_GAPS))
     which = (np.isnan(read) & ~gap, gap & ~quiet, np.isinf(read), is_open & ~np.isnan(read))
@@ -87,20 +108,31 @@ def read_numbers(cells: pd.Series, mark: str | None = ".", unit: str | None = No
     return Numbers(values, style, words, unclear, infinite, open_cells, units)
 
 
+def _are_durations(text: pd.Series) -> bool:
+    """By themselves, cells such as 08:17:00 are times of day."""
+    return bool(matches(text, ONLY_DURATION).any() and matches(text, DURATION).mean() > 0.5)
+
+
 def _dressed(
-    text: pd.Series, counts: Integers, mark: str | None, unit: str | None
+    text: pd.Series, counts: Integers, mark: str | None, unit: str | None, is_stated: bool
 ) -> tuple[Floats, Mask, pd.Series, Style]:
     """For each distinct cell, its value, whether its mark is in doubt, and its unit."""
     point, comma, units, digits = _readings(text)
     has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
     needs_point, needs_comma = (has_point & ~has_comma).any(), (has_comma & ~has_point).any()
     is_open = has_point & has_comma & (point != comma)
-    if needs_point != needs_comma:
+    if is_stated:
+        point, is_open = comma if mark == "," else point, np.zeros_like(is_open)
+        has_comma = np.zeros_like(has_comma)
+    elif needs_point != needs_comma:
         mark, is_open = "," if needs_comma else ".", np.zeros_like(is_open)
     elif mark is None and is_open.any():
         mark = "," if matches(digits[is_open], ".*,.*").any() else "."
     read = np.where(has_comma & ((mark == ",") | ~has_point), comma, point)
-    read = np.where(np.isnan(read), plain_numbers(text), read)
+    plain = plain_numbers(
+        text.mask(matches(text, r".*\..*")) if is_stated and mark == "," else text
+    )
+    read = np.where(np.isnan(read), plain, read)
     units = units.where(~np.isnan(read), "")
     if unit is None:
         rows = pd.Series(counts * ~np.isnan(read)).groupby(units.to_numpy()).sum()

@@ -8,10 +8,12 @@ from itertools import takewhile
 from dstui.errors import DstuiError, listed
 from dstui.names import find_name, resolve_names, split_names
 from dstui.tables.cautions import cautions
-from dstui.tables.cells import is_prose
+from dstui.tables.cells import DATABASE_NULLS, filled_values, is_prose
 from dstui.tables.coding import categories_of
+from dstui.tables.dates import are_dates
 from dstui.tables.grid import Grid
-from dstui.tables.kinds.columns import DATES, Column, forced_column, guessed_column
+from dstui.tables.kinds.columns import DATES, Column, forced_column, guessed_column, is_numeric
+from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.kinds.target import guess_target, read_labels
 from dstui.tables.schema import Schema
 from dstui.tables.settings import KINDS, Kind, ReadSettings
@@ -22,7 +24,8 @@ from dstui.tables.wording import quoted
 
 def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}) -> Table:
     """`reserved` has columns with another job, such as the time, set aside with that reason."""
-    grid, names = replace(grid, missing=asked.missing), list(grid.cells.columns)
+    grid, names = grid.as_asked(asked), list(grid.cells.columns)
+    grid.nulls = _nulls(grid)
     reasons = dict.fromkeys(_named(asked.drop, names), "dropped") | dict(reserved)
     forced = _forced_kinds(asked, names)
     y, target, warnings = None, None, list(grid.warnings)
@@ -30,7 +33,9 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
         inputs = [name for name, kind in forced.items() if kind in ("date", "text")]
         target, guessed = _chosen_target(grid, asked.target, list(reasons), inputs)
         labels, notes = read_labels(grid, target, as_typed=forced.get(target) == "nominal")
-        grid.cells, y = grid.cells[labels.notna()], labels.dropna().reset_index(drop=True)
+        if labels.hasnans:
+            grid.cells, labels = grid.cells[labels.notna()], labels.dropna()
+        y = labels.reset_index(drop=True)
         warnings += guessed + notes
         if guessed:
             remarks = takewhile(partial(_is_remarks, grid), names[: names.index(target) : -1])
@@ -53,6 +58,17 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
     table = Table.of(grid, [column.values for column in used], schema, reasons, y)
     warnings += [warning for column in used for warning in column.warnings]
     return replace(table, warnings=[*warnings, *doubtful_rows(grid, table), *cautions(table)])
+
+
+def _nulls(grid: Grid) -> tuple[str, ...]:
+    r"""\N is always a gap. NULL may be a value, unless it also stands among numbers or dates."""
+    nulls = {DATABASE_NULLS[0]}
+    for _, cells in grid.cells.items():
+        if (found := cells.isin(DATABASE_NULLS)).any():
+            others = filled_values(cells[~found].head(1_000))
+            if not others.count() or is_numeric(read_numbers(others)) or are_dates(others):
+                nulls.update(cells[found].unique())
+    return tuple(sorted(nulls))
 
 
 def _named(given: Iterable[str], names: list[str]) -> list[str]:

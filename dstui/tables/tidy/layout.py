@@ -1,6 +1,6 @@
 """From the rows of a sheet or a delimited file to named columns of data."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -22,11 +22,7 @@ SHORT = (
 
 
 def lay_out(
-    records: Iterable[Record],
-    file: str,
-    asked: ReadSettings,
-    known: Sequence[str],
-    percents: Collection[int] = (),
+    records: Iterable[Record], file: str, asked: ReadSettings, known: Sequence[str]
 ) -> Iterator[Grid]:
     """Rows to learn from are tidied as a whole. Rows to score pass block by block, and all stay."""
     blocks = packed((record for record in records if record[0] not in asked.skipped_lines), file)
@@ -54,7 +50,7 @@ def lay_out(
     for rows in chain([body], blocks) if names else ():
         cells = _cells(rows, list(names), short, file)
         grid = Grid.of(file, cells, list(names.values()), warnings + short.texts())
-        grid.shown_as_percent = frozenset(grid.cells.columns[cells.columns.isin(percents)])
+        grid.places = tuple(names)
         grid.has_header, grid.skipped = bool(header), frozenset(skipped)
         yield grid
 
