@@ -31,6 +31,8 @@ READING = {
     "separator": st.sampled_from([";", "|", " ", "tab", "-"]),
     "skip": st.just("1-3,124"),
     "missing": st.just(("-999", "n/a", "a,b")),
+    "date_format": st.just("%d/%m/%y %H:%M"),
+    "decimal": st.just(","),
 }
 ROWS = {
     **dict.fromkeys(["group", "time"], column | st.just(False)),
