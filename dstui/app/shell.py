@@ -13,6 +13,7 @@ from dstui.app.keys import ANY_TABLE, ANYWHERE, STEPS, UNDER_DIALOGS, Guide, Key
 from dstui.app.state.preferences import THEMES
 from dstui.app.steps.guides import GUIDES
 from dstui.app.switchboard import Switchboard
+from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Lines
 from dstui.app.widgets.table.pane import TablePane
 from dstui.miss_costs import BALANCED, MissCosts
@@ -106,7 +107,7 @@ class Shell(Switchboard):
         note = "The first was sent to your terminal's clipboard."
         if EDITED_POOL in lines[0]:
             note += f" Save the pool as {EDITED_POOL} first: f in step 2."
-        self.push_screen(Notice("The same from the command line", [*lines, note]))
+        self.push_screen(Notice("The same from the command line", [*map(literal, lines), note]))
 
     def action_next_theme(self) -> None:
         names, preferences = list(THEMES), self.session.preferences

@@ -21,9 +21,10 @@ from dstui.app.dialogs.files import write_form
 from dstui.app.dialogs.form import Form
 from dstui.app.dialogs.notice import Notice, Question
 from dstui.app.dialogs.palette import Palette
+from dstui.app.flag_words import in_keys
 from dstui.app.main_screen import MainScreen
 from dstui.app.options import Launch
-from dstui.app.state.jobs import READER, Job, Jobs
+from dstui.app.state.jobs import READ, READER, Job, Jobs
 from dstui.app.state.loaded import is_table
 from dstui.app.state.preferences import THEMES, Preferences
 from dstui.app.state.runs import Runs
@@ -31,7 +32,7 @@ from dstui.app.state.session import Session
 from dstui.app.steps.step import Step
 from dstui.app.widgets.literal import AsciiLook
 from dstui.app.widgets.styles import OWN_THEMES
-from dstui.examples import FIRST_EXAMPLE
+from dstui.examples import EXAMPLES, FIRST_EXAMPLE
 from dstui.pbe.settings import RankSettings
 from dstui.reports.safe_text import needs_ascii, printable
 from dstui.tables.settings import ReadSettings
@@ -54,7 +55,8 @@ class Switchboard(App[None], inherit_bindings=False):
         super().__init__()
         self.animation_level = "none"
         self.crash: Exception | None = None
-        self._showing = False
+        self._showing = self._has_started = False
+        self._enters_ahead = 0
         for theme in OWN_THEMES.values():
             self.register_theme(theme)
         self.session = Session(options.plan, options.view, Preferences.load(), options.trust)
@@ -89,6 +91,9 @@ class Switchboard(App[None], inherit_bindings=False):
 
     def _start(self) -> None:
         """After the first paint: read the table, and warm up while the user is choosing."""
+        if self._has_started:
+            return
+        self._has_started = True
         plan = self.session.plan
         source = plan.reading.source or plan.knowledge
         if source and not is_table(source):
@@ -120,10 +125,22 @@ class Switchboard(App[None], inherit_bindings=False):
     async def on_event(self, event: Event) -> None:
         """Text that is typed ahead waits for the field that the key before it has opened."""
         if isinstance(event, KeyPress) and not event.is_forwarded:
+            if event.key == "ctrl+j":  # what a terminal makes of an Enter from before the start
+                event = KeyPress("enter", "\r")
+            self._start()
+            if self._waits_for_the_table(event.key):
+                return
             deadline = time.monotonic() + _OPENING_SECONDS
             while self._field_is_opening() and time.monotonic() < deadline:
                 await asyncio.sleep(0.005)
         await super().on_event(event)
+
+    def _waits_for_the_table(self, key: str) -> bool:
+        """An Enter is kept until a file is read, since what it does depends on what is found."""
+        is_reading = READ in self.jobs.running and self.session.plan.reading.source not in EXAMPLES
+        waits = is_reading and self.session.step == "data" and self.screen is self.main
+        self._enters_ahead = self._enters_ahead + 1 if waits and key == "enter" else 0
+        return bool(self._enters_ahead)
 
     def _field_is_opening(self) -> bool:
         return any(isinstance(s, Form | Palette) and not s.focused for s in self.screen_stack[-1:])
@@ -134,7 +151,7 @@ class Switchboard(App[None], inherit_bindings=False):
                 self._show()
             case messages.Tell(text):
                 self.clear_notifications()
-                self.notify(printable(text), markup=False)
+                self.notify(printable(in_keys(text)), markup=False)
             case messages.Complain(text):
                 self._complain(text)
             case messages.Ask(title, question, answers):
@@ -165,6 +182,10 @@ class Switchboard(App[None], inherit_bindings=False):
 
     def _job_ended(self, failure: str | None) -> None:
         self.receive(messages.Complain(failure) if failure else messages.Changed())
+        if READ not in self.jobs.running:
+            for _ in range(self._enters_ahead if self.session.loaded and not failure else 0):
+                self.simulate_key("enter")
+            self._enters_ahead = 0
 
     def _complain(self, text: str) -> None:
         self._show()

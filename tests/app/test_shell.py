@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from rich.text import Text
 
+from dstui.app.flag_words import CONTROLS, in_keys, key_of
 from dstui.app.keys import ANY_TABLE, ANYWHERE
 from dstui.app.keys_page import refreshed
 from dstui.app.steps.guides import GUIDES
@@ -107,3 +108,37 @@ def test_only_the_cells_that_changed_are_sent_again():
     assert _changed_cells(bar(2), bar(4)) == range(7, 9)
     assert _changed_cells(Text("ab"), Text.assemble("a", ("b", "red"))) == range(1, 2)
     assert _changed_cells(Text("日本"), Text("日x")) == range(4)
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("To choose another, use --target.", "To choose another, use t (class column) in step 1."),
+        ("Use fewer --folds, or more rows.", "Use fewer folds (s in step 2), or more rows."),
+        ("Use --nominal lot.", "Use n (kind) in step 1 on lot."),
+        ("Use --nominal, --numeric or --text.", "Use n (kind) or x (words) in step 1."),
+        ("--separator cannot be 'ab'.", "The separator (r in step 1) cannot be 'ab'."),
+        ("Use --miss-cost LABEL=N or --miss-cost balanced.", "Use $ (costs) or B (balance)."),
+        ("Start dstui with --trust.", None),
+        ("Columns '--time', a--drop and --dropped are odd.", None),
+    ],
+)
+def test_flags_become_keys(said, shown):
+    assert in_keys(said) == (shown or said)
+
+
+def test_every_flag_stands_for_a_key_that_exists():
+    assert [flag for flag, control in CONTROLS.items() if not key_of(control)] == []
+
+
+@in_loop
+async def test_warnings_and_errors_name_keys_but_the_command_keeps_its_flags():
+    parts().assign(size=lambda frame: frame["size"].mask(frame.index < 9, -999)).to_csv("t.csv")
+    async with using("t.csv --target result --folds 99 --pool quick") as user:
+        assert any("--missing -999" in warning for warning in user.session.warnings)
+        await user.press("w")
+        assert "use r (missing values) in step 1 with -999" in user.words
+        await user.press("escape", "enter", "enter")
+        assert "fewer folds (s in step 2)" in user.words
+        await user.press("escape", "C")
+        assert "--folds 99" in user.words

@@ -124,6 +124,12 @@ def test_enter_alone_reaches_the_regions_and_an_idle_app_is_silent(terminal):
     assert_all_end(family)
 
 
+def test_enters_typed_before_the_app_starts_are_not_lost(terminal):
+    app = terminal("t.csv", "--pool", "quick", "--repeats", "1", "--jobs", "1")
+    app.child.send("\r\r")
+    app.see("[3 Build]")
+
+
 @pytest.mark.parametrize("ending", ["hang up", "kill"])
 def test_a_lost_app_leaves_no_process_and_its_build_resumes(terminal, monkeypatch, ending):
     app = in_mid_build(terminal)

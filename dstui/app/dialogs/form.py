@@ -13,6 +13,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
 from dstui.app.dialogs.dialog import Dialog
+from dstui.app.flag_words import in_keys
 from dstui.app.widgets.literal import literal
 from dstui.errors import DstuiError
 from dstui.reports.safe_text import printable
@@ -98,7 +99,7 @@ class Form(Dialog):
         try:
             afterwards = self._accept([entry.value for entry in self._inputs])
         except DstuiError as error:
-            self._help.update(literal(f"! {error}", "bold"))
+            self._help.update(literal(f"! {in_keys(str(error))}", "bold"))
             return
         self.action_close()
         if afterwards:
@@ -129,7 +130,7 @@ class Form(Dialog):
 
     def _explain(self) -> None:
         field, entry = self._focused_field()
-        text = literal(field.help)
+        text = literal(in_keys(field.help))
         if matches := self._matches(field, entry.value):
             # Only the part that is being chosen is listed.
             shared = os.path.commonprefix([*matches, entry.value])  # noqa: RUF071

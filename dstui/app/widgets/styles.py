@@ -6,6 +6,7 @@ from functools import cache
 from rich.text import Text
 from textual.theme import Theme
 
+from dstui.app.flag_words import in_keys
 from dstui.reports.colours import DARK, LIGHT, Colours
 from dstui.reports.emphasis import from_parts, parts_of
 from dstui.reports.safe_text import ascii_words, printable
@@ -66,6 +67,7 @@ class Styles:
 
     def sentence(self, text: str) -> Text:
         """Not laid out yet, so its signs can be spelled out. A warning starts with !."""
+        text = in_keys(text)
         if self.ascii:
             text = from_parts((ascii_words(words), tone) for words, tone in parts_of(text))
         line = self.text(text)

@@ -12,7 +12,6 @@ from dstui.app.dialogs.form import Field, Form
 from dstui.app.keys import ANY_TABLE, bindings
 from dstui.app.messages import Moved, Tell, Work, Write, send
 from dstui.app.state.jobs import Job
-from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.table.row_order import Arrangement, Matcher
 from dstui.app.widgets.table.row_text import RowText
@@ -88,7 +87,7 @@ class TablePane(Pane):
         if self.column is None:
             self.caption(self.sheet.title, self._status)
             self._at_line = []
-            wrapped = literal(self._empty).wrap(self.app.console, max(1, width - 2))
+            wrapped = self.look.sentence(self._empty).wrap(self.app.console, max(1, width - 2))
             return [Text(" ") + line for line in wrapped]
         layout = self._layout(width)
         columns = self._view.columns(layout, self._column, width - 1)

@@ -6,6 +6,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from dstui.app.flag_words import in_keys
 from dstui.app.widgets.styles import Styles
 from dstui.reports.column_widths import Layout
 
@@ -42,7 +43,7 @@ class RowText:
             text = column.text(row, brief=self.layout.brief, width=width)
             if column.unclipped and cell_len(text) > width:
                 text = column.unclipped(row)
-            cells.append(self.look.text(text))
+            cells.append(self.look.text(in_keys(text) if column.title == self.wraps else text))
         at = next((i for i, column in enumerate(columns) if column.title == self.wraps), None)
         if at is None or cells[at].cell_len <= widths[at]:
             return [self._joined(cells, row)]
