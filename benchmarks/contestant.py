@@ -12,6 +12,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 LABEL = "__class__"
@@ -41,16 +42,32 @@ def catboost(X, y, new):
     return {"CatBoost": model.fit(X.fillna(gaps), y).predict_proba(new.fillna(gaps))}
 
 
+def lightgbm(X, y, new):
+    """255 leaves, stopping early on a tenth of the rows, and otherwise as it comes."""
+    import lightgbm as lgb
+
+    nominal = dict.fromkeys(X.select_dtypes(exclude="number"), "category")
+    X, new = X.astype(nominal), new.astype(nominal)
+    classes, y = np.unique(y, return_inverse=True)
+    aside = np.random.default_rng(0).random(len(y)) < 0.1
+    settings = {"objective": "multiclass", "num_class": len(classes), "num_leaves": 255}
+    started = cpu_seconds()
+    model = lgb.train(
+        settings | {"num_threads": 1, "verbosity": -1},
+        lgb.Dataset(X[~aside], y[~aside]),
+        5_000,
+        [lgb.Dataset(X[aside], y[aside])],
+        callbacks=[lgb.early_stopping(20, verbose=False)],
+    )
+    return {"seconds": cpu_seconds() - started, "LightGBM": model.predict(new, num_threads=1)}
+
+
 def dstui(X, y, new):
     from dstui import DynamicSelectionClassifier
 
     started = cpu_seconds()
     model = DynamicSelectionClassifier(random_state=0).fit(X, y)
-    shares = {"seconds": cpu_seconds() - started, "DW": model.predict_proba(new)}
-    if hasattr(model, "_asked"):  # release 0.1 has not
-        members = model._asked(new).probabilities.transpose(1, 0, 2)
-        shares |= dict(zip(model._pool.decider.history.names, members, strict=True))
-    return shares
+    return {"seconds": cpu_seconds() - started, "DW": model.predict_proba(new)}
 
 
 def cpu_seconds():

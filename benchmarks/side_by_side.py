@@ -1,4 +1,4 @@
-"""DW's log loss, accuracy, confidence and build time beside an earlier dstui and two peers.
+"""DW's log loss, accuracy, confidence and build time beside an earlier dstui and some peers.
 
 python -m venv .venv-peers && .venv-peers/bin/pip install "autogluon.tabular[lightgbm,catboost]"
 python benchmarks/side_by_side.py TABLE... --against 952c589 --peers .venv-peers/bin/python
@@ -24,16 +24,14 @@ from sklearn.model_selection import train_test_split
 
 from dstui import read_table
 
-MOST_ROWS = 4_000
 
-
-def write_splits(table: str, seeds: range, folder: Path) -> dict[Path, np.ndarray]:
-    """Train on three quarters of the rows, or on MOST_ROWS. Returns each split's new classes."""
+def write_splits(table: str, seeds: range, most: int, folder: Path) -> dict[Path, np.ndarray]:
+    """Train on three quarters of the rows, or on `most`. Returns each split's new classes."""
     path, target, dropped = [*table.split(":"), "", ""][:3]
     read = read_table(path, target=target) if target else read_table(path)
     X = read.X.drop(columns=dropped.split(","), errors="ignore")
     y, truths = np.unique(read.y, return_inverse=True)[1], {}
-    size = MOST_ROWS if len(y) > 1.25 * MOST_ROWS else 0.75
+    size = most if len(y) > 1.25 * most else 0.75
     for seed in seeds:
         split = folder / f"{Path(path).stem}-{seed}"
         train, new, labels, truths[split] = train_test_split(
@@ -54,26 +52,21 @@ def contest(python: str, method: str, name: str, splits: list[Path], source: Pat
 
 def measures(split: Path, name: str, truth: np.ndarray) -> dict[str, object]:
     result = json.loads(Path(f"{split}.{name}.json").read_text())
-    shares = [np.array(values) for values in result["shares"].values()]
-    losses = [-np.log(s[np.arange(len(truth)), truth].clip(1e-6)).mean() for s in shares]
+    (shares,) = map(np.array, result["shares"].values())
     return {
         "table": split.name.rpartition("-")[0],
         "method": name,
-        "log loss": losses[0],
-        "accuracy": 100 * np.mean(shares[0].argmax(axis=1) == truth),
-        "confidence": 100 * shares[0].max(axis=1).mean(),
+        "log loss": -np.log(shares[np.arange(len(truth)), truth].clip(1e-6)).mean(),
+        "accuracy": 100 * np.mean(shares.argmax(axis=1) == truth),
+        "confidence": 100 * shares.max(axis=1).mean(),
         "CPU seconds": result["seconds"],
-        "members": np.array(losses[1:]),
     }
 
 
 def show(results: pd.DataFrame) -> None:
     for measure in "log loss", "accuracy", "confidence", "CPU seconds":
         table = results.pivot_table(measure, "table", "method", sort=False)
-        if measure == "log loss":
-            ours = results[results["method"] == "now"].groupby("table")["members"]
-            table["best member"] = ours.apply(lambda losses: np.mean([*losses], axis=0).min())
-        table.loc["mean"] = table.mean()
+        table.loc["mean"], table.loc["geometric"] = table.mean(), np.exp(np.log(table).mean())
         print(measure, table.round(4 if measure == "log loss" else 2), sep="\n", end="\n\n")
     if "before" in set(results["method"]):
         now, before = (results[results["method"] == name] for name in ("now", "before"))
@@ -86,6 +79,8 @@ def main() -> None:
     parser.add_argument("tables", nargs="+")
     parser.add_argument("--splits", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0, help="of the first split")
+    parser.add_argument("--rows", type=int, default=4_000, help="the most to learn from")
+    parser.add_argument("--lightgbm", action="store_true", help="also LightGBM")
     parser.add_argument("--against", help="an earlier dstui: its folder, or a git revision")
     parser.add_argument("--peers", help="the Python of an environment with AutoGluon and CatBoost")
     parser.add_argument("--keep", type=Path, help="a folder of results, which are not made again")
@@ -93,11 +88,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, truths = args.keep or Path(scratch), {}
         folder.mkdir(exist_ok=True)
+        seeds = range(args.seed, args.seed + args.splits)
         for table in args.tables:
-            truths |= write_splits(table, range(args.seed, args.seed + args.splits), folder)
+            truths |= write_splits(table, seeds, args.rows, folder)
         methods = {"now": (sys.executable, "dstui", CHECKOUT)}
         if args.against:
             methods["before"] = (sys.executable, "dstui", source_of(args.against, Path(scratch)))
+        if args.lightgbm:
+            methods["lightgbm"] = (sys.executable, "lightgbm", "")
         if args.peers:
             methods |= {peer: (args.peers, peer, "") for peer in ("autogluon", "catboost")}
         for name, (python, method, source) in methods.items():

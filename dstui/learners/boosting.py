@@ -1,5 +1,7 @@
 """Gradient boosting by LightGBM, kept as its own text so that saving takes no pickle."""
 
+import math
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Self
@@ -10,6 +12,7 @@ from sklearn.utils import Tags
 
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
+from dstui.learners.class_shares import learn_shares, with_shares
 from dstui.learners.numeric_classifier import WITH_GAPS, NumericClassifier
 from dstui.learners.seeding import seeded_generator
 
@@ -21,11 +24,15 @@ _ROUNDS_BETWEEN_CHECKS = 5
 _MORE_ROUNDS = 1.15  # all the rows bear more rounds than four fifths of them
 _MAX_REFITTED_ROWS = 20_000
 _LONGEST_STEP = 0.2
+# What LightGBM writes of each tree and never reads to predict. It is half of the text.
+_STATISTICS = re.compile(
+    r"^(tree_sizes|split_gain|leaf_(weight|count)|internal_(value|weight|count))=.*\n", re.MULTILINE
+)
 _SETTINGS = {
     "feature_fraction": 0.6,
     "lambda_l2": 1.0,
     "min_data_in_bin": 1,
-    "cat_smooth": 20,
+    "cat_smooth": 20,  # also the fewest rows of a value that is split on: see class_shares.py
     "min_data_per_group": 20,
     "max_cat_to_onehot": 8,
     "num_threads": 1,
@@ -47,10 +54,14 @@ class BoostedTrees(NumericClassifier):
     learning_rate : the step taken by each round.
     max_leaf_nodes : the most leaves in a tree.
     early_stopping : whether a fifth of the rows, set aside, chooses the number of rounds.
+    max_set_aside : the most rows that are set aside.
+    class_shares : whether a nominal column of rare values is joined by their class shares.
     random_cuts : whether each column is tried at one random cut, which suits few rows.
     nominal : the positions of the columns that hold category codes. A negative code is a gap.
     random_state : a seed, a RandomState or None.
     """
+
+    shares_: Sequence[tuple[int, Floats]] = ()
 
     def __init__(
         self,
@@ -60,6 +71,8 @@ class BoostedTrees(NumericClassifier):
         learning_rate: float = 0.06,
         max_leaf_nodes: int = 8,
         early_stopping: bool = True,
+        max_set_aside: int = 10_000,
+        class_shares: bool = True,
         random_cuts: bool = False,
         nominal: Sequence[int] = (),
         random_state: int | np.random.RandomState | None = None,
@@ -69,6 +82,8 @@ class BoostedTrees(NumericClassifier):
         self.learning_rate = learning_rate
         self.max_leaf_nodes = max_leaf_nodes
         self.early_stopping = early_stopping
+        self.max_set_aside = max_set_aside
+        self.class_shares = class_shares
         self.random_cuts = random_cuts
         self.nominal = nominal
         self.random_state = random_state
@@ -77,9 +92,12 @@ class BoostedTrees(NumericClassifier):
         X, labels = self._checked_training_rows(X, y, **WITH_GAPS)
         lightgbm, generator = _lightgbm(), seeded_generator(self.random_state)
         settings = self._settings(*X.shape) | {"seed": int(generator.integers(2**31))}
+        if self.class_shares:
+            X, self.shares_ = learn_shares(X, labels, self.nominal, generator)
         rows = lightgbm.Dataset(X, labels, categorical_feature=list(self.nominal), params=settings)
         booster, self.n_iter_ = None, self._most_rounds
-        aside = _set_aside(labels, generator) if self.early_stopping else labels[:0]
+        every = max(_SET_ASIDE_EVERY, math.ceil(len(X) / self.max_set_aside))
+        aside = _set_aside(labels, every, generator) if self.early_stopping else labels[:0]
         if len(aside):
             booster = lightgbm.Booster(settings, rows.subset(np.delete(np.arange(len(X)), aside)))
             booster.add_valid(rows.subset(aside), "aside")
@@ -89,11 +107,11 @@ class BoostedTrees(NumericClassifier):
             self.n_iter_ = min(self._most_rounds, round(self.n_iter_ * _MORE_ROUNDS))
             for _ in range(self.n_iter_):
                 booster.update()
-        self.model_ = booster.model_to_string(self.n_iter_)
+        self.model_ = _STATISTICS.sub("", booster.model_to_string(self.n_iter_))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        X = self._checked_rows(X, **WITH_GAPS)
+        X = with_shares(self._checked_rows(X, **WITH_GAPS), self.shares_)
         scores = _booster(self.model_).predict(X, raw_score=True, num_threads=1)
         if scores.ndim == 1:
             scores = np.column_stack([np.zeros(len(X)), scores])[:, : len(self.classes_)]
@@ -137,11 +155,11 @@ class BoostedTrees(NumericClassifier):
         return best
 
 
-def _set_aside(labels: Integers, generator: np.random.Generator) -> Integers:
-    """Every fifth row of each class, in random order, so a tiny class keeps all of its rows."""
+def _set_aside(labels: Integers, every: int, generator: np.random.Generator) -> Integers:
+    """One in `every` of each class's rows, at random, so a tiny class keeps all of its rows."""
     shuffled = generator.permutation(len(labels))
-    every = slice(_SET_ASIDE_EVERY - 1, None, _SET_ASIDE_EVERY)
-    return np.sort(np.concatenate([shuffled[labels[shuffled] == c][every] for c in set(labels)]))
+    some = slice(every - 1, None, every)
+    return np.sort(np.concatenate([shuffled[labels[shuffled] == c][some] for c in set(labels)]))
 
 
 @lru_cache(maxsize=4)

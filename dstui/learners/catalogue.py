@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from dstui.learners.parameters import Parameter
 
@@ -17,9 +18,10 @@ class Entry:
 
     `medium` replaces defaults on a table of more than MEDIUM_TABLE_ROWS, and `large` replaces
     those in turn. `max_rows` caps the rows of one fit, for learners whose cost grows faster than
-    the rows. `view` is the form of the columns that it takes (see `Inputs.form`). `cost` is a rough
-    guide to the time of a fit: seconds to start, per thousand rows fitted, and per thousand rows
-    answered.
+    the rows. `grown` has what replaces all these if a trial shows that the learner is worth more
+    time, by the rows beyond which each applies. `view` is the form of the columns that it takes
+    (see `Inputs.form`). `cost` is a rough guide to the time of a fit: seconds to start, per
+    thousand rows fitted, and per thousand rows answered.
     """
 
     title: str
@@ -31,14 +33,21 @@ class Entry:
     medium: Mapping[str, object] = field(default_factory=dict)
     large: Mapping[str, object] = field(default_factory=dict)
     max_rows: int | None = None
+    grown: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     view: str = "prepared"
 
-    def defaults(self, n_rows: int) -> dict[str, object]:
-        return {
+    def defaults(self, n_rows: int, *, grown: bool = False) -> dict[str, Any]:
+        """The parameters, and `max_rows`."""
+        defaults = {
+            "max_rows": self.max_rows,
             **{name: parameter.default for name, parameter in self.parameters.items()},
             **(self.medium if n_rows > MEDIUM_TABLE_ROWS else {}),
             **(self.large if n_rows > LARGE_TABLE_ROWS else {}),
         }
+        for beyond, changes in self.grown.items():
+            if grown and n_rows > beyond:
+                defaults |= changes
+        return defaults
 
 
 _LINEAR_ROWS = 200_000  # more would cost memory, and hardly move so few weights
@@ -74,6 +83,11 @@ def _forest(title: str, description: str, name: str, cost: tuple[float, float, f
         {"n_estimators": Parameter(80, "Trees", high=5000), **_TREE},
         medium={"n_estimators": 40, "min_samples_leaf": 3},
         max_rows=20_000,
+        grown={
+            MEDIUM_TABLE_ROWS: {"n_estimators": 100, "min_samples_leaf": 1},
+            # Leaves of one row would be most of a saved run.
+            40_000: {"n_estimators": 60, "min_samples_leaf": 5, "max_rows": 100_000},
+        },
         view="plain",
     )
 
@@ -146,6 +160,7 @@ CATALOGUE = {
         fixed={"break_ties": True},
         medium={"C": 1.0},  # a closer fit is slower
         max_rows=2_000,
+        grown={MEDIUM_TABLE_ROWS: {"C": 10.0, "max_rows": 4_000}},
     ),
     "kernel_ridge": Entry(
         "kernel ridge",
@@ -154,6 +169,7 @@ CATALOGUE = {
         (0.005, 0.12, 0.015),
         {"bandwidth": Parameter(2.0, "How far likeness reaches", low=0.01, high=100)},
         max_rows=1_500,
+        grown={MEDIUM_TABLE_ROWS: {"max_rows": 4_000}},
     ),
     "random_forest": _forest(
         "random forest", "Averages trees grown on resampled rows", "RandomForest", (0.03, 0.1, 0.01)
@@ -174,7 +190,11 @@ CATALOGUE = {
             "early_stopping": Parameter(
                 False, "Whether to stop when gains end", choices=_YES_OR_NO
             ),
+            "max_set_aside": Parameter(10_000, "Most rows set aside to see when gains end"),
             "random_cuts": Parameter(True, "Whether to cut at random", choices=_YES_OR_NO),
+            "class_shares": Parameter(
+                True, "Whether rare values are also read by their classes", choices=_YES_OR_NO
+            ),
         },
         medium={
             "max_iter": 400,
@@ -184,15 +204,21 @@ CATALOGUE = {
             "random_cuts": False,
         },
         large={"max_iter": 200, "learning_rate": 0.1, "max_leaf_nodes": 24},
+        grown={
+            LARGE_TABLE_ROWS: {"max_iter": 600},
+            40_000: {"max_iter": 1000, "learning_rate": 0.15, "max_leaf_nodes": 40},
+            300_000: {"max_leaf_nodes": 127},
+        },
         view="coded",
     ),
     "neural_network": Entry(
         "neural network",
-        "One hidden layer, trained by backpropagation",
+        "Hidden layers, trained by backpropagation",
         "dstui.learners.network.Network",
         (0.04, 0.02, 0.0005),
         {
-            "hidden_layer_sizes": Parameter(50, "Hidden units", high=2000),
+            "hidden_layer_sizes": Parameter(50, "Units in a hidden layer", high=2000),
+            "n_layers": Parameter(1, "Hidden layers", high=10),
             "alpha": Parameter(0.3, "Penalty on large weights", low=0.0, high=1000),
             "learning_rate_init": Parameter(0.02, "Size of the first step", low=1e-6, high=1),
             "max_iter": Parameter(80, "Passes over the rows", high=10_000),
@@ -200,6 +226,17 @@ CATALOGUE = {
         medium={"max_iter": 25},
         large={"alpha": 0.05, "learning_rate_init": 0.01},
         max_rows=50_000,
+        grown={
+            0: {
+                "hidden_layer_sizes": 128,
+                "n_layers": 2,
+                "alpha": 0.03,
+                "learning_rate_init": 0.01,
+                "max_iter": 40,
+            },
+            40_000: {"max_iter": 25, "max_rows": 1_000_000},
+            300_000: {"max_iter": 12, "alpha": 0.01, "learning_rate_init": 0.005},
+        },
     ),
     "oblique_tree": Entry(
         "oblique tree",
@@ -240,6 +277,20 @@ CATALOGUE = {
         },
         max_rows=5_000,
         view="coded",
+    ),
+    "hybrid_tree": Entry(
+        "hybrid tree",
+        "Each node picks its kind of test, after MCS",
+        "dstui.learners.hybrid.HybridTreeClassifier",
+        (0.03, 0.6, 0.15),
+        {
+            "tests": Parameter(
+                "all",
+                "Kinds of test that a node may use",
+                choices=("all", "column", "linear", "neighbours"),
+            )
+        },
+        max_rows=5_000,
     ),
     "class_mixture": Entry(
         "class mixture",

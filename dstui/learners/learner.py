@@ -25,12 +25,17 @@ Chooser = Callable[[Coded, Integers, Stakes], list[tuple[int, ...]]]
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """An unfitted estimator, with the spec that it was made from or a bare one that names it."""
+    """An unfitted estimator, with the spec that it was made from or a bare one that names it.
+
+    `asked` is that spec before its defaults were filled in for a table of `n_rows`.
+    """
 
     spec: LearnerSpec
     estimator: Any
     chooser: Chooser | None = None
     own_view: str | None = None
+    asked: LearnerSpec | None = None
+    n_rows: int = 0
 
     @classmethod
     def given(cls, name: str, estimator: Any) -> "Learner":
@@ -63,7 +68,19 @@ class Learner:
             estimator = resolve_name(entry.path)(**entry.fixed, **spec.params)
         else:
             estimator = cls.given(spec.name, _imported(spec)).estimator
-        return cls(spec, estimator, chooser if spec.subset else None)
+        return cls(spec, estimator, chooser if spec.subset else None, asked=member, n_rows=n_rows)
+
+    @property
+    def can_grow(self) -> bool:
+        return self.asked is not None and self.asked.can_grow(self.n_rows)
+
+    def grown(self, n_rows: int | None = None) -> "Learner":
+        """With the fuller defaults for its table, or for `n_rows`. What the user set stays."""
+        if self.asked is None or self.asked.entry is None:
+            return self
+        sized = self.asked.sized(n_rows or self.n_rows, grown=True)
+        spec = replace(self.spec, params=sized.params, max_rows=sized.max_rows)
+        return Learner.made(spec, self.n_rows, self.chooser)
 
     @property
     def name(self) -> str:

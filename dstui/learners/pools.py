@@ -10,7 +10,7 @@ import tomli_w
 from dstui.errors import DstuiError, unknown
 from dstui.examples import locate
 from dstui.files import read_toml, replacing
-from dstui.learners.catalogue import CATALOGUE, CRITERIA, Entry
+from dstui.learners.catalogue import CATALOGUE, CRITERIA, MEDIUM_TABLE_ROWS, Entry
 from dstui.learners.parameters import Parameter, spelled
 from dstui.limits import MAX_MODELS
 
@@ -40,15 +40,17 @@ class LearnerSpec:
     def entry(self) -> Entry | None:
         return CATALOGUE.get(self.kind)
 
-    def sized(self, n_rows: int) -> "LearnerSpec":
+    def sized(self, n_rows: int, *, grown: bool = False) -> "LearnerSpec":
         """The same learner with every default filled in, as it would be for so many rows."""
         if self.entry is None:
             return self
-        return replace(
-            self,
-            params={**self.entry.defaults(n_rows), **self.params},
-            max_rows=self.max_rows or self.entry.max_rows,
-        )
+        defaults = self.entry.defaults(n_rows, grown=grown)
+        max_rows = defaults.pop("max_rows")
+        return replace(self, params={**defaults, **self.params}, max_rows=self.max_rows or max_rows)
+
+    def can_grow(self, n_rows: int) -> bool:
+        """On a small table every learner is already as full as pays."""
+        return n_rows > MEDIUM_TABLE_ROWS and self.sized(n_rows, grown=True) != self.sized(n_rows)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def make_learners(
         if spec.subset:
             spec = replace(spec, columns=_ranked(ranking, spec.subset) if ranking else ())
         spec = replace(spec, columns=tuple(resolve_names(spec.columns, names)))
-        learners.append(Learner(spec, learner.estimator, chooser if spec.subset else None))
+        learners.append(replace(learner, spec=spec, chooser=chooser if spec.subset else None))
     return learners
 
 

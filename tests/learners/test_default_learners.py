@@ -1,25 +1,29 @@
 """The learners that dstui writes for the default pool, against slow versions and scikit-learn."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.special import log_softmax
 from sklearn.datasets import make_blobs, make_classification
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
-from dstui.learners import kernel_ridge, network
+from dstui.learners import boosting, kernel_ridge, network
 from dstui.learners.boosting import BoostedTrees
 from dstui.learners.forests import ExtraTrees, RandomForest
 from dstui.learners.kernel_ridge import KernelRidge
 from dstui.learners.logistic import Logistic, SplineLogistic
 from dstui.learners.network import Network
-from dstui.settings import repeats_for
+from dstui.learners.timing import repeats_for
 
 LEARNERS = [
     lambda: RandomForest(n_estimators=10, random_state=0),
     lambda: ExtraTrees(n_estimators=10, random_state=0),
     lambda: BoostedTrees(max_iter=20, learning_rate=0.2, random_state=0),
     lambda: Network(max_iter=30, random_state=0),
+    lambda: Network(max_iter=30, n_layers=2, random_state=0),
     Logistic,
     SplineLogistic,
     KernelRidge,
@@ -100,15 +104,18 @@ def test_kernel_ridge_stretches_the_columns_that_matter():
     assert stretch[:2].min() > 1.3 * stretch[2:].max()
 
 
-def test_the_networks_gradient_is_the_slope_of_its_log_loss():
+@pytest.mark.parametrize("inner", [[], [(5, 4)], [(5, 6), (7, 4)]])
+def test_the_networks_gradient_is_the_slope_of_its_log_loss(inner):
     rng = np.random.default_rng(0)
     X, truth = np.c_[rng.normal(size=(9, 2)), np.ones(9)], np.eye(3)[np.arange(9) % 3]
-    layers = rng.normal(size=(3, 4)), rng.normal(size=(5, 3))
-    slopes = np.empty((3, 4)), np.empty((5, 3))
+    layers = [rng.normal(size=shape) for shape in [(3, 4), *inner, (5, 3)]]
+    slopes = [np.empty(layer.shape) for layer in layers]
     network._backpropagate(X, truth, layers, slopes)
 
     def loss():
-        scores = np.maximum(X @ layers[0], 0) @ layers[1][:-1] + layers[1][-1]
+        scores = X @ layers[0]
+        for layer in layers[1:]:
+            scores = np.maximum(scores, 0) @ layer[:-1] + layer[-1]
         return -(log_softmax(scores, axis=1) * truth).sum() / 9
 
     for layer, slope in zip(layers, slopes, strict=True):
@@ -129,6 +136,49 @@ def test_boosting_takes_category_codes_and_gaps():
     X = np.c_[rng.integers(6, size=400), np.where(rng.random(400) < 0.3, np.nan, 1)]
     y = (X[:, 0] % 2 == 0) | np.isnan(X[:, 1])
     assert BoostedTrees(max_iter=40, nominal=(0,), random_state=0).fit(X, y).score(X, y) == 1
+
+
+def towns(n_rows):
+    """150 towns, of which the even ones have class 1, and a column of noise."""
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.integers(150, size=n_rows), rng.normal(size=n_rows)]
+    return X, X[:, 0] % 2 == 0, rng
+
+
+@pytest.mark.parametrize("random_cuts", [False, True])
+def test_boosting_reads_a_column_whose_values_have_few_rows_each(random_cuts):
+    X, y, _ = towns(1_500)
+    model = BoostedTrees(max_iter=60, random_cuts=random_cuts, nominal=(0,), random_state=0)
+    assert model.fit(X[:1_000], y[:1_000]).score(X[1_000:], y[1_000:]) > 0.95
+    unknown = model.predict_proba([[999, 0], [-1, 0], [np.nan, 0]])
+    assert unknown == pytest.approx(unknown[[0, 0, 0]])
+
+
+def test_boosting_does_not_learn_rare_values_of_noise_by_heart():
+    X, _, rng = towns(1_500)
+    y = X[:, 1] + rng.normal(size=len(X)) > 0
+    blind, reading = (
+        BoostedTrees(class_shares=shares, nominal=(0,), random_state=0)
+        .fit(X[:700], y[:700])
+        .predict_proba(X[700:])
+        for shares in (False, True)
+    )
+    assert log_loss(y[700:], reading) < 1.03 * log_loss(y[700:], blind)
+
+
+def test_common_values_get_no_class_shares():
+    X, y, _ = towns(1_000)
+    X[:, 0] %= 10
+    assert BoostedTrees(max_iter=2, nominal=(0,)).fit(X, y).shares_ == []
+
+
+def test_boostings_text_predicts_the_same_without_its_statistics(monkeypatch):
+    X, y = clouds(3)
+    short = BoostedTrees(max_iter=10, random_state=0).fit(X, y)
+    monkeypatch.setattr(boosting, "_STATISTICS", re.compile("^$never"))
+    whole = BoostedTrees(max_iter=10, random_state=0).fit(X, y)
+    assert len(short.model_) < 0.7 * len(whole.model_)
+    assert np.array_equal(short.predict_proba(X), whole.predict_proba(X))
 
 
 def test_many_classes_get_fewer_rounds_and_fewer_repeats():

@@ -8,22 +8,26 @@ from typing import Any
 import numpy as np
 
 from dstui.errors import DstuiError, listed
-from dstui.folds import recent_folds
+from dstui.folds import NEVER, Folds, recent_folds
 from dstui.learners.cautions import learner_warnings
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.oblique import ObliqueTreeClassifier, compile_kernels
 from dstui.learners.pools import check_size
 from dstui.learners.prepare import Preparation
+from dstui.learners.timing import HISTORY_ROWS, has_rows_to_spare, repeats_for, steps_a_fold
 from dstui.progress import Monitor, Progress
 from dstui.selection.build.collector import STAGE, Collector
 from dstui.selection.build.fitting import FitJob, Fitted
+from dstui.selection.build.growth import Sizing
 from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
-from dstui.settings import BuildSettings, repeats_for
+from dstui.settings import BuildSettings
 from dstui.workers.base import InProcess, Workers
 from dstui.workers.checkpoints import Checkpoints
 
+_ENOUGH = 2_000
+"""The groups, and the rows outside the commonest class, that a lone fold must have."""
 _NOTHING_TO_CONFINE = "--subset has no effect: no model is fitted. Add a --pool for it to confine."
 
 
@@ -39,7 +43,7 @@ class BuildContext:
 
 @dataclass(frozen=True, eq=False)
 class Built:
-    """`learners` are those that were kept. `dropped` repeats the warnings about the others."""
+    """`learners` are those that were kept, as sized. `dropped` has the warnings about the rest."""
 
     history: History
     learners: list[Learner]
@@ -67,16 +71,13 @@ def build_history(
         )
     if not training.coded.schema.names:
         raise DstuiError("The table has no column to learn from. Add some, or leave out --pool.")
-    n_folds, seed = settings.folds, int(settings.seed)
-    if training.times is None:
-        repeats = settings.repeats or repeats_for(len(training.y), len(training.classes))
-        folds = training.deal(n_folds, repeats, seed)
-    else:
-        folds = recent_folds(training.times, training.groups, n_folds)
+    seed, folds = int(settings.seed), _folds(training, settings)
     # Workers are sent only what their fits need.
     takes_raw = any(learner.view == "raw" for learner in learners)
     sent = replace(training, raw=training.raw if takes_raw else None, given=None)
-    job = FitJob(sent, learners, folds, seed, preparation)
+    sizing = Sizing(sent, learners, seed, context.workers, context.monitor, context.checkpoints)
+    learners, of_fold = sizing.sized(folds)
+    job = FitJob(sent, learners, folds, seed, preparation, of_fold)
     collector, checkpoints, monitor = Collector(job, folds), context.checkpoints, context.monitor
 
     def history() -> History:
@@ -111,7 +112,7 @@ def build_history(
             f"Every learner failed. {' '.join(collector.dropped()[:3])} "
             f"Change their parameters, or choose another pool. {collector.log_note}".rstrip()
         )
-    warnings = _thin_classes(training, n_folds) + collector.dropped() + collector.warnings()
+    warnings = _thin_classes(training, settings.folds) + collector.dropped() + collector.warnings()
     if checkpoints and checkpoints.problem:
         warnings.append(checkpoints.problem)
     kept = [learners[j] for j in collector.kept]
@@ -125,6 +126,20 @@ def build_history(
         collector.dropped(),
         collector.reused,
     )
+
+
+def _folds(training: Training, settings: BuildSettings) -> Folds:
+    n_rows, seed = len(training.y), int(settings.seed)
+    if training.times is not None:
+        steps = steps_a_fold(n_rows, settings)
+        return recent_folds(training.times, training.groups, settings.folds, steps)
+    if has_rows_to_spare(n_rows, settings):
+        outside_commonest = n_rows - np.bincount(training.y).max()
+        evidence = min(outside_commonest, training.stakes.n_units(n_rows))
+        if (n_parts := min(n_rows // HISTORY_ROWS, evidence // _ENOUGH)) >= settings.folds:
+            return Folds(np.where(training.deal(n_parts, 1, seed).of_row == 0, 0, NEVER), 1)
+    repeats = settings.repeats or repeats_for(n_rows, len(training.classes))
+    return training.deal(settings.folds, repeats, seed)
 
 
 def _no_models(training: Training) -> History:

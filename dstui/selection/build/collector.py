@@ -20,9 +20,10 @@ _MAX_PROBABILITIES = 500_000_000
 
 class Collector:
     def __init__(self, job: FitJob, folds: Folds) -> None:
-        self._job, self._folds = job, folds
-        self._n_folds = folds.n_folds
-        n_repeats, m = folds.of_row.shape
+        self._job, self._n_folds = job, folds.n_folds
+        self._rows = slice(None) if job.history_rows is None else job.history_rows
+        self._fold_of_row, self._y = folds.of_row[:, self._rows], job.training.y[self._rows]
+        n_repeats, m = self._fold_of_row.shape
         n, n_classes = len(job.learners), len(job.training.classes)
         if n_repeats * m * n * n_classes > _MAX_PROBABILITIES:
             raise DstuiError(
@@ -69,10 +70,10 @@ class Collector:
         if fit.repeat == FINAL:
             self._final[j] = result
             return
-        rows = self._folds.of_row[fit.repeat] == fit.fold
+        rows = self._fold_of_row[fit.repeat] == fit.fold
         self._answers[fit.repeat, rows, j] = result.answers
         self._probabilities[fit.repeat, rows, j] = result.probabilities
-        self._right[j] += (result.answers == self._job.training.y[rows]).sum()
+        self._right[j] += (result.answers == self._y[rows]).sum()
         self._asked[j] += len(result.answers)
 
     @property
@@ -97,16 +98,17 @@ class Collector:
         if self.has_final_fits:
             responses = np.column_stack([self._final[j].answers for j in kept])
             leaves = np.column_stack([np.asarray(self._final[j].leaves) for j in kept])
-        history = History(
+        groups = self._job.training.groups
+        return History(
             tuple(self._job.learners[j].name for j in kept),
-            self._job.training.y,
+            self._y,
             np.ascontiguousarray(self._answers[:repeats, :, columns]),
             np.ascontiguousarray(self._probabilities[:repeats, :, columns]),
             responses,
             leaves,
-            groups=self._job.training.groups,
+            groups=None if groups is None else groups[self._rows],
+            rows=self._job.history_rows,
         )
-        return history.part(self._folds.held_out_rows) if self._folds.in_time else history
 
     def models(self) -> list[Model]:
         return [model for j in self.kept if (model := self._final[j].model)]

@@ -1,6 +1,7 @@
 """One fit of one learner: the task that workers run."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -22,9 +23,9 @@ from dstui.workers.base import Failure
 from dstui.workers.threads import fitting_alone
 
 FINAL = -1
-"""In place of a repeat: the fit on all rows, which answers those same rows."""
+"""In place of a repeat: the fit on all rows, which answers the history's rows."""
 
-_FEW_CLASSES = 20
+_FEW_CLASSES, _FEW_ROWS = 20, 50_000
 _STEP = 2.0**-14
 
 
@@ -76,6 +77,8 @@ class FitJob:
     seed: int
     preparation: Preparation | None = None
     """For the final fits. Without it, they learn one."""
+    of_fold: Mapping[tuple[int, int], list[Learner]] = field(default_factory=dict)
+    """The learners of a repeat's fold, where they are not sized as those of the final fits."""
     _split: _Split | None = None
 
     def __call__(self, fit: Fit) -> Fitted | Failure:
@@ -88,11 +91,22 @@ class FitJob:
     def key(self, fit: Fit) -> str:
         """Names everything that the fit's result depends on."""
         table, repeats, learners = self._keys
-        folds = None if fit.repeat == FINAL else repeats[fit.repeat]
-        return repr((table, folds, fit.batch, learners[fit.learner]))
+        is_of_all_rows = fit.repeat == FINAL and self.history_rows is None
+        folds = None if is_of_all_rows else repeats[fit.repeat]
+        return repr((table, folds, fit.batch, learners[self._learner(fit)]))
+
+    @cached_property
+    def history_rows(self) -> Integers | None:
+        """The rows that are ever held out, unless all are."""
+        if self.folds is None or len(self.folds.held_out_rows) == len(self.training.y):
+            return None
+        return self.folds.held_out_rows
+
+    def _learner(self, fit: Fit) -> Learner:
+        return self.of_fold.get(fit.batch, self.learners)[fit.learner]
 
     def _run(self, fit: Fit, warned: list[type[Warning]]) -> Fitted:
-        learner, split, classes = self.learners[fit.learner], self._cut(fit), self.training.classes
+        learner, split, classes = self._learner(fit), self._cut(fit), self.training.classes
         started = time.perf_counter()
         spec = learner.spec
         if spec.subset and learner.chooser and not (fit.repeat == FINAL and spec.columns):
@@ -107,7 +121,7 @@ class FitJob:
         common = answers.astype(np.int16), columns, time.perf_counter() - started, converged
         if fit.repeat == FINAL:
             return Fitted(*common, leaves=leaves_of(model, split.test, answers), model=model)
-        if len(classes) > _FEW_CLASSES:
+        if len(classes) > _FEW_CLASSES or len(self.training.y) > _FEW_ROWS:
             probabilities = _rounded(probabilities)
         return Fitted(*common, probabilities=probabilities)
 
@@ -118,7 +132,9 @@ class FitJob:
             stakes = self.training.stakes
             if fit.repeat == FINAL:
                 everything = self.training.inputs(slice(None), self.preparation)
-                split = _Split(fit.batch, everything, self.training.y, stakes, everything)
+                asked = self.history_rows
+                test = everything if asked is None else everything.rows(asked)
+                split = _Split(fit.batch, everything, self.training.y, stakes, test)
             else:
                 assert self.folds is not None
                 seen, held_out = self.folds.split(fit.repeat, fit.fold)
@@ -129,14 +145,15 @@ class FitJob:
         return split
 
     @cached_property
-    def _keys(self) -> tuple[str, list[str], list[str]]:
+    def _keys(self) -> tuple[str, list[str], dict[Learner, str]]:
         assert self.folds is not None
-        learners = [learner_key(learner) for learner in self.learners]
+        distinct = set(self.learners).union(*self.of_fold.values())
+        learners = {learner: learner_key(learner) for learner in distinct}
         return table_key(self.training, self.seed), repeat_keys(self.folds), learners
 
 
 def _rounded(probabilities: Floats) -> Floats:
-    """With many classes, the last digits of small probabilities would be most of a saved run.
+    """With many classes or rows, the last digits of probabilities would be most of a saved run.
 
     One that is under a step keeps its order of magnitude, which log loss depends on.
     """

@@ -1,6 +1,6 @@
 """The learners of earlier releases, with which the runs that they saved are fitted again.
 
-A run of format 1 lists all of its learners' parameters, so no default of today's reaches it.
+A run lists all the parameters that its release had, so no default of today's reaches it.
 """
 
 from dataclasses import replace
@@ -19,6 +19,11 @@ PATHS = {
 }
 _FIXED = {"neural_network": {"tol": 0.001}}
 _CODED = {"vdm_neighbours", "rule_list", "class_mixture"}
+# The parameters that came after release 0.2, with the values that do as it did.
+_ADDED_SINCE: dict[str, dict[str, object]] = {
+    "boosting": {"max_set_aside": 2**62, "class_shares": False},
+    "neural_network": {"n_layers": 1},
+}
 
 
 def released_learner(
@@ -30,6 +35,8 @@ def released_learner(
         estimator = resolve_name(PATHS.get(member.kind, entry.path))(**fixed, **member.params)
         view = "coded" if member.kind in _CODED else "prepared"
         return Learner(member, estimator, chooser if member.subset else None, view)
+    if isinstance(member, LearnerSpec):
+        member = replace(member, params={**_ADDED_SINCE.get(member.kind, {}), **member.params})
     learner = Learner.made(member, n_rows, chooser)
     if version == 1 and isinstance(learner.estimator, FrozenEstimator):
         return replace(learner, own_view="prepared")

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
@@ -22,6 +23,9 @@ from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import counted
 from dstui.progress import ModelProgress
 from dstui.reports.sheet import Sheet, figure, tenths, text
+
+if TYPE_CHECKING:
+    from dstui.runs.run import Run
 
 _PURPOSE = "Each row is held out in turn, to learn which models get it right."
 _EXPLORE = "Enter opens Explore. Down picks another finding, to see its evidence."
@@ -94,7 +98,7 @@ class BuildStep(Step):
             run, found = results.run, [finding.text for finding in results.findings]
             columns = [figure("", range(1, len(found) + 1)), text(" ", found)]
             self._findings.show(Sheet("Findings", len(found), columns, wraps=" "))
-            self._fits.show(models_sheet(run))
+            self._fits.show(_with_rows_seen(models_sheet(run), run))
             warnings = [f"! {warning}" for warning in run.build_warnings]
             resumed = (
                 f"Resumed: {counted(run.reused, 'fit')} came from the cache." if run.reused else ""
@@ -126,6 +130,17 @@ class BuildStep(Step):
 
     def action_rebuild(self) -> None:
         self.send(Build())
+
+
+def _with_rows_seen(sheet: Sheet, run: "Run") -> Sheet:
+    """Beside each name, the rows of its final fit. Nothing is known of an imported model's."""
+    n_rows, specs = len(run.dataset.lines), run.models.specs if run.models else ()
+    seen = {spec.name: min(spec.max_rows or n_rows, n_rows) for spec in specs}
+    if not seen:
+        return sheet
+    names, *others = sheet.columns
+    rows = [seen.get(names.cell(i)) for i in range(sheet.n_rows)]
+    return replace(sheet, columns=[names, figure("Rows seen", rows, "{:,}".format), *others])
 
 
 def _fits_sheet(models: tuple[ModelProgress, ...]) -> Sheet:

@@ -1,17 +1,16 @@
 """What the Learners step says of a pool, and of the work that it will be."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dstui.app.state.loaded import Loaded
 from dstui.errors import counted, listed
-from dstui.learners.catalogue import LARGE_TABLE_ROWS
 from dstui.learners.parameters import spelled
 from dstui.learners.pools import POOLS, LearnerSpec
-from dstui.learners.timing import estimated_seconds
+from dstui.learners.timing import estimated_seconds, has_rows_to_spare, repeats_for, steps_a_fold
 from dstui.plan import Plan
 from dstui.reports.sheet import duration
-from dstui.settings import STEPS_A_FOLD, repeats_for
 
 
 def pool_name(pool: str, learners: Sequence[LearnerSpec], imported: bool) -> str:
@@ -28,24 +27,30 @@ def parameters(spec: LearnerSpec, rows: int) -> str:
     sized = spec.sized(rows)
     words = [f"{name}={spelled(value)}" for name, value in sized.params.items()]
     if sized.max_rows and sized.max_rows < rows:
-        words.append(f"at most {sized.max_rows:,} rows")
+        may_rise = spec.can_grow(rows) and spec.sized(rows, grown=True).max_rows != sized.max_rows
+        words.append(
+            f"{sized.max_rows:,} rows or more" if may_rise else f"at most {sized.max_rows:,} rows"
+        )
     if spec.columns:
         words.append(f"on {listed(spec.columns)}")
     return ", ".join(words)
 
 
 def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
-    build, table = plan.build, loaded.table if loaded else None
+    build, table = replace(plan.build, repeats=plan.repeats), loaded.table if loaded else None
     n, rows = len(plan.learners) + build.subset_learners, len(table.X) if table else 0
     if build.predictions and not n:
         return f"Nothing is fitted. Enter audits the answers of {listed(build.predictions)}."
+    n_folds = build.folds
     if build.time:
-        repeats = STEPS_A_FOLD
-        folds = f"up to {repeats * build.folds} steps through time"
+        repeats = steps_a_fold(rows, build)
+        folds = f"up to {repeats * n_folds} steps through time"
+    elif has_rows_to_spare(rows, build):
+        repeats, n_folds, folds = 1, 1, "one held-out part if that is enough"
     else:
-        repeats = plan.repeats or repeats_for(rows, len(loaded.classes) if loaded else 2)
-        folds = f"{counted(repeats, 'repeat')} of {build.folds} folds"
-    fits = counted(n * (repeats * build.folds + 1), "fit")
+        repeats = build.repeats or repeats_for(rows, len(loaded.classes) if loaded else 2)
+        folds = f"{counted(repeats, 'repeat')} of {n_folds} folds"
+    fits = counted(n * (repeats * n_folds + 1), "fit")
     work = f"{counted(n, 'learner')}, {folds}, seed {build.seed}: {fits}"
     if loaded and table:
         seconds = estimated_seconds(
@@ -53,7 +58,7 @@ def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
             rows=rows,
             columns=table.X.shape[1],
             classes=len(loaded.classes),
-            folds=build.folds,
+            folds=n_folds,
             repeats=repeats,
             jobs=n_jobs,
         )
@@ -64,12 +69,13 @@ def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
 def pool_sentence(plan: Plan, rows: int) -> str:
     if plan.build.predictions and not plan.learners:
         return "Choose a pool to set its learners beside them."
+    if growing := [spec.name for spec in plan.learners if spec.can_grow(rows)]:
+        return f"A trial on a sample may give more rows, trees or rounds to {listed(growing, 2)}."
     capped: dict[int, list[str]] = {}
     for spec in (learner.sized(rows) for learner in plan.learners):
         if spec.max_rows and spec.max_rows < rows:
             capped.setdefault(spec.max_rows, []).append(spec.name)
     if not capped:
         return "Regions come from disagreement, so a varied pool shows most."
-    lighter = "Lighter settings for a large table. " if rows > LARGE_TABLE_ROWS else ""
     caps = (f"{cap:,} for {listed(capped[cap], 2)}" for cap in sorted(capped))
-    return f"{lighter}Most rows in a fit: {'; '.join(caps)}."
+    return f"Most rows in a fit: {'; '.join(caps)}."
