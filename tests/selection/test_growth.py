@@ -139,9 +139,11 @@ def test_a_saved_run_refits_its_learners_as_they_were_grown(here):
 def test_a_run_of_release_0_2_is_refitted_with_that_releases_settings(here):
     release = Path(__file__).parents[1] / "release" / "0.2"
     run = dstui.open_run(without_models(release / "default.dstui", "bare.dstui"))
-    pinned = json.loads((release / "default.json").read_text())["probabilities"]
-    shares = run.classifier.predict_proba(pd.read_csv(release / "new.csv"))
-    assert np.allclose(shares, pinned, atol=5e-3)  # other versions' solvers stop elsewhere
+    pinned = json.loads((release / "default.json").read_text())["predict"]["dw"]["predictions"]
+    said = run.classifier.explain(pd.read_csv(release / "new.csv"))
+    assert said["prediction"].tolist() == [row["prediction"] for row in pinned]
+    # The solvers of another scikit-learn stop at slightly different places.
+    assert np.allclose(said["confidence"], [row["confidence"] for row in pinned], atol=5e-3)
     old = released_learner(2, LearnerSpec("b", "boosting", {"max_iter": 9}), 90_000, None).estimator
     assert not old.class_shares
     assert old.max_set_aside > 10**9

@@ -14,7 +14,7 @@ GUIDE = Guide(
         "fits": (
             HISTORY,
             "Held-out accuracy is measured only on rows that the model had not seen.",
-            "Rows seen is how many the final model learned from. Slow learners see a sample, "
+            "Learned from counts the rows that the final model saw. Slow learners see a sample, "
             "which is larger if a trial found them useful and still improving.",
         ),
         "findings": ("Each finding is computed from this run; Enter shows its evidence.", REGION),

@@ -140,7 +140,7 @@ def _with_rows_seen(sheet: Sheet, run: "Run") -> Sheet:
         return sheet
     names, *others = sheet.columns
     rows = [seen.get(names.cell(i)) for i in range(sheet.n_rows)]
-    return replace(sheet, columns=[names, figure("Rows seen", rows, "{:,}".format), *others])
+    return replace(sheet, columns=[names, figure("Learned from", rows, "{:,}".format), *others])
 
 
 def _fits_sheet(models: tuple[ModelProgress, ...]) -> Sheet:

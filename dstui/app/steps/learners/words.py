@@ -27,10 +27,9 @@ def parameters(spec: LearnerSpec, rows: int) -> str:
     sized = spec.sized(rows)
     words = [f"{name}={spelled(value)}" for name, value in sized.params.items()]
     if sized.max_rows and sized.max_rows < rows:
-        may_rise = spec.can_grow(rows) and spec.sized(rows, grown=True).max_rows != sized.max_rows
-        words.append(
-            f"{sized.max_rows:,} rows or more" if may_rise else f"at most {sized.max_rows:,} rows"
-        )
+        most = spec.sized(rows, grown=spec.can_grow(rows)).max_rows or rows
+        upto = f" to {min(most, rows):,}" if most > sized.max_rows else ""
+        words.append(f"at most {sized.max_rows:,}{upto} rows")
     if spec.columns:
         words.append(f"on {listed(spec.columns)}")
     return ", ".join(words)
