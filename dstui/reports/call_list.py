@@ -1,196 +1,151 @@
-"""Predictions on screen. Ranked by the chance of one class, they are a call list."""
+"""A call list on screen, in a file and as JSON."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from dstui.arrays import Floats, Integers
 from dstui.errors import counted
-from dstui.reports.emphasis import Styled, bad, strong, styled
+from dstui.reports.emphasis import Styled, strong, styled
+from dstui.reports.listing_page import ListingPage
+from dstui.reports.predictions import predictions_export, predictions_of
 from dstui.reports.safe_text import spoken
-from dstui.reports.sheet import Column, Sheet, figure, percent, text
-from dstui.runs.listing import Listing
+from dstui.reports.sheet import Document, Sheet, figure, percent, text
+from dstui.reports.visual_columns import bars
+from dstui.runs.calls import Calls
 from dstui.runs.run import Run
 from dstui.tables.answers import NO_CLASS
 
-_RARE = 0.2
-_MOST_CHANCE_COLUMNS = 6
-_MOST_OF_THEM = 0.75
-_SHORT_LABEL = 12
-
-
-def classes_by_interest(run: Run) -> list[int]:
-    """The dearest to miss first, and else the rarest."""
-    training, costs = run.dataset.training, run.history.costs
-    counts = np.bincount(training.y, minlength=len(training.classes))
-    return np.lexsort((counts, -(np.ones(len(counts)) if costs is None else costs))).tolist()
-
-
-def sought_class(run: Run) -> int | None:
-    """The class that a user most likely wants the rows ranked by: a costly or a rare one."""
-    first, y = classes_by_interest(run)[0], run.dataset.training.y
-    rare = run.history.n_classes == 2 and (y == first).mean() <= _RARE
-    return first if rare or run.history.costs is not None else None
+_LONGEST_VALUE = 30
 
 
 class CallList:
-    """`sought` is the class that the rows are ranked by, if they are."""
+    def __init__(self, run: Run, calls: Calls) -> None:
+        self.run, self.calls, self.listing = run, calls, calls.listing
+        self._label = run.dataset.labels[calls.sought]
+        self._sought = f"{run.dataset.target} = {self._label}"
+        self._chances = calls.listing.answers.chances[:, calls.sought]
+        self._ranks = np.arange(1, len(calls.listing) + 1)
 
-    def __init__(self, run: Run, listing: Listing, sought: int | None) -> None:
-        self.run, self.listing, self.sought = run, listing, sought
-        answers = self.answers = listing.answers
-        assert answers.regions is not None
-        self._regions = answers.regions
-        self._labels = run.dataset.labels
-
-    def chance_title(self, c: int) -> str:
-        label = self._labels[c]
-        return f"Chance of {label if len(label) <= _SHORT_LABEL else label[:8] + f'… ({c + 1})'}"
+    @cached_property
+    def reasons(self) -> list[str]:
+        """With each row's own values, as in "age 78, glucose 229"."""
+        found = self.calls.reasons.columns
+        cells = {name: self.calls.inputs[name].tolist() for name in set().union(*found)}
+        return [
+            ", ".join(f"{name} {_value_text(cells[name][row])}" for name in names)
+            for row, names in enumerate(found)
+        ]
 
     @cached_property
     def sheet(self) -> Sheet:
-        listing, labels = self.listing, np.array([*self._labels, ""], dtype=object)
-        identifiers = [
+        listing, chances = self.listing, self._chances
+        names = [
             text(name, cells.array, optional=2 if place else 0)
             for place, (name, cells) in enumerate(listing.identifiers.items())
         ]
+        top = max(0.1, float(np.ceil(chances.max() * 10) / 10))
         columns = [
-            figure("Line", listing.lines, str, optional=2 if identifiers else 0),
-            *identifiers,
-            text("Answer", labels[self.answers.classes]),
-            *self._chance_columns(),
+            figure("Rank", self._ranks),
+            figure("Line", listing.lines, str, optional=2 if names else 0),
+            *names,
+            figure("Chance", chances, percent),
+            bars("", chances, scale=(0, min(top, 1))),
         ]
-        if (to_person := self.answers.to_person) is not None:
-            columns.append(text("To", np.where(to_person, "person", "")))
         if listing.actual is not None:
-            columns.append(text("Actual", labels[listing.actual]))
-        if self._caught is not None:
-            columns.append(figure("Caught", self._caught, percent))
-        if self._weak:
-            columns.append(Column("Weak", lambda row: "yes" if self._weak_of(row) else ""))
-        names = self.run.insight.region_names
-        columns.append(Column("When the models…", lambda row: names[self._regions[row]]))
-        title = f"{listing.name}: {counted(len(listing), 'row')}"
-        if listing.own_rows is not None:
-            title += " of its own, with held-out answers"
-        return Sheet(title, len(listing), columns)
+            labels = np.array([*self.run.dataset.labels, ""], dtype=object)
+            columns.append(text("Actual", labels[listing.actual], optional=2))
+        if not self.calls.reasons.withheld:
+            columns.append(text("Reasons", self.reasons))
+        title = f"{listing.name}: likeliest to have {self._sought}"
+        return Sheet(title, len(listing), columns, wraps="Reasons")
+
+    @property
+    def added(self) -> dict[str, Any]:
+        """What a file gains. The run's own rows get no held-out reasons, and the name says so."""
+        name = "reasons" if self.listing.own_rows is None else "final_models_reasons"
+        columns = ["; ".join(names) for names in self.calls.reasons.columns]
+        return {"rank": self._ranks, name: columns, f"{name}_text": self.reasons}
+
+    def export(self) -> Sheet:
+        if self.calls.rows is None:
+            return ListingPage(self.run, self.listing, None).own_export(self.added)
+        return predictions_export(self.run, self.calls.rows, self.listing.answers, self.added)
+
+    def document(self) -> Document:
+        calls = self.calls
+        assert calls.rows is not None
+        records = predictions_of(self.run, calls.rows, self.listing.answers)
+        rows = zip(records, calls.reasons.columns, self.reasons, strict=True)
+        return {
+            "predictions": [
+                {**record, "rank": rank, "reasons": names, "reasons_text": words}
+                for rank, (record, names, words) in enumerate(rows, 1)
+            ],
+            "call_list": {
+                "positive": self._label,
+                "rows_scored": calls.n_rows,
+                "expected_catches": calls.expected,
+                "interval": list(calls.interval),
+                "stand_in_fidelity": calls.reasons.fidelity,
+            },
+        }
 
     def row_sentence(self, row: int) -> Styled:
-        listing, insight = self.listing, self.run.insight
-        answer, region = self.answers.classes[row], self._regions[row]
-        chance = percent(self.answers.chances[row, answer])
-        if self.sought is not None and self.sought != answer:
-            other = spoken(self._labels[self.sought])
-            chance = f"{other} is {percent(self.answers.chances[row, self.sought])}"
-        words = styled(
-            "Line {}: {} ({} likely). Region {}: {}.",
-            listing.lines[row],
-            strong(f"{self.run.dataset.target} = {self._labels[answer]}"),
-            chance,
-            region,
-            insight.region_names[region],
-        )
-        for number in self._weak_of(row)[:1]:
-            segment = insight.segments[number]
-            words += styled(
-                " {}: {} errs on {} where {}.",
-                bad("Weak segment"),
-                self.run.history.names[segment.model],
-                percent(1 - segment.here.accuracy[segment.model]),
-                insight.text_of(segment),
-            )
-        return words
-
-    def ranking_sentence(self) -> str:
-        if self.sought is None:
-            return ""
-        label, caught = spoken(self._labels[self.sought]), self._caught
-        if caught is None:
-            expected = self.answers.chances[self._order[::-1], self.sought].cumsum()
-            shares, verb = expected / max(expected[-1], 1e-12), "should hold"
-            total = f"the {expected[-1]:,.0f} or so"
-        else:
-            shares, verb = caught[self._order[::-1]], "hold"
-            total = f"the {int(np.sum(self.listing.actual == self.sought)):,}"
-        top = min(int(np.searchsorted(shares, _MOST_OF_THEM)), len(shares) - 1) + 1
-        if top == len(shares):
-            return f"Ranked by the chance of {label}."
         return styled(
-            "The top {} ({}) {} {} of {} with {} = {}.",
-            strong(counted(top, "row")),
-            percent(top / len(shares)),
-            verb,
-            strong(percent(shares[top - 1])),
-            total,
-            self.run.dataset.target,
-            self._labels[self.sought],
+            "Line {}: {} likely{}.",
+            self.listing.lines[row],
+            strong(percent(self._chances[row])),
+            f", for {spoken(self.reasons[row])}" if self.reasons[row] else "",
         )
 
-    def own_export(self) -> Sheet:
-        """The run's table, then answers whose names say that they are held out."""
-        listing, insight = self.listing, self.run.insight
-        cells = self.run.dataset.grid().cells.iloc[listing.own_rows]
-        added = {
-            "line": listing.lines,
-            "held_out_prediction": np.array(self._labels, dtype=object)[self.answers.classes],
-            **{
-                f"held_out_probability_{label}": self.answers.chances[:, c]
-                for c, label in enumerate(self._labels)
-            },
-            "broad_region": [insight.region_names[region] for region in self._regions],
-            "weak_segments": [
-                "; ".join(insight.text_of(insight.segments[n]) for n in self._weak_of(row))
-                for row in range(len(listing))
-            ],
-        }
-        columns = [text(name, cells[name].tolist()) for name in cells]
-        columns += [text(f"dstui_{n}" if n in cells else n, values) for n, values in added.items()]
-        return Sheet("Held-out answers", len(listing), columns)
+    def capacity_line(self) -> str:
+        return f"Capacity {len(self.listing):,}: expect {self._catches} with {spoken(self._sought)}"
 
-    def _chance_columns(self) -> list[Column]:
-        """Of two classes, one chance says it all."""
-        listing, ranked = self.listing, classes_by_interest(self.run)
-        first = [] if self.sought is None else [self.sought]
-        shown = list(dict.fromkeys(first + ranked))[
-            : 1 if len(ranked) == 2 else _MOST_CHANCE_COLUMNS
-        ]
-        columns = [
-            figure(
-                self.chance_title(c),
-                self.answers.chances[:, c],
-                percent,
-                optional=0 if c == self.sought or len(shown) == 1 else 2,
-                order=self._rising(c),
-            )
-            for c in shown
-        ]
-        if len(ranked) > 2:
-            confidence = self.answers.chances[np.arange(len(listing)), self.answers.classes]
-            columns.insert(0, figure("Confidence", confidence, percent))
-        return columns
+    def catches_sentence(self) -> str:
+        return styled(
+            "Expect {} with {} in the top {} of {}. {}",
+            strong(self._catches),
+            self._sought,
+            f"{len(self.listing):,}",
+            counted(self.calls.n_rows, "row"),
+            self.held_sentence(),
+        )
 
-    def _rising(self, c: int) -> Integers:
-        """Reversed, this keeps rows with equal chances in the file's order."""
-        return np.argsort(-self.answers.chances[:, c], kind="stable")[::-1]
-
-    @cached_property
-    def _order(self) -> Integers:
-        assert self.sought is not None
-        return self._rising(self.sought)
-
-    @cached_property
-    def _caught(self) -> Floats | None:
-        """For each row, the share of the sought class that is ranked at or above it."""
+    def held_sentence(self) -> str:
+        """Where every row's class is known."""
         actual = self.listing.actual
-        if self.sought is None or actual is None or NO_CLASS in actual or self.sought not in actual:
-            return None
-        falling, caught = self._order[::-1], np.empty(len(actual))
-        caught[falling] = np.cumsum(actual[falling] == self.sought)
-        return caught / caught.max()
+        if actual is None or NO_CLASS in actual:
+            return ""
+        return f"The list really holds {np.sum(actual == self.calls.sought):,}."
 
-    @cached_property
-    def _weak(self) -> set[int]:
-        return {n for n, segment in enumerate(self.run.insight.segments) if segment.kind == "weak"}
+    def reasons_sentence(self) -> str:
+        """Where the reasons come from, unless from just what gave the chances."""
+        reasons = self.calls.reasons
+        held_out = "" if self.listing.own_rows is None else "Chances are held out. "
+        if reasons.withheld:
+            return f"{held_out}No reasons: the columns do not explain your models' answers."
+        if reasons.fidelity is not None:
+            return (
+                f"{held_out}Your models cannot be asked again, so reasons come from a stand-in "
+                f"that explains {percent(reasons.fidelity)} of how the chances vary."
+            )
+        return held_out and f"{held_out}Reasons come from the final models, which saw these rows."
 
-    def _weak_of(self, row: int) -> list[int]:
-        return [number for number in self.answers.segments[row] if number in self._weak]
+    @property
+    def _catches(self) -> str:
+        low, high = self.calls.interval
+        expected = self.calls.expected
+        return f"{expected:,.{int(expected < 10)}f} ({low:,} to {high:,})"
+
+
+def _value_text(value: Any) -> str:
+    if pd.isna(value):
+        return "missing"
+    if isinstance(value, pd.Timestamp):
+        return str(value.floor("s")).removesuffix(" 00:00:00")
+    if isinstance(value, float):
+        return f"{value:.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
+    words = " ".join(str(value).split())
+    return words if len(words) <= _LONGEST_VALUE else words[: _LONGEST_VALUE - 1] + "…"

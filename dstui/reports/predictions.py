@@ -1,6 +1,7 @@
 """What was predicted for new rows, as tables, as JSON and in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -63,8 +64,10 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
     return Sheet(f"Predictions for {name}", len(answers), columns)
 
 
-def predictions_export(run: Run, rows: Table, answers: Answers) -> Sheet:
-    columns = [text(name, cells.tolist()) for name, cells in exported(run, rows, answers).items()]
+def predictions_export(
+    run: Run, rows: Table, answers: Answers, more: Mapping[str, Any] = {}
+) -> Sheet:
+    columns = [text(n, cells.tolist()) for n, cells in exported(run, rows, answers, more).items()]
     return Sheet("Predictions", len(rows.X), columns)
 
 
@@ -82,9 +85,12 @@ def prediction_sentence(run: Run, one_row: Answers, line: int) -> str:
     )
 
 
-def exported(run: Run, rows: Table, answers: Answers) -> dict[str, pd.Series]:
-    """The input columns as typed, then the answers under names that the input does not use."""
-    added = dict(answers_of(run, rows, answers).drop(columns="segments").items())
+def exported(
+    run: Run, rows: Table, answers: Answers, more: Mapping[str, Any] = {}
+) -> dict[str, pd.Series]:
+    """The input columns as typed, then `more` and the answers, under names of their own."""
+    added = {name: pd.Series(values) for name, values in more.items()}
+    added |= dict(answers_of(run, rows, answers).drop(columns="segments").items())
     for name in "models", "weak_segments":
         added[name] = added[name].map("; ".join)
     if "to_person" in added:

@@ -37,6 +37,16 @@ class Listing:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def rows(self, which: Integers) -> "Listing":
+        return replace(
+            self,
+            lines=self.lines[which],
+            identifiers=self.identifiers.iloc[which],
+            answers=self.answers.rows(which),
+            actual=None if self.actual is None else self.actual[which],
+            own_rows=None if self.own_rows is None else self.own_rows[which],
+        )
+
 
 def new_listing(run: Run, rows: Table, rule: str) -> Listing:
     scorer = Scorer(run, rule)
@@ -49,7 +59,7 @@ def new_listing(run: Run, rows: Table, rule: str) -> Listing:
         rows.name,
         rule,
         rows.lines.to_numpy(),
-        _identifying(rows.cells[extra]),
+        _identifying(run, rows.cells[extra]),
         scorer.score(rows),
         actual,
         rows.warnings + scorer.warnings(),
@@ -72,11 +82,16 @@ def own_listing(run: Run, rule: str, monitor: Monitor) -> Listing:
         regions=insight.broad.of_row[np.searchsorted(history.table_rows, rows)],
         segments=insight.segments_of(dataset.training.coded.rows(rows)),
     )
-    identifiers, actual = _identifying(dataset.identifiers.iloc[rows]), dataset.training.y[rows]
+    identifiers, actual = (
+        _identifying(run, dataset.identifiers.iloc[rows]),
+        dataset.training.y[rows],
+    )
     return Listing(dataset.name, rule, dataset.lines[rows], identifiers, answers, actual, [], rows)
 
 
-def _identifying(cells: pd.DataFrame) -> pd.DataFrame:
-    """The columns that best tell the rows apart come first."""
+def _identifying(run: Run, cells: pd.DataFrame) -> pd.DataFrame:
+    """The run's ID comes first, and then the columns that best tell the rows apart."""
     distinct = {name: cells[name].head(1_000).nunique() for name in cells}
-    return cells[sorted(distinct, key=lambda name: -distinct[name])[:_MOST_IDENTIFIERS]]
+    row_id = run.plan.build.id and find_name(run.plan.build.id, list(distinct))
+    order = sorted(distinct, key=lambda name: (name != row_id, -distinct[name]))
+    return cells[order[:_MOST_IDENTIFIERS]]

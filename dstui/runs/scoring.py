@@ -21,7 +21,7 @@ class Scorer:
     def __init__(self, run: Run, rule: str | None = None) -> None:
         with warnings.catch_warnings(action="ignore"):  # a refit is among those returned
             self._pool = run.pool
-        self._run, self._rule = run, rule or run.plan.build.rule
+        self._run, self.rule = run, rule or run.plan.build.rule
         self.threshold = run.threshold_for(rule)
         self._hashes: list[Integers] = []
         self._sample = np.empty((0, len(run.dataset.training.coded.schema.names)))
@@ -29,7 +29,7 @@ class Scorer:
 
     def score(self, rows: Table) -> Answers:
         pool, poll = self._pool, self._pool.poll(rows)
-        answers = pool.decider.supported(pool.decide(poll, self._rule, self.threshold), poll)
+        answers = pool.decider.supported(pool.decide(poll, self.rule, self.threshold), poll)
         self._remember(pool.inputs_of(rows))
         return pool.located(answers, poll, rows)
 

@@ -1,6 +1,7 @@
 """dstui predict: new rows, scored with a saved run a block at a time."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -11,13 +12,19 @@ from dstui.cli.flags import reading
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted
 from dstui.files import check_output, spoken_path
+from dstui.progress import Monitor
+from dstui.reports.call_list import CallList
 from dstui.reports.predictions import answers_of, exported, predictions_of, predictions_sheet
 from dstui.reports.scored_files import check_name, scored_file
+from dstui.reports.sheet import Sheet
+from dstui.runs.calls import Likeliest, choose_calls, classes_by_interest, named_class
+from dstui.runs.listing import new_listing
 from dstui.runs.run import Run, open_run
 from dstui.runs.scoring import Scorer
 from dstui.tables.formats.opening import read_blocks
 from dstui.tables.new_rows import NewRows
 from dstui.tables.settings import ReadSettings
+from dstui.tables.table import Table
 from dstui.workers.base import Workers
 
 _PRINTED_PREDICTIONS = 10
@@ -27,14 +34,21 @@ def execute(args: Namespace, workers: Workers) -> Result:
     if args.output:
         check_name(args.output)
     check_output(args.output)
+    if args.top is not None and args.top < 1:
+        raise DstuiError(f"--top cannot be {args.top}. Give the number of rows to keep, 1 or more.")
+    if args.positive is not None and args.top is None:
+        raise DstuiError("--positive is the class that --top ranks by. Add --top N.")
     run = open_run(args.run, trust=args.trust)
     scorer = Scorer(run, asked_rule(args, run))
     asked = ReadSettings(args.table, **reading.file_options(args))
     schema = run.dataset.training.new_rows_schema
     reader = NewRows(schema)
+    blocks = map(reader.of_cells, read_blocks(asked, schema.names))
+    if args.top:
+        return _call_list(args, run, scorer, reader, blocks)
     shown, listed, count = [], [], 0
     with scored_file(args.output) if args.output else nullcontext() as write:
-        for rows in map(reader.of_cells, read_blocks(asked, schema.names)):
+        for rows in blocks:
             answers = scorer.score(rows)
             if write:
                 write(exported(run, rows, answers))
@@ -46,11 +60,45 @@ def execute(args: Namespace, workers: Workers) -> Result:
         warnings = reader.warnings() + scorer.warnings()  # an error here leaves no file
     sheet = predictions_sheet(rows.name, pd.concat(shown, ignore_index=True))
     if args.output:
-        say(f"Wrote {counted(count, 'prediction')} to {spoken_path(args.output)}.")
-        if count > _PRINTED_PREDICTIONS:
-            title = f"{sheet.title}: the first {_PRINTED_PREDICTIONS}"
-            sheet = replace(sheet, title=title, n_rows=_PRINTED_PREDICTIONS)
+        sheet = _written(args.output, sheet, count)
     return Result({"predictions": listed, "threshold": scorer.threshold}, [sheet], warnings)
+
+
+def _call_list(
+    args: Namespace, run: Run, scorer: Scorer, reader: NewRows, blocks: Iterable[Table]
+) -> Result:
+    sought = (
+        classes_by_interest(run)[0] if args.positive is None else named_class(run, args.positive)
+    )
+    likeliest, count = Likeliest(args.top), 0
+    for rows in blocks:
+        likeliest.add(rows, scorer.score(rows).chances[:, sought])
+        count += len(rows.X)
+    warnings, rows = reader.warnings() + scorer.warnings(), likeliest.rows()
+    calls = choose_calls(
+        run, new_listing(run, rows, scorer.rule), rows, sought, args.top, Monitor()
+    )
+    page = CallList(run, replace(calls, n_rows=count))
+    assert calls.rows is not None
+    sheet = page.sheet
+    if args.output:
+        with scored_file(args.output) as write:
+            write(exported(run, calls.rows, calls.listing.answers, page.added))
+        sheet = _written(args.output, sheet, sheet.n_rows)
+    document = page.document() if args.json else {}
+    said = [page.catches_sentence(), page.reasons_sentence()]
+    return Result(
+        {**document, "threshold": scorer.threshold}, [sheet, *filter(None, said)], warnings
+    )
+
+
+def _written(path: str, sheet: Sheet, count: int) -> Sheet:
+    """Says so, and gives what is still worth printing."""
+    say(f"Wrote {counted(count, 'prediction')} to {spoken_path(path)}.")
+    if count <= _PRINTED_PREDICTIONS:
+        return sheet
+    title = f"{sheet.title}: the first {_PRINTED_PREDICTIONS}"
+    return replace(sheet, title=title, n_rows=_PRINTED_PREDICTIONS)
 
 
 def asked_rule(args: Namespace, run: Run) -> str | None:

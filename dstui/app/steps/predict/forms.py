@@ -5,10 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from dstui.app.dialogs.form import Field, Form
+from dstui.app.dialogs.form import Field, Form, typed_number
+from dstui.app.steps.predict.work import Wanted
 from dstui.errors import DstuiError, listed, unknown
 from dstui.learners.date_parts import date_text
 from dstui.names import find_name
+from dstui.runs.calls import named_class
 from dstui.runs.run import Run
 from dstui.selection.build.training import Training
 from dstui.selection.imported import read_imported
@@ -39,6 +41,37 @@ def model_form(run: Run, choose: Callable[[str], object]) -> Form:
 
     help = "A rule, or one model alone. The models are listed from the best down."
     return Form("Who answers", [Field("Name", help=help, complete=complete)], accept)
+
+
+def calls_form(
+    run: Run, sought: int, capacity: int | None, choose: Callable[[Wanted], object]
+) -> Form:
+    labels = run.dataset.labels
+
+    def accept(values: list[str]) -> Callable[[], object]:
+        rows = typed_number("The capacity", values[0])
+        if rows is not None and not (rows >= 1 and isinstance(rows, int)):
+            raise DstuiError("The capacity is a whole number of rows, such as 300.")
+        if rows is None and not values[1].strip():
+            return partial(choose, Wanted())
+        named = named_class(run, values[1]) if values[1].strip() else sought
+        return partial(choose, Wanted(named, None if rows is None else int(rows)))
+
+    fields = [
+        Field(
+            "Capacity",
+            str(capacity or ""),
+            "How many rows can you follow up? Leave it empty to rank them all, without reasons.",
+        ),
+        Field(
+            "Class",
+            labels[sought],
+            f"The {run.dataset.target} to look for: {listed(labels, 10)}. Leave both fields empty "
+            "for the file's order.",
+            labels,
+        ),
+    ]
+    return Form("Call list", fields, accept)
 
 
 def row_form(training: Training, typed: dict[str, str], take: Callable[[Table], object]) -> Form:

@@ -12,7 +12,7 @@ GUIDE = Guide(
     "predict",
     keys=(
         Key("enter", "accept", "List the training rows that support this prediction", "why"),
-        Key("c", "rank", "Rank the rows by the chance of a class: a call list", "call list"),
+        Key("c", "rank", "Make a call list: the likeliest rows, with reasons", "call list"),
         Key("o", "open", "Score and check the rows of a file", "open"),
         Key("t", "type_row", "Type a row to score", "type"),
         Key("a", "own_rows", "List the table's own rows, with their held-out answers"),
@@ -24,8 +24,12 @@ GUIDE = Guide(
             "Each row has its answer, the chance of a class, and the region that the models' "
             "answers put it in. Weak marks a row in a segment where even the best model errs more. "
             "e exports the rows in the order shown, beside your own columns.",
-            "c ranks the rows by the chance of a class, the rarest or dearest first. Where the "
-            "real classes are known, Caught is the share of that class at or above each row.",
+            "c asks for a capacity, and lists that many of the rows likeliest to be of a class. "
+            "Reasons are the row's values that raise its chance most, against typical values. They "
+            "say what the models go by, which need not be a cause. The range of the catches allows "
+            "for luck and for doubt in the chances.",
+            "With no capacity, c ranks every row. Where the real classes are known, Caught is the "
+            "share of that class at or above each row.",
             "The table's own rows get held-out answers: from models, and a rule, that did not "
             "learn from that row. So they show what to expect on new rows.",
             RULES,

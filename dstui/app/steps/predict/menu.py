@@ -1,5 +1,7 @@
 """The pane of predictions, which is a menu until there are rows."""
 
+from rich.text import Text
+
 from dstui.app.messages import Tell, send
 from dstui.app.widgets.table.pane import TablePane
 from dstui.reports.sheet import Sheet, text
@@ -14,6 +16,17 @@ _MENU = Sheet("Predict", len(_OFFERS), [text("", _NAMES), text(" ", _PURPOSES)])
 
 
 class PredictionsPane(TablePane):
+    cut = ""
+    """The words on the line under the last row of a call list."""
+
+    def lay_out(self, width: int, height: int) -> list[Text]:
+        if not self.cut or self.sheet is _MENU:
+            return super().lay_out(width, height)
+        line = self.look.text(f" ── {self.cut} ".ljust(width - 1, "─"))
+        line.truncate(width, overflow="ellipsis")
+        line.stylize(self.look.colour("accent"))
+        return [*super().lay_out(width, height - 1), line]
+
     @property
     def offer(self) -> str:
         """The action under the cursor of the menu."""

@@ -4,16 +4,21 @@ from dstui.app.steps.predict.work import Answered, Checked
 from dstui.reports import check_page
 from dstui.reports.call_list import CallList
 from dstui.reports.emphasis import good
+from dstui.reports.listing_page import ListingPage
 from dstui.reports.sheet import percent
 from dstui.tables.wording import quoted
 
 
 def of_predictions(
-    answered: Answered, calls: CallList, row: int | None, checked: Checked | None
+    answered: Answered, page: ListingPage | CallList, row: int | None, checked: Checked | None
 ) -> list[str]:
     """Trouble first, then the row under the cursor, then the list as a whole."""
-    said = ["" if row is None else calls.row_sentence(row), calls.ranking_sentence()]
-    warnings = calls.listing.warnings
+    said = ["" if row is None else page.row_sentence(row)]
+    if isinstance(page, CallList):
+        said += [page.held_sentence(), page.reasons_sentence()]
+    elif page.sought is not None:
+        said.append(page.ranking_sentence() + " c sets a capacity.")
+    warnings = page.listing.warnings
     check = checked.check if checked else None
     if check and not check.ok:
         said.insert(0, f"! {check_page.trouble(check, brief=True)} Tab shows the check.")

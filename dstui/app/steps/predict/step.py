@@ -20,11 +20,14 @@ from dstui.app.widgets.table.pane import TablePane
 from dstui.app.widgets.table.row_order import Arrangement
 from dstui.check.batch import Batch
 from dstui.errors import listed
-from dstui.reports.call_list import CallList, classes_by_interest, sought_class
+from dstui.progress import Monitor
+from dstui.reports.call_list import CallList
 from dstui.reports.check_page import rule_title
 from dstui.reports.explore.rows import rows_sheet
+from dstui.reports.listing_page import ListingPage
 from dstui.reports.predictions import prediction_sentence, predictions_export
 from dstui.reports.sheet import Sheet
+from dstui.runs.calls import classes_by_interest, sought_class
 from dstui.runs.run import Run
 from dstui.runs.scoring import supporting_rows
 
@@ -50,7 +53,7 @@ class PredictStep(Step):
         self._pages = {id: TablePane(id).add_class("check") for id in list(_TABS)[1:]}
         self._latest: work.Answered | None = None
         self._checked: work.Checked | None = None
-        self._calls: CallList | None = None
+        self._page: ListingPage | CallList | None = None
         self._asked_of: object = None
         self._typed: dict[str, str] = {}
 
@@ -70,7 +73,7 @@ class PredictStep(Step):
 
     def pane_ids(self) -> list[str]:
         pages = list(self._checked.pages) if self._answered and self._checked else []
-        return pages if pages and self._calls is None else ["predictions", *pages]
+        return pages if pages and self._page is None else ["predictions", *pages]
 
     def panes_in_view(self, offered: list[str]) -> list[str]:
         if not self.roomy:
@@ -107,24 +110,27 @@ class PredictStep(Step):
             table.show_menu("open" if sought_class(self._run) is None else "own_rows", busy)
             self.note.say("Each row gets an answer, the chance of each class, and its region.")
             return
-        if calls := self._calls:
+        if shown := self._page:
             busy = busy or ("checking…" if _CHECK in self.jobs.running else "")
-            table.show(calls.sheet, status=busy or f"by {rule_title(answered.rule)}")
-            self.note.say(*notes.of_predictions(answered, calls, table.row, checked))
+            table.show(shown.sheet, status=busy or f"by {rule_title(answered.rule)}")
+            self.note.say(*notes.of_predictions(answered, shown, table.row, checked))
         if checked:
             for id, sheet in checked.pages.items():
                 self._pages[id].show(sheet)
-            if self.pane_id in checked.pages or calls is None:
+            if self.pane_id in checked.pages or shown is None:
                 self.note.say(*notes.of_check(checked, self.pane_id))
 
     async def action_accept(self) -> None:
         answered, row = self._answered, self._table.row
         if answered is None:
             await self.run_action(self._table.offer)
-        elif row is not None and self.pane is self._table and answered.rows and answered.listing:
-            run, rows = answered.run, answered.rows
+        elif row is not None and self.pane is self._table:
+            run, shown = answered.run, answered.calls or answered
+            if shown.rows is None or shown.listing is None:
+                return
+            rows = shown.rows
             note = prediction_sentence(
-                run, answered.listing.answers.rows(slice(row, row + 1)), rows.lines[row]
+                run, shown.listing.answers.rows(slice(row, row + 1)), rows.lines[row]
             )
 
             def find(_: object) -> Sheet:
@@ -155,12 +161,19 @@ class PredictStep(Step):
         self._answer(lambda: "own rows")
 
     def action_rank(self) -> None:
-        """Through the classes, and then back to the file's order."""
-        if self._answered is None:
-            self.action_own_rows()
-        elif calls := self._calls:
-            turns = [*classes_by_interest(calls.run), None]
-            self._rank(calls, turns[(turns.index(calls.sought) + 1) % len(turns)])
+        answered = self._answered
+        if answered and answered.listing is None:
+            return
+
+        def choose(wanted: work.Wanted) -> None:
+            if answered and answered.run is self._run:
+                self.jobs.start(_PREDICT, partial(work.ranked, answered, wanted), self._take)
+            else:
+                self._answer(lambda: answered.source if answered else "own rows", wanted=wanted)
+
+        now = answered.wanted if answered else work.Wanted()
+        sought = classes_by_interest(self._run)[0] if now.sought is None else now.sought
+        self.app.push_screen(forms.calls_form(self._run, sought, now.capacity, choose))
 
     def action_rule(self) -> None:
         if answered := self._answered:
@@ -176,51 +189,68 @@ class PredictStep(Step):
         choose = partial(self._answer, lambda: source)
         self.app.push_screen(forms.model_form(self._run, choose))
 
-    def _answer(self, read: Callable[[], work.Source], rule: str | None = None) -> None:
-        run, self._asked_of = self._run, _deciding(self._run)
-        chosen = rule or (self._answered.rule if self._answered else run.plan.build.rule)
+    def _answer(
+        self,
+        read: Callable[[], work.Source],
+        rule: str | None = None,
+        wanted: work.Wanted | None = None,
+    ) -> None:
+        run, before, self._asked_of = self._run, self._answered, _deciding(self._run)
+        chosen = rule or (before.rule if before else run.plan.build.rule)
+
+        def answer(monitor: Monitor) -> work.Answered:
+            answered = work.answer(run, read(), chosen, monitor)
+            return work.ranked(answered, wanted or _wanted_of(answered, before), monitor)
+
         self.jobs.cancel(_CHECK)
-        self.jobs.start(_PREDICT, lambda m: work.answer(run, read(), chosen, m), self._take)
+        self.jobs.start(_PREDICT, answer, self._take)
 
     def _take(self, answered: work.Answered) -> None:
-        before, calls, run = self._answered, self._calls, answered.run
+        before, run, table = self._answered, answered.run, self._table
         same_rows = before is not None and before.source is answered.source
-        self._latest, self._calls = answered, None
+        self._latest, self._page, order = answered, None, Arrangement()
         if not same_rows:
             self._checked, self.pane_id = None, "predictions"
-        if listing := answered.listing:
-            sought = sought_class(run)
-            if sought is None and listing.own_rows is not None:
-                sought = classes_by_interest(run)[0]
-            if (
-                same_rows
-                and calls
-                and (calls.run.insight is run.insight or calls.sought is not None)
-            ):
-                sought = calls.sought
-            self._rank(CallList(run, listing, None), sought, keep_place=same_rows)
-        if isinstance(answered.source, Batch):
+        if answered.calls:
+            self._page = CallList(run, answered.calls)
+        elif answered.listing:
+            self._page = ListingPage(run, answered.listing, sought := answered.wanted.sought)
+            if sought is not None:
+                order = Arrangement(self._page.chance_title(sought), True)
+        if page := self._page:
+            table.exported = partial(_export, page, answered)
+            table.cut = page.capacity_line() if isinstance(page, CallList) else ""
+            table.show(page.sheet)
+            same_list = same_rows and before is not None and before.wanted == answered.wanted
+            if not same_list or (order.column and table.arrangement != order):
+                table.rearrange(order)
+        only_ranked = before is not None and same_rows and before.listing is answered.listing
+        if isinstance(answered.source, Batch) and not only_ranked:
             checking = partial(work.check_file, run, answered.source, answered.rule)
             self.jobs.start(_CHECK, checking, self._take_check)
 
     def _take_check(self, checked: work.Checked) -> None:
         self._checked = checked
 
-    def _rank(self, calls: CallList, sought: int | None, *, keep_place: bool = False) -> None:
-        self._calls = calls = CallList(calls.run, calls.listing, sought)
-        self._table.exported = self._export
-        wanted = Arrangement() if sought is None else Arrangement(calls.chance_title(sought), True)
-        self._table.show(calls.sheet)
-        if not keep_place or (sought is not None and self._table.arrangement != wanted):
-            self._table.rearrange(wanted)
 
-    def _export(self) -> Sheet:
-        answered, calls = self._answered, self._calls
-        assert answered is not None
-        assert calls is not None
-        if answered.rows is None:
-            return calls.own_export()
-        return predictions_export(calls.run, answered.rows, calls.answers)
+def _wanted_of(answered: work.Answered, before: work.Answered | None) -> work.Wanted:
+    """The same rows stay ranked as they were, unless new costs give a reason to rank them."""
+    run = answered.run
+    if (
+        before
+        and before.source is answered.source
+        and (before.run.insight is run.insight or before.wanted.sought is not None)
+    ):
+        return before.wanted
+    return work.Wanted(classes_by_interest(run)[0] if answered.rows is None else sought_class(run))
+
+
+def _export(page: ListingPage | CallList, answered: work.Answered) -> Sheet:
+    if isinstance(page, CallList):
+        return page.export()
+    if answered.rows is None:
+        return page.own_export()
+    return predictions_export(page.run, answered.rows, page.answers)
 
 
 def _deciding(run: Run) -> object:

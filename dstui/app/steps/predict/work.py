@@ -1,6 +1,6 @@
 """The slow side of Predict, which runs in a job."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from dstui.check.batch import Batch, read_batch
@@ -8,6 +8,7 @@ from dstui.check.checking import Check, check
 from dstui.progress import Monitor
 from dstui.reports import check_page
 from dstui.reports.sheet import Sheet
+from dstui.runs.calls import Calls, choose_calls
 from dstui.runs.listing import Listing, new_listing, own_listing
 from dstui.runs.run import Run
 from dstui.tables.formats.opening import read_grid
@@ -16,6 +17,14 @@ from dstui.tables.table import Table
 
 Source = Batch | Table | Literal["own rows"]
 """A file, a typed row, or the run's own rows."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The class to rank the rows by, if any, and how many of them to keep, if not all."""
+
+    sought: int | None = None
+    capacity: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +36,8 @@ class Answered:
     rule: str
     listing: Listing | None = None
     rows: Table | None = None
+    wanted: Wanted = field(default_factory=Wanted)
+    calls: Calls | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +60,13 @@ def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
         return Answered(run, source, rule)
     rows = source.rows if isinstance(source, Batch) else source
     return Answered(run, source, rule, new_listing(run, rows, rule), rows)
+
+
+def ranked(answered: Answered, wanted: Wanted, monitor: Monitor) -> Answered:
+    run, listing, calls = answered.run, answered.listing, None
+    if listing and wanted.sought is not None and wanted.capacity:
+        calls = choose_calls(run, listing, answered.rows, wanted.sought, wanted.capacity, monitor)
+    return replace(answered, wanted=wanted, calls=calls)
 
 
 def check_file(run: Run, batch: Batch, rule: str, monitor: Monitor) -> Checked:
