@@ -10,7 +10,6 @@ from dstui.errors import counted
 from dstui.reports.emphasis import Styled, strong, styled
 from dstui.reports.listing_page import ListingPage
 from dstui.reports.predictions import predictions_export, predictions_of
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Document, Sheet, figure, percent, text
 from dstui.reports.visual_columns import bars
 from dstui.runs.calls import Calls
@@ -45,10 +44,11 @@ class CallList:
             text(name, cells.array, optional=2 if place else 0)
             for place, (name, cells) in enumerate(listing.identifiers.items())
         ]
+        named = bool(names) and listing.identifiers.iloc[:, 0].is_unique
         top = max(0.1, float(np.ceil(chances.max() * 10) / 10))
         columns = [
             figure("Rank", self._ranks),
-            figure("Line", listing.lines, str, optional=2 if names else 0),
+            *([] if named else [figure("Line", listing.lines, str)]),
             *names,
             figure("Chance", chances, percent),
             bars("", chances, scale=(0, min(top, 1))),
@@ -94,14 +94,14 @@ class CallList:
 
     def row_sentence(self, row: int) -> Styled:
         return styled(
-            "Line {}: {} likely{}.",
+            "Line {}: {} likely{}",
             self.listing.lines[row],
             strong(percent(self._chances[row])),
-            f", for {spoken(self.reasons[row])}" if self.reasons[row] else "",
+            f", with {self.reasons[row]}." if self.reasons[row] else ".",
         )
 
     def capacity_line(self) -> str:
-        return f"Capacity {len(self.listing):,}: expect {self._catches} with {spoken(self._sought)}"
+        return f"Capacity {len(self.listing):,}: expect {self._catches} with {self._sought}"
 
     def catches_sentence(self) -> str:
         return styled(
@@ -131,7 +131,7 @@ class CallList:
                 f"{held_out}Your models cannot be asked again, so reasons come from a stand-in "
                 f"that explains {percent(reasons.fidelity)} of how the chances vary."
             )
-        return held_out and f"{held_out}Reasons come from the final models, which saw these rows."
+        return held_out and f"{held_out}Reasons come from the final models."
 
     @property
     def _catches(self) -> str:

@@ -31,7 +31,8 @@ GUIDE = Guide(
             "With no capacity, c ranks every row. Where the real classes are known, Caught is the "
             "share of that class at or above each row.",
             "The table's own rows get held-out answers: from models, and a rule, that did not "
-            "learn from that row. So they show what to expect on new rows.",
+            "learn from that row. So they show what to expect on new rows. Their reasons "
+            "come from the final models, which did learn from them.",
             RULES,
         ),
         "changes": (
