@@ -8,19 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dstui.arrays import Integers
-from dstui.errors import DstuiError, listed
-from dstui.folds import NEVER, Folds, deal_folds, number_groups, recent_folds
-from dstui.names import resolve_names
+from dstui.arrays import Floats, Integers, Mask
+from dstui.errors import DstuiError, counted, listed
+from dstui.folds import NEVER, Folds, deal_folds, recent_folds
+from dstui.look.looking import Looked
 from dstui.runs.predictions.located import locate
-from dstui.runs.predictions.specs import spec_flag
+from dstui.runs.predictions.specs import Wanted, parse, spec_flag
 from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED, Given
 from dstui.selection.imported import CONFIDENCE, LABEL, ImportedModel, declined_note
 from dstui.selection.measures import area_under_roc
 from dstui.settings import BuildSettings
 from dstui.tables.answers import filled_cells, read_shares
-from dstui.tables.moments import read_moments
 from dstui.tables.table import Table
 from dstui.tables.wording import first_of, flag, quoted
 
@@ -46,13 +45,21 @@ def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> T
     located = locate(table, settings)
     if not located.models:
         return whole
-    cells, labels, models = located.cells.set_axis(table.lines), whole.labels, []
-    answers = np.empty((len(cells), len(located.models)), dtype=np.int16)
-    chances = np.empty((*answers.shape, len(labels)), dtype=np.float32)
-    splits = cache(lambda: list(_splits(whole, table, settings)))
+    looked = table if isinstance(table, Looked) else None
+    kept = looked.kept if looked else np.arange(len(whole.y))
+    cells, labels, y = located.cells.set_axis(table.lines).iloc[kept], whole.labels, whole.y[kept]
+    groups, times = whole.groups, whole.times
+    if looked:
+        groups, times = looked.groups, looked.moments.values if looked.moments else None
+    splits = cache(lambda: list(_splits(y, groups, times, settings)))
+    # Copies of rows that the look left out teach nothing, and the caller drops them.
+    answers = np.full((len(whole.y), len(located.models)), DECLINED, dtype=np.int16)
+    chances, models = np.zeros((*answers.shape, len(labels)), dtype=np.float32), []
     for j, found in enumerate(located.models):
-        model, answers[:, j], chances[:, j] = found.learned(cells, labels, whole.y, splits)
-        notes = _about_declines(model, answers[:, j], cells, whole, settings)
+        model, own, chances[kept, j] = found.learned(cells, labels, y, splits)
+        answers[kept, j] = own
+        notes = _about_declines(model, own, cells, labels, y, settings)
+        notes += _about_confidences(model, own, cells)
         models.append(replace(model, notes=(*model.notes, *notes)))
     inputs = whole.without(located.columns)
     return replace(inputs, imported=tuple(models), given=Given(answers, chances))
@@ -97,14 +104,11 @@ def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]
     return warnings
 
 
-def _splits(whole: Training, table: Table, settings: BuildSettings) -> Iterator[Split]:
+def _splits(
+    y: Integers, groups: Integers | None, times: Floats | None, settings: BuildSettings
+) -> Iterator[Split]:
     """Every row is held out once, with its group; one that a history will score, from its past."""
-    groups, times, rows = whole.groups, whole.times, np.arange(len(whole.y))
-    if groups is None and settings.group:
-        [name] = resolve_names(settings.group, list(table.cells.columns))
-        groups = number_groups(filled_cells(table.cells[name], ()).str.casefold())
-    if times is None and settings.time:
-        times = read_moments(table, settings.time).values
+    rows = np.arange(len(y))
     if times is not None:
         recent = recent_folds(times, groups, settings.folds)
         yield from recent.splits()
@@ -116,7 +120,7 @@ def _splits(whole: Training, table: Table, settings: BuildSettings) -> Iterator[
         return
     n_folds = min(_FOLDS, len(distinct))
     if groups is None:
-        folds = deal_folds(whole.y[rows], n_folds, 1, settings.seed)
+        folds = deal_folds(y[rows], n_folds, 1, settings.seed)
     else:  # by chance alone: balancing the groups' classes is slow, and loads scikit-learn
         dealt = np.random.default_rng(settings.seed).permutation(len(distinct)) % n_folds
         folds = Folds(dealt[of_row][None], n_folds)
@@ -127,26 +131,29 @@ def _about_declines(
     model: ImportedModel,
     answers: Integers,
     cells: pd.DataFrame,
-    whole: Training,
+    labels: list[str],
+    y: Integers,
     settings: BuildSettings,
 ) -> list[str]:
-    declined, labels = answers == DECLINED, whole.labels
+    declined = answers == DECLINED
     if not declined.any():
         return []
     column = model.column_of(LABEL) or model.columns[0]
     values = filled_cells(cells[column], labels)
     strays = values[declined].dropna() if model.column_of(LABEL) else values.iloc[:0]
-    if _are_positions(values, strays, whole):
+    if _are_positions(values, strays, labels, y):
         raise DstuiError(
             f"{quoted(column)} seems to number the classes, as with {first_of(strays)}. Write "
             f"them as they are named: {listed(map(quoted, labels), 12)}."
         )
-    typed = any(text.startswith(f"{model.name}:") for text in settings.predictions)
-    meant = not declined.all() and (typed or _owns_up(model, declined))
+    wanted = parse(settings.predictions, list(cells.columns), labels)
+    asked = next((one for one in wanted if one.name == model.name), Wanted(model.name))
+    meant = not declined.all() and (bool(asked.parts) or _owns_up(model, declined))
     if declined.mean() > 0.5 and not meant:
         example = f", such as {first_of(strays)}" if len(strays) else ""
         holds = dict(zip(model.columns, model.holds, strict=True))
-        insist = f" If it does decline so often, use {spec_flag(model.name, holds, labels)}."
+        spec = spec_flag(asked.file or model.name, holds, labels)
+        insist = f" If it does decline so often, use {spec}."
         raise DstuiError(
             f"The prediction column {quoted(column)} has no class of the table in "
             f"{declined.sum():,} of {len(answers):,} rows{example}. Write the classes as they "
@@ -161,7 +168,20 @@ def _about_declines(
     return [f"{note} These count as wrong."]
 
 
-def _owns_up(model: ImportedModel, declined: Any) -> bool:
+def _about_confidences(model: ImportedModel, answers: Integers, cells: pd.DataFrame) -> list[str]:
+    if (
+        model.stated is None
+        or not (lacking := np.isnan(model.stated) & (answers != DECLINED)).any()
+    ):
+        return []
+    return [
+        f"{quoted(model.name)} has a label but no readable confidence in "
+        f"{counted(int(lacking.sum()), 'row')}, first on line {cells.index[lacking][0]}. Those "
+        "go by the label alone."
+    ]
+
+
+def _owns_up(model: ImportedModel, declined: Mask) -> bool:
     """Whether its confidence is lower where it gives no class, so that it does mean to decline."""
     if model.stated is None or not model.column_of(CONFIDENCE):
         return False
@@ -169,11 +189,11 @@ def _owns_up(model: ImportedModel, declined: Any) -> bool:
     return area_under_roc(~declined, stated) > 0.75
 
 
-def _are_positions(values: pd.Series, strays: pd.Series, whole: Training) -> bool:
+def _are_positions(values: pd.Series, strays: pd.Series, labels: list[str], y: Integers) -> bool:
     """Whether it counts the classes from 0 while they are named otherwise, or the reverse."""
-    numbers, own = read_shares(values), read_shares(pd.Series(whole.labels))
+    numbers, own = read_shares(values), read_shares(pd.Series(labels))
     if not len(strays) or np.isnan(read_shares(strays)).all():
         return False
-    places = np.argsort(np.argsort(own, kind="stable"))[whole.y]
+    places = np.argsort(np.argsort(own, kind="stable"))[y]
     shifted = max((numbers - first == places).mean() for first in (0, 1))
-    return bool(shifted > (numbers == own[whole.y]).mean() + 0.1)
+    return bool(shifted > (numbers == own[y]).mean() + 0.1)

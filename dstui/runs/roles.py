@@ -8,7 +8,7 @@ import numpy as np
 from dstui.errors import DstuiError
 from dstui.names import find_name
 from dstui.runs.predictions.families import families
-from dstui.runs.predictions.located import ANSWERS, TableWithModels, locate
+from dstui.runs.predictions.located import ANSWERS, locate
 from dstui.runs.predictions.naming import ANSWER_WORDS, NUMBER_WORDS, suffixes, words_of
 from dstui.runs.predictions.sample import Sample
 from dstui.runs.predictions.specs import parse
@@ -79,7 +79,7 @@ def table_for(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
         table = read([*actual, *(name for name in possible if name == _class_of(table))])
     if _class_of(table) != guessed:
         raise DstuiError(f"The class is unclear. Name it, as in {flag('target', guessed)}.")
-    return TableWithModels.made(table, located)
+    return located.added_to(table)
 
 
 def likely_answers(table: Table) -> list[Likely]:

@@ -1,7 +1,7 @@
 """A table as dstui understood it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
@@ -40,6 +40,8 @@ class Table:
     warnings: list[str]
     schema: Schema
     origin: Grid
+    own_models: object = field(default=None, kw_only=True, repr=False)
+    """The user's models, once a build has found them among the columns or in their files."""
 
     @classmethod
     def of(

@@ -365,6 +365,17 @@ def test_the_tables_own_repeats_are_refused_and_a_files_extra_ids_are_named(file
     assert "1 ID with no row" in dataset(frame[1:], write(), id="ref").warnings[0]
 
 
+def test_a_file_that_a_spreadsheet_saved_matches_all_the_same(filed):
+    frame, chances, write = filed
+
+    def resaved(answers):
+        answers = answers.assign(ref=answers["ref"].map(lambda ref: f"{int('1' + ref):,}"))
+        return answers.reindex([*answers.index, -1, -2])
+
+    made = dataset(frame.assign(ref="1" + frame["ref"]), write(change=resaved), id="ref")
+    assert (said(made) == winners(chances, TWO)).all()
+
+
 def test_a_spec_may_say_what_a_file_holds(filed):
     frame, chances, write = filed
     path = write(a=chances[:, 1], b=frame["mass"] + 1)

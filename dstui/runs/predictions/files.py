@@ -41,7 +41,8 @@ class AnswerFile:
                 f"{path} has no column {quoted(id)} to match its rows by, only "
                 f"{all_quoted(names)}. Give its IDs that name."
             )
-        self.cells, self._ids = grid.cells.drop(columns=column), _ids(grid.cells[column], path)
+        cells = grid.cells[grid.cells.apply(filled_values).notna().any(axis=1)]
+        self.cells, self._ids = cells.drop(columns=column), _ids(cells[column], path)
         _refuse_repeats(self._ids[self._ids.duplicated(keep=False)], path)
         self._exact = pd.Index(self._ids)
         self._used = np.zeros(len(self._ids), dtype=bool)
@@ -51,11 +52,16 @@ class AnswerFile:
         ids = _ids(ids, table)
         rows = self._positions(ids)
         if (rows < 0).any() and not may_lack:
-            lacking = ids[rows < 0]
+            lacking, spare = ids[rows < 0], self._ids[~self._used]
+            like = (
+                f" Its own are like {quoted(spare.iloc[0])}."
+                if len(spare) and max(rows) < 0
+                else ""
+            )
             raise DstuiError(
                 f"{self.path} has no answer for {counted(len(lacking), 'row')} of {table}: "
-                f"{_examples(lacking)}, first on line {lacking.index[0]}. Add those IDs to it, "
-                "with empty cells where the model gave no answer."
+                f"{_examples(lacking)}, first on line {lacking.index[0]}.{like} Add those IDs "
+                "to it, with empty cells where the model gave no answer."
             )
         again = (rows >= 0) & (self._used[rows] | pd.Index(rows).duplicated(keep=False))
         _refuse_repeats(ids[again], table)
@@ -68,12 +74,12 @@ class AnswerFile:
         if not len(extra := self._ids[~self._used]):
             return []
         return [
-            f"{file_stem(self.path)!r} has answers for {counted(len(extra), 'ID')} with no row in "
-            f"{table}, which are left out: {_examples(extra)}."
+            f"{quoted(file_stem(self.path))} has answers for {counted(len(extra), 'ID')} with no "
+            f"row in {table}, which are left out: {_examples(extra)}."
         ]
 
     def _positions(self, ids: pd.Series) -> Integers:
-        """A spreadsheet or pandas may have turned one side's 007 into 7 or 7.0."""
+        """A spreadsheet or pandas may have made 7 or 7.0 of 007, or 1,234 of 1234."""
         rows = self._exact.get_indexer(ids)
         if (rows < 0).any() and (loose := pd.Index(_loosely(self._ids))).is_unique:
             others = loose.get_indexer(_loosely(ids))
@@ -207,6 +213,8 @@ def _ids(cells: pd.Series, where: str) -> pd.Series:
 
 
 def _loosely(ids: pd.Series) -> pd.Series:
+    grouped = ids.str.fullmatch("\\d{1,3}([,. \u00a0\u202f]\\d{3})+")
+    ids = ids.mask(grouped, ids.str.replace(r"\D", "", regex=True))
     return ids.str.casefold().str.replace(r"^0*(\d+)([.,]0+)?$", r"\1", regex=True)
 
 

@@ -34,30 +34,21 @@ class Located:
     cells: pd.DataFrame
     asked: tuple[object, ...]
 
-
-@dataclass(frozen=True, eq=False)
-class TableWithModels(Table):
-    """It spares later steps the files and the search."""
-
-    located: Located
-
-    @classmethod
-    def made(cls, table: Table, located: Located) -> "TableWithModels":
-        joined = [name for name in located.cells if name not in table.cells]
-        aside = table.set_aside + [SetAside(name, ANSWERS) for name in joined]
-        parts = table.name, table.X, table.y, located.cells, table.lines, aside
-        return cls(*parts, table.warnings, table.schema, located)
+    def added_to(self, table: Table) -> Table:
+        """Which spares later steps the files and the search."""
+        joined = [SetAside(name, ANSWERS) for name in self.cells if name not in table.cells]
+        return replace(table, cells=self.cells, set_aside=table.set_aside + joined, own_models=self)
 
 
 def locate(table: Table, build: BuildSettings, reading: ReadSettings | None = None) -> Located:
     """A column that the `reading` drops, or names as an input, is a model's only if it is named."""
     asked = build.predictions, build.positive, build.id
-    if isinstance(table, TableWithModels) and table.located.asked == asked:
-        return table.located
+    if isinstance(table.own_models, Located) and table.own_models.asked == asked:
+        return table.own_models
     assert table.y is not None
     reading, names = reading or ReadSettings(table.name), list(table.cells.columns)
     spoken_for = [*(name for kind in KINDS for name in getattr(reading, kind))]
-    spoken_for += filter(None, [build.id, build.group, build.time])
+    spoken_for += [name for name in (build.id, build.group, build.time) if isinstance(name, str)]
     unfree = {find_name(name, names) for name in spoken_for}
     unfree |= {column.name for column in table.set_aside if column.reason == "dropped"}
     free = [name for name in names if name not in unfree and name != table.y.name]

@@ -54,7 +54,7 @@ class Sample:
         spellings = self.cells[column].drop_duplicates().head(len(self.labels) + _SPELLINGS)
         spellings = filled_cells(spellings, self.labels).dropna()
         others = read_shares(spellings[read_classes(spellings, self.labels, by_truth=by_truth) < 0])
-        others = others[~np.isnan(others)]
+        others = others[np.isfinite(others)]
         if (others % 1).any():
             return False
         if len(self.labels) > 2:
