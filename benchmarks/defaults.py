@@ -10,11 +10,13 @@ ones. "Before" switches the look off.
 # Short form: --copy IRIS --honest IRIS --cost IRIS --rows 200 --seeds 1
 
 import argparse
+import os
 import time
 import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -43,7 +45,7 @@ def frame_of(given: str) -> pd.DataFrame:
 
 def halves(frame: pd.DataFrame, rng: np.random.Generator) -> Case:
     frame, cut = frame.sample(frac=1, random_state=rng), min(len(frame) // 2, MOST_ROWS)
-    return frame[:cut], frame[cut:]
+    return frame[:cut], frame[cut:][:MOST_ROWS]
 
 
 def oversampled(frame: pd.DataFrame, rng: np.random.Generator) -> Case:
@@ -87,7 +89,7 @@ def drifting(rng: np.random.Generator, rows: int = 3_000) -> Case:
 
 def figures(old: pd.DataFrame, new: pd.DataFrame, pool: str, **options: object) -> list[float]:
     """The best model's accuracy as shown and on new rows, and DW's log loss there."""
-    run = build_run(old, target=CLASS, learners=pool, n_jobs=1, **options)
+    run = build_run(old, target=CLASS, learners=pool, **options)
     model, X = run.classifier, new.drop(columns=CLASS)
     shown = model.performance_.mean(axis=0) / model.n_repeats_
     real = (model.poll(X)[:, shown.argmax()] == new[CLASS]).mean()
@@ -116,7 +118,7 @@ def honest(given: str, pool: str) -> dict:
     found = {"Held out": looked.held_out, "Lost": len(table.X.columns) - len(looked.X.columns)}
     if looked.plan.build != Plan(ReadSettings("")).build:
         for title, copies in ("Shown", "auto"), ("Shown before", "keep"):
-            model = build_run(table, learners=pool, n_repeats=1, n_jobs=1, copies=copies).classifier
+            model = build_run(table, learners=pool, n_repeats=1, copies=copies).classifier
             found[title] = 100 * model.performance_.mean(axis=0).max()
     return found | {"Asks": bool(looked.question)}
 
@@ -132,7 +134,7 @@ def cost(frame: pd.DataFrame, rows: int, pool: str) -> dict:
     started = time.process_time()
     look(table, Plan(ReadSettings("")))
     looking = time.process_time() - started
-    build_run(table, learners=pool, n_jobs=1)
+    build_run(table, learners=pool)
     building = time.process_time() - started - looking
     return {"Look, s": looking, "Build, s": building, "Ratio": looking / building}
 
@@ -148,6 +150,8 @@ def main() -> None:
     parser.add_argument("--pool", default="quick")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
+    cache = TemporaryDirectory()  # so that no build is spared by an earlier one
+    os.environ["XDG_CACHE_HOME"] = cache.name
     setters = {"oversample": oversampled, "copy": copied, "repeat": repeated}
     traps = {
         name: partial(make, frame_of(given))

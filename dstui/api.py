@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,6 +33,8 @@ def build_run(
     table: Table | pd.DataFrame | str | Path,
     *,
     target: str | None = None,
+    date_format: str | None = None,
+    decimal: str | None = None,
     learners: Any = None,
     rule: str = "dw",
     regions: str = "patterns",
@@ -66,6 +68,8 @@ def build_run(
         What `read_table` returned, a DataFrame, a file, or an example's name.
     target : str, optional
         The class column of a DataFrame or a file. By default it is guessed.
+    date_format, decimal : str, optional
+        How its dates and numbers are written, as for `read_table`.
     learners : str, Path or list of (str, estimator), optional
         A pool's name, a pool file, or named estimators. Without it, the default pool is fitted,
         or nothing if there are `predictions`.
@@ -160,7 +164,7 @@ def build_run(
         known=_names(known),
     )
     rank = RankSettings(seed=seed, **ranking_options)
-    read, reading = _table_of(table, target, settings)
+    read, reading = _table_of(table, settings, target, date_format=date_format, decimal=decimal)
     plan = Plan(
         reading,
         pool=str(learners) if isinstance(learners, str | Path) and not unfitted else "",
@@ -180,19 +184,21 @@ def build_run(
 
 
 def _table_of(
-    table: Table | pd.DataFrame | str | Path, target: str | None, settings: BuildSettings
+    table: Any, settings: BuildSettings, target: str | None, **written: Any
 ) -> tuple[Table, ReadSettings]:
+    """With the reading as the user asked for it, which leaves a DataFrame's dates open."""
     if isinstance(table, Table):
-        if target is not None:
-            raise DstuiError("The table has its class column already. Give read_table the target.")
+        if given := [name for name, value in {"target": target, **written}.items() if value]:
+            raise DstuiError(f"The table has been read already. Give read_table the {given[0]}.")
         dates = tuple(table.X.columns[table.schema.of_kind("date")])
         return table, ReadSettings(table.name, date=dates)
     target = "auto" if target is None else str(target)
-    if not isinstance(table, str | Path):
-        grid, reading = frame_reading(table, target)
-        return table_for(grid, reading, settings), ReadSettings(grid.name, target)
-    reading = ReadSettings(str(table), target)
-    return table_for(read_grid(reading), reading, settings), reading
+    if isinstance(table, str | Path):
+        reading = ReadSettings(str(table), target, **written)
+        return table_for(read_grid(reading), reading, settings), reading
+    grid, reading = frame_reading(table, target)
+    reading = replace(reading, **written)
+    return table_for(grid, reading, settings), replace(reading, date=())
 
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:

@@ -15,9 +15,6 @@ RUN_SUFFIX = ".dstui"
 STEPS_A_FOLD = 3
 """With a time column, short steps take the place of repeats."""
 
-EDITION = 2
-"""Raised when a release changes how models are fitted or combined. A run keeps its own."""
-
 
 @dataclass(frozen=True)
 class BuildSettings:

@@ -10,9 +10,10 @@ import pandas as pd
 
 from dstui.arrays import Floats, Integers
 from dstui.tables.coding import Coded
+from dstui.tables.grid import Grid
+from dstui.tables.kinds.columns import guessed_column, mostly_distinct
 from dstui.tables.names import name_words
 
-SERIAL = "a serial number, which only rises"
 OWN_NAME = "an identifier: nearly every case has its own"
 
 _SOMEONE = re.compile(
@@ -21,7 +22,6 @@ _SOMEONE = re.compile(
     r"|key|code|address))?"
 )
 _ID = re.compile(r"(.* )?(id|uid|uuid|guid)|id .*")
-_NUMBERING = re.compile(r"(.* )?(no|nr|nbr|num|number|serial|seq|sequence|key|ref)")
 _FEWEST_ROWS, _FEWEST_PAIRS, _MOST_PAIRS, _MOST_COLUMNS = 20, 20, 1_000, 60
 # Agreement within a value is 0 by chance, and 1 if it is complete.
 _AGREEMENT, _AGREEMENT_IF_NAMED = 0.75, 0.2
@@ -77,32 +77,13 @@ def repeated_id(
     return max(found).name if found else None
 
 
-def naming_columns(coded: Coded, *, thinned: bool) -> dict[str, str]:
-    """The inputs that only tell these rows apart, each with the reason.
-
-    Reading finds most of them, unless the rows have been `thinned` since, to one for each case.
-    """
-    found = {}
-    for i, name in enumerate(coded.schema.names if len(coded) >= _FEWEST_ROWS else ()):
-        column, kind = coded.values[:, i], coded.schema.kinds[i]
-        is_id = _is_called(name, _ID) or _is_called(name, _SOMEONE)
-        if kind == "numeric" and _is_serial(column, is_id or _is_called(name, _NUMBERING)):
-            found[name] = SERIAL
-        elif thinned and (kind == "nominal" or (kind == "numeric" and is_id)):
-            known = column[~np.isnan(column)]
-            if len(pd.unique(known)) >= 0.9 * max(len(known), _FEWEST_ROWS):
-                found[name] = OWN_NAME
+def naming_columns(coded: Coded, cells: Grid) -> list[str]:
+    """The inputs that reading would have set aside, had it seen one row for each case, as here."""
+    found = []
+    for name, column, _ in _candidates(coded, {}) if len(coded) >= _FEWEST_ROWS else ():
+        if mostly_distinct(pd.Series(column)) and guessed_column(cells, name).unusable:
+            found.append(name)
     return found
-
-
-def _is_serial(column: Floats, is_named: bool) -> bool:
-    """A file may be sorted by a measurement, but that has ties, and thins out at its ends."""
-    if abs(np.sign(np.diff(column[:_FEWEST_ROWS])).sum()) < _FEWEST_ROWS / 2 or (column % 1).any():
-        return False
-    if not abs(np.sign(np.diff(column)).mean()) >= (0.9 if is_named else 1):
-        return False
-    straight = np.linspace(column[0], column[-1], len(column))
-    return is_named or bool(np.abs(column - straight).max() <= 0.06 * np.ptp(column))
 
 
 def _is_called(name: str, pattern: re.Pattern[str]) -> bool:

@@ -14,7 +14,7 @@ from dstui.errors import DstuiError, counted
 from dstui.folds import group_numbers
 from dstui.look import drift
 from dstui.look.copies import Repeats
-from dstui.look.identifiers import OWN_NAME, SERIAL, naming_columns, repeated_id
+from dstui.look.identifiers import OWN_NAME, naming_columns, repeated_id
 from dstui.look.questions import Question, class_question, time_question
 from dstui.names import find_name, resolve_names, split_names
 from dstui.plan import Plan
@@ -28,7 +28,7 @@ from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import all_quoted, flag, quoted
 
 GIVE_AWAY = "gives the class away"
-UNLESS_KNOWN = GIVE_AWAY, OWN_NAME, SERIAL
+UNLESS_KNOWN = GIVE_AWAY, OWN_NAME
 """The reasons for which the look sets a column aside."""
 _NO_TIMES = {"birth", "birthday", "birthdate", "born", "dob", "expiry", "expires", "expiration"}
 _MOST_DATES = 4
@@ -39,10 +39,11 @@ _MAY_BE_IDS = "dropped", "unique text", "an identifier"
 class Looked(Table):
     """A table without the inputs that would mislead, and how its rows are to be held out.
 
-    `plan` spells out every choice that was made, and `held_out` says them in a line. `kept` are the
-    rows to learn from, and `groups` and `moments` have an entry for each of those.
+    `read` is the table as it came. `plan` spells out every choice that was made, and `held_out`
+    says them in a line. `kept` are the rows to learn from, and `groups` and `moments` are theirs.
     """
 
+    read: Table
     plan: Plan
     held_out: str
     question: Question | None
@@ -91,7 +92,6 @@ class _Looking:
             self.question = class_question(table, {*dropped, *self._with_roles})
 
     def result(self) -> Looked:
-        self._set_aside_names(self.rows, thinned=False)
         self._settle_copies()
         self._settle_group()
         self._set_aside_give_aways()
@@ -115,6 +115,7 @@ class _Looking:
         }
         return Looked(
             **parts,
+            read=table,
             plan=self._resolved(),
             held_out=self._held_out(),
             question=self.question,
@@ -164,14 +165,14 @@ class _Looking:
         dates -= {*self._with_roles, *(find_name(n, self.names) for n in split_names(asked, dates))}
         return [name for name in self.names if name in dates]
 
-    def _set_aside_names(self, rows: Integers, *, thinned: bool) -> None:
+    def _set_aside_names(self, rows: Integers) -> None:
         as_told = split_names((*self.plan.reading.numeric, *self.plan.reading.nominal), self.names)
         spared = self.wanted.union(filter(None, (find_name(n, self.names) for n in as_told)))
-        inputs = self._inputs(rows if thinned else slice(None))
-        found = naming_columns(inputs, thinned=thinned)
-        found = {name: reason for name, reason in found.items() if name not in spared}
+        inputs = self._inputs(rows)
+        cells = replace(self.table.origin, cells=self.table.cells.iloc[rows])
+        found = [name for name in naming_columns(inputs, cells) if name not in spared]
         if len(found) < len(inputs.schema.names):
-            self.aside |= found
+            self.aside |= dict.fromkeys(found, OWN_NAME)
 
     def _settle_copies(self) -> None:
         when = self.table.cells[[self.time] if self.time else self._dates]
@@ -188,7 +189,7 @@ class _Looking:
                 f"Left out {copies}, so that no model is scored on a row that it has seen. If each "
                 "is a case of its own, use --copies together or --copies keep."
             )
-            self._set_aside_names(self.rows, thinned=True)
+            self._set_aside_names(self.rows)
         elif self.copies == "together":
             self.copy_of, self.about_copies = repeats.of_row, "copies of a row stay together"
         elif self.copies == "keep" and repeats.are_copies and not self.group:
@@ -218,7 +219,7 @@ class _Looking:
                     "If new rows will be of these same ones, use --no-group."
                 )
         if self.group:
-            self._set_aside_names(self.rows[~pd.Series(self._groups()).duplicated()], thinned=True)
+            self._set_aside_names(self.rows[~pd.Series(self._groups()).duplicated()])
 
     def _repeated_id(self) -> str | None:
         rows = self.rows[sample_of(len(self.rows))]
@@ -354,6 +355,7 @@ def _named_as_inputs(plan: Plan, names: list[str]) -> set[str]:
 
 
 def _is_of_model(column: str, models: Collection[str]) -> bool:
+    """For a table that was read before its models were named."""
     words = name_words(column)
-    stems = (name_words(model) for model in split_names(models, [column]))
+    stems = (name_words(model.rpartition("=")[2]) for model in split_names(models, [column]))
     return any(stem and words[: len(stem)] == stem for stem in stems)

@@ -70,7 +70,7 @@ def class_question(table: Table, taken: Collection[str]) -> Question | None:
     if table.y is None or guess is None:
         return None
     chosen, names = str(table.y.name), [name for name in table.cells if name not in taken]
-    grid = Grid(table.name, table.cells.head(5_000), missing=table.schema.missing)
+    grid = replace(table.origin, cells=table.cells.head(5_000))
     others = [name for name in reversed(names) if name in table.X and not is_named_as_answers(name)]
 
     def first_usable(among: list[str]) -> str | None:

@@ -10,7 +10,7 @@ from dstui.plan import Plan
 from dstui.settings import BuildSettings
 from dstui.tables.settings import ReadSettings
 
-EDITED_POOL = "POOL.toml"
+EDITED_POOL, EDITED_COSTS = "POOL.toml", "COSTS.toml"
 # A ranking follows these settings of a build too.
 _ABOUT_ROWS = ("group", "time", "predictions", "positive", "miss_costs", "id", "copies", "known")
 
@@ -38,8 +38,9 @@ def command_line(plan: Plan, command: str = "build") -> str:
             words += _flag("examples", examples)
             unflagged = replace(unflagged, gamma=plan.rank.gamma)
     words += _flags(plan.rank, unflagged)
-    for name in "knowledge", "costs":
-        words += _flag(name, getattr(plan, name)) if getattr(plan, name) else []
+    costs = plan.costs or (EDITED_COSTS if plan.rank.costs else None)
+    for name, file in ("knowledge", plan.knowledge), ("costs", costs):
+        words += _flag(name, file) if file else []
     return shlex.join(words)
 
 

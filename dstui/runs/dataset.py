@@ -69,7 +69,8 @@ class Dataset:
             resolve_names(name, names)[0] if name else None
             for name in (chosen.id, chosen.group, chosen.time)
         )
-        whole = with_own_models(Training.of(looked), looked, settings)
+        settings = replace(settings, id=chosen.id, group=chosen.group, time=chosen.time)
+        whole = with_own_models(Training.of(looked), looked.read, settings)
         roles = {column: "--predictions" for model in whole.imported for column in model.columns}
         if target in roles:
             raise DstuiError(

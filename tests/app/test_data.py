@@ -126,14 +126,56 @@ async def test_read_options_overrule_the_guesses_and_keep_the_other_choices():
     async with using("t.csv --drop metal") as user:
         await user.press("r", "down", "down", "down")
         await user.answer("|")
-        await user.press("r", "up", "up")
+        await user.press("r", *["up"] * 4)
         await user.answer("some")
         assert "Give lines, as in 1-3,124" in user.words
         await user.answer("2-3")
-        await user.press("r", "up")
+        await user.press("r", *["up"] * 3)
         await user.answer("-999; none")
         table = user.session.loaded.table
         assert (len(table.X), table.X["size"].isna().sum()) == (len(frame) - 2, 3)
+        await user.press("r", "up")
+        await user.answer(".")
         await user.press("C")
-        flags = "--drop metal --separator '|' --skip 2-3 --missing=-999 --missing none"
+        flags = "--separator '|' --skip 2-3 --missing=-999 --missing none --decimal ."
+        assert "--drop metal" in user.app.clipboard
         assert flags in user.app.clipboard
+
+
+@in_loop
+async def test_enter_accepts_the_likelier_class_and_each_choice_can_be_overruled():
+    frame = parts().rename(columns={"result": "is_canceled"})
+    frame["status"] = frame["is_canceled"].map({"fail": "shut", "pass": "open"})
+    pd.concat([frame] * 2).to_csv("t.csv", index=False)
+    async with using("t.csv") as user:
+        assert "Which column is the class?" in user.words
+        await user.press("enter")
+        assert "Enter predict is_canceled n predict status" in user.words
+        await user.press("enter", "C")
+        assert user.session.step == "learners"
+        assert "--target is_canceled --drop status --copies once" in user.app.clipboard
+        await user.press("escape", "1")
+        assert "90 copies of rows are left out. c changes that." in user.words
+        await at(user, "status", "space", "c", "C")
+        assert "--target is_canceled --copies together --known status" in user.app.clipboard
+
+
+@in_loop
+async def test_a_file_of_answers_is_added_priced_and_taken_away():
+    frame = parts().assign(serial=[f"S{i}" for i in range(90)])
+    frame.to_csv("t.csv", index=False)
+    said = frame["result"].mask(frame.index % 4 == 0, "pass")
+    frame[["serial"]].assign(label=said)[::-1].to_csv("mine.csv", index=False)
+    async with using("t.csv") as user:
+        await user.press("f")
+        await user.answer("mine.csv")
+        assert (kind_shown(user, "serial"), kind_shown(user, "mine")) == ("ID", "answers")
+        assert "mine will be audited" in user.words
+        for column, price in ("mine", "0.5"), ("heat", "2"):
+            await at(user, column, "p")
+            await user.answer(price)
+        assert user.session.plan.rank.costs == {"heat": 2, "mine": 0.5}
+        assert "Price" in user.screen
+        await at(user, "mine", "a")
+        plan = user.session.plan
+        assert (plan.build.predictions, plan.rank.costs, plan.pool) == ((), {"heat": 2}, "default")

@@ -83,7 +83,8 @@ def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
         models = likely_answers(table) if table.cells.shape[1] <= _MOST_SEARCHED_COLUMNS else []
         loaded.likely_answers = tuple(c for m in models for c in m.columns if c not in settled)
     if loaded.grid:
-        loaded.sheet = columns_sheet(loaded.grid.name, loaded.grid.cells, loaded.table)
+        cells = (loaded.table or loaded.grid).cells
+        loaded.sheet = columns_sheet(loaded.grid.name, cells, loaded.table)
     return loaded
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 from dstui.app.state.loaded import Loaded
@@ -14,6 +15,8 @@ from dstui.settings import COPIES
 from dstui.tables.settings import KINDS
 
 if TYPE_CHECKING:
+    from dstui.look.looking import Looked
+    from dstui.runs.predictions.specs import Wanted
     from dstui.tables.table import Table
 
 Use = Literal["class", "kind", "drop", "date", "text", "group", "time", "answers"]
@@ -31,8 +34,8 @@ def edited(plan: Plan, loaded: Loaded, column: str, use: Use) -> Plan:
         raise DstuiError(f"{column} is the class. Make another column the class first, with t.")
     if use == "group":
         return _build(plan, group=False if shown.build.group == column else column)
-    model = _model_of(plan, table, column)
-    cleared = _without(plan, column, model)
+    model = model_of(table, column)
+    cleared = _without(_without_model(plan, table, model) if table and model else plan, column)
     match use:
         case "class":
             group = None if plan.build.group == column else plan.build.group
@@ -59,6 +62,28 @@ def with_next_copies(plan: Plan, loaded: Loaded) -> Plan:
     return _build(loaded.unsettled(plan), copies=following)
 
 
+def with_answers_file(plan: Plan, loaded: Loaded, path: str, id: str) -> Plan:
+    plan = loaded.unsettled(plan)
+    return _build(plan, predictions=tuple(dict.fromkeys([*plan.build.predictions, path])), id=id)
+
+
+def with_price(plan: Plan, name: str, price: float | None) -> Plan:
+    """The prices are then no longer those of a file."""
+    costs = {own: cost for own, cost in plan.rank.costs.items() if find_name(own, [name]) is None}
+    costs |= {} if price is None else {name: price}
+    if costs == plan.rank.costs:
+        return plan
+    rank = replace(plan.rank, costs=costs, budget=plan.rank.budget if costs else None)
+    return replace(plan, rank=rank, costs=None)
+
+
+def priced_name(loaded: Loaded, column: str) -> str | None:
+    """What a price for this column would be for: its model, or itself if it is an input."""
+    table, build = loaded.table, loaded.plan.build
+    is_input = table and column in table.X and column not in (build.group, build.time, build.id)
+    return model_of(table, column) or (column if is_input else None)
+
+
 def within(plan: Plan, names: Collection[str]) -> Plan:
     """The plan with its columns spelled as the table has them, and without those that it lacks."""
     known, reading, build = list(names), plan.reading, plan.build
@@ -70,14 +95,14 @@ def within(plan: Plan, names: Collection[str]) -> Plan:
         option: tuple(filter(None, map(found, split_names(getattr(reading, option), known))))
         for option in _LISTS
     }
-    models = split_names(build.predictions, known)
+    models = _by_model(build.predictions, known)
     return _build(
         _reading(plan, target=found(reading.target) or "auto", **lists),
         group=found(build.group),
         time=found(build.time),
         id=found(build.id),
         known=tuple(filter(None, map(found, build.known))),
-        predictions=tuple(m for m in models if any(_belongs(name, m) for name in known)),
+        predictions=tuple(word for m, words in models if _is_there(m, known) for word in words),
     )
 
 
@@ -87,20 +112,48 @@ def _waits_to_be_known(table: Table, column: str) -> bool:
     return any(c.name == column and c.reason in UNLESS_KNOWN for c in table.set_aside)
 
 
-def _model_of(plan: Plan, table: Table | None, column: str) -> str | None:
-    """A column may begin with a model's name, and yet be an input."""
-    models = plan.build.predictions
-    if exact := find_name(column, models):
-        return exact
-    if table and column in table.X:
+def model_of(table: Looked | None, column: str) -> str | None:
+    """The name of the user's model whose answers are in this column."""
+    from dstui.runs.predictions.located import TableWithModels
+    from dstui.runs.roles import suffixes
+
+    if not (table and isinstance(table.read, TableWithModels)):
         return None
-    return max((model for model in models if _belongs(column, model)), key=len, default=None)
+    located = table.read.located
+    reading = (model.name for model in located.models if column in model.columns)
+    beside = (model.name for model in located.models if suffixes(model.name, [column]))
+    return next(chain(reading, beside), None) if column in located.columns else None
 
 
-def _belongs(column: str, model: str) -> bool:
-    from dstui.runs.roles import suffixes  # loaded along with the table
+def _by_model(predictions: Sequence[str], names: Sequence[str]) -> list[tuple[Wanted, list[str]]]:
+    """Each model, with the words that ask for it."""
+    from dstui.runs.predictions.specs import parse, whole_parts
 
-    return bool(find_name(model, [column]) or suffixes(model, [column]))
+    parts = whole_parts(predictions, names)
+    owners = [len(parse(parts[: i + 1], names)) - 1 for i in range(len(parts))]
+    return [
+        (model, [part for part, owner in zip(parts, owners, strict=True) if owner == j])
+        for j, model in enumerate(parse(parts, names))
+    ]
+
+
+def _is_there(model: Wanted, names: Sequence[str]) -> bool:
+    from dstui.runs.roles import suffixes
+
+    columns = [column for _, column in model.pairs(names)] or [model.name]
+    return bool(model.file) or all(find_name(c, names) or suffixes(c, names) for c in columns)
+
+
+def _without_model(plan: Plan, table: Looked, name: str) -> Plan:
+    asked = _by_model(plan.build.predictions, list(table.cells.columns))
+    # Several columns may have been named for one model, which then has a name of its own.
+    kept = tuple(
+        word
+        for model, words in asked
+        if name not in (model.name, model_of(table, model.name))
+        for word in words
+    )
+    return _build(plan, predictions=kept, positive=plan.build.positive if kept else None)
 
 
 def _with_model(plan: Plan, table: Table | None, column: str) -> Plan:
@@ -115,18 +168,16 @@ def _with_model(plan: Plan, table: Table | None, column: str) -> Plan:
     return _build(plan, predictions=(*plan.build.predictions, model.name), positive=positive)
 
 
-def _without(plan: Plan, column: str, model: str | None = None) -> Plan:
+def _without(plan: Plan, column: str) -> Plan:
     lists = {
         option: tuple(name for name in getattr(plan.reading, option) if name != column)
         for option in _LISTS
     }
-    models = tuple(other for other in plan.build.predictions if other != model)
     return _build(
         _reading(plan, **lists),
         time=None if plan.build.time == column else plan.build.time,
         known=tuple(name for name in plan.build.known if name != column),
-        predictions=models,
-        positive=plan.build.positive if models else None,
+        id=None if plan.build.id == column else plan.build.id,
     )
 
 

@@ -23,11 +23,13 @@ GUIDE = Guide(
         Key("n", "use('kind')", "Switch this column between numeric and nominal", "kind", _HERE),
         Key("space", "use('drop')", "Drop this column, or bring it back", "drop", _HERE),
         Key("u", "use('group')", "Keep rows that share this column in one fold", "group", _HERE),
+        Key("f", "answers_file", "Add a model's answers from a file, matched by an ID column"),
+        Key("p", "price", "Give this column, or its model, a price"),
         Key("c", "copies", "Count copies of a row once, hold them out together, or keep them"),
         Key(
             "r",
             "reading",
-            "Set the encoding, sheet, header, separator, lines to skip or gap codes",
+            "Set the encoding, sheet, header, separator, lines to skip, gaps or formats",
             "read options",
         ),
         Key("i", "tour", "Take the tour of both methods"),
@@ -50,8 +52,11 @@ GUIDE = Guide(
             "inputs only if you ask, with d and x, since a date often gives the class away. The "
             "same key again undoes each choice.",
             "If you have models already, put their answers in columns, as labels or probabilities, "
-            "and mark each with a. They must be held-out answers, from a model that never saw the "
-            "row. Nothing is then fitted, unless you also choose a pool in step 2.",
+            "and mark each with a; f adds a file of them. They must be held-out answers, from "
+            "a model that never saw the row. Nothing is then fitted, unless you also choose a "
+            "pool in step 2.",
+            "If a column or a model's answer costs something to get, p says how much. The advice "
+            "then weighs what each is worth against its price.",
             "If some mistakes cost more than others, as when the class that matters is rare, $ "
             "says what each costs and B balances them. That works in any step, and refits nothing.",
         ),

@@ -6,7 +6,7 @@ from dstui.app.messages import Changed, Complain, Message
 from dstui.app.state.jobs import READ
 from dstui.app.state.keeper import Keeper
 from dstui.app.state.loaded import Loaded, load_table, with_columns
-from dstui.app.steps.data.edits import within
+from dstui.app.steps.data.edits import priced_name, with_price, within
 from dstui.examples import EXAMPLES
 from dstui.plan import Plan
 from dstui.progress import Monitor
@@ -50,6 +50,9 @@ class Reader(Keeper):
                 return
             if before.table and loaded.classes.keys() != before.classes.keys():  # costs name them
                 session.change_build(miss_costs=None)
+            for column in before.table.cells if before.table else ():
+                if (name := priced_name(before, column)) and name != priced_name(loaded, column):
+                    session.plan = with_price(session.plan, name, None)
             self._take(loaded)
 
         self._adopt(plan)

@@ -22,12 +22,13 @@ from dstui.app.messages import (
 from dstui.app.state.jobs import READ, Jobs
 from dstui.app.state.loaded import Loaded, is_table
 from dstui.app.state.session import Session
-from dstui.app.steps.data.edits import Use, edited, with_next_copies
-from dstui.app.steps.data.forms import Choice, reading_form
+from dstui.app.steps.data.edits import Use, edited, priced_name, with_answers_file, with_next_copies
+from dstui.app.steps.data.forms import Choice, answers_form, price_form, reading_form
 from dstui.app.steps.data.guide import GUIDE
 from dstui.app.steps.data.reader import Read, Reader
 from dstui.app.steps.step import Step
 from dstui.app.widgets.table.pane import TablePane
+from dstui.errors import DstuiError
 from dstui.examples import EXAMPLE_KNOWLEDGE, EXAMPLES, FIRST_EXAMPLE, locate
 from dstui.plan import Plan
 from dstui.reports.sheet import Sheet, text
@@ -64,7 +65,7 @@ class DataStep(Step):
         self._edited: dict[str, ReadSettings] = {}
         self._go_on_when_read = False
         self._followed: str | None = None
-        self._shown: Loaded | None = None
+        self._shown: tuple[Loaded, object] | None = None
         self._reader = Reader(session, jobs, self.send)
 
     def compose(self) -> ComposeResult:
@@ -212,6 +213,33 @@ class DataStep(Step):
         if (loaded := self.session.loaded) and loaded.table and _is_table(self._source):
             self._reader.retype(with_next_copies(self.session.plan, loaded), loaded)
 
+    def action_answers_file(self) -> None:
+        loaded = self.session.loaded
+        if not (loaded and loaded.table and loaded.grid and _is_table(self._source)):
+            return
+        from dstui.app.steps.data.words import likely_id  # loaded along with the table
+
+        def add(path: str, id: str) -> None:
+            self._reader.retype(with_answers_file(self.session.plan, loaded, path, id), loaded)
+
+        self.app.push_screen(answers_form(list(loaded.grid.cells), likely_id(loaded), add))
+
+    def action_price(self) -> None:
+        loaded, column = self.session.loaded, self._column
+        if not (loaded and loaded.table and column and _is_table(self._source)):
+            return
+        if not self._columns.is_current:
+            self.enter_pane("columns")
+            return
+        if (name := priced_name(loaded, column)) is None:
+            raise DstuiError(f"{column} is no input. Only inputs and models have prices.")
+
+        def take(priced: Plan) -> None:
+            self.session.change(rank=priced.rank, costs=priced.costs)
+            self.changed()
+
+        self.app.push_screen(price_form(self.session.plan, name, take))
+
     def action_reading(self) -> None:
         plan, loaded = self.session.plan, self.session.loaded
         if plan.reading.source:
@@ -222,10 +250,12 @@ class DataStep(Step):
         from dstui.app.steps.data import words  # loaded along with the table
 
         plan, column = self.session.plan, self._column
-        if self._shown is not loaded:
-            same_file = self._shown and self._shown.plan.reading.source == plan.reading.source
-            self._shown = loaded
-            self._columns.show(words.columns_sheet(loaded) if loaded.sheet else _NO_COLUMNS)
+        if self._shown != (loaded, plan.rank.costs):
+            same_file = self._shown and self._shown[0].plan.reading.source == plan.reading.source
+            self._shown = loaded, plan.rank.costs
+            self._columns.show(
+                words.columns_sheet(loaded, plan.rank.costs) if loaded.sheet else _NO_COLUMNS
+            )
             self._select(column if same_file else None)
         if loaded.table is None:
             keys = "Here, Tab then t chooses the class" if loaded.grid else "Here, o opens another"

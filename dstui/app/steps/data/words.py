@@ -1,19 +1,23 @@
 """What the Data step says of a table and of each column. It needs a table, and so pandas."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from dstui.app.cost_words import rarity
 from dstui.app.state.loaded import Loaded
+from dstui.app.steps.data.edits import model_of, priced_name
 from dstui.errors import counted, listed
 from dstui.examples import EXAMPLES
 from dstui.look.looking import GIVE_AWAY
 from dstui.miss_costs import is_lopsided
 from dstui.names import find_name
 from dstui.plan import Plan
+from dstui.prices import priced
 from dstui.reports.emphasis import faint, from_parts, joined, strong, styled
-from dstui.reports.sheet import Column, Sheet
+from dstui.reports.sheet import Column, Sheet, figure
 from dstui.reports.table_sheets import table_sentence
-from dstui.runs.roles import ANSWERS, TIME
+from dstui.runs.roles import ANSWERS, ID, TIME
 
 _HELD_OUT = "Answers must be held-out ones, from a model that never saw the row."
 _USUAL_KEYS = "t makes this the class, n changes its kind, Space drops it; ? has more uses."
@@ -21,6 +25,7 @@ _LONGEST_VALUES = 100
 # For each job that a column can be given: its kind in the list, and the sentence under it.
 _ROLES = {
     TIME: ("time", "Models learn from earlier rows and are scored on later ones. m undoes that."),
+    ID: ("ID", "This names each row. It is no input, and a saved run keeps it."),
     ANSWERS: (
         "answers",
         "These answers are audited as a model's, and are no input. a undoes that.",
@@ -58,7 +63,7 @@ def suggested(loaded: Loaded) -> dict[str, str]:
     return uses | dict.fromkeys(loaded.likely_answers, "answers")
 
 
-def columns_sheet(loaded: Loaded) -> Sheet:
+def columns_sheet(loaded: Loaded, costs: Mapping[str, Any]) -> Sheet:
     """The table's own sheet, with each column's use, and keys in place of flags."""
     assert loaded.sheet is not None
     name, kind, *others, values = loaded.sheet.columns
@@ -81,6 +86,9 @@ def columns_sheet(loaded: Loaded) -> Sheet:
             return from_parts([(_OFFERS[use][0], "accent")])
         return faint(values.cell(row)) if kind.cell(row) == "set aside" else _cut(values.cell(row))
 
+    if prices := {own: item.cost for item in priced(costs) for own in item.columns}:
+        paid_for = (find_name(priced_name(loaded, own) or "", list(prices)) for own in names)
+        others.append(figure("Price", [own and prices[own] for own in paid_for], "{:,.6g}".format))
     columns = [name, Column(kind.title, kind_of), *others, Column(values.title, about)]
     return replace(loaded.sheet, columns=columns)
 
@@ -108,6 +116,12 @@ def column_words(loaded: Loaded, column: str | None) -> str:
     return _OFFERS[use][1] if use else _USUAL_KEYS
 
 
+def likely_id(loaded: Loaded) -> str:
+    naming = "unique text", "an identifier", "a row counter", "a serial number"
+    aside = loaded.table.set_aside if loaded.table else ()
+    return loaded.plan.build.id or next((c.name for c in aside if c.reason.startswith(naming)), "")
+
+
 def _give_aways(loaded: Loaded) -> list[str]:
     return [c.name for c in loaded.table.set_aside if c.reason == GIVE_AWAY] if loaded.table else []
 
@@ -132,7 +146,9 @@ def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
         template = "A model's answers may be in {}: {} marks them."
         said.append(styled(template, listed(loaded.likely_answers, 2), strong("a")))
     elif build.predictions and not plan.learners:
-        said.append(f"Nothing will be fitted: {listed(build.predictions, 3)} will be audited.")
+        cells = loaded.table.cells if loaded.table else ()
+        models = dict.fromkeys(filter(None, (model_of(loaded.table, name) for name in cells)))
+        said.append(f"Nothing will be fitted: {listed(models, 3)} will be audited.")
     if is_lopsided(loaded.classes.values()) and not build.miss_costs:
         template = "{} {} balances the costs of mistakes; {} sets your own."
         said.append(styled(template, rarity(loaded.classes), strong("B"), strong("$")))
