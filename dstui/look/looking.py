@@ -39,11 +39,10 @@ _MAY_BE_IDS = "dropped", "unique text", "an identifier"
 class Looked(Table):
     """A table without the inputs that would mislead, and how its rows are to be held out.
 
-    `read` is the table as it came. `plan` spells out every choice that was made, and `held_out`
-    says them in a line. `kept` are the rows to learn from, and `groups` and `moments` are theirs.
+    `plan` spells out every choice that was made, and `held_out` says them in a line. `kept` are the
+    rows to learn from, and `groups` and `moments` are theirs.
     """
 
-    read: Table
     plan: Plan
     held_out: str
     question: Question | None
@@ -115,7 +114,6 @@ class _Looking:
         }
         return Looked(
             **parts,
-            read=table,
             plan=self._resolved(),
             held_out=self._held_out(),
             question=self.question,

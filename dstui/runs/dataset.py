@@ -70,7 +70,7 @@ class Dataset:
             for name in (chosen.id, chosen.group, chosen.time)
         )
         settings = replace(settings, id=chosen.id, group=chosen.group, time=chosen.time)
-        whole = with_own_models(Training.of(looked), looked.read, settings)
+        whole = with_own_models(Training.of(looked), looked, settings)
         roles = {column: "--predictions" for model in whole.imported for column in model.columns}
         if target in roles:
             raise DstuiError(

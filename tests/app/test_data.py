@@ -169,13 +169,13 @@ async def test_a_file_of_answers_is_added_priced_and_taken_away():
     async with using("t.csv") as user:
         await user.press("f")
         await user.answer("mine.csv")
-        assert (kind_shown(user, "serial"), kind_shown(user, "mine")) == ("ID", "answers")
+        assert (kind_shown(user, "serial"), kind_shown(user, "mine_label")) == ("ID", "answers")
         assert "mine will be audited" in user.words
-        for column, price in ("mine", "0.5"), ("heat", "2"):
+        for column, price in ("mine_label", "0.5"), ("heat", "2"):
             await at(user, column, "p")
             await user.answer(price)
         assert user.session.plan.rank.costs == {"heat": 2, "mine": 0.5}
         assert "Price" in user.screen
-        await at(user, "mine", "a")
+        await at(user, "mine_label", "a")
         plan = user.session.plan
         assert (plan.build.predictions, plan.rank.costs, plan.pool) == ((), {"heat": 2}, "default")

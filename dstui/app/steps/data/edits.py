@@ -15,7 +15,6 @@ from dstui.settings import COPIES
 from dstui.tables.settings import KINDS
 
 if TYPE_CHECKING:
-    from dstui.look.looking import Looked
     from dstui.runs.predictions.specs import Wanted
     from dstui.tables.table import Table
 
@@ -112,14 +111,13 @@ def _waits_to_be_known(table: Table, column: str) -> bool:
     return any(c.name == column and c.reason in UNLESS_KNOWN for c in table.set_aside)
 
 
-def model_of(table: Looked | None, column: str) -> str | None:
+def model_of(table: Table | None, column: str) -> str | None:
     """The name of the user's model whose answers are in this column."""
-    from dstui.runs.predictions.located import TableWithModels
+    from dstui.runs.predictions.located import Located
     from dstui.runs.roles import suffixes
 
-    if not (table and isinstance(table.read, TableWithModels)):
+    if not (table and isinstance(located := table.own_models, Located)):
         return None
-    located = table.read.located
     reading = (model.name for model in located.models if column in model.columns)
     beside = (model.name for model in located.models if suffixes(model.name, [column]))
     return next(chain(reading, beside), None) if column in located.columns else None
@@ -144,7 +142,7 @@ def _is_there(model: Wanted, names: Sequence[str]) -> bool:
     return bool(model.file) or all(find_name(c, names) or suffixes(c, names) for c in columns)
 
 
-def _without_model(plan: Plan, table: Looked, name: str) -> Plan:
+def _without_model(plan: Plan, table: Table, name: str) -> Plan:
     asked = _by_model(plan.build.predictions, list(table.cells.columns))
     # Several columns may have been named for one model, which then has a name of its own.
     kept = tuple(
