@@ -29,13 +29,15 @@ SLIGHT_LOSS, LARGE_LOSS = 0.01, 0.015
 class Candidate:
     """A set chosen on all rows, and its held-out losses without the luck of that choice.
 
-    `choices_losses` are those of the sets that each fold chose in its place. Each fold's losses are
-    kinds of model × draws × rows.
+    The advice goes by `losses`, which allow for as much luck as a fold's choice has. A choice on
+    all rows has less, and `likely_losses` are the ones to show. Each fold's are kinds of model ×
+    draws × rows. `choices` has the set that each fold chose in its place.
     """
 
     columns: Columns
     losses: list[Floats]
-    choices_losses: list[Floats]
+    likely_losses: list[Floats]
+    choices: Sequence[Columns]
 
 
 class Measuring:
@@ -82,8 +84,7 @@ class Measuring:
         allowed = [*by_size, *by_cost]
         if self._constraints.affordable(self._all.columns):
             allowed.append(self._all)
-        # Luck is only estimated, so whether there is any skill is asked of the folds' own choices.
-        has_any = any(self._has_skill(replace(c, losses=c.choices_losses)) for c in allowed)
+        has_any = any(map(self._choices_have_skill, allowed))
         skilled = [c for c in allowed if has_any and self._has_skill(c)]
         if skilled:
             advised = self._advised(skilled)
@@ -101,6 +102,11 @@ class Measuring:
 
     def _has_skill(self, candidate: Candidate) -> bool:
         return self._gain(candidate, self._none).is_positive(SKILL_DOUBT)
+
+    def _choices_have_skill(self, candidate: Candidate) -> bool:
+        """Luck is only estimated, but these were chosen without the rows that score them."""
+        losses = [self._losses_of(own, fold) for fold, own in enumerate(candidate.choices)]
+        return self._has_skill(replace(candidate, losses=losses))
 
     def _advised(self, skilled: list[Candidate]) -> Candidate:
         """The cheapest, and then the smallest, that is not clearly worse than all columns."""
@@ -161,15 +167,17 @@ class Measuring:
     def _validated(self, chosen: Sequence[Columns]) -> Candidate:
         """`chosen` has the set that all rows chose, and then each fold's."""
         study, folds = self._study, self._folds
-        # Luck in a squared error falls as the rows that choose grow, and a fold has fewer.
-        share = float(np.mean([len(fold.seen) for fold in folds])) / len(study.rows)
-        weighings = without_luck(study, folds, chosen[0], chosen[1:], share)
-        losses = [
-            np.sum([weight * self._losses_of(c, fold) for c, weight in weights.items()], axis=0)
-            for fold, weights in enumerate(weighings)
-        ]
-        unseen = [self._losses_of(columns, fold) for fold, columns in enumerate(chosen[1:])]
-        return Candidate(chosen[0], losses, unseen)
+
+        def losses(share: float) -> list[Floats]:
+            weighings = without_luck(study, folds, chosen[0], chosen[1:], share)
+            return [
+                np.sum([weight * self._losses_of(c, fold) for c, weight in own.items()], axis=0)
+                for fold, own in enumerate(weighings)
+            ]
+
+        # Luck in a squared error falls in proportion as the rows that choose grow.
+        seen_share = float(np.mean([len(fold.seen) for fold in folds])) / len(study.rows)
+        return Candidate(chosen[0], losses(1), losses(seen_share), chosen[1:])
 
     def _losses_of(self, columns: Columns, fold: int) -> Floats:
         if (fold, columns) not in self._losses:
@@ -182,6 +190,7 @@ class Measuring:
         return gain(ours, theirs, shares, self._units)
 
     def _result(self, candidate: Candidate) -> MeasuredSet:
+        candidate = replace(candidate, losses=candidate.likely_losses)
         skill, loss = self._gain(candidate, self._none), self._gain(self._all, candidate)
         return MeasuredSet(
             attributes=self._constraints.attributes(candidate.columns),
