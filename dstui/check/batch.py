@@ -10,6 +10,7 @@ from dstui.errors import DstuiError
 from dstui.evidence import Evidence
 from dstui.names import find_name
 from dstui.runs.dataset import Dataset, group_numbers
+from dstui.runs.predictions.files import NewAnswers
 from dstui.selection.imported import read_imported
 from dstui.tables.answers import filled_cells, read_classes
 from dstui.tables.grid import Grid
@@ -22,22 +23,27 @@ from dstui.tables.table import Table
 class Batch:
     """`unreadable` says what is wrong with each column that `rows` has as gaps instead.
 
-    `labels` has the class column's cells by line, NaN where empty, if any is filled in.
+    `labels` has the class column's cells by line, NaN where empty, if any is filled in. `unasked`
+    names the models that a route has not yet bought for every row.
     """
 
     rows: Table
     unreadable: dict[str, str]
     labels: pd.Series | None
     evidence: Evidence
+    unasked: frozenset[str] = frozenset()
 
     def classes(self, dataset: Dataset) -> Integers:
         assert self.labels is not None
         return read_classes(self.labels, dataset.labels)
 
 
-def read_batch(grid: Grid, dataset: Dataset) -> Batch:
+def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers | None = None) -> Batch:
+    """`answers` has the files of the user's own models, if their answers are not in the grid."""
     training, names = dataset.training, list(grid.cells.columns)
-    rows, unreadable = _leniently(grid, training.new_rows_schema)
+    answers = answers or NewAnswers(training)
+    rows, unreadable = _leniently(answers.joined(grid), training.new_rows_schema)
+    rows = replace(rows, warnings=rows.warnings + answers.warnings())
     for model in training.imported:
         try:
             if not unreadable.keys() & set(model.columns):
@@ -48,7 +54,8 @@ def read_batch(grid: Grid, dataset: Dataset) -> Batch:
     if target := find_name(dataset.target, names):
         cells = filled_cells(grid.column(target), training.labels)
         labels = cells if cells.notna().any() else None
-    return Batch(rows, unreadable, labels, Evidence(np.ones(len(rows.X)), _groups(grid, dataset)))
+    evidence = Evidence(np.ones(len(rows.X)), _groups(grid, dataset))
+    return Batch(rows, unreadable, labels, evidence, frozenset(answers.unasked_models))
 
 
 def _leniently(grid: Grid, schema: Schema) -> tuple[Table, dict[str, str]]:

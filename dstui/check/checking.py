@@ -7,8 +7,10 @@ import numpy as np
 
 from dstui.check.batch import Batch
 from dstui.check.columns import Changed, changed_columns
-from dstui.check.forecast import Forecast
+from dstui.check.forecast import Forecast, forecast_of
+from dstui.check.impact import StandIn
 from dstui.check.outcome import Outcome, outcome_of
+from dstui.check.own_answers import changed_answers
 from dstui.check.patterns import Patterns
 from dstui.check.shares import Sizes
 from dstui.evidence import Evidence
@@ -43,7 +45,12 @@ class Check:
     def ok(self) -> bool:
         patterns, outcome = self.patterns, self.outcome
         answers_moved = patterns and (patterns.regions_moved or patterns.too_many_new)
-        return not (self.columns or answers_moved or (outcome and outcome.falls_short))
+        falls_short = outcome.falls_short if outcome else self.shares_matter
+        return not (self.columns or answers_moved or falls_short)
+
+    @property
+    def shares_matter(self) -> bool:
+        return bool(self.forecast and self.forecast.shares.matter)
 
 
 def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | None = None) -> Check:
@@ -56,15 +63,19 @@ def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | No
     with warnings.catch_warnings(action="ignore"):  # a refit is among those returned
         pool = run.pool
     poll = pool.poll(rows)
-    decision = pool.decide(poll, rule)
     known = Evidence(np.ones(len(training.y)), training.groups)
     sizes = Sizes(known.units, batch.evidence.units)
-    columns, harmless = changed_columns(pool, batch, sizes, monitor or Monitor())
+    stand_in = StandIn(training)
+    columns, harmless = changed_columns(pool, batch, sizes, stand_in, monitor or Monitor())
+    columns += changed_answers(pool, batch, poll, sizes, stand_in, columns)
+    columns.sort(key=lambda column: -column.impact)
     sizes = Sizes(len(run.history.y) * run.history.row_worth, sizes.new)
     patterns = Patterns.of(run.insight, poll.answers, sizes)
-    forecast = None
-    if not (patterns.too_many_new or any(column.too_far for column in columns)):
-        forecast = Forecast.of(decision.chances, decision.classes, costs, sizes)
+    forecast, too_far = None, [column for column in columns if column.too_far]
+    if not any(column.foreign for column in too_far):
+        forecast = forecast_of(pool, pool.inputs_of(rows), poll, rule, sizes)
+        if (too_far or patterns.too_many_new) and not forecast.explained:
+            forecast = None
     notes = []
     if pool.models:
         notes = overlap_warnings(row_hashes(training.coded), row_hashes(pool.inputs_of(rows)))

@@ -101,7 +101,12 @@ def _falls_short(losses: Floats, expected: Floats, evidence: Evidence, sizes: Si
     excess = evidence.estimate(losses - expected)
     error = excess.error * np.sqrt(1 + excess.units / sizes.old)
     clear = Estimate(excess.mean, error, excess.units).is_above_zero(DOUBT)
-    return bool(clear and excess.mean >= min(_SHORTFALL, _SHORTFALL_SHARE * expected.mean()))
+    return bool(clear) and is_shortfall(excess.mean, expected.mean())
+
+
+def is_shortfall(excess: float, promised: float, at_stake: float = 1) -> bool:
+    """Whether this much more loss a row than was promised matters."""
+    return bool(excess >= min(_SHORTFALL * at_stake, _SHORTFALL_SHARE * promised))
 
 
 def _segment_now(run: Run, segment: Segment, standing: Standing, inside: Mask) -> SegmentNow:

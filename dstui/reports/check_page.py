@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from dstui.check.checking import Check
+from dstui.check.forecast import Shares
 from dstui.check.outcome import Outcome
 from dstui.check.patterns import Patterns
 from dstui.errors import counted, listed
@@ -44,6 +45,8 @@ def check_document(check: Check) -> Document:
         "expected_accuracy": forecast and forecast.accuracy,
         "interval": forecast and forecast.interval,
         "expected_cost": forecast and forecast.cost,
+        "class_shares": forecast and _class_shares(forecast.shares),
+        "shares_moved": forecast and forecast.shares.moved,
         "broad_regions": [
             {"description": name, "before": before, "share": now} for name, before, now in shares
         ],
@@ -57,17 +60,26 @@ def check_document(check: Check) -> Document:
     }
 
 
+def _class_shares(shares: Shares) -> list[Document]:
+    each = zip(shares.labels, shares.before, shares.now, strict=True)
+    return [{"class": label, "before": before, "share": now} for label, before, now in each]
+
+
 def verdict(check: Check) -> Styled:
     if check.ok:
         first = good("OK.") + f" Nothing that matters has changed in {counted(check.rows, 'row')}"
         first += ", though so few show only gross changes." if check.rows < _FEW_ROWS else "."
+        first = joined(filter(None, [first, _moved_shares(check)]))
     else:
         first = bad("Not OK.") + " " + trouble(check)
     return joined(filter(None, [first, _accuracy(check), _advice(check)]))
 
 
 def trouble(check: Check, *, brief: bool = False) -> str:
-    """Why a check is not OK."""
+    """Why a check is not OK. Other shares of the classes move columns too, so they come first."""
+    if moved := _moved_shares(check):
+        names = listed((quoted(column.name) for column in check.columns), 4)
+        return f"{moved} Also changed: {names}." if names and not brief else moved
     if check.columns:
         worst, *others = check.columns
         names = listed((quoted(column.name) for column in check.columns), 3)
@@ -84,6 +96,18 @@ def trouble(check: Check, *, brief: bool = False) -> str:
         return f"No one column stands out, but {_new_patterns(check.patterns)}."
     moved = percent(check.patterns.moved)
     return f"No one column stands out, but {moved} of the rows have moved to other regions."
+
+
+def _moved_shares(check: Check) -> str:
+    if not (check.forecast and (shares := check.forecast.shares).moved):
+        return ""
+    most = int((shares.now - shares.before).argmax())
+    if len(shares.labels) == 2:
+        most = int(shares.before.argmin())
+    return (
+        f"The classes' shares have moved: {quoted(shares.labels[most])} seems to be "
+        f"{percent(shares.now[most])} of the rows now, and was {percent(shares.before[most])}."
+    )
 
 
 def _accuracy(check: Check) -> str:
@@ -108,7 +132,7 @@ def _accuracy(check: Check) -> str:
 def _advice(check: Check) -> str:
     if check.ok:
         return ""
-    if check.columns:
+    if check.columns and not _moved_shares(check):
         return "Correct the table or, if the change is real, build again on recent rows."
     return "Build again on recent rows."
 

@@ -190,10 +190,17 @@ def test_a_run_of_own_models_is_checked_too():
     run = build_run(scored(1000, 0), predictions="ours", positive="yes")
     new = scored(400, 1).drop(columns="left")
     assert checked(run, new).ok
-    for column, values in [("charge", np.nan), ("ours", new["ours"] / 100), ("ours", 7)]:
+    for column, values, words in [
+        ("charge", np.nan, "is empty"),
+        ("ours", new["ours"] / 100, "in 100% of the rows"),
+        ("ours", 7, "outside 0 to 1"),
+        ("ours", np.nan, "gives no answer in 100%"),
+        ("ours", 1 - new["ours"], "contradicts the inputs"),
+        ("ours", new["ours"].to_numpy()[::-1], "as if it were for other rows"),
+    ]:
         found = checked(run, new.assign(**{column: values}))
         assert ([changed.name for changed in found.columns], found.forecast) == ([column], None)
-    assert "outside 0 to 1" in verdict(found)
+        assert words in verdict(found)
 
 
 def test_later_dates_are_expected_but_a_text_in_another_language_is_not():

@@ -8,6 +8,7 @@ from dstui.cli.commands.predict import asked_rule
 from dstui.cli.flags import reading
 from dstui.cli.output import Result
 from dstui.reports.check_page import check_document, check_page
+from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import open_run
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.settings import ReadSettings
@@ -18,9 +19,12 @@ NOT_OK = 1
 
 def execute(args: Namespace, workers: Workers) -> Result:
     run = open_run(args.run, trust=args.trust)
-    schema = run.dataset.training.new_rows_schema
-    grid = read_grid(ReadSettings(args.table, **reading.file_options(args)), schema.names)
-    found = check(run, read_batch(grid, run.dataset), asked_rule(args, run))
+    build = run.plan.build
+    answers = NewAnswers(
+        run.dataset.training, args.predictions, args.id or build.id, unasked=build.spend is not None
+    )
+    grid = read_grid(ReadSettings(args.table, **reading.file_options(args)), answers.known)
+    found = check(run, read_batch(grid, run.dataset, answers), asked_rule(args, run))
     return Result(
         check_document(found), check_page(found), found.warnings, 0 if found.ok else NOT_OK
     )
