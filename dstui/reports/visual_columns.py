@@ -1,9 +1,7 @@
 """Columns that show figures at a glance: the cells of a heat map, and bars."""
 
 import math
-import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from dstui.reports.bars import Bar
@@ -69,16 +67,6 @@ def bars(
 
     ends = show(scale[0]), show(scale[1])
     return Column(title, lambda row: _known(estimates[row]), show, bar=bar, ends=ends, **options)
-
-
-def short_names(names: Sequence[str], width: int = 4) -> list[str]:
-    """Distinct narrow titles: the start of each name's rarest word, or else numbers."""
-    words = [re.findall(r"[^\W_]+(?:-[^\W_]+)*", name) or [name] for name in names]
-    counts = Counter(word for own in words for word in set(own))
-    short = [min(own, key=counts.__getitem__)[:width].rstrip("-") for own in words]
-    if len(set(short)) < len(short):
-        return [str(number) for number in range(1, len(names) + 1)]
-    return short
 
 
 def _known(value: Any) -> Any:

@@ -13,7 +13,7 @@ from dstui.reports.emphasis import good, parts_of, strong, styled
 from dstui.reports.plot import Axis, Plot, Series, draw
 from dstui.reports.safe_text import ASCII_GLYPHS
 from dstui.reports.sheet import Sheet, figure, text, write_csv
-from dstui.reports.visual_columns import bars, heat, short_names
+from dstui.reports.visual_columns import bars, heat
 
 
 def luminance(colour):
@@ -72,11 +72,6 @@ def test_frozen_columns_are_on_every_page_and_the_others_on_one(width):
     pages = list(layout.pages(width))
     assert all(page[:2] == [0, 1] and layout.span(page) <= width for page in pages)
     assert [i for page in pages for i in page[2:]] == list(range(2, 26))
-
-
-def test_short_names_are_distinct():
-    assert short_names(["Gini tree", "entropy tree", "k-NN"]) == ["Gini", "entr", "k-NN"]
-    assert short_names(["logistic", "logical"]) == ["1", "2"]
 
 
 def test_emphasis_leaves_users_text_as_it_is():

@@ -72,6 +72,10 @@ class Pane(Lines, can_focus=True):
     def is_current(self) -> bool:
         return self.has_class("current")
 
+    def lines_needed(self, width: int, most: int) -> int:
+        """To show all that it holds, inside the border."""
+        return most
+
     def set_tabs(self, tabs: Sequence[str], current: str) -> None:
         """Shown before the title, from the next `show` on. The step gives them their key."""
         self._tabs, self._tab = tabs, current

@@ -5,6 +5,8 @@ from rich.text import Text
 from dstui.app.widgets.pane import Pane
 from dstui.reports.plot import Plot, draw
 
+_LEGIBLE_LINES = 14
+
 
 class PlotPane(Pane):
     def __init__(self, id: str | None = None) -> None:
@@ -15,6 +17,9 @@ class PlotPane(Pane):
         self._plot = plot
         self.caption(plot.title, subtitle)
         self.redraw()
+
+    def lines_needed(self, width: int, most: int) -> int:
+        return _LEGIBLE_LINES
 
     def lay_out(self, width: int, height: int) -> list[Text]:
         if self._plot is None:

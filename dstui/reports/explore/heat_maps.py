@@ -7,7 +7,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.errors import counted
 from dstui.insight.segments import Segment
-from dstui.reports.explore.model_names import headings
+from dstui.reports.explore.model_names import nicknames
 from dstui.reports.explore.sentences import by_cost
 from dstui.reports.explore.slices import Slice
 from dstui.reports.sheet import Column, Sheet, figure, percent, span, tenths, text
@@ -15,7 +15,6 @@ from dstui.reports.visual_columns import bars, heat
 from dstui.runs.run import Run
 
 _WORST_SHADED = 0.35
-_SIDE_BY_SIDE = 6
 
 
 def goodness(accuracy: Floats) -> Floats:
@@ -24,42 +23,47 @@ def goodness(accuracy: Floats) -> Floats:
 
 
 def heat_map(
-    run: Run, slices: Sequence[Slice], title: str, heading: str, *, narrow: bool = False
+    run: Run, slices: Sequence[Slice], title: str, heading: str, *, whole_names: bool = False
 ) -> Sheet:
-    """The best models come first or, where only a few fit, those that differ most from the best."""
+    sizes = np.array([len(s.rows) for s in slices])
+    columns = [
+        text(heading, [s.name for s in slices], brief=lambda i: slices[i].brief),
+        figure("Rows", sizes, brief=lambda i: share(sizes[i] / len(run.history.y))),
+        *model_columns(run, slices, whole_names=whole_names),
+    ]
+    return Sheet(title, len(slices), columns, wraps=heading, frozen=2)
+
+
+def model_columns(run: Run, slices: Sequence[Slice], *, whole_names: bool = True) -> list[Column]:
+    """The best models first. A star marks the best of each line, where they differ."""
     names, overall = run.history.names, run.history.weighted_accuracy
     shares = np.array([s.standing.accuracy for s in slices]).reshape(len(slices), len(names))
     starred = np.zeros(shares.shape, dtype=bool)
     for i, one in enumerate(slices):
         starred[i, one.standing.order(overall)[0]] = np.ptp(shares[i]) > 1e-9
-    sizes, short = np.array([len(s.rows) for s in slices]), headings(names, narrow=narrow)
-    columns = [
-        text(heading, [s.name for s in slices], brief=lambda i: slices[i].brief),
-        figure("Rows", sizes, brief=lambda i: _share(sizes[i] / len(run.history.y))),
+    short = [None] * len(names) if whole_names else nicknames(names)
+    return [
+        heat(names[j], shares[:, j], goodness(shares[:, j]), starred[:, j], short=short[j])
+        for j in _best_first(overall).tolist()
     ]
-    order = _telling_first(shares, sizes, overall) if narrow else _best_first(overall)
-    for j in order.tolist():
-        cells = shares[:, j]
-        columns.append(heat(names[j], cells, goodness(cells), starred[:, j], short=short[j]))
-    return Sheet(title, len(slices), columns, wraps=heading, frozen=2)
 
 
 def segment_list(run: Run, slices: Sequence[Slice], segments: Sequence[Segment]) -> Sheet:
-    """For a narrow pane: each segment's own model, inside it and outside."""
+    """Each segment's own model, inside it and outside."""
     inside, outside = (
         np.array([side.accuracy[s.model] if len(side) else np.nan for s, side in pairs])
         for pairs in ([(s, s.here) for s in segments], [(s, s.elsewhere) for s in segments])
     )
     columns = [
         text("Segment", [s.name for s in slices]),
-        figure("Rows", [len(s.rows) / len(run.history.y) for s in slices], _share),
+        figure("Rows", [len(s.rows) / len(run.history.y) for s in slices], share),
         heat("Here", inside, goodness(inside), show=percent),
         heat("Else", outside, goodness(outside), show=percent),
     ]
     return Sheet("Segments", len(slices), columns, wraps="Segment")
 
 
-def slices_export(run: Run, slices: Sequence[Slice]) -> Sheet:
+def slices_export(run: Run, slices: Sequence[Slice], *, are_regions: bool = False) -> Sheet:
     columns = [
         text("name", [s.name for s in slices]),
         figure("rows", [len(s.rows) for s in slices]),
@@ -68,13 +72,22 @@ def slices_export(run: Run, slices: Sequence[Slice]) -> Sheet:
         columns.append(figure(f"{name} accuracy", [s.standing.accuracy[j] for s in slices]))
         ends = [tuple(s.standing.intervals[j]) for s in slices]
         columns.append(figure(f"{name} interval", ends, span))
+    if are_regions:
+        columns.append(figure("broad_region", range(len(slices))))
     return Sheet("Figures", len(slices), columns)
 
 
-def standing_sheet(run: Run, one: Slice, *, narrow: bool = False) -> Sheet:
-    """Each model's accuracy, against its own overall; in a segment, also its paired lead."""
+def standing_sheet(
+    run: Run, one: Slice, *, narrow: bool = False, first: int | None = None
+) -> Sheet:
+    """Each model's accuracy, against its own overall; in a segment, also its paired lead.
+
+    The model to follow, if given, stands `first`.
+    """
     standing, overall, best = one.standing, run.history.weighted_accuracy, run.insight.best
     order = standing.order(overall)
+    if first is not None:
+        order = np.r_[first, order[order != first]]
     if one.model is not None and one.model != order[0]:  # it stays in view, in the last line
         order = np.r_[order[order != one.model], one.model]
     shares, ends = standing.accuracy[order], [tuple(pair) for pair in standing.intervals[order]]
@@ -116,25 +129,15 @@ def contributions_sheet(run: Run) -> Sheet:
         figure("Weight", run.decider.mean_weights[order], tenths),
         figure("Alone", run.history.alone_right[order]),
     ]
-    return Sheet("What each model adds", sheet.n_rows, [*sheet.columns, *added])
+    return Sheet(f"What each model adds{by_cost(run)}", sheet.n_rows, [*sheet.columns, *added])
 
 
 def _best_first(overall: Floats) -> Integers:
     return np.argsort(-overall.round(9), kind="stable")
 
 
-def _telling_first(shares: Floats, sizes: Integers, overall: Floats) -> Integers:
-    """The best model, then those least like the ones before them, then the rest."""
-    ranked = _best_first(overall).tolist()
-    chosen, weighted = ranked[:1], shares * sizes[:, None] ** 0.25
-    while len(chosen) < min(_SIDE_BY_SIDE, len(ranked)):
-        apart = np.linalg.norm(weighted[:, :, None] - weighted[:, None, chosen], axis=0).min(axis=1)
-        chosen.append(max((j for j in ranked if j not in chosen), key=apart.__getitem__))
-    return np.array(chosen + [j for j in ranked if j not in chosen])
-
-
-def _share(share: float) -> str:
-    return "<1%" if share < 0.005 else f"{share:.0%}"
+def share(of_rows: float) -> str:
+    return "<1%" if of_rows < 0.005 else f"{of_rows:.0%}"
 
 
 def _points(interval: Sequence[float]) -> str:

@@ -18,7 +18,7 @@ from dstui.selection.regions import FEW_ROWS, Regions
 from dstui.selection.voting import named
 
 NO_ANSWER = "no answer"
-_MOST_NAMED = 3
+_FEW_DISSENTS = 3
 _ANSWERS = "The models say"
 
 
@@ -34,7 +34,7 @@ def patterns_sheet(run: Run, regions: Regions, shown: Integers | None = None) ->
         return np.argsort(values, kind="stable")
 
     columns = [
-        figure("#", numbers, order=rising(numbers), optional=1),
+        figure("#", numbers, str, order=rising(numbers)),
         Column(
             _ANSWERS,
             lambda i: _said(regions, numbers[i], [*labels, NO_ANSWER], list(names)),
@@ -136,18 +136,20 @@ def pattern_sentence(run: Run, regions: Regions, region: int) -> str:
 
 
 def _said(regions: Regions, region: int, labels: list[str], names: list[str]) -> str:
-    """Such as "No, but tree: Yes", or where many dissent "7 No, 5 Yes"."""
+    """Such as "No, but tree: Yes", or "8 No, 4 Yes (tree, k-NN, SVM, LDA)".
+
+    Every model that dissents is named, so no two patterns read alike.
+    """
     answers, most = regions.patterns[region].tolist(), int(regions.majority[region])
-    if not regions.dissent[region]:
-        return f"all {labels[most]}"
     counts = Counter(answers)
-    if regions.dissent[region] > _MOST_NAMED:
-        common = [f"{n} {labels[c]}" for c, n in counts.most_common(_MOST_NAMED)]
-        return ", ".join(common) + (", …" if len(counts) > _MOST_NAMED else "")
-    dissents = (
-        ", ".join(name for name, said in zip(names, answers, strict=True) if said == c)
-        + f": {labels[c]}"
-        for c in counts
+    who = {
+        c: ", ".join(name for name, said in zip(names, answers, strict=True) if said == c)
+        for c, _ in counts.most_common()
         if c != most
-    )
-    return f"{labels[most]}, but {'; '.join(dissents)}"
+    }
+    if not who:
+        return f"all {labels[most]}"
+    if len(answers) - counts[most] <= _FEW_DISSENTS:
+        return f"{labels[most]}, but {'; '.join(f'{own}: {labels[c]}' for c, own in who.items())}"
+    dissents = (f"{counts[c]} {labels[c]} ({own})" for c, own in who.items())
+    return ", ".join([f"{counts[most]} {labels[most]}", *dissents])

@@ -1,6 +1,6 @@
 """What Explore's upper pane can list. Each page also says what goes with its highlighted line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from dstui.arrays import Integers, Mask
 from dstui.insight.conditions import Where
-from dstui.reports.explore import heat_maps, patterns, slices
+from dstui.reports.explore import follow, heat_maps, patterns, slices
 from dstui.reports.explore.sentences import by_cost, typical_sentence
 from dstui.reports.explore.slices import Slice
 from dstui.reports.findings import specialist_sentence
-from dstui.reports.sheet import Sheet
+from dstui.reports.sheet import Sheet, figure
 from dstui.runs.run import Run
 from dstui.selection.regions import Regions
 
@@ -24,13 +24,13 @@ _ASK = "Press a to ask about rows of your own choice."
 class Place:
     """Where the user is: on a tab or, with a `view`, among the exact patterns.
 
-    `within` confines the patterns to one broad region.
+    `within` confines the patterns to these broad regions.
     """
 
     tab: str = REGIONS
     view: str | None = None
     granularity: str | None = None
-    within: int | None = None
+    within: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +47,16 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class SlicesPage:
+    """A list or, when `zoomed`, a heat map. `spare` is the width that the list does not need."""
+
     run: Run
     tab: str
-    narrow: bool
+    zoomed: bool
+    spare: int
     matcher = None
 
     @cached_property
-    def slices(self) -> list[Slice]:
+    def _each(self) -> list[Slice]:
         if self.tab == SEGMENTS:
             return (
                 slices.segment_slices(self.run, self.run.asked_segments) if self.run.models else []
@@ -61,18 +64,44 @@ class SlicesPage:
         return (slices.region_slices if self.tab == REGIONS else slices.period_slices)(self.run)
 
     @cached_property
+    def numbers(self) -> list[tuple[int, ...]]:
+        """For each line, the regions, or the segment or period, that it stands for."""
+        if self.tab == REGIONS and not self.zoomed:
+            return follow.region_lines(self.run)
+        return [(number,) for number in range(len(self._each))]
+
+    @cached_property
+    def slices(self) -> list[Slice]:
+        if self.tab != REGIONS:
+            return self._each
+        return [follow.line_slice(self.run, self._each, numbers) for numbers in self.numbers]
+
+    def row_of(self, number: int) -> int:
+        return next((row for row, own in enumerate(self.numbers) if number in own), 0)
+
+    @cached_property
     def sheet(self) -> Sheet:
+        run, numbers = self.run, self.numbers if self.tab == REGIONS else []
         if not self.slices:
             return Sheet(self.tab, 0, [])
-        if self.tab == SEGMENTS and self.narrow:
-            segments = [*self.run.asked_segments, *self.run.insight.segments]
-            return heat_maps.segment_list(self.run, self.slices, segments)
-        heading = {REGIONS: "When", SEGMENTS: "Segment", OVER_TIME: "Period"}[self.tab]
-        return heat_maps.heat_map(self.run, self.slices, self.tab, heading, narrow=self.narrow)
+        if self.zoomed:
+            heading = {REGIONS: "When", SEGMENTS: "Segment", OVER_TIME: "Period"}[self.tab]
+            sheet = heat_maps.heat_map(run, self.slices, self.tab, heading, whole_names=True)
+            first = [figure("#", range(len(numbers)), str)] if numbers else []
+            return replace(sheet, columns=[*first, *sheet.columns], frozen=2 + len(first))
+        if self.tab == SEGMENTS:
+            segments = [*run.asked_segments, *run.insight.segments]
+            return heat_maps.segment_list(run, self.slices, segments)
+        return follow.follow_sheet(run, self.slices, self.tab, numbers, spare=self.spare)
 
     @property
     def status(self) -> str:
-        return f"% right{by_cost(self.run)}" if self.slices else ""
+        if not self.slices:
+            return ""
+        if self.zoomed or self.tab == SEGMENTS:
+            return f"% right{by_cost(self.run)}"
+        has_all = len(self.run.history.names) == 1 or self.sheet.columns[-1].shade
+        return _costed(self.run) or ("" if has_all else "z every model")
 
     @property
     def empty(self) -> str:
@@ -84,7 +113,10 @@ class SlicesPage:
         )
 
     def export(self) -> Sheet:
-        return heat_maps.slices_export(self.run, self.slices)
+        return heat_maps.slices_export(self.run, self._each, are_regions=self.tab == REGIONS)
+
+    def exported_rows(self, rows: Sequence[int]) -> Sequence[int]:
+        return [number for row in rows for number in self.numbers[row]]
 
     def line(self, row: int) -> Line:
         one = self.slices[row]
@@ -93,7 +125,8 @@ class SlicesPage:
             words.append(typical_sentence(self.run, one.rows))
         elif self.tab == SEGMENTS and row >= len(self.run.asked_segments):
             words.append(specialist_sentence(self.run))
-        models = heat_maps.standing_sheet(self.run, one, narrow=self.narrow)
+        first = follow.followed(self.run, one.standing) if self.tab == REGIONS else None
+        models = heat_maps.standing_sheet(self.run, one, narrow=not self.spare, first=first)
         differ = bool(np.ptp(one.standing.accuracy) > 1e-9)
         return Line(one.name, one.rows, models, words, differ, one.where)
 
@@ -115,21 +148,23 @@ class PatternsPage:
 
     @cached_property
     def shown(self) -> Integers:
-        if self.place.within is None:
+        if not self.place.within:
             return np.arange(len(self.regions))
-        return np.unique(self.regions.of_row[self.run.insight.broad[self.place.within].rows])
+        rows = np.concatenate([self.run.insight.broad[n].rows for n in self.place.within])
+        return np.unique(self.regions.of_row[rows])
 
     @cached_property
     def sheet(self) -> Sheet:
         sheet = patterns.patterns_sheet(self.run, self.regions, self.shown)
-        if self.place.within is None:
+        if not (within := self.place.within):
             return sheet
-        return replace(sheet, title=f"Patterns: {self.run.insight.region_names[self.place.within]}")
+        which = f" {within[0]}" if len(within) == 1 else f"s {', '.join(map(str, within))}"
+        return replace(sheet, title=f"Patterns of region{which}")
 
     @property
     def status(self) -> str:
         granularity = self.place.granularity or self.run.plan.build.regions
-        return f"by {granularity}" if self.place.view == "paper" else ""
+        return f"by {granularity}" if self.place.view == "paper" else _costed(self.run)
 
     @property
     def matcher(self) -> Callable[[str], Mask]:
@@ -137,6 +172,9 @@ class PatternsPage:
 
     def export(self) -> Sheet:
         return patterns.patterns_export(self.run, self.regions, self.shown)
+
+    def exported_rows(self, rows: Sequence[int]) -> Sequence[int]:
+        return rows
 
     def line(self, row: int) -> Line:
         run, regions, region = self.run, self.regions, int(self.shown[row])
@@ -150,3 +188,7 @@ class PatternsPage:
 
 
 Page = SlicesPage | PatternsPage
+
+
+def _costed(run: Run) -> str:
+    return f"right{by_cost(run)}" if by_cost(run) else ""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 
 from dstui.app.dialogs.viewer import Viewer
 from dstui.app.keys import Key
@@ -25,6 +25,7 @@ from dstui.app.steps.explore.pages import (
 from dstui.app.steps.explore.tour import Card, Tour, cards
 from dstui.app.steps.step import Step
 from dstui.app.steps.subsets.panes import SubsetsPanes
+from dstui.app.widgets.heights import Stack
 from dstui.app.widgets.table.pane import TablePane
 from dstui.insight.segments import Segment
 from dstui.reports.explore.plots import time_plot
@@ -34,8 +35,8 @@ from dstui.runs.run import Run
 from dstui.settings import GRANULARITIES
 
 _VIEW = Job("view", of_results=True)
-_FEW_MODELS = 13
 _NARROW = 120
+_TAKEN_WIDTH = 112  # on a wide screen, by the list of regions and the panes beside it
 _PATTERN_FILTER = "A class, disputed, overruled, or both: disputed Yes. Empty for all."
 _TEXT_FILTER = "Lines that contain this text. Leave it empty for all."
 
@@ -48,6 +49,7 @@ class ExploreStep(Step):
         self._subsets = SubsetsPanes(session, jobs)
         super().__init__(session, jobs, [self._subsets])
         self._table, self._models = TablePane("regions"), TablePane("models")
+        self._left = Stack(self._table, self._models, id="left", classes="panes")
         self._place = Place(view="paper") if session.view == "paper" else Place()
         self._run: Run | None = None
         self._built: tuple[object, Page] | None = None
@@ -55,7 +57,7 @@ class ExploreStep(Step):
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="panes"):
-            yield Vertical(self._table, self._models, id="left", classes="panes")
+            yield self._left
             yield self._subsets
         yield self.note
 
@@ -69,9 +71,11 @@ class ExploreStep(Step):
         return [*own, *self._subsets.pane_ids()]
 
     def panes_in_view(self, offered: list[str]) -> list[str]:
-        """On a narrow screen the columns' panes take it all, rather than crush the others."""
+        """A narrow screen has the ranking beside the regions, or all of the columns' panes."""
         theirs = self._subsets.pane_ids()
-        return theirs if self.pane_id in theirs and self.app.size.width < _NARROW else offered
+        if self.app.size.width >= _NARROW:
+            return offered
+        return theirs if self.pane_id in theirs else [p for p in offered if p != "measured"]
 
     def show(self) -> None:
         run, on_subsets = self.results.run, self.owner_of(self.pane_id) is self._subsets
@@ -82,17 +86,17 @@ class ExploreStep(Step):
         if run is None:
             self.note.say(*self._subsets.words())
             return
-        self.set_class(len(run.history.names) > _FEW_MODELS, "many")
         line, page = self._line(run), self._page(run)
         words = line.words if line else page.no_line()
         self.note.say(*(self._subsets.words() if on_subsets else words))
+        self._left.share()
 
     def hint(self, key: Key) -> str:
         place, run = self._place, self.results.run
         if key.action == "accept" and not place.view and place.tab == REGIONS:
-            return "patterns"
+            return "detail"
         if key.action == "turn_tab" and run:
-            return "" if place.view else self._tab_hint(run)
+            return "" if place.view else self._next_tab(run).lower()
         if key.action == "view" and place.view == "paper":
             return "held-out view"
         return "" if key.action.startswith("only") and not place.view else key.hint
@@ -103,7 +107,7 @@ class ExploreStep(Step):
     def back(self) -> bool:
         place = self._place
         if place.view and self.results.run:
-            self._go(Place(), place.within or 0)
+            self._go(Place(), min(place.within, default=0))
         return bool(place.view and self.results.run)
 
     def receive(self, message: Message) -> None:
@@ -115,8 +119,8 @@ class ExploreStep(Step):
 
     def action_accept(self) -> None:
         if (run := self.results.run) and (line := self._line(run)):
-            if self._place == Place():
-                self._go(Place(view="held-out", within=self._table.row))
+            if isinstance(page := self._page(run), SlicesPage) and page.tab == REGIONS:
+                self._go(Place(view="held-out", within=page.numbers[self._table.row or 0]))
             else:
                 self.app.push_screen(dialogs.rows_viewer(run, line))
 
@@ -166,7 +170,7 @@ class ExploreStep(Step):
         page, column, names = self._page(run), self._table.column, run.history.names
         if isinstance(page, SlicesPage) and page.tab == OVER_TIME:
             model = names.index(column.title) if column and column.title in names else None
-            note = "The leading models, and the one whose column was underlined."
+            note = "The leading models. To add another, zoom with z and move to its column."
             self.app.push_screen(Viewer(time_plot(run, page.slices, model), note))
         elif (line := self._line(run)) and run.insight.coded.schema.names:
             self.app.push_screen(dialogs.scatter_viewer(run, line))
@@ -179,18 +183,13 @@ class ExploreStep(Step):
         now = tabs.index(self._place.tab) if self._place.tab in tabs else 0
         return tabs[(now + 1) % len(tabs)]
 
-    def _tab_hint(self, run: Run) -> str:
-        following = self._next_tab(run)
-        if following != SEGMENTS or not run.models:
-            return following.lower()
-        return f"segments ({len(run.asked) + len(run.insight.segments)})"
-
-    def _go(self, place: Place, row: int = 0, pane: str = "regions") -> None:
+    def _go(self, place: Place, number: int = 0, pane: str = "regions") -> None:
+        """To the line of the region, segment or period of this `number`."""
         self._place, self.session.view = place, place.view or "held-out"
         if run := self.results.run:
             self._table.select(0)  # the old page's filter means nothing to the new one
-            self._page(run)
-            self._table.select(row)
+            page = self._page(run)
+            self._table.select(page.row_of(number) if isinstance(page, SlicesPage) else number)
         self.enter_pane(pane)
 
     def _open_patterns(self, place: Place) -> None:
@@ -208,28 +207,36 @@ class ExploreStep(Step):
         is_first = self._run is None or self._run.dataset is not run.dataset
         if self._run is None or run.insight is not self._run.insight:
             self._follow(run)
-        place, narrow = self._place, self.app.size.width < _NARROW
+        place, (width, height) = self._place, self.app.size
+        zoomed = self.has_class("zoomed") and self.pane_id == "regions"
+        zoomed, spare = zoomed and width >= 80 and height >= 20, width - _TAKEN_WIDTH
+        spare = spare if width >= _NARROW else 0
         if place.view == "paper" and run.history.responses is None:
             place = Place()
-        key = run.insight, bool(run.models), place, narrow, run.asked
+        key = run.insight, bool(run.models), place, zoomed, spare, run.asked
+        before, row = self._built[1] if self._built else None, self._table.row
         if self._built is None or self._built[0] != key:
-            own = SlicesPage(run, place.tab, narrow)
+            own = SlicesPage(run, place.tab, zoomed, spare)
             self._built = key, PatternsPage(run, place) if place.view else own
         page = self._built[1]
         self._table.matcher, self._table.exported = page.matcher, page.export
+        self._table.exported_rows = page.exported_rows
         self._table.filter_help = _PATTERN_FILTER if place.view else _TEXT_FILTER
         self._table.set_tabs([] if place.view else self._tabs(run), place.tab)
         status = page.status if run.models else "still building"
         self._table.show(page.sheet, status=status, empty=page.empty)
-        if is_first and place == Place():
-            self._table.select(_first_disputed(run))
+        if isinstance(page, SlicesPage) and page.tab == REGIONS:
+            if is_first:
+                self._table.select(page.row_of(_first_disputed(run)))
+            elif isinstance(before, SlicesPage) and row and before.zoomed != zoomed:
+                self._table.select(page.row_of(before.numbers[row][0]))  # lines may be shared
         return page
 
     def _follow(self, run: Run) -> None:
         """A new run has other regions."""
         same_table = self._run and self._run.dataset is run.dataset
         self._run = run
-        if self._place.within is not None or not (same_table or self._place.view == "paper"):
+        if self._place.within or not (same_table or self._place.view == "paper"):
             self._place = Place()
 
     def _line(self, run: Run) -> Line | None:

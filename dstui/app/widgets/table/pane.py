@@ -36,12 +36,14 @@ class TablePane(Pane):
         self.matcher: Matcher | None = None
         self.filter_help = "Rows that contain this text. Leave it empty for all."
         self.exported: Callable[[], Sheet] | None = None
+        self.exported_rows: Callable[[Sequence[int]], Sequence[int]] = lambda rows: rows
         self._order: Sequence[int] = range(0)
         self._pinned = self._position = self._column = 0
         self._view = Viewport()
         self._status = self._empty = ""
         self._fitted: tuple[int, Layout] | None = None
         self._at_line: list[int] = []
+        self._needed = self.sheet, 0, 0
 
     @property
     def row(self) -> int | None:
@@ -82,6 +84,20 @@ class TablePane(Pane):
             arranged(arrangement.rows(sheet, self.matcher))
         else:
             send(self, Work(_ARRANGE, lambda _: arrangement.rows(sheet, None), arranged))
+
+    def lines_needed(self, width: int, most: int) -> int:
+        """A filter does not count, so that the panes stay put while the user tries some."""
+        if not self.sheet.columns:
+            return len(self.look.sentence(self._empty).wrap(self.app.console, max(1, width - 2)))
+        if not self.sheet.wraps or self.sheet.n_rows >= most:
+            return min(most, self.sheet.n_rows + 1)
+        if self._needed[:2] != (self.sheet, width):
+            layout = fit(self.sheet, width - 1, cell_len)
+            shown = layout.window(0, width - 1)
+            text = RowText(layout, shown, self.sheet.wraps, self.look, self.app.console)
+            lines = sum(len(text.lines(row)) for row in range(self.sheet.n_rows))
+            self._needed = self.sheet, width, lines + 1
+        return self._needed[2]
 
     def lay_out(self, width: int, height: int) -> list[Text]:
         if self.column is None:
@@ -157,7 +173,7 @@ class TablePane(Pane):
 
     def action_export(self) -> None:
         if self.sheet.n_rows:
-            sheet, rows = self.sheet, self._order
+            sheet, rows = self.sheet, self.exported_rows(self._order)
             whole = self.exported or (lambda: sheet)
             name = f"{self.id or 'rows'}.csv"
             send(self, Write("Export the table", name, lambda path: write_csv(whole(), path, rows)))
