@@ -50,16 +50,26 @@ class Layout:
 
 
 def fit(
-    sheet: Sheet, width: int, measure: Callable[[str], int] = len, also: Iterable[int] = ()
+    sheet: Sheet,
+    width: int,
+    measure: Callable[[str], int] = len,
+    also: Iterable[int] = (),
+    *,
+    stacked: bool = False,
 ) -> Layout:
     """Give up the least first. A table that still does not fit is left wider, to be scrolled.
 
-    Widths are measured on the first rows, the last one, and `also` these.
+    Widths are measured on the first rows, the last one, and `also` these. With `stacked`, a
+    heat map's headings take two lines.
     """
     rows = {*range(min(sheet.n_rows, _MEASURED_ROWS)), *range(sheet.n_rows)[-1:], *also}
 
     def natural(column: Column, brief: bool) -> int:
-        texts = [column.heading(brief=brief), *(column.text(row, brief=brief) for row in rows)]
+        heading = stacked_heading(column) if stacked else ()
+        texts = [
+            *(heading or [column.heading(brief=brief)]),
+            *(column.text(row, brief=brief) for row in rows),
+        ]
         return max(map(measure, texts))
 
     full = [natural(column, False) for column in sheet.columns]
@@ -90,6 +100,15 @@ def fit(
     for i in stretching:
         widths[i] = min(_WIDEST_BAR, widths[i] + max(0, -excess) // len(stretching))
     return Layout(columns, widths, brief, gap, frozen)
+
+
+def stacked_heading(column: Column) -> tuple[str, ...]:
+    """The two lines of a shaded column's title, if it has several words and no short form."""
+    words = column.heading().split()
+    if column.short or not column.shade or len(words) < 2:
+        return ()
+    splits = ((" ".join(words[:at]), " ".join(words[at:])) for at in range(1, len(words)))
+    return min(splits, key=lambda lines: max(map(len, lines)))
 
 
 def _narrow(widths: list[int], among: list[int], excess: int, least: int) -> int:

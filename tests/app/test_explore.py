@@ -3,7 +3,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from dstui.app.widgets.heights import shares
+from dstui.app.widgets.pane import Pane
+from dstui.reports.explore.follow import region_lines
+from dstui.reports.explore.patterns import patterns_sheet
 from tests.app.driver import FIGURE1, TO_EXPLORE, in_loop, rows_of, using
 from tests.made import parts, pool_file
 
@@ -44,12 +50,47 @@ async def test_enter_leads_from_a_broad_region_to_its_patterns_and_their_rows():
 
 
 @in_loop
+async def test_weak_dissent_shares_a_line_and_a_zoom_or_an_export_has_every_region():
+    async with using("election --repeats 1") as user:
+        await user.press(*TO_EXPLORE, "g")
+        run, table = user.session.run, user.app.step.pane
+        assert [pane.id for pane in user.app.step.query(Pane) if pane.display] == [
+            *("regions", "models", "subsets")
+        ]
+        lines = region_lines(run)
+        assert sorted(sum(lines, ())) == list(range(len(run.insight.broad)))
+        for row, numbers in enumerate(lines):
+            assert table.sheet.columns[0].cell(row) == (numbers[0] if len(numbers) == 1 else None)
+        await user.press("e")
+        await user.answer("regions.csv")
+        assert {int(row["broad_region"]): int(row["rows"]) for row in rows_of("regions.csv")} == {
+            number: len(region.rows) for number, region in enumerate(run.insight.broad.regions)
+        }
+        await user.press("G", "z")
+        assert table.row == lines[-1][0]
+        await user.resize(160, 48)
+        assert all(
+            word in user.words.split() for name in run.history.names for word in name.split()
+        )
+        said = patterns_sheet(run, regions := run.regions("held-out")).columns[1]
+        for brief in True, False:
+            assert len({said.text(row, brief=brief) for row in range(len(regions))}) == len(regions)
+
+
+@given(st.lists(st.integers(3, 60), min_size=1, max_size=3), st.integers(12, 50))
+def test_no_pane_has_lines_to_spare_while_another_hides_rows(needs, total):
+    spare = np.subtract(shares(needs, total), needs)
+    assert spare.sum() == total - sum(needs)
+    assert (spare >= 0).all() or (spare <= 0).all()
+
+
+@in_loop
 async def test_exact_patterns_sort_and_filter_and_the_papers_view_is_one_key_away():
     async with using("figure1 --pool figure1.toml") as user:
         await user.press(*TO_EXPLORE, "o")
         regions, table = user.session.run.regions("held-out"), user.app.step.pane
         assert regions.overruled[table.row]
-        assert f"of pattern {table.row + 1}" in user.screen
+        assert f"of pattern {table.row}" in user.screen
         await user.press("/")
         await user.answer("disputed O")
         assert f"{((regions.dissent > 0) & (regions.choice == 0)).sum()} match" in user.screen

@@ -10,11 +10,16 @@ _BORDER = 2
 
 
 def shares(needs: Sequence[int], total: int) -> list[int]:
-    """Each gets what it needs or an even part of what is left. What nobody needs is spread."""
+    """Each gets what it needs or its part of what is left, and the first the largest part.
+
+    What nobody needs is spread evenly.
+    """
+    parts = {i: 2 if i else 3 for i in range(len(needs))}
     given, left = [0] * len(needs), total
-    for served, i in enumerate(sorted(range(len(needs)), key=lambda i: (needs[i], -i))):
-        given[i] = min(needs[i], left // (len(needs) - served))
+    for i in sorted(parts, key=lambda i: (needs[i] / parts[i], -i)):
+        given[i] = min(needs[i], left * parts[i] // sum(parts.values()))
         left -= given[i]
+        del parts[i]
     return [own + (left + i) // len(needs) for i, own in enumerate(given)]
 
 

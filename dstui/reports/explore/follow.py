@@ -25,15 +25,15 @@ def followed(run: Run, standing: Standing, comparisons: int = 1) -> int:
 
 
 def region_lines(run: Run) -> list[tuple[int, ...]]:
-    """The regions of each line. Those in which only weak models dissent share one."""
+    """The regions of each line. Those in which the better models agree share one."""
     regions, history = run.insight.broad.regions, run.history
     answers = history.answers[0][:, _shippable(run)]
-    agree = (answers == answers[:, :1]).all(axis=1)
+    agree = answers == history.answers[0][:, [run.insight.best]]
     shared = tuple(
         number
         for number, region in enumerate(regions)
         if region.disputed
-        and agree[region.rows].mean() >= _NEARLY_ALWAYS
+        and agree[region.rows].mean(axis=0).min() >= _NEARLY_ALWAYS
         and followed(run, region.standing) == run.insight.best
     )
     if len(history.names) < _MANY_MODELS or len(shared) < 2:
@@ -71,7 +71,7 @@ def line_slice(run: Run, regions: Sequence[Slice], numbers: tuple[int, ...]) -> 
         good(percent(standing.accuracy[best])),
         sentences.by_cost(run),
     )
-    name = "only weak models dissent"
+    name = "weak models dissent"
     return Slice(name, name, rows, standing, joined([lead, figure]))
 
 

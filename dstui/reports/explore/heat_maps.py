@@ -58,7 +58,7 @@ def segment_list(run: Run, slices: Sequence[Slice], segments: Sequence[Segment])
         text("Segment", [s.name for s in slices]),
         figure("Rows", [len(s.rows) / len(run.history.y) for s in slices], share),
         heat("Here", inside, goodness(inside), show=percent),
-        heat("Else", outside, goodness(outside), show=percent),
+        heat("Elsewhere", outside, goodness(outside), show=percent, short="Else"),
     ]
     return Sheet("Segments", len(slices), columns, wraps="Segment")
 

@@ -85,7 +85,7 @@ def patterns_export(run: Run, regions: Regions, shown: Integers) -> Sheet:
 
 
 def pattern_models_sheet(run: Run, regions: Regions, region: int) -> Sheet:
-    order, labels = regions.models_by_trust(region), run.dataset.labels
+    order, labels = _by_trust(run, regions, region), run.dataset.labels
     ends = list(zip(*(end[order] for end in regions.model_intervals(region)), strict=True))
     here, overall = regions.local_accuracy[region, order], run.history.weighted_accuracy[order]
     columns = [
@@ -133,6 +133,14 @@ def pattern_sentence(run: Run, regions: Regions, region: int) -> str:
     if cheap and not run.plan.build.subset:
         words.append(f"Enough here: {' + '.join(min(cheap, key=len))}.")
     return joined(words)
+
+
+def _by_trust(run: Run, regions: Regions, region: int) -> Integers:
+    """The one model to use leads those that give the same answer as the most trusted."""
+    order, best = np.asarray(regions.models_by_trust(region)), run.insight.best
+    if regions.view == "paper" or len(set(regions.patterns[region, [best, order[0]]])) > 1:
+        return order
+    return np.asarray(np.r_[best, order[order != best]])
 
 
 def _said(regions: Regions, region: int, labels: list[str], names: list[str]) -> str:

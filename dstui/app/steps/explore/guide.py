@@ -4,10 +4,12 @@ from dstui.app.keys import Guide, Key
 from dstui.app.steps.glossary import REGION
 
 _PANES = ("regions", "models")
-_HEAT_MAP = (
-    "Each cell is the percent of those rows that a model got right while they were held out. Green "
-    "is high, red is low, and * marks the best. Left and Right show more models and their full "
-    "names. With costs set, a row counts as much as getting it wrong would cost."
+_LIST = (
+    "Follow is the model to use, unless another, in green, clearly beats it there; any means that "
+    "all give the same answer. Right is the share of those rows that it got right while they were "
+    "held out. With costs set, a row counts as much as getting it wrong would cost. Regions in "
+    "which only weak models dissent share a line. z zooms to every region and every model: green "
+    "is high, red is low, * marks the best, and Left and Right show more models."
 )
 _SEGMENTS = (
     "Segments (s) are conditions on your own columns: hard rows, where even the best model errs "
@@ -35,7 +37,7 @@ GUIDE = Guide(
         Key("x", "wrong_rows", "List the rows that every model gets wrong"),
     ),
     help={
-        "regions": (REGION, _HEAT_MAP, _SEGMENTS, _PATTERNS),
+        "regions": (REGION, _LIST, _SEGMENTS, _PATTERNS),
         "models": (
             "Each model's accuracy on the highlighted rows. The dot is the estimate and the bar "
             "its 95% range. The upright line is the same model's accuracy on all rows: the bar is "

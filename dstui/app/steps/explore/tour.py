@@ -35,8 +35,8 @@ def cards(run: Run) -> list[Card]:
     here = regions[number].standing.accuracy
     about_regions = (
         "Three simple models tell X from O: V cuts vertically, H horizontally and D diagonally. "
-        "A region is the rows on which they agree or disagree in the same way. Each cell is the "
-        "percent of those rows that a model got right without having seen them. Green is good."
+        "A region is the rows on which they agree or disagree in the same way. Each line says whom "
+        "to follow there, and how often that was right on rows that it had not seen."
     )
     about_local_accuracy = (
         f"Local accuracy is what matters. {names[best]} is the best model overall, but when "

@@ -92,11 +92,11 @@ class TablePane(Pane):
         if not self.sheet.wraps or self.sheet.n_rows >= most:
             return min(most, self.sheet.n_rows + 1)
         if self._needed[:2] != (self.sheet, width):
-            layout = fit(self.sheet, width - 1, cell_len)
+            layout = fit(self.sheet, width - 1, cell_len, stacked=True)
             shown = layout.window(0, width - 1)
             text = RowText(layout, shown, self.sheet.wraps, self.look, self.app.console)
             lines = sum(len(text.lines(row)) for row in range(self.sheet.n_rows))
-            self._needed = self.sheet, width, lines + 1
+            self._needed = self.sheet, width, lines + len(text.header(None))
         return self._needed[2]
 
     def lay_out(self, width: int, height: int) -> list[Text]:
@@ -108,8 +108,7 @@ class TablePane(Pane):
         layout = self._layout(width)
         columns = self._view.columns(layout, self._column, width - 1)
         text = RowText(layout, columns, self.sheet.wraps, self.look, self.app.console)
-        headed = any(column.title.strip() for column in layout.columns)
-        lines = [text.header(self._column if self.is_current else None)] if headed else []
+        lines = text.header(self._column if self.is_current else None)
         self._at_line = [-1] * len(lines)
         shown = self._view.rows(
             lambda position: text.lines(int(self._order[position])),
@@ -200,7 +199,7 @@ class TablePane(Pane):
         """Fitted once, and again if a figure in view is wider than those that were measured."""
         near = [int(r) for r in self._order[max(0, self._position - 45) : self._position + 45]]
         if not self._fitted or self._fitted[0] != width or self._outgrown(self._fitted[1], near):
-            self._fitted = width, fit(self.sheet, width - 1, cell_len, near)
+            self._fitted = width, fit(self.sheet, width - 1, cell_len, near, stacked=True)
         layout = self._fitted[1]
         self._column = max(0, min(self._column, len(layout.columns) - 1))
         return layout

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from dstui.app.flag_words import in_keys
 from dstui.app.widgets.styles import Styles
-from dstui.reports.column_widths import Layout
+from dstui.reports.column_widths import Layout, stacked_heading
 
 _ROOMY = 24
 
@@ -23,16 +23,24 @@ class RowText:
     look: Styles
     console: Console
 
-    def header(self, underlined: int | None) -> Text:
-        cells = []
+    def header(self, underlined: int | None) -> list[Text]:
+        if not any(column.title.strip() for column in self.layout.columns):
+            return []
+        upper, lower = [], []
         for i in self.shown:
             column = self.layout.columns[i]
             heading = column.heading(brief=self.layout.brief, width=self.layout.widths[i])
+            above, heading = stacked_heading(column) or ("", heading)
             cell = Text(heading, "not bold" if column.bar else "")
             if i == underlined:
                 cell.highlight_regex(r"\S.*\S|\S", "underline")
-            cells.append(cell)
-        return Text.assemble(" ", self._joined(cells), style=f"bold {self.look.colour('faint')}")
+            upper.append(Text(above))
+            lower.append(cell)
+        is_stacked = any(map(stacked_heading, self.layout.columns))
+        return [
+            Text.assemble(" ", self._joined(cells), style=f"bold {self.look.colour('faint')}")
+            for cells in ([upper, lower] if is_stacked else [lower])
+        ]
 
     def lines(self, row: int) -> list[Text]:
         """One line, or several where the wrapping column's text is long. Figures go on the last."""
