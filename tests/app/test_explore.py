@@ -29,7 +29,7 @@ async def test_enter_leads_from_a_broad_region_to_its_patterns_and_their_rows():
     frame = parts(200)
     frame.insert(0, "serial", [f"P-{i}" for i in range(200)])
     frame.to_csv("t.csv", index=False)
-    async with using("t.csv --pool quick --repeats 1") as user:
+    async with using("t.csv --id serial --pool quick --repeats 1") as user:
         await user.press(*TO_EXPLORE)
         run, table = user.session.run, user.app.step.pane
         region = run.insight.broad[number := table.row]

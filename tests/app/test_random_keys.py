@@ -11,9 +11,10 @@ from textual.widgets import Input
 
 from dstui.app.dialogs import files
 from dstui.app.keys import STEPS
-from dstui.app.messages import Build
+from dstui.app.messages import Build, Open
 from dstui.app.state import jobs
 from dstui.app.steps.guides import GUIDES
+from dstui.tables.settings import ReadSettings
 from tests.app.driver import in_loop, using
 from tests.made import HOSTILE, parts
 
@@ -30,6 +31,16 @@ def write_table(labels):
     frame.insert(0, "made", pd.date_range("2024-01-01", periods=len(frame)))
     frame.insert(0, "old_model", frame["result"].mask(frame.index % 4 == 0, labels[0]))
     frame.to_csv("t.csv", index=False)
+
+
+async def way_to(user, step):
+    """Whether chance reaches a step depends on when the jobs end, so here they are waited for."""
+    await user.wait()
+    if len(user.app.screen_stack) > 1:
+        return "escape"
+    if not user.session.finished_run:
+        user.app.receive(Open(ReadSettings("t.dstui")))
+    return str(STEPS.index(step) + 1)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 1))
@@ -56,7 +67,9 @@ async def test_random_keys_never_crash(seed, monkeypatch):
             if len(user.session.plan.learners) > 5:
                 user.session.change(pool="quick", learners=quick)
             key = rng.choice(keys)
-            if isinstance(app.focused, Input) and rng.random() < 0.3:
+            if press >= PRESSES // 2 and (missed := [s for s in STEPS if not visited[s]]):
+                key = await way_to(user, missed[0])
+            elif isinstance(app.focused, Input) and rng.random() < 0.3:
                 app.focused.value, key = rng.choice(TYPED), "enter"
             elif len(app.screen_stack) > 1 and rng.random() < 0.3:
                 key = "escape"
@@ -72,6 +85,4 @@ async def test_random_keys_never_crash(seed, monkeypatch):
     for fault in faults:
         if not isinstance(fault, jobs.DstuiError):
             raise fault
-    # Which steps a short run reaches depends on when its jobs end.
-    assert sum(bool(visited[step]) for step in STEPS) >= (len(STEPS) if SEEDS else 4)
-    assert visited["during a build"]
+    assert [where for where in [*STEPS, "during a build"] if not visited[where]] == []
