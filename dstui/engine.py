@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from statistics import mode
 
 from dstui.compare.nested import nested_trials
 from dstui.compare.quick import quick_trials
@@ -19,13 +20,14 @@ from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.progress import Monitor
+from dstui.runs.asking import baseline_of, check_by
 from dstui.runs.dataset import Dataset
 from dstui.runs.learner_columns import make_learners
 from dstui.runs.models import FittedModels, ModelCache
 from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.building import BuildContext, build_history
-from dstui.selection.history import History
+from dstui.selection.history import SAM, History
 from dstui.settings import BuildSettings
 from dstui.tables.table import Table
 
@@ -68,6 +70,7 @@ def build(
     settings = replace(plan.build, repeats=plan.repeats)
     costs = dataset.class_costs(settings.miss_costs)
     members = members or plan.learners
+    _check_names(dataset, members, settings)
     if ranking is None:
         takes_subsets = settings.subset or settings.subset_learners
         ranking = rank(dataset, plan, context.monitor, depth="exact" if takes_subsets else depth)
@@ -75,15 +78,22 @@ def build(
 
     def run_of(history: History) -> Run:
         decider = Decider.of(history, settings.regions).under(costs)
-        effort = effort_of(history.names, [learner.spec for learner in learners], settings.baseline)
-        insight = Insight(dataset.training, decider, settings.seed, effort)
+        insight = _insight(dataset, decider, learners, settings)
         return Run(dataset, plan, insight, ranked, sources=files_of(plan))
 
     show = (lambda history: on_partial(run_of(history))) if on_partial else None
     built = build_history(dataset.training, learners, settings, replace(context, on_partial=show))
     models = ModelCache.of(FittedModels(built.learners, built.preparation, built.models))
+    details = [note for note in built.warnings if note in built.dropped or _names_a_path(note)]
+    kept = {learner.name for learner in built.learners}
+    lasting = [note for note in built.warnings if note not in details]
+    lasting += [f"{one.name} failed, and is left out." for one in learners if one.name not in kept]
     run = replace(
-        run_of(built.history), models=models, build_warnings=built.warnings, reused=built.reused
+        run_of(built.history),
+        models=models,
+        build_warnings=lasting,
+        details=details,
+        reused=built.reused,
     )
     if not (settings.subset and learners):
         return run
@@ -92,7 +102,23 @@ def build(
     before = run_of(build_history(dataset.training, whole, settings, context).history)
     effect = SubsetEffect.of(learners[0].spec.columns, before.history, run.history)
     named = [_NAMED_COLUMNS] if isinstance(settings.subset, tuple) else []
-    return replace(run, subset_effect=effect, build_warnings=built.warnings + named)
+    return replace(run, subset_effect=effect, build_warnings=lasting + named)
+
+
+def _check_names(
+    dataset: Dataset, members: Sequence[LearnerSpec | Learner], settings: BuildSettings
+) -> None:
+    """Before the work, not after it."""
+    training = dataset.training
+    names = [model.name for model in (*members, *training.imported)]
+    baseline_of(names + [SAM] * settings.sam_member, training, settings.baseline)
+    for column in settings.by:
+        check_by(dataset, [*training.coded.schema.names, *dataset.by_cells], column)
+
+
+def _names_a_path(note: str) -> bool:
+    """Such as that of the log, or of the cache."""
+    return any(os.path.isabs(word) and len(word) > 1 for word in note.split())
 
 
 def files_of(plan: Plan) -> tuple[str, ...]:
@@ -116,6 +142,7 @@ def with_costs(run: Run, miss_costs: MissCosts, monitor: Monitor | None = None) 
         insight=run.insight.under(costs),
         comparison=summarise(trials, costs, rule, monitor) if trials else None,
         cutoff=None,
+        challenges=(),
         subset_effect=None,
     ).compared(monitor)
     return costed.with_comparison(costed.comparison, run.kept)
@@ -133,13 +160,27 @@ def compare(
     learners = make_learners(plan.learners, dataset, plan, ranking=None)
     settings = replace(plan.build, repeats=plan.repeats)
     training, costs = dataset.training, dataset.class_costs(settings.miss_costs)
+    _check_names(dataset, learners, settings)
     trials: Trials
     smaller: dict[int, Trials] = {}
     if quick:
         built = build_history(training, learners, settings, context)
-        trials = quick_trials(Decider.of(built.history, settings.regions), training, settings.seed)
+        deciders = [Decider.of(built.history, settings.regions)]
+        trials = quick_trials(deciders[0], training, settings.seed)
         trials.warnings += built.dropped
     else:
         trials, smaller = nested_trials(training, learners, settings, context, by_size=by_size)
+        deciders = [split.decider for split in trials.splits]
+    chosen = (_insight(dataset, d.under(costs), learners, settings) for d in deciders)
+    one_model = mode(insight.history.names[insight.best] for insight in chosen)
     comparison = summarise(trials, costs, settings.rule, context.monitor)
-    return with_sizes(comparison, smaller)
+    return with_sizes(replace(comparison, one_model=one_model), smaller)
+
+
+def _insight(
+    dataset: Dataset, decider: Decider, learners: Sequence[Learner], settings: BuildSettings
+) -> Insight:
+    names, training = decider.history.names, dataset.training
+    effort = effort_of(names, [learner.spec for learner in learners])
+    baseline = baseline_of(names, training, settings.baseline)
+    return Insight(training, decider, settings.seed, effort, baseline)

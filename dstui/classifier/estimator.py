@@ -143,7 +143,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             warnings.warn(note, stacklevel=2)
         decider = Decider.of(built.history, self.regions).under(costs)
         decider.policy(self.rule)  # learned now, so that the first prediction is not slow
-        effort = effort_of(built.history.names, [kept.spec for kept in built.learners], None)
+        effort = effort_of(built.history.names, [kept.spec for kept in built.learners])
         insight = Insight(training, decider, settings.seed, effort)
         self._pool = FittedPool(insight, built.preparation, built.models)
         self._fitted_on_raw = True
@@ -273,9 +273,11 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         Returns
         -------
         DataFrame
-            A row for each segment: its ``kind`` ("weak", "blind_spot", "specialist" or "asked"),
-            the ``model`` that it is about, ``where`` it is, its ``rows``, and each model's
-            ``local_accuracy`` with its 95% ``intervals``, on rows that did not help to find it.
+            A row for each segment: its ``kind`` ("weak", "overconfident", "blind_spot",
+            "specialist" or "asked"), the ``model`` that it is about, ``where`` it is, its ``rows``,
+            and each model's ``local_accuracy`` with its 95% ``intervals``, on rows that did not
+            help to find it. ``expected_accuracy`` is what that model's confidence promised there,
+            and ``overconfident`` says if it clearly did worse.
 
         Examples
         --------

@@ -84,6 +84,9 @@ def command_parser(name: str) -> ArgumentParser:
     if name == "predict":
         add("--top", type=int, metavar="N", help="keep the N likeliest rows, ranked, with reasons")
         add("--positive", metavar="LABEL", help="the class for --top (default: dearest or rarest)")
+    if name == "report":
+        meaning = "give figures for each value, or range, of this column"
+        add("--by", action="append", default=[], metavar="COLUMN", help=meaning)
     if name == "compare":
         add("--quick", action="store_true", help="compare within one history; far sooner")
         add("--by-size", action="store_true", help="also plot accuracy against training size")

@@ -13,7 +13,7 @@ from dstui.evidence import Evidence
 from dstui.selection.build.training import Training
 from dstui.selection.measures import confusion, rarer_class
 
-_WIDENING = 1.5
+WIDENING = 1.5
 """Rows show the luck of the test, and not that of what was learned. Nadeau and Bengio's allowance
 for the second, with five parts, is the root of 1 + 5/4."""
 
@@ -38,7 +38,7 @@ class QuickTrials(Trials):
         by_row = np.bincount(of_entry, differences) / np.bincount(of_entry)
         evidence = Evidence(np.ones(len(rows)), None if self.groups is None else self.groups[rows])
         estimate = evidence.estimate(by_row)
-        ends = estimate.mean + _WIDENING * (np.array(estimate.interval()) - estimate.mean)
+        ends = estimate.mean + WIDENING * (np.array(estimate.interval()) - estimate.mean)
         return [float(end) for end in ends.clip(-1, 1)]
 
     def confusion(self, classes: Integers, n_classes: int) -> Integers:

@@ -94,6 +94,7 @@ class Comparison:
     Always answering the class `guess` gets the accuracy `guessing` and the cost `guessing_cost`.
     `beats_guessing` says if any rule clearly does better, and `has_skill` if DW's chances clearly
     beat the class shares. `trials`, which are not saved, can be scored under other `costs`.
+    `one_model` is the one to use if combining does not clearly pay.
     """
 
     methods: dict[str, Score]
@@ -117,6 +118,7 @@ class Comparison:
     has_skill: bool = False
     positive: int | None = None
     curve: list[Cut] = field(default_factory=list)
+    one_model: str | None = None
     trials: Trials | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -124,18 +126,19 @@ class Comparison:
         return "accuracy" if self.costs is None else "cost"
 
     @property
-    def leader(self) -> str:
-        """The rule that is best on average. A tie goes to the simplest."""
-        return max(reversed(RULES), key=lambda rule: round(self.methods[rule].gain, 12))
+    def clear_leader(self) -> str | None:
+        """The best of the rules that clearly beat choosing one model."""
+        clear = [rule for rule in reversed(RULES) if self.methods[rule].gain_interval[0] > 0]
+        return max(clear, key=lambda rule: round(self.methods[rule].gain, 12), default=None)
+
+    @property
+    def single(self) -> str:
+        return self.one_model or ("sam" if self.cvm_model == MAJORITY else self.cvm_model)
 
     @property
     def advised(self) -> str:
-        """The leader, or the model that it stands for. Predicting accepts either."""
-        if not self.beats_guessing:
-            return self.rule
-        if self.leader != "cvm":
-            return self.leader
-        return "sam" if self.cvm_model == MAJORITY else self.cvm_model
+        """A rule or a model. Predicting accepts either."""
+        return self.clear_leader or self.single
 
     def threshold_of(self, referral: Referral) -> float | None:
         """What a run keeps of a referral, in the form that `Answers.referred` takes."""

@@ -14,28 +14,39 @@ _SIMPLEST_FIRST = (
     *("spline_logistic", "oblique_tree", "class_mixture", "hybrid_tree", "knn", "vdm_neighbours"),
     *("boosting", "random_forest", "extra_trees", "kernel_ridge", "svm", "neural_network"),
 )
+SHIPPING_DOUBT = 0.02
+"""The chance of replacing the model in use by one of its equals."""
 _TIE_POINTS = 0.01
 _TIE_BRIER = 1.03
 _DRAWS, _FEWEST_DRAWS, _DRAWN_ROWS = 200, 8, 1_000_000
 
 
-def effort_of(names: Sequence[str], specs: Sequence[LearnerSpec], baseline: str | None) -> Integers:
-    """How much each model takes to run and explain. The one that is in use takes none."""
+def effort_of(names: Sequence[str], specs: Sequence[LearnerSpec]) -> Integers:
+    """How much each model takes to run and explain."""
     kinds = {spec.name: spec.kind for spec in specs if spec.kind in _SIMPLEST_FIRST}
-    effort = {name: _SIMPLEST_FIRST.index(kind) for name, kind in kinds.items()} | {baseline: -1}
+    effort = {name: _SIMPLEST_FIRST.index(kind) for name, kind in kinds.items()}
     return np.array([effort.get(name, len(_SIMPLEST_FIRST)) for name in names])
 
 
-def simplest_of_the_best(history: History, overall: Standing, effort: Integers) -> int:
-    """A model ties with the leader if it is close, not clearly worse, and its chances as good."""
-    leader = int(history.weighted_accuracy.argmax())
+def model_to_use(
+    history: History, overall: Standing, effort: Integers, baseline: int | None
+) -> int:
+    """The one in use, unless others clearly beat it. Of those, the simplest that ties for best.
+
+    A model ties with the leader if it is close, not clearly worse, and its chances are as good.
+    """
+    eligible = np.ones(len(effort), dtype=bool)
+    if baseline is not None:
+        gains = overall.evidence.estimate(overall.right - overall.right[:, [baseline]])
+        eligible = gains.is_above_zero(SHIPPING_DOUBT / max(1, len(effort) - 1))
+        if not eligible.any():
+            return baseline
+    leader = int(np.where(eligible, history.weighted_accuracy, -1).argmax())
     lead = overall.lead_of(leader)
-    close = np.flatnonzero((lead.mean <= _TIE_POINTS) & ~lead.is_above_zero())
-    if not len(simpler := close[effort[close] < effort[leader]]):
-        return leader
-    most = _TIE_BRIER * _brier(history, leader)
-    tied = [leader, *(j for j in simpler.tolist() if effort[j] < 0 or _brier(history, j) <= most)]
-    return min(tied, key=lambda j: (effort[j], lead.mean[j]))
+    close = eligible & (lead.mean <= _TIE_POINTS) & ~lead.is_above_zero()
+    simpler = np.flatnonzero(close & (effort < effort[leader])).tolist()
+    tied = [j for j in simpler if _brier(history, j) <= _TIE_BRIER * _brier(history, leader)]
+    return min([leader, *tied], key=lambda j: (effort[j], lead.mean[j]))
 
 
 def accuracy_of_choosing(overall: Standing, chosen: int) -> float:

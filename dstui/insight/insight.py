@@ -1,22 +1,31 @@
 """All that can be said of a history and its rows without asking any model."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from dstui.arrays import Floats, Integers
+from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.decider import Decider
 from dstui.errors import DstuiError
 from dstui.evidence import wilson
 from dstui.insight.broad import BroadRegions, Partition
-from dstui.insight.choice import accuracy_of_choosing, simplest_of_the_best
+from dstui.insight.choice import accuracy_of_choosing, model_to_use
 from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
+from dstui.insight.promise import Promise
 from dstui.insight.region_names import region_name
 from dstui.insight.sample import Sample, Trait
-from dstui.insight.segments import Claim, Segment, asked_segment, find_segments
+from dstui.insight.segments import (
+    MOST_OF_A_KIND,
+    Claim,
+    Kind,
+    Segment,
+    asked_segment,
+    find_segments,
+)
 from dstui.insight.standing import Standing
 from dstui.selection.build.training import Training
 from dstui.selection.history import History
@@ -42,13 +51,17 @@ class Insight:
     """Each part is worked out when it is first asked for. Rows are those of the history.
 
     `effort` is how much each model takes to run and explain, if the simplest may win a tie.
+    `baseline` is the model in use, and `kinds` are the segments to search for.
     """
 
     training: Training
     decider: Decider
     seed: int = 0
     effort: Integers | None = None
+    baseline: int | None = None
     known: Found | None = None
+    kinds: Collection[Kind] = tuple(MOST_OF_A_KIND)
+    _promises: dict[int, Promise] = field(default_factory=dict, init=False)
     _views: dict[tuple[str, str], Regions] = field(default_factory=dict, init=False)
 
     @property
@@ -62,7 +75,7 @@ class Insight:
             return self.known.best
         if self.effort is None:
             return int(self.history.weighted_accuracy.argmax())
-        return simplest_of_the_best(self.history, self.overall, self.effort)
+        return model_to_use(self.history, self.overall, self.effort, self.baseline)
 
     @cached_property
     def headline(self) -> tuple[float, list[float]]:
@@ -91,15 +104,41 @@ class Insight:
         if self.known:
             return [claim.segment(self.history, self.coded) for claim in self.known.claims]
         with one_thread():  # so that the same ones are found on any machine
-            return find_segments(self.history, self._sample, self.best, self.seed)
+            return find_segments(
+                self._sample, self.best, self.promise_of(self.best), self.kinds, self.seed
+            )
 
     @property
     def found(self) -> Found:
         claims = tuple(segment.claim for segment in self.segments)
         return Found(self.best, self.headline[0], self.broad.partition, claims)
 
+    @cached_property
+    def shippable(self) -> Mask:
+        """The models that someone might use: the better half, the one to use, the one in use."""
+        accuracy = self.history.weighted_accuracy
+        shippable = (accuracy[:, None] < accuracy).sum(axis=1) < len(accuracy) // 2
+        shippable[[self.best, self.best if self.baseline is None else self.baseline]] = True
+        return np.asarray(shippable)
+
+    def promise_of(self, model: int) -> Promise:
+        """By the probabilities that came with the table, or else by calibrated ones."""
+        if model not in self._promises:
+            history, name = self.history, self.history.names[model]
+            chances = history.probabilities[:, :, model]
+            if not any(own.name == name and own.by_class for own in self.training.imported):
+                lessons = self.decider.lessons
+                calibrated = lessons.calibration.apply(
+                    history.probabilities, slice(model, model + 1)
+                )
+                chances = calibrated[:, :, 0]
+            self._promises[model] = Promise.of(history, model, chances)
+        return self._promises[model]
+
     def under(self, costs: Floats | None) -> "Insight":
-        return Insight(self.training, self.decider.under(costs), self.seed, self.effort)
+        return Insight(
+            self.training, self.decider.under(costs), self.seed, self.effort, self.baseline
+        )
 
     @cached_property
     def region_names(self) -> list[str]:

@@ -5,7 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from dstui.arrays import Floats
 from dstui.decide.answers import Answers
+from dstui.insight.baseline import Challenge
+from dstui.insight.by_group import GroupFigures, Shares, figures_on
+from dstui.insight.conditions import where_text
 from dstui.insight.insight import Insight
 from dstui.insight.segments import Segment
 from dstui.insight.standing import Standing
@@ -15,7 +19,10 @@ Record = dict[str, Any]
 
 EXACT_KEYS = ("pattern", "rows", "choice", "accuracy", "interval", "local_accuracy")
 BROAD_KEYS = ("description", "rows", "disputed", "best", "local_accuracy", "intervals")
-SEGMENT_KEYS = ("kind", "model", "where", "rows", "local_accuracy", "intervals")
+SEGMENT_KEYS = (
+    *("kind", "model", "where", "rows", "local_accuracy", "intervals"),
+    *("expected_accuracy", "overconfident"),
+)
 
 
 def answer_columns(insight: Insight, answers: Answers) -> Record:
@@ -69,9 +76,52 @@ def segment_records(insight: Insight, asked: Iterable[Segment] = ()) -> list[Rec
             "where": insight.text_of(segment),
             "rows": len(segment.rows),
             **_figures(segment.here),
+            "expected_accuracy": insight.promise_of(segment.model).accuracy(segment.claim.inside),
+            "overconfident": insight.promise_of(segment.model).is_broken(segment.claim.inside),
+            **(_asked_figures(insight, segment) if segment.kind == "asked" else {}),
         }
         for segment in (*insight.segments, *asked)
     ]
+
+
+def group_record(figures: GroupFigures) -> Record:
+    record = {
+        "rows": figures.rows,
+        "small": figures.is_small,
+        "class_shares": figures.class_shares.tolist(),
+        "difference": _listed(figures.difference),
+        "difference_intervals": _listed(figures.difference_intervals),
+    }
+    for name in "accuracy", "recall", "precision", "false_alarms":
+        shares: Shares = getattr(figures, name)
+        record |= {name: _listed(shares.values), f"{name}_intervals": _listed(shares.intervals)}
+    return record | {"intervals": record["accuracy_intervals"]}
+
+
+def challenge_record(insight: Insight, challenge: Challenge) -> Record:
+    return {
+        "name": challenge.name,
+        "difference": challenge.difference,
+        "interval": list(challenge.interval),
+        "verdict": ("worse", "cannot tell", "better")[challenge.sign + 1],
+        "mends": challenge.mends,
+        "breaks": challenge.breaks,
+        "more_rows": challenge.more_rows,
+        "worse_where": [where_text(harm.where, insight.coded.schema) for harm in challenge.harms],
+    }
+
+
+def _asked_figures(insight: Insight, segment: Segment) -> Record:
+    record = group_record(figures_on(insight.history, "", segment.rows, insight.baseline))
+    del record["intervals"]  # a segment's are those of its local accuracy
+    return record
+
+
+def _listed(values: Floats | None) -> Any:
+    """JSON has no NaN."""
+    return (
+        None if values is None else np.where(np.isnan(values), None, values.astype(object)).tolist()
+    )
 
 
 def _figures(standing: Standing) -> Record:

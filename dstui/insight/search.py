@@ -15,7 +15,7 @@ _PSEUDO_ROWS = 25  # errors are rare, so a few rows score high by luck more ofte
 _PRICE, _SHARE_PRICE = 0.4, 0.04
 
 
-class Found(NamedTuple):
+class Proposal(NamedTuple):
     """`picks` are candidates. `score` is their sum in standard errors, less their price."""
 
     score: float
@@ -39,11 +39,11 @@ class Search:
             inside &= self._masks[pick]
         return inside
 
-    def best(self, gains: Floats) -> list[Found]:
+    def best(self, gains: Floats) -> list[Proposal]:
         """For each line of `gains` (quantities × rows), the picks with the highest Σ gain / √n."""
         weighted = (gains * self._weights).astype(np.float32)
         weighted /= np.maximum(weighted.std(axis=1, keepdims=True), 1e-9)
-        best = [Found(0.0, ())] * len(gains)
+        best = [Proposal(0.0, ())] * len(gains)
         beams: list[list[tuple[int, ...]]] = [[()] for _ in gains]
         for _ in range(MAX_CONDITIONS):
             ranked = self._extended(beams, weighted)
@@ -55,7 +55,7 @@ class Search:
             best = [max([old, *new]) for old, new in zip(best, ranked, strict=True)]
         return best
 
-    def _extended(self, beams: list[list[tuple[int, ...]]], gains: Floats) -> list[list[Found]]:
+    def _extended(self, beams: list[list[tuple[int, ...]]], gains: Floats) -> list[list[Proposal]]:
         """For each quantity, the best ways to add one condition to its beam."""
         parents = [(quantity, picks) for quantity, beam in enumerate(beams) for picks in beam]
         found: list[dict[tuple[int, ...], float]] = [{} for _ in beams]
@@ -71,7 +71,9 @@ class Search:
                 found[quantity][tuple(sorted((*picks, pick)))] = float(scores[pick])
                 scores[facet_of == facet_of[pick]] = -np.inf
         return [
-            sorted((Found(score, picks) for picks, score in scored.items()), reverse=True)[:_BEAM]
+            sorted((Proposal(score, picks) for picks, score in scored.items()), reverse=True)[
+                :_BEAM
+            ]
             for scored in found
         ]
 

@@ -59,4 +59,4 @@ def _how(comparison: Comparison) -> str:
     splits = f"the same {comparison.n_splits} held-out splits"
     if comparison.quick:
         splits += " of one history"
-    return f"All are scored on {splits}; * marks the model that did best, with hindsight."
+    return f"All are scored on {splits}. Gains are over CVM, and * marks the one model to use."

@@ -1,49 +1,68 @@
-"""The few things worth knowing about a run, each with where its evidence is."""
+"""The few things to act on: what to use, what to watch and what to drop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
 
 from dstui.errors import counted
-from dstui.insight.segments import LEAST_UNITS, can_search
-from dstui.pbe.results import Ranking, subset_name
-from dstui.reports.emphasis import bad, joined, strong, styled
+from dstui.insight.inquiry import LEAST_UNITS, can_search
+from dstui.insight.segments import Segment
+from dstui.pbe.results import subset_name
+from dstui.reports import shipping
+from dstui.reports.comparison.wording import Measure, rule_name
+from dstui.reports.emphasis import bad, from_parts, joined, parts_of, strong, styled
 from dstui.reports.explore import sentences
 from dstui.reports.explore.rare_class import RareClass, rows_of_class
 from dstui.reports.safe_text import spoken
-from dstui.reports.sheet import percent, points, points_span, span, tenths
-from dstui.reports.subsets import advice
+from dstui.reports.sheet import Sheet, percent, points, points_span, span, tenths, text
+from dstui.reports.subsets import what_to_drop
 from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
+from dstui.settings import RULES
 
-Evidence = Literal["regions", "segments", "models", "subsets", "wrong rows"]
-
-_MOST_SPECIALISTS = 2
-_NEARLY_ALWAYS = 0.97
+Card = Literal["Use", "Watch", "Drop"]
+Shown = Literal["regions", "segments", "models", "subsets", "wrong rows", "compare"]
+_MOST_TO_WATCH = 2
 _DEPENDABLE = 0.9
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`number` is the broad region or the segment to look at."""
+    """`evidence` is where to look, and `number` the broad region or the segment there."""
 
+    card: Card
     text: str
-    evidence: Evidence
+    evidence: Shown
     number: int = 0
+
+    @property
+    def under_title(self) -> str:
+        """The text, without a first word that the card's title has said."""
+        (first, tone), *rest = parts_of(self.text)
+        return from_parts([(first.removeprefix(f"{self.card} "), tone), *rest])
 
 
 def findings(run: Run) -> list[Finding]:
-    """What would mislead if unknown comes first, and then what can be acted on."""
-    found = [*_rare_class(run), *_costs(run), *_segments(run), *_region(run), _best_model(run)]
-    if run.subset_effect:
-        found.insert(0, Finding(effect_sentence(run.subset_effect), "regions"))
-    return [*found, *_agreement(run), columns_finding(run.ranking), *_suspect_rows(run)]
+    """What to watch is in order of how far it should change what is done."""
+    to_watch = chain(
+        _rare_class(run),
+        (Finding("Watch", words, "compare") for words in shipping.harm_sentences(run)),
+        _segment(run, "specialist"),
+        _overconfident(run),
+        _region(run),
+        _segment(run, "weak"),
+        _segment(run, "blind_spot"),
+        _suspect_rows(run),
+    )
+    return [_use(run), *islice(to_watch, _MOST_TO_WATCH), *_drop(run)]
 
 
-def columns_finding(ranking: Ranking) -> Finding:
-    return Finding(joined(["Columns.", advice(ranking)]), "subsets")
+def cards_sheet(found: Sequence[Finding]) -> Sheet:
+    columns = [text("", [strong(f.card) for f in found]), text(" ", [f.under_title for f in found])]
+    return Sheet("Findings", len(found), columns, wraps=" ")
 
 
 def effect_sentence(effect: SubsetEffect) -> str:
@@ -59,122 +78,135 @@ def effect_sentence(effect: SubsetEffect) -> str:
 def specialist_sentence(run: Run) -> str:
     """What to say when there is no specialist; else nothing."""
     history, best = run.history, run.history.names[run.insight.best]
-    if not can_search(history):
-        units = "rows" if history.groups is None else "groups"
+    if not can_search(history.evidence):
+        units = "rows" if history.stakes.groups is None else "groups"
         return f"Finding segments on the columns takes at least {LEAST_UNITS} {units}."
     if len(history.names) == 1 or any(s.kind == "specialist" for s in run.insight.segments):
         return ""
     return f"No segment was found in which another model beats {best}."
 
 
+def _use(run: Run) -> Finding:
+    if run.challenges:
+        return Finding("Use", shipping.decision(run), "compare")
+    if run.advised in RULES:
+        return Finding("Use", _combining(run), "compare")
+    words = [_one_model(run), _catches(run), _no_rival(run)]
+    return Finding("Use", joined(filter(None, words)), "models")
+
+
+def _combining(run: Run) -> str:
+    assert run.comparison is not None
+    score, measure = run.comparison.methods[run.advised], Measure(run.comparison)
+    return styled(
+        "Use {}. {} {}, which clearly beats the best single model, {} ({}).",
+        strong(rule_name(run.advised)),
+        "Its mistakes cost" if measure.costed else "It is right on",
+        strong(measure.level(score)),
+        run.history.names[run.insight.best],
+        measure.gain_in_words(score),
+    )
+
+
+def _one_model(run: Run) -> str:
+    history, best = run.history, run.insight.best
+    (accuracy, interval), at_stake = (
+        run.insight.headline,
+        np.bincount(history.y, history.evidence.weights),
+    )
+    guess = at_stake.argmax()
+    lead = history.evidence.estimate(run.insight.overall.right[:, best] - (history.y == guess))
+    is_better = lead.is_above_zero(0.05 / len(history.names))
+    return styled(
+        "{} is right on {} of new rows ({}{}), {} {} for always answering {}.",
+        styled("Use {}. It" if is_better else "The best model, {},", strong(history.names[best])),
+        strong(percent(accuracy)),
+        span(interval),
+        sentences.by_cost(run),
+        "against" if is_better else "not clearly above the",
+        percent(at_stake[guess] / at_stake.sum()),
+        spoken(run.dataset.labels[guess]),
+    )
+
+
+def _catches(run: Run) -> str:
+    history, costs = run.history, run.history.stakes.costs
+    if costs is None or not (history.y == (dearest := int(costs.argmax()))).any():
+        return ""
+    flagged = history.answers[:, :, run.insight.best] == dearest
+    return styled(
+        "It catches {} of the {} by flagging {} of all.",
+        strong(percent(flagged[:, history.y == dearest].mean())),
+        rows_of_class(run, dearest),
+        percent(flagged.mean()),
+    )
+
+
+def _no_rival(run: Run) -> str:
+    history = run.history
+    if len(history.names) == 1 or not can_search(history.evidence):
+        return ""
+    is_beaten = any(s.kind == "specialist" for s in run.insight.segments) or any(_region(run))
+    if run.comparison is None:
+        return "" if is_beaten else "No other model clearly beats it anywhere."
+    if is_beaten:
+        return "Combining the models gains nothing clear."
+    return "No other model clearly beats it anywhere, nor does combining them."
+
+
 def _rare_class(run: Run) -> Iterator[Finding]:
     if rare := RareClass.overlooked(run):
-        counts, best = np.bincount(run.history.y), run.insight.best
-        total = len(rare.among())
-        text = styled(
-            "{} are rare, so accuracy misleads: always answering {} is right {} of the time. The "
-            "most accurate model, {}, gets {} and catches {}. To catch more, set balanced costs: "
-            "B in the app, or --miss-cost balanced.",
+        best, total = run.insight.best, len(rare.among())
+        words = styled(
+            "{} are rare, so accuracy misleads: {} catches {}. To catch more, use "
+            "--miss-cost balanced.",
             strong("R" + rare.rows[1:]),
-            spoken(run.dataset.labels[counts.argmax()]),
-            tenths(counts.max() / counts.sum()),
             run.history.names[best],
-            tenths(run.history.accuracy[best]),
             bad(f"{rare.caught()[best] * total:,.0f} of these {total:,} rows"),
         )
-        yield Finding(text, "regions")
+        yield Finding("Watch", words, "regions")
 
 
-def _segments(run: Run) -> Iterator[Finding]:
-    """The specialists, the first weak segment, and a blind spot of the best model that has one."""
-    rare, best = RareClass.overlooked(run), run.insight.best
-    room = {"specialist": _MOST_SPECIALISTS, "weak": 1, "blind_spot": 1}
-    for number, segment in enumerate(run.insight.segments):
-        pair = (segment.model, best) if segment.kind == "specialist" else (best, segment.model)
-        if room[segment.kind] and not (rare and rare.is_lost(segment.rows, *pair)):
-            room[segment.kind] -= 1
-            yield Finding(sentences.segment_sentence(run, segment), "segments", number)
+def _segment(run: Run, kind: str) -> Iterator[Finding]:
+    """The first of its kind that is about a model which someone might use."""
+    rare, insight = RareClass.overlooked(run), run.insight
+    harmed = any(shipping.harm_sentences(run))
+    for number, segment in enumerate(insight.segments):
+        if segment.kind != kind or _is_overconfident(run, segment):
+            continue
+        pair = (segment.model, insight.best)[:: 1 if kind == "specialist" else -1]
+        said_already = harmed and pair[0] == insight.baseline
+        is_lost = rare and kind != "weak" and rare.is_lost(segment.rows, *pair)
+        if insight.shippable[pair[1]] and not (said_already or is_lost):
+            yield Finding("Watch", sentences.segment_sentence(run, segment), "segments", number)
+            return
+
+
+def _overconfident(run: Run) -> Iterator[Finding]:
+    found = (pair for pair in enumerate(run.insight.segments) if _is_overconfident(run, pair[1]))
+    for number, segment in islice(found, 1):
+        yield Finding("Watch", sentences.segment_sentence(run, segment), "segments", number)
+
+
+def _is_overconfident(run: Run, segment: Segment) -> bool:
+    about_best = segment.kind in ("weak", "overconfident")
+    return about_best and run.insight.promise_of(segment.model).is_broken(segment.claim.inside)
 
 
 def _region(run: Run) -> Iterator[Finding]:
-    """The disputed region where it pays most to choose, against the most credible rival."""
-    insight, overall, rare = run.insight, run.history.weighted_accuracy, RareClass.overlooked(run)
+    """The largest disputed region in which another model clearly beats the one to use."""
+    insight, rare = run.insight, RareClass.overlooked(run)
     disputed = [number for number, r in enumerate(insight.broad.regions) if r.disputed]
-    options = []
     for number in disputed:
         region = insight.broad[number]
         pair = sentences.clear_choice(run, region.standing, len(disputed))
-        if pair and not (rare and rare.is_lost(region.rows, *pair)):
-            options.append((overall[pair[1]], len(region.rows), number))
-    if options:
-        region, name = insight.broad[number := max(options)[2]], insight.region_names[number]
-        where = f"On the {counted(len(region.rows), 'row')} where {name},"
-        said = sentences.advice(run, region.rows, region.standing, len(disputed))
-        yield Finding(joined([where, said]), "regions", number)
-
-
-def _best_model(run: Run) -> Finding:
-    history, overall, best = run.history, run.insight.overall, run.insight.best
-    at_stake = np.bincount(history.y, history.evidence.weights)
-    guess = at_stake.argmax()
-    lead = history.evidence.estimate(overall.right[:, best] - (history.y == guess))
-    words = [
-        styled(
-            "{} is right {} of the time ({}{}), {} {} for always answering {}.",
-            styled("Overall the best model, {},", strong(history.names[best]))
-            if len(history.names) > 1
-            else strong(history.names[best]),
-            strong(percent(run.insight.headline[0])),
-            span(run.insight.headline[1]),
-            sentences.by_cost(run),
-            "against" if lead.is_above_zero(0.05 / len(history.names)) else "not clearly above the",
-            percent(at_stake[guess] / at_stake.sum()),
-            spoken(run.dataset.labels[guess]),
-        ),
-        specialist_sentence(run),
-    ]
-    return Finding(joined(filter(None, words)), "models")
-
-
-def _agreement(run: Run) -> Iterator[Finding]:
-    insight, history = run.insight, run.history
-    agreed = ~np.array([r.disputed for r in insight.broad.regions])[insight.broad.of_row]
-    if len(history.names) == 1 or not agreed.any() or RareClass.overlooked(run):
-        return
-    right = history.answers[0, :, insight.best] == history.y
-    shares = [
-        percent(history.evidence.rows(side).mean(right[side]))
-        for side in (agreed, ~agreed)
-        if side.any()
-    ]
-    words = (
-        f"The models all agree on {percent(agreed.mean())} of the rows, and are then right "
-        f"{shares[0]} of the time{sentences.by_cost(run)}"
-    )
-    if len(shares) > 1:
-        words += f"; on the rest, {history.names[insight.best]} is right {shares[1]}"
-    if agreed.mean() > _NEARLY_ALWAYS:
-        words += ". A more varied pool may show more"
-    yield Finding(words + ".", "regions")
-
-
-def _costs(run: Run) -> Iterator[Finding]:
-    history, best = run.history, run.insight.best
-    if history.costs is None:
-        return
-    dearest = int(history.costs.argmax())
-    flagged = history.answers[:, :, best] == dearest
-    if (history.y == dearest).any():
-        text = styled(
-            "Figures are by cost: {} count {} times. On those terms {} catches {} of them, by "
-            "flagging {} of all rows.",
-            rows_of_class(run, dearest),
-            f"{history.costs[dearest] / history.costs.min():,.1f}".removesuffix(".0"),
-            history.names[best],
-            strong(percent(flagged[:, history.y == dearest].mean())),
-            percent(flagged.mean()),
-        )
-        yield Finding(text, "models")
+        if pair and pair[1] == insight.best and not (rare and rare.is_lost(region.rows, *pair)):
+            where = (
+                f"On the {counted(len(region.rows), 'row')} where {insight.region_names[number]},"
+            )
+            said = sentences.advice(run, region.rows, region.standing, len(disputed))
+            yield Finding("Watch", joined([where, said]), "regions", number)
+            return
 
 
 def _suspect_rows(run: Run) -> Iterator[Finding]:
@@ -182,8 +214,17 @@ def _suspect_rows(run: Run) -> Iterator[Finding]:
     history = run.history
     caught = np.bincount(history.y, run.insight.overall.right[:, run.insight.best])
     dependable = caught >= _DEPENDABLE * np.bincount(history.y)
-    if len(history.names) < 3 or history.costs is not None or RareClass.overlooked(run):
+    if len(history.names) < 3 or history.stakes.has_costs or RareClass.overlooked(run):
         return
     if dependable.all() and (wrong := len(history.always_wrong)):
         words = f"Every model gets {counted(wrong, 'row')} wrong. Their labels are worth a check."
-        yield Finding(words, "wrong rows")
+        yield Finding("Watch", words, "wrong rows")
+
+
+def _drop(run: Run) -> Iterator[Finding]:
+    """Columns can be dropped only from models that are fitted here."""
+    if run.subset_effect:
+        yield Finding("Drop", effect_sentence(run.subset_effect), "subsets")
+    elif run.models and run.models.specs and (words := what_to_drop(run.ranking)):
+        cure = "" if run.ranking.measured else " dstui rank --measure does."
+        yield Finding("Drop", words + cure, "subsets")

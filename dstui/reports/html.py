@@ -1,6 +1,7 @@
 """A report as one HTML page that needs no other file and runs no script."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
@@ -24,9 +25,17 @@ _STYLE = """
 :root { color-scheme: light dark }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.6rem; margin: 0 }
-h2 { font-size: 1.15rem; margin: 2.2rem 0 .5rem }
-.summary { background: #8881; border-left: 4px solid #0b5fc0; padding: .6rem 1rem .6rem 2.4rem }
-.summary li { margin: .45rem 0 }
+h2 { font-size: 1.3rem; margin: 3rem 0 .5rem; border-bottom: 1px solid #8886 }
+h3 { font-size: 1rem; margin: 1.8rem 0 .4rem }
+p { max-width: 50rem }
+.card { display: flex; gap: 1rem; background: #8881; padding: .7rem 1rem; border-left: 4px solid }
+.card b { flex: 0 0 3.2rem }
+.card.use { border-color: #0b5fc0; font-size: 1.1rem }
+.card.watch { border-color: #d55e00 }
+.caveat { margin: .3rem 0; font-size: 14px }
+.caveat::before { content: "! "; font-weight: 700 }
+section + .caveat { margin-top: 1.2rem }
+summary { cursor: pointer; padding: .5rem 0; font-weight: 600 }
 .strong, p .good, p .bad, li .good, li .bad { font-weight: 600 }
 .sheet { overflow-x: auto }
 table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
@@ -37,36 +46,73 @@ td.right { white-space: nowrap }
 tr:has(td[style]) td:first-child { min-width: 19rem }
 table:has(td[style]) :is(th, td) { padding: .2rem .35rem }
 svg { max-width: 100%; font-size: 13px; fill: currentColor; vertical-align: middle }
+.bar { width: 220px; min-width: 6rem }
+@media (max-width: 40rem) {
+  body { margin: 1rem auto }
+  .card { display: block }
+  .card b { display: block }
+  th, td { padding: .2rem .3rem }
+  tr:has(td[style]) td:first-child { min-width: 11rem }
+}
+@media print {
+  body { font-size: 11px; margin: 0 }
+  table, th { font-size: 9px }
+  tr:has(td[style]) td:first-child { min-width: 9rem }
+  section, .card { break-inside: avoid; print-color-adjust: exact }
+  header { break-after: page }
+  .sheet { overflow: visible }
+  details::details-content { content-visibility: visible }
+}
 .legend span { margin-right: 1.5rem; display: inline-block }
 """
 
 
+@dataclass(frozen=True)
+class Lead:
+    """The first screen. Each card has a title and a text."""
+
+    about: str
+    cards: Sequence[tuple[str, str]]
+    picture: Sheet | Plot
+    caveats: Sequence[str]
+
+
 def write_html(
     title: str,
+    lead: Lead,
     blocks: Iterable[Block],
+    folded: Mapping[str, Iterable[Block]],
     path: str | Path,
-    about: str = "",
-    summary: Sequence[str] = (),
 ) -> None:
-    """`about` and the points of the `summary` head the page."""
     page = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">",
-        f"<title>{_safe(title)}</title><style>{_STYLE}{_TONES}</style><h1>{_safe(title)}</h1>",
+        f"<title>{_safe(title)}</title><style>{_STYLE}{_TONES}</style>",
+        f'<header><h1>{_safe(title)}</h1><p class="faint">{_safe(lead.about)}</p>',
+        *(
+            f'<p class="card {name.lower()}"><b>{_safe(name)}</b><span>{_safe(words)}</span></p>'
+            for name, words in lead.cards
+        ),
+        _block(lead.picture),
+        *(f'<p class="caveat">{_safe(caveat)}</p>' for caveat in lead.caveats),
+        "</header><h2>The evidence</h2>",
+        *(_block(block) for block in blocks),
+        "<h2>The detail</h2>",
     ]
-    if summary:
-        points = "".join(f"<li>{_safe(point)}</li>" for point in summary)
-        page.append(f'<p>{_safe(about)}</p><ol class="summary">{points}</ol>')
-    for block in blocks:
-        if isinstance(block, str):
-            page.append(f"<p>{_safe(block)}</p>")
-        else:
-            body = _table(block) if isinstance(block, Sheet) else figure_html(block)
-            page.append(f"<h2>{_safe(block.title)}</h2>{body}")
+    for heading, inner in folded.items():
+        body = "\n".join(_block(block) for block in inner)
+        page.append(f"<details><summary>{_safe(heading)}</summary>{body}</details>")
     with replacing(path) as file:
         file.write("\n".join([*page, "</html>"]).encode())
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, str):
+        return f"<p>{_safe(block)}</p>"
+    body = _table(block) if isinstance(block, Sheet) else figure_html(block)
+    return f"<section><h3>{_safe(block.title)}</h3>{body}</section>"
 
 
 def _safe(text: str) -> str:
@@ -88,14 +134,16 @@ def _table(sheet: Sheet) -> str:
 def _heading(column: Column) -> str:
     if column.bar:
         low, high = map(_safe, column.ends)
-        return f'<th>{low} {_safe(column.title)}<span style="float:right">{high}</span></th>'
+        return (
+            f'<th class=bar>{low} {_safe(column.title)}<span style="float:right">{high}</span></th>'
+        )
     return f"<th{_aligned(column)}>{_safe(column.title)}</th>"
 
 
 def _cell(column: Column, row: int) -> str:
     if column.bar:
         bar = column.bar(row)
-        return f"<td>{_bar(bar) if bar else ''}</td>"
+        return f"<td class=bar>{_bar(bar) if bar else ''}</td>"
     goodness, shade = column.shade and column.shade(row), ""
     if goodness is not None:
         shade = f' style="background:light-dark({LIGHT.shade(goodness)},{DARK.shade(goodness)})"'
@@ -120,4 +168,4 @@ def _bar(bar: Bar) -> str:
         parts.append(f'<path d="M{at(bar.reference)} 0V14" stroke="#888"/>')
     if bar.interval:
         parts.append(f'<circle cx="{at(bar.estimate)}" cy="7" r="4"/>')
-    return f'<svg class="{bar.tone}" width="{_BAR_WIDTH}" height="14">{"".join(parts)}</svg>'
+    return f'<svg class="{bar.tone}" viewBox="0 0 {_BAR_WIDTH} 14">{"".join(parts)}</svg>'

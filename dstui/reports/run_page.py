@@ -4,27 +4,31 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from dstui.errors import counted
-from dstui.insight.records import broad_records, exact_records, segment_records
+from dstui.insight.records import (
+    broad_records,
+    challenge_record,
+    exact_records,
+    group_record,
+    segment_records,
+)
+from dstui.reports import by_group, shipping
 from dstui.reports.comparison_page import comparison_page
-from dstui.reports.emphasis import joined
-from dstui.reports.explore import heat_maps, patterns, plots, slices
-from dstui.reports.explore.sentences import by_cost, typical_sentence
-from dstui.reports.findings import findings, specialist_sentence
+from dstui.reports.explore import heat_maps, patterns, slices
+from dstui.reports.explore.sentences import by_cost
+from dstui.reports.findings import cards_sheet, findings
 from dstui.reports.html import Block
+from dstui.reports.plot import Plot
 from dstui.reports.ranking_page import ranking_page
 from dstui.reports.sheet import Document, Sheet, text
 from dstui.runs.run import Run
 from dstui.selection.measures import model_measures
 
-_LARGEST_PATTERNS = 20
+_LARGEST_PATTERNS, _LEADING_MODELS = 20, 5
 _REGION_KEY = (
     "Each row of the table falls in one region, by how the models' answers agree. A cell is the "
     "percent of a region's rows that a model got right while they were held out; * marks the best."
 )
-_SEGMENT_KEY = (
-    "Each segment was found on some rows and confirmed on others, which give its figures. Those "
-    "that you ask for with --where use all their rows."
-)
+_SEGMENT_KEY = "Each was found on some rows and confirmed on others, which give its figures."
 _PATTERN_KEY = (
     "A pattern is one exact set of answers. * marks an answer that overrules the vote, and ? a "
     "pattern with too few rows to tell."
@@ -35,53 +39,72 @@ _PAPER_CAUTION = (
 )
 
 
-def run_summary(run: Run) -> tuple[str, list[str]]:
-    """What was built, and the findings."""
-    history, dataset, build = run.history, run.dataset, run.plan.build
-    how = f"{counted(history.n_repeats, 'repeat')} of {build.folds} folds, seed {build.seed}"
-    if dataset.time:
-        how = f"each scored on later rows than it learned from ({len(history.y):,} in all)"
-    if not (run.models and run.models.specs):
-        how = "whose answers came with the table"
-    grouped = f" Rows of one {dataset.group} count as one." if dataset.group else ""
+def about(run: Run) -> str:
+    """What was built, and how the rows were held out."""
+    history, dataset = run.history, run.dataset
     built = (
-        f"{dataset.name}: {counted(len(dataset.lines), 'row')}, to predict '{dataset.target}'. "
-        f"{counted(len(history.names), 'model')}, {how}.{grouped}"
+        f"{dataset.name}: {counted(len(dataset.lines), 'row')} and "
+        f"{counted(len(history.names), 'model')}, to predict '{dataset.target}'."
     )
-    return built, [finding.text for finding in findings(run)]
+    if not (run.models and run.models.specs):
+        return f"{built} The answers came with the table."
+    return f"{built} {dataset.held_out}".strip()
 
 
-def run_page(run: Run, view: str, *, in_full: bool) -> Iterator[Block]:
-    """All that follows the summary. Only a page `in_full` has plots and held-out patterns."""
-    asked = run.asked_segments
-    regions, right = slices.region_slices(run), f"percent right{by_cost(run)}"
-    yield heat_maps.heat_map(run, regions, f"Broad regions: {right}", "When")
+def leading_picture(run: Run) -> Sheet | Plot:
+    """The evidence for the first finding."""
+    if run.challenges:
+        return shipping.challenges_sheet(run, _LEADING_MODELS)
+    sheet = heat_maps.models_sheet(run)
+    return replace(sheet, n_rows=min(sheet.n_rows, _LEADING_MODELS))
+
+
+def evidence(run: Run) -> Iterator[Block]:
+    """What stands behind the findings, and what the user asked for."""
+    if run.challenges:
+        yield from (shipping.challenges_sheet(run), shipping.KEY)
+    for column in run.by:
+        for model in dict.fromkeys([run.insight.best, run.insight.baseline]):
+            if model is not None:
+                yield by_group.group_sheet(run, column, model)
+        yield f"{by_group.group_sentence(run, column)} {by_group.group_key(run)}"
+    segments = slices.segment_slices(run, run.asked_segments)
+    for asked, one in zip(run.asked_segments, segments, strict=False):
+        yield from (by_group.asked_sheet(run, asked), one.sentence)
+    pairs = zip(run.insight.segments, segments[len(run.asked) :], strict=True)
+    shippable = run.insight.shippable
+    if found := [one.sentence for s, one in pairs if s.kind != "blind_spot" or shippable[s.model]]:
+        yield from (Sheet("Segments", len(found), [text(" ", found)], wraps=" "), _SEGMENT_KEY)
+    right = f"percent right{by_cost(run)}"
+    yield heat_maps.heat_map(run, slices.region_slices(run), f"Broad regions: {right}", "When")
     yield _REGION_KEY
-    if segments := slices.segment_slices(run, asked):
-        yield heat_maps.heat_map(run, segments, f"Segments: {right}", "Segment")
-        yield _SEGMENT_KEY
-    for number, segment in enumerate(segments):
-        if number < len(asked):
-            sheet = heat_maps.standing_sheet(run, segment)
-            yield replace(sheet, title=f"{segment.name}. {sheet.title}")
-        if in_full or number < len(asked):
-            yield segment.sentence
-    if in_full and (none := specialist_sentence(run)):
-        yield none
-    if in_full:
-        said = [joined([s.sentence, typical_sentence(run, s.rows)]) for s in regions]
-        yield Sheet("Whom to trust in each region", len(said), [text(" ", said)], wraps=" ")
     if periods := slices.period_slices(run):
         yield heat_maps.heat_map(run, periods, f"Over time: {right}", "Period")
-        if in_full:
-            yield plots.time_plot(run, periods)
-    yield heat_maps.models_sheet(run)
-    if in_full or view == "paper":
-        yield from _patterns(run, view)
+    if not run.challenges or len(run.history.names) > 2:
+        yield heat_maps.models_sheet(run)
+
+
+def patterns_page(run: Run, view: str) -> Iterator[Block]:
+    sheet = patterns.patterns_sheet(run, run.regions(view))
+    if sheet.n_rows > _LARGEST_PATTERNS:
+        title = f"{sheet.title} (the {_LARGEST_PATTERNS} largest of {sheet.n_rows:,})"
+        sheet = replace(sheet, title=title, n_rows=_LARGEST_PATTERNS)
+    yield sheet
+    yield _PATTERN_KEY
+    if view == "paper":
+        yield _PAPER_CAUTION
+
+
+def run_page(run: Run, view: str) -> Iterator[Block]:
+    """For a terminal: the findings, their evidence, and the ranking of the columns."""
+    yield from (about(run), cards_sheet(findings(run)))
+    yield from evidence(run)
+    if view == "paper":
+        yield from patterns_page(run, view)
     if run.ranking.subsets:
-        yield from ranking_page(run.ranking, plots=in_full)
-    if run.comparison:
-        yield from comparison_page(run.comparison, run.dataset.labels, plots=in_full)
+        yield from ranking_page(run.ranking, plots=False)
+    if run.comparison and not run.comparison.quick:
+        yield from comparison_page(run.comparison, run.dataset.labels, plots=False)
 
 
 def run_document(run: Run, view: str) -> Document:
@@ -97,6 +120,8 @@ def run_document(run: Run, view: str) -> Document:
             "accuracy": run.insight.headline[0],
             "interval": run.insight.headline[1],
         },
+        "advised": run.advised,
+        "held_out": run.dataset.held_out,
         "findings": [str(finding.text) for finding in findings(run)],
         "models": [
             {"name": name, **asdict(measures)}
@@ -105,16 +130,12 @@ def run_document(run: Run, view: str) -> Document:
         "broad_regions": broad_records(run.insight),
         "segments": segment_records(run.insight, run.asked_segments),
         "regions": exact_records(run.insight, view),
+        "baseline": None if run.insight.baseline is None else shipping.baseline_name(run),
+        "against_baseline": [challenge_record(run.insight, one) for one in run.challenges],
+        "by": [
+            {"column": column, "value": figures.value, **group_record(figures)}
+            for column in run.by
+            for figures in run.figures_by(column)
+        ],
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
     }
-
-
-def _patterns(run: Run, view: str) -> Iterator[Block]:
-    sheet = patterns.patterns_sheet(run, run.regions(view))
-    if sheet.n_rows > _LARGEST_PATTERNS:
-        title = f"{sheet.title} (the {_LARGEST_PATTERNS} largest of {sheet.n_rows:,})"
-        sheet = replace(sheet, title=title, n_rows=_LARGEST_PATTERNS)
-    yield sheet
-    yield _PATTERN_KEY
-    if view == "paper":
-        yield _PAPER_CAUTION

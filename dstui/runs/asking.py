@@ -1,9 +1,19 @@
-"""Conditions that the user types about a run's table."""
+"""What the user asks about a run's table: conditions, columns to group by, and the baseline."""
 
-from dstui.errors import DstuiError
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from dstui.errors import DstuiError, unknown
 from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
+from dstui.names import find_name
 from dstui.runs.dataset import Dataset
+from dstui.selection.build.training import Training
+from dstui.tables.coding import Coded, code
+from dstui.tables.read import read_table
+from dstui.tables.wording import flag
 
 
 def check_condition(dataset: Dataset, text: str) -> Where:
@@ -16,6 +26,39 @@ def check_condition(dataset: Dataset, text: str) -> Where:
             "out one of its tests."
         )
     return where
+
+
+def check_by(dataset: Dataset, choices: list[str], column: str) -> str:
+    if name := find_name(column, choices):
+        return name
+    others = _other_columns(dataset)
+    if name := find_name(column, list(others)):
+        cure = (
+            "Choose another." if name == dataset.target else f"Build again with {flag('by', name)}."
+        )
+        raise DstuiError(f"'{name}' is {others[name]}, so there are no figures by it. {cure}")
+    raise unknown("column", column, choices)
+
+
+def coded_column(dataset: Dataset, name: str) -> tuple[Coded, int]:
+    """An input, or a column that was kept as text and is typed now."""
+    inputs = dataset.training.coded
+    if name in inputs.schema.names:
+        return inputs, inputs.schema.names.index(name)
+    cells = (dataset.by_cells if name in dataset.by_cells else dataset.identifiers)[[name]]
+    # The second column keeps a row whose cell is empty.
+    frame = cells.reset_index(drop=True).assign(**{f"{name} row": np.arange(len(cells)) % 2})
+    typed = read_table(frame, target=None).X
+    return code(typed[[name]] if name in typed else frame[[name]].replace("", None)), 0
+
+
+def baseline_of(names: Sequence[str], training: Training, named: str | None) -> int | None:
+    """Of exactly two imported models, the first is in use unless another is named."""
+    if named is None:
+        return names.index(training.imported[0].name) if len(training.imported) == 2 else None
+    if name := find_name(named, names) or find_name(Path(named).stem, names):
+        return names.index(name)
+    raise unknown("model", named, names)
 
 
 def _other_columns(dataset: Dataset) -> dict[str, str]:

@@ -12,18 +12,21 @@ from typing import TYPE_CHECKING
 from dstui.classifier.pool import FittedPool
 from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
+from dstui.compare.shipping import against_baseline
 from dstui.compare.summary import summarise
 from dstui.decide.answers import Cutoff
 from dstui.decide.crossfit import TooFewRows
 from dstui.decide.decider import Decider
 from dstui.errors import DstuiError
 from dstui.files import made_from
+from dstui.insight.baseline import Challenge
+from dstui.insight.by_group import GroupFigures, figures_on, values_of
 from dstui.insight.insight import Insight
 from dstui.insight.segments import Segment
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.progress import Monitor
-from dstui.runs.asking import check_condition
+from dstui.runs.asking import check_by, check_condition, coded_column
 from dstui.runs.dataset import Dataset
 from dstui.runs.models import ModelCache
 from dstui.runs.saving import Stored, read_run, write_run
@@ -59,8 +62,12 @@ class Run:
     cutoff: Cutoff | None = None
     asked: tuple[str, ...] = ()
     """Conditions that the user has asked about."""
+    challenges: tuple[Challenge, ...] = ()
+    """Against the baseline. They come with the comparison."""
     subset_effect: SubsetEffect | None = None
     build_warnings: list[str] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
+    """Warnings that may hold a row or a path, and so go into no file."""
     reused: int = 0
     sources: tuple[str, ...] = ()
     """The files that it was read from."""
@@ -79,8 +86,11 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
-        found = [*self.dataset.warnings, *self.build_warnings, *self.ranking.warnings]
-        return found + (self.models.notes if self.models else [])
+        return [*self.lasting_warnings, *self.details, *(self.models.notes if self.models else [])]
+
+    @property
+    def lasting_warnings(self) -> list[str]:
+        return [*self.dataset.warnings, *self.build_warnings, *self.ranking.warnings]
 
     @cached_property
     def asked_segments(self) -> list[Segment]:
@@ -123,20 +133,56 @@ class Run:
         return replace(self, ranking=ranking, plan=ranked)
 
     def compared(self, monitor: Monitor | None = None) -> Run:
-        """With the quick comparison, unless it has one or too few rows for one."""
-        if self.comparison is None:
-            with suppress(TooFewRows):
-                build = self.plan.build
-                trials = quick_trials(self.decider, self.dataset.training, build.seed)
-                costs = self.history.stakes.costs
-                return replace(self, comparison=summarise(trials, costs, build.rule, monitor))
-        return self
+        """With a comparison, by default the quick one, and the challenges to any baseline."""
+        build, comparison = self.plan.build, self.comparison
+        if comparison and (self.challenges or self.insight.baseline is None):
+            return self
+        trials = comparison.trials if comparison and comparison.quick else None
+        with suppress(TooFewRows):
+            trials = trials or quick_trials(self.decider, self.dataset.training, build.seed)
+            comparison = comparison or summarise(
+                trials, self.history.stakes.costs, build.rule, monitor
+            )
+        challenged = replace(self, challenges=against_baseline(self.insight, trials))
+        return replace(challenged, comparison=self._naming(comparison))
+
+    @property
+    def advised(self) -> str:
+        """What to use: a rule if combining clearly pays, and else the one model."""
+        rule = self.comparison.clear_leader if self.comparison else None
+        doubted = any(one.name == rule and one.sign <= 0 for one in self.challenges)
+        return rule if rule and not doubted else self.history.names[self.insight.best]
+
+    @property
+    def by_choices(self) -> list[str]:
+        """The columns that figures can be given by."""
+        dataset = self.dataset
+        kept = [*dataset.training.coded.schema.names, *dataset.by_cells, *dataset.identifiers]
+        return list(dict.fromkeys(kept))
+
+    def grouped_by(self, *columns: str) -> Run:
+        """With figures by these columns too."""
+        named = [check_by(self.dataset, self.by_choices, column) for column in columns]
+        by = tuple(dict.fromkeys([*self.by, *named]))
+        return replace(self, plan=replace(self.plan, build=replace(self.plan.build, by=by)))
+
+    @property
+    def by(self) -> list[str]:
+        return [check_by(self.dataset, self.by_choices, column) for column in self.plan.build.by]
+
+    def figures_by(self, column: str) -> list[GroupFigures]:
+        table, position = coded_column(self.dataset, column)
+        values = values_of(table.rows(self.history.table_rows), position)
+        return [figures_on(self.history, *value, self.insight.baseline) for value in values]
 
     def with_comparison(self, comparison: Comparison | None, kept: float) -> Run:
         """The threshold for referral follows, so that about this share of the rows is `kept`."""
         referral = comparison and comparison.referral_keeping(kept)
         threshold = comparison.threshold_of(referral) if comparison and referral else None
-        return replace(self, comparison=comparison, threshold=threshold)
+        return replace(self, comparison=self._naming(comparison), threshold=threshold)
+
+    def _naming(self, comparison: Comparison | None) -> Comparison | None:
+        return comparison and replace(comparison, one_model=self.history.names[self.insight.best])
 
     @property
     def kept(self) -> float:

@@ -12,6 +12,7 @@ from dstui.compare.results import Comparison
 from dstui.decide.answers import Cutoff
 from dstui.decide.decider import Decider
 from dstui.errors import DstuiError
+from dstui.insight.baseline import Challenge
 from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
 from dstui.learners.pools import from_entry, to_entry
@@ -25,7 +26,7 @@ from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED, SAM, Given, History
 from dstui.selection.imported import ImportedModel
 from dstui.store.archive import Archive, Unreadable, read_archive, write_archive
-from dstui.store.old.decisions import released_lessons
+from dstui.store.old.decisions import RELEASED_KINDS, released_lessons
 from dstui.store.old.migration import migrated
 from dstui.store.state import Packer, unpack
 from dstui.tables.cells import TEXT
@@ -47,6 +48,7 @@ class Stored(NamedTuple):
     threshold: float | None
     cutoff: Cutoff | None
     asked: tuple[str, ...]
+    challenges: tuple[Challenge, ...]
     subset_effect: SubsetEffect | None
     build_warnings: list[str]
 
@@ -80,6 +82,8 @@ def write_run(run: Stored, path: str | Path) -> None:
         "threshold": run.threshold,
         "cutoff": packer.pack(run.cutoff, "cutoff"),
         "asked": run.asked,
+        "baseline": run.insight.baseline,
+        "challenges": packer.pack(run.challenges, "challenges"),
         "learned": packer.pack(run.insight.decider.learned(), "learned"),
         "found": packer.pack(run.insight.found, "found"),
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
@@ -138,13 +142,13 @@ def _restored(archive: Archive, trust: bool) -> Stored:
     build, training = plan.build, dataset.training
     if document["learned"] is None:
         decider = Decider(released_lessons(built_in, history), build.regions)
-        insight = Insight(
-            training, decider.under(dataset.class_costs(build.miss_costs)), build.seed
-        )
+        costed = decider.under(dataset.class_costs(build.miss_costs))
+        insight = Insight(training, costed, build.seed, kinds=RELEASED_KINDS)
     else:
         decider = Decider.knowing(unpack(document["learned"], arrays), history, build.regions)
-        effort = effort_of(names, specs, build.baseline)
-        insight = Insight(training, decider, build.seed, effort, unpack(document["found"], arrays))
+        effort = effort_of(names, specs)
+        found = unpack(document["found"], arrays)
+        insight = Insight(training, decider, build.seed, effort, document["baseline"], found)
     return Stored(
         dataset,
         plan,
@@ -162,6 +166,7 @@ def _restored(archive: Archive, trust: bool) -> Stored:
         document["threshold"] and float(document["threshold"]),
         unpack(document["cutoff"], arrays),
         tuple(map(str, document["asked"])),
+        unpack(document["challenges"], arrays),
         document["subset_effect"] and SubsetEffect(**document["subset_effect"]),
         [str(note) for note in document["warnings"]],
     )

@@ -48,7 +48,7 @@ class CostChanger(Keeper):
             results.source, results.saved_as, results.unsaved = before.source, before.saved_as, True
             results.saved_stamp = before.saved_stamp
             if before.run and results.run:
-                results.of = replace(results.run, asked=before.run.asked)
+                results.of = results.run.asking(*before.run.asked).grouped_by(*before.run.by)
             results.take(before.plan, before.ranking)
             self.replace_results(results)
             self.send(Rank(replace(asked, build=results.plan.build)))

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 def results_of(run: Run, source: Loaded | None, view: str) -> Results:
     """Works out here what the screens would otherwise wait for."""
-    from dstui.reports.findings import findings
-
     run.regions(view if run.history.responses is not None else "held-out").interval  # noqa: B018
     run.insight.traits(run.insight.broad[0].rows)
-    return Results(run, source, findings(run) if run.models else [])
+    results = Results(run, source)
+    results.findings  # noqa: B018
+    return results
 
 
 def load_run(path: str, view: str, *, trust: bool) -> Results:

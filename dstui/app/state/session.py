@@ -34,11 +34,11 @@ class Results:
 
     of: Run | Stated
     source: Loaded | None = None
-    findings: list[Finding] = field(default_factory=list)
     saved_as: str | None = None
     saved_stamp: object = None
     unsaved: bool = False
     asked: Plan | None = None
+    _found: tuple[Run | None, list[Finding]] = field(default_factory=lambda: (None, []))
 
     @property
     def run(self) -> Run | None:
@@ -62,16 +62,18 @@ class Results:
 
     def take(self, plan: Plan, ranking: Ranking) -> None:
         """A newer ranking of the same table, with the plan that it came from."""
-        from dstui.reports.findings import columns_finding  # loaded along with the ranking
-
         if isinstance(self.of, Stated):
             self.of = Stated(plan, ranking)
         else:
             self.of = self.of.reranked(plan, ranking)
-        self.findings = [
-            columns_finding(ranking) if finding.evidence == "subsets" else finding
-            for finding in self.findings
-        ]
+
+    @property
+    def findings(self) -> list[Finding]:
+        from dstui.reports.findings import findings  # loaded along with the run
+
+        if self.run and self.run.models and self._found[0] is not self.run:
+            self._found = self.run, findings(self.run)
+        return self._found[1]
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,8 @@ class Session:
         if not (self.results and self.run):
             return False
         built, now = self.run.plan, self.plan
-        settings = replace(now.build, miss_costs=built.build.miss_costs)  # costs need no build
+        # Costs and figures by group need no build.
+        settings = replace(now.build, miss_costs=built.build.miss_costs, by=built.build.by)
         return self.results.source is not self.loaded or (
             (built.learners, built.build) != (now.learners, settings)
         )

@@ -10,7 +10,7 @@ from dstui.reports.sheet import Column, Sheet, figure, percent, tenths, text
 from dstui.reports.visual_columns import bars
 from dstui.settings import RULES
 
-HINDSIGHT = "* best model in hindsight"
+HINDSIGHT = "* the one model to use"
 
 
 def heading(comparison: Comparison) -> str:
@@ -29,14 +29,14 @@ def methods_sheet(comparison: Comparison) -> Sheet:
     columns = [
         _names(methods),
         first,
-        figure("Saves" if measure.costed else "From CVM", gains, measure.gain),
+        figure("Saves" if measure.costed else "Gain", gains, measure.gain),
         figure("95% interval", spans, measure.span),
         *others,
     ]
     if reach:
         scale = -2 * reach, 2 * reach
         options: dict[str, Any] = {"reference": 0.0, "show": measure.gain, "optional": 2}
-        columns.insert(4, bars("against CVM", gains, spans, scale=scale, **options))
+        columns.insert(4, bars("over one model", gains, spans, scale=scale, **options))
     return Sheet(heading(comparison), len(methods), columns, frozen=1)
 
 

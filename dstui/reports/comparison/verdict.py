@@ -1,31 +1,32 @@
 """Which rule to use, in words."""
 
 from dstui.compare.results import Comparison, Score
-from dstui.reports.comparison.wording import Measure
+from dstui.reports.comparison.wording import Measure, rule_name
 from dstui.reports.emphasis import strong, styled
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import tenths
-from dstui.settings import RULES
 
 
 def verdict(comparison: Comparison, labels: list[str]) -> str:
     if not comparison.beats_guessing:
         return _no_better_than_guessing(comparison, labels)
-    leader, measure = comparison.leader, Measure(comparison)
-    if leader == "cvm":
-        return _one_model_leads(comparison, measure)
-    name, gain = strong(leader.upper()), measure.gain_in_words(comparison.methods[leader])
-    clear = [rule for rule in RULES if comparison.methods[rule].gain_interval[0] > 0]
-    if leader in clear:
-        return styled("Use {}: it clearly beats choosing one model ({}).", name, gain)
-    if clear:
-        words = "Use {}: it is best on average ({}), and combining the models clearly pays."
-        return styled(words, name, gain)
-    others = styled("{} alone is simpler to run and explain", strong(comparison.cvm_model))
-    if leader != "dw" and _has_better_chances(comparison, comparison.methods[leader]):
-        others += ", and DW gives better chances"
-    words = "No clear gain: {} is best on average ({}), so it is the better bet, while {}."
-    return styled(words, name, gain, others)
+    measure, model = Measure(comparison), strong(rule_name(comparison.single))
+    if rule := comparison.clear_leader:
+        gain = measure.gain_in_words(comparison.methods[rule])
+        return styled(
+            "Use {}: it clearly beats choosing one model ({}).", strong(rule_name(rule)), gain
+        )
+    blend = comparison.methods["dw"]
+    if blend.gain_interval[1] < 0:
+        words = "Use {}: choosing one model clearly beats the blend ({})."
+        return styled(words, model, measure.gain_in_words(blend))
+    better = _has_better_chances(comparison, comparison.models.get(comparison.single))
+    return styled(
+        "Use {}: combining the models gains nothing clear. The blend may be as good ({}){}.",
+        model,
+        measure.gain_in_words(blend),
+        ", and gives better chances" if better else "",
+    )
 
 
 def _no_better_than_guessing(comparison: Comparison, labels: list[str]) -> str:
@@ -41,24 +42,7 @@ def _no_better_than_guessing(comparison: Comparison, labels: list[str]) -> str:
     cure = "Its chances can still rank the rows."
     if comparison.costs is None:
         cure = "Give the mistakes costs to make use of that."
-    return f"{found} Yet DW does tell the classes apart (AUC {auc:.2f}). {cure}"
-
-
-def _one_model_leads(comparison: Comparison, measure: Measure) -> str:
-    model, dw = strong(comparison.cvm_model), comparison.methods["dw"]
-    gain = measure.gain_in_words(dw)
-    if dw.gain_interval[1] < 0:
-        return styled("Use {}: choosing one model clearly beats DW ({}).", model, gain)
-    buys = "spares you a bet on one model"
-    if _has_better_chances(comparison, comparison.models.get(comparison.cvm_model)):
-        buys = "gives better chances"
-    return styled(
-        "No clear gain: one model, mostly {}, is best on average, and simplest. DW may be as good "
-        "({}), and {}.",
-        model,
-        gain,
-        buys,
-    )
+    return f"{found} Yet the blend does tell the classes apart (AUC {auc:.2f}). {cure}"
 
 
 def _has_better_chances(comparison: Comparison, other: Score | None) -> bool:

@@ -8,12 +8,17 @@ from dstui.compare.results import Comparison, Score
 from dstui.reports.sheet import points, points_span, tenths
 from dstui.settings import RULES
 
-_MEANINGS = {
-    "dw": "weights by region",
-    "ds": "best in the region",
-    "sam": "majority vote",
-    "cvm": "best overall",
-}
+_PLAIN = {"dw": "blend", "ds": "best in the region", "sam": "vote", "cvm": "best single model"}
+
+
+def rule_title(rule: str) -> str:
+    """For a table: plain words first, and then the paper's."""
+    return f"{_PLAIN[rule]} ({rule.upper()})"
+
+
+def rule_name(rule: str) -> str:
+    """For a sentence. A model's name stays as it is."""
+    return f"the {rule_title(rule)}" if rule in RULES else rule
 
 
 @dataclass(frozen=True)
@@ -27,14 +32,11 @@ class Method:
 
 def methods_of(comparison: Comparison) -> list[Method]:
     """The four rules, then the models from the best down."""
-    rules = [
-        Method(rule.upper(), f"{rule.upper():3} {_MEANINGS[rule]}", comparison.methods[rule])
-        for rule in RULES
-    ]
+    rules = [Method(rule.upper(), rule_title(rule), comparison.methods[rule]) for rule in RULES]
     models = comparison.models
     if not models and "best" in comparison.methods:  # all that release 0.1 kept
         models = {comparison.best_model: comparison.methods["best"]}
-    best = comparison.best_model
+    best = comparison.one_model or comparison.best_model
     ranked = sorted(models, key=lambda name: (name != best, -round(models[name].gain, 12)))
     return rules + [Method(n, f"{n} *" if n == best else n, models[n]) for n in ranked]
 
@@ -66,7 +68,7 @@ class Measure:
     def gain_in_words(self, score: Score) -> str:
         gain = self.gain(score.gain)
         amount = f"saves {gain.lstrip('+')} a row" if self.costed else f"{gain} points"
-        return f"{amount}, 95% interval {self.span(score.gain_interval)}"
+        return f"{amount}, {self.span(score.gain_interval)}"
 
 
 def thousandths(number: float) -> str:

@@ -1,5 +1,7 @@
 """What a set of rows says about the models. A sentence advises only what the intervals support."""
 
+import numpy as np
+
 from dstui.arrays import Integers
 from dstui.insight.broad import BroadRegion
 from dstui.insight.segments import Segment
@@ -8,10 +10,10 @@ from dstui.reports.emphasis import bad, good, joined, strong, styled
 from dstui.reports.explore.rare_class import RareClass
 from dstui.reports.sheet import percent, span
 from dstui.runs.run import Run
+from dstui.selection.measures import rarer_class
 
 FEW_UNITS = 10
 _TELLING_SHARE = 0.1
-_NEARLY_ALL = 0.85
 
 
 def by_cost(run: Run) -> str:
@@ -38,26 +40,23 @@ def region_sentence(run: Run, region: BroadRegion, name: str) -> str:
 
 
 def clear_choice(run: Run, standing: Standing, comparisons: int = 1) -> tuple[int, int] | None:
-    """A model to rely on, and the best overall of those that it clearly beats here.
+    """A model to rely on, and one that someone might use which it clearly beats here.
 
-    The best model overall keeps its place unless it is clearly beaten itself.
+    The one to use keeps its place unless it is clearly beaten itself.
     """
     overall, best = run.history.weighted_accuracy, run.insight.best
     leader = int(standing.order(overall)[0])
-    beaten = standing.clearly_behind(leader, comparisons)
-    for model in [leader] if beaten[best] else [best, leader]:
-        behind = beaten if model == leader else standing.clearly_behind(model, comparisons)
-        if behind.any():
-            return model, int((behind * (1 + overall)).argmax())
-    return None
+    if standing.clearly_behind(leader, comparisons)[best]:
+        return leader, best
+    behind = standing.clearly_behind(best, comparisons) & run.insight.shippable
+    return (best, int((behind * (1 + overall)).argmax())) if behind.any() else None
 
 
 def advice(run: Run, rows: Integers, standing: Standing, comparisons: int = 1) -> str:
     """It completes a sentence that says where."""
     if pair := clear_choice(run, standing, comparisons):
         return _preference(run, rows, standing, *pair)
-    best = int(standing.order(run.history.weighted_accuracy)[0])
-    lead = "the differences between the models could be chance. The best, {},"
+    best, lead = run.insight.best, "no model clearly beats {}, which"
     return styled(
         ("{}" if len(run.history.names) == 1 else lead) + " is right {} of the time ({}{}).",
         run.history.names[best],
@@ -72,8 +71,8 @@ def segment_sentence(run: Run, segment: Segment) -> str:
     here, best, model = segment.here, run.insight.best, segment.model
     if segment.kind == "asked":
         return joined([where, advice(run, segment.rows, here), *_doubts(run, here)])
-    if segment.kind == "weak":
-        return joined([where, _weakness(run, segment), *_rare_errors(run, segment)])
+    if segment.kind in ("weak", "overconfident"):
+        return joined([where, _class_rate(run, segment), _weakness(run, segment)])
     better, worse = (model, best) if segment.kind == "specialist" else (best, model)
     elsewhere = (percent(segment.elsewhere.accuracy[j]) for j in (better, worse))
     preference = _preference(run, segment.rows, here, better, worse)
@@ -125,32 +124,30 @@ def _preference(run: Run, rows: Integers, standing: Standing, better: int, worse
     return styled("trust {} ({} right{}) rather than {} ({}).", *pair[:2], by_cost(run), *pair[2:])
 
 
-def _weakness(run: Run, segment: Segment) -> str:
-    sides, model = (segment.here, segment.elsewhere), segment.model
-    wrong = [1 - side.accuracy[model] for side in sides]
-    weights = run.history.evidence.weights
-    inside = weights[segment.rows].sum() / weights.sum()
-    errors = inside * wrong[0], (1 - inside) * wrong[1]
-    name = strong(run.history.names[model])
+def _class_rate(run: Run, segment: Segment) -> str:
+    """Of the class that is most over its share elsewhere."""
+    history, claim = run.history, segment.claim
+    here, elsewhere = (
+        np.bincount(history.y[side], minlength=history.n_classes) / side.sum()
+        for side in (claim.inside, claim.outside)
+    )
+    c = rarer_class(history.y) if history.n_classes == 2 else int((here - elsewhere).argmax())
+    label = f"{run.dataset.target} = {run.dataset.labels[c]}"
     return styled(
-        "{} is wrong {} of the time{}, against {} elsewhere. These {} of the rows hold {} of {}.",
-        styled("even the best model, {},", name) if len(run.history.names) > 1 else name,
-        bad(percent(wrong[0])),
-        by_cost(run),
-        percent(wrong[1]),
-        percent(len(segment.rows) / len(weights)),
-        strong(percent(errors[0] / sum(errors))),
-        "its errors" if run.history.costs is None else "its errors' cost",
+        "{} have {}, against {} elsewhere.", strong(percent(here[c])), label, percent(elsewhere[c])
     )
 
 
-def _rare_errors(run: Run, segment: Segment) -> list[str]:
-    """A model that ignores a rare class is weak just where that class is commonest."""
-    if rare := RareClass.overlooked(run):
-        wrong = 1 - run.insight.overall.right[:, segment.model]
-        if wrong[rare.among(segment.rows)].sum() >= _NEARLY_ALL * wrong[segment.rows].sum():
-            return [f"Nearly all are missed {rare.rows}."]
-    return []
+def _weakness(run: Run, segment: Segment) -> str:
+    """Rows that are a toss-up for any model, or rows where this one is surer than it should be."""
+    promise, inside = run.insight.promise_of(segment.model), segment.claim.inside
+    name, expected = run.history.names[segment.model], percent(promise.accuracy(inside))
+    right = percent(segment.here.accuracy[segment.model])
+    if promise.is_broken(inside):
+        words = "{} is {} there: it expects {} right{}, and gets {}."
+        return styled(words, name, bad("too sure"), expected, by_cost(run), bad(right))
+    words = "These rows are hard, and {} knows it: it expects {} right{}, and gets {}."
+    return styled(words, name, expected, by_cost(run), right)
 
 
 def _missed(run: Run, rows: Integers) -> list[str]:

@@ -76,6 +76,7 @@ def _segment_slice(run: Run, segment: Segment) -> Slice:
     lead = {
         "specialist": good(f"{model} is best"),
         "weak": bad("Hard rows"),
+        "overconfident": bad(f"{model} is too sure"),
         "blind_spot": bad(f"{model} fails"),
         "asked": strong("You asked"),
     }[segment.kind]

@@ -13,6 +13,7 @@ from dstui.decide.dw.local_weights import LocalBlend
 from dstui.decide.dw.weighting import Correction, Weighting, roots_of
 from dstui.decide.lessons import Lessons
 from dstui.decide.recipe import Recipe
+from dstui.insight.segments import Kind
 from dstui.selection.history import History
 from dstui.workers.threads import one_thread
 
@@ -35,6 +36,8 @@ _FORMAT_2 = Recipe(
     local_pull=60.0,
     most_nearby_cells=250_000,
 )
+RELEASED_KINDS: tuple[Kind, ...] = "specialist", "weak", "blind_spot"
+"""The segments that were searched for."""
 _FLOOR = 0.01
 _PULL = 2.0
 _NEVER = -1e30

@@ -38,6 +38,7 @@ def _second_format(archive: Archive) -> Archive:
 def _third_format(archive: Archive) -> Archive:
     document, arrays = dict(archive.document), dict(archive.arrays)
     document |= {"built_in": document["edition"], "cutoff": None, "asked": [], "learned": None}
+    document["challenges"] = []
     document["table"] = document["table"] | {"held_out": ""}
     if document["edition"] == 1 and "groups" in arrays:
         document["warnings"] = [*document["warnings"], _COUNTS_ROWS]
