@@ -17,6 +17,8 @@ from dstui.stored import stored
 from dstui.workers.threads import one_thread
 
 _MOST_HARMS = 2
+# A harm is measured from zero, not from the lead elsewhere, and so takes more rows to show.
+_SMALL_TABLE = 12_000
 _POWER = 0.8
 
 
@@ -109,9 +111,9 @@ def _harms(
         for loss in losses
     ]
     with one_thread():
-        for suspicion, where, inside, _ in Inquiry(sample, evidence, insight.seed).confirmed(
-            suspicions
-        ):
+        for suspicion, where, inside, _ in Inquiry(
+            sample, evidence, insight.seed, _SMALL_TABLE
+        ).confirmed(suspicions):
             j, mean = suspicions.index(suspicion), evidence.rows(inside).mean
             share = float(rows_where(where, table).mean())
             harms[j].append(

@@ -55,10 +55,12 @@ def can_search(evidence: Evidence) -> bool:
 
 
 class Inquiry:
-    def __init__(self, sample: Sample, evidence: Evidence, seed: int) -> None:
+    def __init__(
+        self, sample: Sample, evidence: Evidence, seed: int, small: int = _SMALL_TABLE
+    ) -> None:
         self._sample, self._evidence = sample, evidence
-        # A small table needs most of its rows for each search, and most parts for the figures.
-        n_parts, self._alike = (5, 0.5) if len(evidence) < _SMALL_TABLE else (2, 0.8)
+        # A `small` table needs most of its rows for each search, and most parts for the figures.
+        n_parts, self._alike = (5, 0.5) if len(evidence) < small else (2, 0.8)
         units = np.arange(len(evidence)) if evidence.groups is None else evidence.groups
         distinct, unit_of_row = np.unique(units, return_inverse=True)
         self._part = deal_folds(np.zeros_like(distinct), n_parts, 1, seed).of_row[0, unit_of_row]

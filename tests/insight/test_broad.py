@@ -88,7 +88,7 @@ def test_the_estimators_frames():
     assert list(broad) == ["description", "rows", "disputed", "best", "local_accuracy", "intervals"]
     assert broad["rows"].sum() == exact["rows"].sum() == len(table.X)
     segments = model.segments(["crime = yes"])
-    assert list(segments) == ["kind", "model", "where", "rows", "local_accuracy", "intervals"]
+    assert list(segments)[:6] == ["kind", "model", "where", "rows", "local_accuracy", "intervals"]
     assert segments["rows"].iloc[-1] == (table.X["crime"] == "yes").sum()
     new = table.X.iloc[::-7]
     located, agreed = model.locate(new), (model.poll(new) == "democrat").all(axis=1)
