@@ -4,21 +4,26 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import mode
+from typing import Any
 
+from dstui.arguments import amount
 from dstui.compare.nested import nested_trials
 from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
 from dstui.compare.summary import summarise, with_sizes
 from dstui.compare.trials import Trials
 from dstui.decide.decider import Decider
+from dstui.errors import DstuiError
 from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner
-from dstui.learners.pools import LearnerSpec
+from dstui.learners.pools import POOLS, LearnerSpec
 from dstui.miss_costs import MissCosts
+from dstui.names import find_name
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
+from dstui.prices import priced
 from dstui.progress import Monitor
 from dstui.runs.asking import baseline_of, check_by
 from dstui.runs.dataset import Dataset
@@ -71,6 +76,8 @@ def build(
     costs = dataset.class_costs(settings.miss_costs)
     members = members or plan.learners
     _check_names(dataset, members, settings)
+    is_routed = _wants_route(dataset, members, plan)
+    depth = "first" if is_routed else depth
     if ranking is None:
         takes_subsets = settings.subset or settings.subset_learners
         ranking = rank(dataset, plan, context.monitor, depth="exact" if takes_subsets else depth)
@@ -95,6 +102,7 @@ def build(
         details=details,
         reused=built.reused,
     )
+    run = run.routed(context.monitor) if is_routed else run
     if not (settings.subset and learners):
         return run
     unconfined = replace(plan, build=replace(settings, subset=None))
@@ -103,6 +111,18 @@ def build(
     effect = SubsetEffect.of(learners[0].spec.columns, before.history, run.history)
     named = [_NAMED_COLUMNS] if isinstance(settings.subset, tuple) else []
     return replace(run, subset_effect=effect, build_warnings=lasting + named)
+
+
+def _wants_route(dataset: Dataset, members: Sequence[LearnerSpec | Learner], plan: Plan) -> bool:
+    """A spend asks for one, and so does a model's price, which has no other use."""
+    training, spend = dataset.training, plan.build.spend
+    models = [model.name for model in (*members, *training.imported)]
+    items = priced(plan.rank.costs, training.coded.schema.names, models)
+    if spend not in (None, "auto"):
+        amount("spend", spend)
+    if spend is not None and not items:
+        raise DstuiError("A route needs prices. Give --costs a file with lines of name = price.")
+    return spend is not None or any(name in models for item in items for name in item.columns)
 
 
 def _check_names(
@@ -145,6 +165,7 @@ def with_costs(run: Run, miss_costs: MissCosts, monitor: Monitor | None = None) 
         challenges=(),
         subset_effect=None,
     ).compared(monitor)
+    costed = costed.routed(monitor) if run.routing else costed
     return costed.with_comparison(costed.comparison, run.kept)
 
 
@@ -184,3 +205,10 @@ def _insight(
     effort = effort_of(names, [learner.spec for learner in learners])
     baseline = baseline_of(names, training, settings.baseline)
     return Insight(training, decider, settings.seed, effort, baseline)
+
+
+def pool_for_route(prices: Any) -> str:
+    """A route fits models of its own, so the pool is small unless one of its models has a price."""
+    names = [spec.name for spec in POOLS["default"].learners]
+    dear = (name for item in priced(prices) for name in item.columns)
+    return "default" if any(find_name(name, names) for name in dear) else "quick"

@@ -14,9 +14,11 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from dstui.arguments import one_of
 from dstui.arrays import Floats, Integers
+from dstui.classifier.following import Fetch, Follower
 from dstui.classifier.pool import FittedPool
 from dstui.decide.answers import Answers, Poll
 from dstui.decide.decider import Decider
+from dstui.decide.route.policy import ROUTE
 from dstui.errors import DstuiError, listed
 from dstui.folds import number_groups
 from dstui.insight import records
@@ -29,6 +31,7 @@ from dstui.selection.build.training import Training
 from dstui.selection.voting import named
 from dstui.settings import RULES, VIEWS, BuildSettings, seed_from
 from dstui.tables.coding import code
+from dstui.tables.frames import as_frame
 from dstui.tables.inputs import checked_frame, checked_labels
 from dstui.tables.new_rows import conform
 from dstui.tables.table import Table
@@ -45,7 +48,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         and encoded columns; a Pipeline or a FrozenEstimator gets the raw ones.
     rule : {"dw", "ds", "sam", "cvm"}, default="dw"
         DS, SAM and CVM are the paper's. DW is our version of the weighting that it proposes.
-        Once fitted, a model's name selects that model alone.
+        Once fitted, a model's name selects that model alone, and "route" a run's route.
     regions : {"patterns", "leaves", "auto"}, default="patterns"
         How DS matches a row with the history.
     n_folds : int, default=3
@@ -237,9 +240,37 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             rows that got the same answers; the ``models`` that decided; and ``match``, which is
             "nearest" if no training row got those very answers, and else "exact".
         """
-        poll = self._asked(X)
-        answers = self._pool.decider.supported(self._pool.decide(poll, self.rule), poll)
+        if self.rule == ROUTE:
+            answers = self._routed(X)[0]
+        else:
+            poll = self._asked(X)
+            answers = self._pool.decider.supported(self._pool.decide(poll, self.rule), poll)
         return _indexed_like(X, pd.DataFrame(records.answer_columns(self._insight, answers)))
+
+    def route(self, X: Any, fetch: Fetch | None = None) -> pd.DataFrame:
+        """Answer each row from as few priced sources as it needs. For a run that has prices.
+
+        Parameters
+        ----------
+        X : DataFrame
+            A priced column, or a priced model's answer, may be empty or absent.
+        fetch : callable, optional
+            ``fetch(name, rows)`` is called for just the rows of X that need the source `name`. It
+            returns their values in order: one column, or a DataFrame of the source's columns.
+
+        Returns
+        -------
+        DataFrame
+            The ``prediction`` and its ``confidence``, the sources ``asked``, what they cost
+            (``spent``), and the ``next`` to get, or None. If `fetch` failed for a row, ``error``
+            says why, and the prediction is the best so far.
+        """
+        answers, errors = self._routed(X, fetch)
+        columns = records.answer_columns(self._insight, answers)
+        found = {
+            name: columns[name] for name in ("prediction", "confidence", "asked", "spent", "next")
+        }
+        return _indexed_like(X, pd.DataFrame(found | {"error": pd.Series(errors, dtype=object)}))
 
     def broad_regions(self) -> pd.DataFrame:
         """About a dozen kinds of row, by how the models' answers agree, and how each fares there.
@@ -317,8 +348,8 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             numbers of `segments`.
         """
         rows, poll = self._read_and_asked(X)
-        answers = self._pool.located(self._pool.decide(poll, self.rule), poll, rows)
-        found = {"broad_region": answers.regions, "segments": answers.segments}
+        regions, segments = self._pool.places(poll, rows)
+        found = {"broad_region": regions, "segments": segments}
         return _indexed_like(X, pd.DataFrame(found))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -374,7 +405,28 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
     def _asked(self, X: Any) -> Poll:
         return self._read_and_asked(X, depth=4)[1]
 
+    def _routed(self, X: Any, fetch: Fetch | None = None) -> tuple[Answers, Any]:
+        check_is_fitted(self)
+        follower, frame = Follower(self._pool), as_frame(X)
+        if not isinstance(frame, pd.DataFrame):
+            frame = checked_frame(self, X, reset=False).set_axis(self._pool.schema.names, axis=1)
+        frame = frame.assign(
+            **{name: np.nan for name in follower.priced_columns if name not in frame}
+        )
+
+        def read(rows: pd.DataFrame) -> Table:
+            return conform(checked_frame(self, rows, reset=False), self._pool.schema)
+
+        rows = read(frame)
+        for note in rows.warnings:
+            warnings.warn(note, stacklevel=3)
+        if fetch is None:
+            return follower.answers(rows), [None] * len(frame)
+        return follower.fetching(frame, read, fetch)
+
     def _answered(self, X: Any) -> Answers:
+        if self.rule == ROUTE:
+            return self._routed(X)[0]
         poll = self._read_and_asked(X, depth=4, only_for=self.rule)[1]
         return self._pool.decide(poll, self.rule)
 
@@ -398,7 +450,7 @@ def wrap_pool(
     """The classifier that would have fitted this pool."""
     classifier = DynamicSelectionClassifier(
         learners,
-        rule=settings.rule,
+        rule=ROUTE if pool.decider.given(ROUTE) else settings.rule,
         regions=settings.regions,
         n_folds=settings.folds,
         n_repeats=pool.decider.history.n_repeats,

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from dstui.arrays import Integers
+from dstui.classifier.routing import learn_routing
 from dstui.classifier.usual import Usual
 from dstui.decide.answers import Answers, Cutoff, Poll
 from dstui.decide.decider import Decider
 from dstui.decide.polling import poll_models
+from dstui.decide.route.policy import ROUTE, Routing
 from dstui.insight.insight import Insight
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.miss_costs import MissCosts, class_costs
@@ -28,6 +30,8 @@ class FittedPool:
     models: list["Model"]
     cutoffs: Mapping[str, Cutoff] = field(default_factory=dict)
     """For the rules whose threshold the user has moved."""
+    prices: Mapping[str, Any] = field(default_factory=dict)
+    spend: float | None = None
 
     @property
     def decider(self) -> Decider:
@@ -46,10 +50,19 @@ class FittedPool:
     def usual(self) -> Usual:
         return Usual(self.insight.training.coded)
 
+    @cached_property
+    def routing(self) -> Routing:
+        """The run's route or, if it has prices and none, one that is learned now."""
+        if isinstance(known := self.decider.given(ROUTE), Routing):
+            return known
+        return learn_routing(self.insight, self.models, self.prices, self.spend)
+
     def under(self, miss_costs: MissCosts) -> "FittedPool":
         """The same models under other costs of mistakes."""
         costs = class_costs(miss_costs, self.classes.tolist(), self.insight.training.y)
-        return FittedPool(self.insight.under(costs), self.preparation, self.models)
+        return FittedPool(
+            self.insight.under(costs), self.preparation, self.models, {}, self.prices, self.spend
+        )
 
     def poll(self, rows: Table, raw: Any = None, only_for: str | None = None) -> Poll:
         """`rows` conform to `schema`. Models that take raw columns get `raw`, or else the rows'.
@@ -76,10 +89,14 @@ class FittedPool:
         stakes, cutoff = self.decider.history.stakes, self.cutoffs.get(rule)
         return answers.settled(stakes, threshold, cutoff)
 
+    def places(self, poll: Poll, rows: Table) -> tuple[Integers, Any]:
+        """Each row's broad region, and the segments that it falls in."""
+        insight = self.insight
+        return insight.broad.locate(poll.answers), insight.segments_of(self.inputs_of(rows))
+
     def located(self, answers: Answers, poll: Poll, rows: Table) -> Answers:
-        """With each row's broad region, and the segments that it falls in."""
-        segments = self.insight.segments_of(self.inputs_of(rows))
-        return replace(answers, regions=self.insight.broad.locate(poll.answers), segments=segments)
+        regions, segments = self.places(poll, rows)
+        return replace(answers, regions=regions, segments=segments)
 
     def supporting_rows(self, poll: Poll, rule: str) -> Integers:
         """The rows of the history behind the decision, for a poll of one row."""

@@ -52,7 +52,7 @@ def _run_command(name: str, args: Namespace) -> int:
     takes_stdout = getattr(args, "output", None) == "-"
     if takes_stdout and args.json:
         raise DstuiError("Both -o - and --json would go to standard output. Leave out one.")
-    if takes_stdout and name == "build" and sys.stdout.isatty():
+    if takes_stdout and name in ("build", "route") and sys.stdout.isatty():
         raise DstuiError("A saved run is no text for a terminal. Give -o a name, or pipe it on.")
     # Workers start first, and warm up while this process imports and reads.
     with made_from(*_inputs(args)), prints_diverted(), closing(_workers(name, args)) as workers:
@@ -73,7 +73,7 @@ def _inputs(args: Namespace) -> list[str]:
 
 
 def _workers(name: str, args: Namespace) -> Workers:
-    fits = name in ("build", "compare") or getattr(args, "paper", None) == "merz"
+    fits = name in ("build", "route", "compare") or getattr(args, "paper", None) == "merz"
     if fits and getattr(args, "predictions", None):
         fits = bool(args.pool or args.subset_learners)
     if not fits:

@@ -8,12 +8,14 @@ from argparse import (
 from collections.abc import Callable
 from typing import Any
 
+from dstui.cli.flags.kinds import auto_or
 from dstui.cli.flags.reading import add_file_flags, add_reading_flags
 from dstui.examples import EXAMPLES
 
 COMMANDS = {
     "inspect": ("show how a table is read", "sales.csv --target churned --drop id"),
     "build": ("build the history and print the regions", "glass -o glass.dstui"),
+    "route": ("find which priced answer or test each row needs", "vendors --costs vendors.toml"),
     "report": ("print a saved run, or write it as HTML", "glass.dstui -o glass.html"),
     "predict": ("score new rows with a saved run", "glass.dstui new.csv -o scored.csv"),
     "check": ("check that a saved run still holds on new rows", "glass.dstui new.csv"),
@@ -49,6 +51,7 @@ def app_parser() -> ArgumentParser:
         building.add_view_flag,
         building.add_rule_flag,
         building.add_trust_flag,
+        _add_spend_flag,
     ):
         add(parser)
     return parser
@@ -69,10 +72,15 @@ def command_parser(name: str) -> ArgumentParser:
         add("run", metavar="RUN", help=_RUN)
     if name not in ("report", "reproduce"):
         add("table", metavar="TABLE", nargs="?" if name == "rank" else None, help=_TABLE)
-    outputs = {"build": "NAME.dstui", "report": "FILE.html", "predict": "FILE.csv"}
+    outputs = {
+        "build": "NAME.dstui",
+        "route": "NAME.dstui",
+        "report": "FILE.html",
+        "predict": "FILE.csv",
+    }
     if name in outputs:
         add("-o", "--output", metavar=outputs[name], help="also write this file")
-    if name in ("build", "report"):
+    if name in ("build", "route", "report"):
         meaning = "also report on the rows that meet this, such as 'age > 60 and sex = F'"
         add("--where", action="append", default=[], metavar="CONDITION", help=meaning)
     if name in ("predict", "check"):
@@ -84,6 +92,8 @@ def command_parser(name: str) -> ArgumentParser:
     if name == "predict":
         add("--top", type=int, metavar="N", help="keep the N likeliest rows, ranked, with reasons")
         add("--positive", metavar="LABEL", help="the class for --top (default: dearest or rarest)")
+    if name in ("build", "route", "predict", "check"):
+        _add_spend_flag(parser)
     if name == "report":
         meaning = "give figures for each value, or range, of this column"
         add("--by", action="append", default=[], metavar="COLUMN", help=meaning)
@@ -126,7 +136,12 @@ def _flag_groups(name: str) -> tuple[Callable[[Any], None], ...]:
         ),
         "reproduce": (_papers, building.add_seed_flag, building.add_worker_flags),
     }
-    return groups[name]
+    return groups["build" if name == "route" else name]
+
+
+def _add_spend_flag(parser: Any) -> None:
+    meaning = "follow the route that pays at most this for a row on average, or auto"
+    parser.add_argument("--spend", type=auto_or(float, "auto"), metavar="N", help=meaning)
 
 
 class _Version(Action):

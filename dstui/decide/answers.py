@@ -17,13 +17,16 @@ _SLIGHT = 0.1
 class Poll:
     """What every model said of some rows (Figure 2, step 1).
 
-    `answers` follow the costs of mistakes; `own_answers` are the models' own, which do not.
+    `answers` follow the costs of mistakes; `own_answers` are the models' own, which do not. A route
+    also reads the rows' coded `columns`, and which of its sources they `have`.
     """
 
     answers: Integers
     probabilities: Floats
     leaves: Integers
     own_answers: Integers
+    columns: Floats | None = None
+    have: Mask | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class Answers:
     Each field has an entry a row, and is None where nobody has worked it out. `chances` is rows ×
     classes, and `say` rows × models. `support` counts the history's rows that got the same
     answers or, where none is `exact`, the nearest. `regions` and `segments` hold numbers.
+    A route gives the names of the sources that it `asked`, and of the `next` if it wants one.
     """
 
     classes: Integers
@@ -43,6 +47,9 @@ class Answers:
     regions: Integers | None = None
     segments: Any = None
     to_person: Mask | None = None
+    asked: Any = None
+    spent: Floats | None = None
+    next: Any = None
 
     def __len__(self) -> int:
         return len(self.classes)

@@ -13,14 +13,14 @@ from dstui.decide.calibration import Calibration, GroupDoubt
 from dstui.decide.dw.policy import DynamicWeighting
 from dstui.decide.dw.weighting import Weighting
 from dstui.decide.lessons import Lessons
-from dstui.decide.policy import Policy
+from dstui.decide.policy import Policy, Rule
 from dstui.decide.votes import BestNearby, BestOverall, Majority
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
 from dstui.selection.voting import majority
 from dstui.stored import stored
 
-POLICIES: dict[str, type[Policy]] = {
+POLICIES: dict[str, type[Rule]] = {
     "dw": DynamicWeighting,
     "ds": BestNearby,
     "sam": Majority,
@@ -78,7 +78,7 @@ class Decider:
             *(lessons.calibration, lessons.doubt, lessons.weighting, lessons.row_worth),
             stakes.costs,
             self.history.answers if stakes.has_costs else None,
-            {name: self.policy(name) for name in POLICIES},
+            {name: self.policy(name) for name in POLICIES} | self._policies,
         )
 
     def under(self, costs: Floats | None, *, cross_fitted: bool = True) -> "Decider":
@@ -91,12 +91,21 @@ class Decider:
 
     def policy(self, rule: str) -> Policy:
         history = self.history
-        rule = one_of("rule", rule, [*POLICIES, *history.names])
-        if rule not in POLICIES:
+        if rule in self._policies:
+            return self._policies[rule]
+        if one_of("rule", rule, [*POLICIES, *history.names]) not in POLICIES:
             return BestOverall.named(rule, history, self.lessons)
-        if rule not in self._policies:
-            self._policies[rule] = POLICIES[rule].learn(history, self.lessons, self.granularity)
+        self._policies[rule] = POLICIES[rule].learn(history, self.lessons, self.granularity)
         return self._policies[rule]
+
+    def given(self, name: str) -> Policy | None:
+        return self._policies.get(name)
+
+    def with_policy(self, name: str, policy: Policy) -> "Decider":
+        """With one that took more than the history to learn. Other costs leave it behind."""
+        return Decider(
+            self.lessons, self.granularity, self.history, self._policies | {name: policy}
+        )
 
     def needs(self, rule: str) -> Mask | None:
         """The models that a poll must ask, if not all. The majority vote needs its voters."""

@@ -13,11 +13,6 @@ from dstui.selection.patterns import Patterns
 class Policy(ABC):
     """A `stored` dataclass. Its fields are all that it decides by, and a saved run keeps them."""
 
-    @classmethod
-    @abstractmethod
-    def learn(cls, history: History, lessons: Lessons, granularity: str) -> Self:
-        """`history` has the answers that follow the costs of mistakes."""
-
     @abstractmethod
     def decide(self, poll: Poll) -> Answers:
         """The classes, their chances, and each model's say."""
@@ -30,3 +25,12 @@ class Policy(ABC):
     def supporting_rows(self, history: History, poll: Poll) -> Integers:
         """The rows of the history that are most like the one row of this poll."""
         return Patterns(history.answers[0]).closest_rows(poll.answers[0])
+
+
+class Rule(Policy):
+    """A policy that is learned from the history alone. Every run has each of them."""
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, history: History, lessons: Lessons, granularity: str) -> Self:
+        """`history` has the answers that follow the costs of mistakes."""

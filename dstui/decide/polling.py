@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dstui.arrays import Mask
+from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.answers import Poll
 from dstui.decide.decider import Decider
 from dstui.errors import DstuiError
@@ -29,6 +29,18 @@ def poll_models(
     needed: Mask | None = None,
 ) -> Poll:
     """`imported` is what came with the rows. A model that is not `needed` is not asked."""
+    answers, probabilities, leaves = ask_models(models, inputs, decider, needed)
+    if imported is not None:
+        given = imported.answers.astype(answers.dtype)
+        answers, leaves = np.c_[answers, given], np.c_[leaves, given]
+        probabilities = np.concatenate([probabilities, imported.chances], axis=1)
+    return decider.poll(answers, probabilities, leaves)
+
+
+def ask_models(
+    models: Sequence[Model], inputs: Inputs, decider: Decider, needed: Mask | None
+) -> tuple[Integers, Floats, Integers]:
+    """Their answers, probabilities and leaves."""
     history = decider.history
     shape = len(inputs.coded), len(models)
     answers, leaves = np.full(shape, DECLINED, dtype=np.int16), np.zeros(shape, dtype=np.int64)
@@ -42,11 +54,7 @@ def poll_models(
                 raise _failed(history.names[j], error) from error
             if decider.granularity != "patterns":
                 leaves[rows, j] = model.leaves(block, answers[rows, j])
-    if imported is not None:
-        given = imported.answers.astype(answers.dtype)
-        answers, leaves = np.c_[answers, given], np.c_[leaves, given]
-        probabilities = np.concatenate([probabilities, imported.chances], axis=1)
-    return decider.poll(answers, probabilities, leaves)
+    return answers, probabilities, leaves
 
 
 def _failed(name: str, error: BaseException) -> DstuiError:

@@ -14,7 +14,7 @@ from dstui.decide.answers import Answers, Poll
 from dstui.decide.calibration import Calibration, GroupDoubt
 from dstui.decide.lessons import Lessons
 from dstui.decide.newton import likeliest
-from dstui.decide.policy import Policy
+from dstui.decide.policy import Rule
 from dstui.selection.held_out_view import backed_shares, right_by_backing
 from dstui.selection.history import DECLINED, History
 from dstui.selection.paper_view import PaperView
@@ -89,7 +89,7 @@ class Ballot:
 
 
 @stored
-class BestOverall(Policy):
+class BestOverall(Rule):
     """CVM: the model with the best record, or the vote of those that tie for it."""
 
     ballot: Ballot
@@ -113,7 +113,7 @@ class BestOverall(Policy):
 
 
 @stored
-class Majority(Policy):
+class Majority(Rule):
     """SAM: every model votes."""
 
     ballot: Ballot
@@ -131,7 +131,7 @@ class Majority(Policy):
 
 
 @stored
-class BestNearby(Policy):
+class BestNearby(Rule):
     """DS: the models with the best record among the rows that got the most similar answers."""
 
     ballot: Ballot

@@ -1,6 +1,7 @@
 """All that can be said of a history and its rows without asking any model."""
 
 from collections.abc import Collection
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.decider import Decider
+from dstui.decide.policy import Policy
 from dstui.errors import DstuiError
 from dstui.evidence import wilson
 from dstui.insight.broad import BroadRegions, Partition
@@ -134,6 +136,12 @@ class Insight:
                 chances = calibrated[:, :, 0]
             self._promises[model] = Promise.of(history, model, chances)
         return self._promises[model]
+
+    def with_policy(self, name: str, policy: Policy) -> "Insight":
+        """All that has been worked out is kept."""
+        other = copy(self)
+        other.decider = self.decider.with_policy(name, policy)
+        return other
 
     def under(self, costs: Floats | None) -> "Insight":
         return Insight(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dstui.arrays import Floats
 from dstui.decide.answers import Answers
@@ -37,6 +38,14 @@ def answer_columns(insight: Insight, answers: Answers) -> Record:
         "broad_region": answers.regions,
         "segments": answers.segments,
     }
+    if answers.asked is not None:  # a route has not heard every model, so these stay empty
+        unknown = {name: [None] * len(answers) for name in found if name != "to_person"}
+        bought = {
+            "asked": answers.asked,
+            "spent": answers.spent,
+            "next": pd.Series(answers.next, dtype=object),
+        }
+        found = unknown | bought | {name: found[name] for name in ("prediction", "confidence")}
     return {name: column for name, column in found.items() if column is not None}
 
 

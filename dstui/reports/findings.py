@@ -7,11 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from dstui.errors import counted
+from dstui.decide.route.policy import Routing
+from dstui.decide.route.words import summary
+from dstui.errors import counted, listed
 from dstui.insight.inquiry import LEAST_UNITS, can_search
 from dstui.insight.segments import Segment
 from dstui.pbe.results import subset_name
-from dstui.reports import shipping
+from dstui.reports import route_page, shipping
 from dstui.reports.comparison.wording import Measure, rule_name
 from dstui.reports.emphasis import bad, from_parts, joined, parts_of, strong, styled
 from dstui.reports.explore import sentences
@@ -24,8 +26,11 @@ from dstui.runs.subset_effect import SubsetEffect
 from dstui.settings import RULES
 
 Card = Literal["Use", "Watch", "Drop"]
-Shown = Literal["regions", "segments", "models", "subsets", "wrong rows", "compare"]
+Shown = Literal[
+    "regions", "segments", "models", "subsets", "wrong rows", "ship", "compare", "route"
+]
 _MOST_TO_WATCH = 2
+_TELLING_SHARE = 0.05
 _DEPENDABLE = 0.9
 
 
@@ -47,9 +52,11 @@ class Finding:
 
 def findings(run: Run) -> list[Finding]:
     """What to watch is in order of how far it should change what is done."""
+    if run.routing:
+        return list(_of_route(run, run.routing))
     to_watch = chain(
         _rare_class(run),
-        (Finding("Watch", words, "compare") for words in shipping.harm_sentences(run)),
+        (Finding("Watch", words, "ship") for words in shipping.harm_sentences(run)),
         _segment(run, "specialist"),
         _overconfident(run),
         _region(run),
@@ -86,9 +93,41 @@ def specialist_sentence(run: Run) -> str:
     return f"No segment was found in which another model beats {best}."
 
 
+def _of_route(run: Run, routing: Routing) -> Iterator[Finding]:
+    """The route answers, so what its models do alone is no finding."""
+    routes, route = routing.routes, routing.route
+    yield Finding("Use", route_page.decision(routing), "route")
+    if not routes.beats_fixed:
+        yield Finding("Watch", summary(routes, route)[-1], "route")
+    elif hardest := min(
+        (s for s in route.steps if s.stopping >= _TELLING_SHARE),
+        key=lambda s: s.right or 0,
+        default=None,
+    ):
+        words = "The {} of rows that end with step {} are the hardest: {} right{}."
+        figures = (
+            percent(hardest.stopping),
+            route.steps.index(hardest) + 1,
+            bad(percent(hardest.right or 0)),
+        )
+        if len(route.steps) > 1:
+            yield Finding("Watch", styled(words, *figures, sentences.by_cost(run)), "route")
+    if RareClass.overlooked(run):
+        words = (
+            "One class is rare, so a route can save money by missing it. To catch more, use "
+            "--miss-cost balanced."
+        )
+        yield Finding("Watch", words, "route")
+    bought = {i for step in route.steps for i in step.buys}
+    if idle := [source.name for i, source in enumerate(routes.sources) if i not in bought]:
+        them = "it" if len(idle) == 1 else "them"
+        words = f"Drop {listed(idle, 5)}: at this spend no row needs {them}."
+        yield Finding("Drop", words, "route")
+
+
 def _use(run: Run) -> Finding:
     if run.challenges:
-        return Finding("Use", shipping.decision(run), "compare")
+        return Finding("Use", shipping.decision(run), "ship")
     if run.advised in RULES:
         return Finding("Use", _combining(run), "compare")
     words = [_one_model(run), _catches(run), _no_rival(run)]

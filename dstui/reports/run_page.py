@@ -11,7 +11,7 @@ from dstui.insight.records import (
     group_record,
     segment_records,
 )
-from dstui.reports import by_group, shipping
+from dstui.reports import by_group, route_page, shipping
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.explore import heat_maps, patterns, slices
 from dstui.reports.explore.sentences import by_cost
@@ -53,6 +53,8 @@ def about(run: Run) -> str:
 
 def leading_picture(run: Run) -> Sheet | Plot:
     """The evidence for the first finding."""
+    if run.routing:
+        return route_page.frontier_plot(run.routing)
     if run.challenges:
         return shipping.challenges_sheet(run, _LEADING_MODELS)
     sheet = heat_maps.models_sheet(run)
@@ -61,7 +63,9 @@ def leading_picture(run: Run) -> Sheet | Plot:
 
 def evidence(run: Run) -> Iterator[Block]:
     """What stands behind the findings, and what the user asked for."""
-    if run.challenges:
+    if run.routing:
+        yield from route_page.route_page(run.routing)
+    elif run.challenges:
         yield from (shipping.challenges_sheet(run), shipping.KEY)
     for column in run.by:
         for model in dict.fromkeys([run.insight.best, run.insight.baseline]):
@@ -71,6 +75,8 @@ def evidence(run: Run) -> Iterator[Block]:
     segments = slices.segment_slices(run, run.asked_segments)
     for asked, one in zip(run.asked_segments, segments, strict=False):
         yield from (by_group.asked_sheet(run, asked), one.sentence)
+    if run.routing:  # the rest is about models that have every source
+        return
     pairs = zip(run.insight.segments, segments[len(run.asked) :], strict=True)
     shippable = run.insight.shippable
     if found := [one.sentence for s, one in pairs if s.kind != "blind_spot" or shippable[s.model]]:
@@ -98,10 +104,12 @@ def patterns_page(run: Run, view: str) -> Iterator[Block]:
 def run_page(run: Run, view: str) -> Iterator[Block]:
     """For a terminal: the findings, their evidence, and the ranking of the columns."""
     yield from (about(run), cards_sheet(findings(run)))
+    if run.routing:
+        yield route_page.frontier_plot(run.routing)
     yield from evidence(run)
     if view == "paper":
         yield from patterns_page(run, view)
-    if run.ranking.subsets:
+    if run.ranking.subsets and not run.routing:
         yield from ranking_page(run.ranking, plots=False)
     if run.comparison and not run.comparison.quick:
         yield from comparison_page(run.comparison, run.dataset.labels, plots=False)
@@ -120,7 +128,7 @@ def run_document(run: Run, view: str) -> Document:
             "accuracy": run.insight.headline[0],
             "interval": run.insight.headline[1],
         },
-        "advised": run.advised,
+        "advised": run.rule if run.routing else run.advised,
         "held_out": run.dataset.held_out,
         "findings": [str(finding.text) for finding in findings(run)],
         "models": [
@@ -137,5 +145,6 @@ def run_document(run: Run, view: str) -> Document:
             for column in run.by
             for figures in run.figures_by(column)
         ],
+        **(route_page.route_document(run.routing) if run.routing else {}),
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
     }

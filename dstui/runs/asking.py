@@ -12,7 +12,8 @@ from dstui.names import find_name
 from dstui.runs.dataset import Dataset
 from dstui.selection.build.training import Training
 from dstui.tables.coding import Coded, code
-from dstui.tables.read import read_table
+from dstui.tables.kinds.typed_table import type_table
+from dstui.tables.read import frame_reading
 from dstui.tables.wording import flag
 
 
@@ -48,7 +49,7 @@ def coded_column(dataset: Dataset, name: str) -> tuple[Coded, int]:
     cells = (dataset.by_cells if name in dataset.by_cells else dataset.identifiers)[[name]]
     # The second column keeps a row whose cell is empty.
     frame = cells.reset_index(drop=True).assign(**{f"{name} row": np.arange(len(cells)) % 2})
-    typed = read_table(frame, target=None).X
+    typed = type_table(*frame_reading(frame, None)).X
     return code(typed[[name]] if name in typed else frame[[name]].replace("", None)), 0
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dstui.classifier.pool import FittedPool
+from dstui.classifier.routing import learn_routing
 from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
 from dstui.compare.shipping import against_baseline
@@ -17,6 +18,7 @@ from dstui.compare.summary import summarise
 from dstui.decide.answers import Cutoff
 from dstui.decide.crossfit import TooFewRows
 from dstui.decide.decider import Decider
+from dstui.decide.route.policy import ROUTE, Routing
 from dstui.errors import DstuiError
 from dstui.files import made_from
 from dstui.insight.baseline import Challenge
@@ -100,7 +102,14 @@ class Run:
     def pool(self) -> FittedPool:
         fitted = self.finished().load(self.dataset, self.plan)
         cutoffs = {self.plan.build.rule: self.cutoff} if self.cutoff else {}
-        return FittedPool(self.insight, fitted.preparation, fitted.models, cutoffs)
+        return FittedPool(
+            self.insight,
+            fitted.preparation,
+            fitted.models,
+            cutoffs,
+            self.plan.rank.costs,
+            self._spend,
+        )
 
     @cached_property
     def classifier(self) -> DynamicSelectionClassifier:
@@ -147,8 +156,40 @@ class Run:
         return replace(challenged, comparison=self._naming(comparison))
 
     @property
+    def routing(self) -> Routing | None:
+        known = self.decider.given(ROUTE)
+        return known if isinstance(known, Routing) else None
+
+    @property
+    def rule(self) -> str:
+        """Who answers new rows, unless another is named."""
+        return ROUTE if self.routing else self.plan.build.rule
+
+    def routed(self, monitor: Monitor | None = None) -> Run:
+        """With a route for the plan's prices and spend."""
+        models = self.finished().load(self.dataset, self.plan).models
+        routing = learn_routing(self.insight, models, self.plan.rank.costs, self._spend, monitor)
+        return replace(self, insight=self.insight.with_policy(ROUTE, routing)).spending(self._spend)
+
+    def spending(self, spend: float | None) -> Run:
+        """With another route of the same frontier, or by default the advised one."""
+        if self.routing is None:
+            raise DstuiError(
+                "This run has no route, so there is no spend to choose. Make one with dstui route."
+            )
+        self.routing.routes.chosen(spend)  # too low a spend is refused here
+        build = replace(self.plan.build, spend="auto" if spend is None else spend)
+        insight = self.insight.with_policy(ROUTE, replace(self.routing, spend=spend))
+        return replace(self, insight=insight, plan=replace(self.plan, build=build))
+
+    @property
+    def _spend(self) -> float | None:
+        spend = self.plan.build.spend
+        return None if spend == "auto" else spend
+
+    @property
     def advised(self) -> str:
-        """What to use: a rule if combining clearly pays, and else the one model."""
+        """Without prices: a rule if combining clearly pays, and else the one model."""
         rule = self.comparison.clear_leader if self.comparison else None
         doubted = any(one.name == rule and one.sign <= 0 for one in self.challenges)
         return rule if rule and not doubted else self.history.names[self.insight.best]
@@ -191,7 +232,7 @@ class Run:
 
     def threshold_for(self, rule: str | None) -> float | None:
         """The threshold was chosen for the confidence of the run's own rule."""
-        return self.threshold if rule in (None, self.plan.build.rule) else None
+        return self.threshold if (rule or self.rule) == self.plan.build.rule else None
 
     def finished(self) -> ModelCache:
         if self.models is None:

@@ -11,7 +11,7 @@ from dstui.decide import decider, lessons
 from dstui.decide.answers import Answers
 from dstui.decide.calibration import Calibration
 from dstui.decide.decider import Decider
-from dstui.decide.policy import Policy
+from dstui.decide.policy import Rule
 from dstui.decide.recipe import RECIPE
 from dstui.insight import broad, insight
 from dstui.learners.model import Model
@@ -98,7 +98,7 @@ def test_opening_learns_nothing_so_new_constants_change_no_run(miss_costs, here,
 
 def test_a_new_policy_is_saved_and_held_out_with_no_other_change(here, monkeypatch):
     @stored
-    class Commonest(Policy):
+    class Commonest(Rule):
         shares: np.ndarray
 
         @classmethod

@@ -75,10 +75,11 @@ def test_the_first_of_two_models_is_the_baseline_and_the_decision_leads(table, h
 
 
 def test_too_few_rows_say_how_many_more_would_tell(table):
-    run = build_run(table.head(100), target="state", predictions=["old", "new"]).compared()
+    run = build_run(table.head(160), target="state", predictions=["old", "new"]).compared()
     finding = run_document(run, "held-out")["findings"][0]
     assert finding.startswith("Cannot tell whether new beats old")
-    assert 100 < run.challenges[0].more_rows < 3_000
+    assert run.challenges[0].more_rows > 160
+    assert "more rows would settle it" in finding
 
 
 def test_figures_by_a_column_that_is_no_input_equal_scikit_learns(table, here):

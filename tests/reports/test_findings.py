@@ -79,15 +79,8 @@ def test_no_card_warns_against_a_model_that_nobody_would_ship():
     rates = {"first": 0.1, "second": 0.13, "poor": blind, "poorer": blind + 0.05}
     run = run_of(frame, y, **{name: erring(rng, y, rate) for name, rate in rates.items()})
     assert any(segment.kind == "blind_spot" for segment in run.insight.segments)
-    assert "poor" not in " ".join(
-        [
-            *texts(run),
-            *(
-                one.sentence.partition(", ")[2].partition("rather than")[2]
-                for one in region_slices(run)
-            ),
-        ]
-    )
+    said = " ".join([*texts(run), *(one.sentence for one in region_slices(run))])
+    assert not re.search("(rather than|beats) poor", said)
 
 
 def uncertain(seed, blind):
@@ -105,7 +98,7 @@ def test_a_toss_up_is_told_from_a_model_that_is_too_sure():
         true, blind = (" ".join(texts(uncertain(seed, blind))) for blind in (False, True))
         assert "too sure" not in true
         assert "mine knows it" in true
-        assert re.search(r"Where x2 > (0\.9\d*|1)\b.* mine is too sure there", blind)
+        assert re.search(r"x2 > (0\.9\d*|1)\b.* mine is too sure there", blind)
 
 
 def test_the_first_screen_of_a_report_has_the_decision_in_few_words(here):

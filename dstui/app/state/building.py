@@ -39,6 +39,8 @@ class Builder(Keeper):
         self.cancel()
         jobs.cancel_all(lambda job: job.long or job is COSTS)
         plan, view, loaded = session.plan, session.view, session.loaded
+        if plan.rank.costs and plan.build.spend is None:  # whoever gives a price wants a route
+            plan = replace(plan, build=replace(plan.build, spend="auto"))
         session.finished = session.results
         settings = plan.rank
         has_choice = ranking or settings.horizon or settings.predict_at

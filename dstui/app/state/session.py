@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # These steps are about the next build, and the others about the last one.
 _CHOOSING = ("data", "learners")
+_NEED_NO_BUILD = ("miss_costs", "by", "spend")
 
 
 @dataclass(eq=False)
@@ -134,10 +135,12 @@ class Session:
         if not (self.results and self.run):
             return False
         built, now = self.run.plan, self.plan
-        # Costs and figures by group need no build.
-        settings = replace(now.build, miss_costs=built.build.miss_costs, by=built.build.by)
+        settings = replace(
+            now.build, **{name: getattr(built.build, name) for name in _NEED_NO_BUILD}
+        )
         return self.results.source is not self.loaded or (
-            (built.learners, built.build) != (now.learners, settings)
+            (built.learners, built.build, built.rank.costs)
+            != (now.learners, settings, now.rank.costs)
         )
 
     @property
@@ -187,6 +190,7 @@ class Session:
 
     def forget_table(self) -> None:
         """Drop the choices that name the columns of one table."""
+        self.change_build(spend=None, baseline=None, by=())
         self.change_build(
             group=None, subset=None, time=None, predictions=(), positive=None, miss_costs=None
         )

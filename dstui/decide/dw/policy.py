@@ -5,14 +5,14 @@ from dstui.decide.answers import Answers, Poll
 from dstui.decide.calibration import GroupDoubt
 from dstui.decide.dw.weighting import Weighting
 from dstui.decide.lessons import Lessons
-from dstui.decide.policy import Policy
+from dstui.decide.policy import Rule
 from dstui.selection.history import History
 from dstui.stakes import Stakes
 from dstui.stored import stored
 
 
 @stored
-class DynamicWeighting(Policy):
+class DynamicWeighting(Rule):
     """The class of least expected cost, by chances that no cost changes."""
 
     weighting: Weighting

@@ -4,9 +4,9 @@ from dstui.app.keys import Guide, Key
 from dstui.app.steps.glossary import RULES
 
 _GAINS = (
-    "From CVM is the accuracy gained over CVM on the same held-out rows, in points; with costs, "
-    "Saves is the cost saved on each row. If the interval includes 0, it may be chance. The model "
-    "marked * did best on these very rows, which you could not have known."
+    "Gain is the accuracy gained over the best single model on the same held-out rows, in points; "
+    "with costs, Saves is the cost saved on each row. If the interval includes 0, it may be "
+    "chance. * marks the one model to use: the simplest of those that tie for best."
 )
 _MEASURES = (
     "Caught is the share of the rarer class that is found. Balanced accuracy counts every class "
@@ -25,6 +25,12 @@ _THRESHOLD = (
     "+ and - move the threshold, and leave your costs as they are, so the cost shown is the real "
     "one. Predict and the saved run follow. To change what a miss costs, press $.",
 )
+_ROUTE = (
+    "A route gets a priced answer or column only for the rows that still need it. The line is what "
+    "routes get for each mean price of a row, and the rings are sources used for every row.",
+    "+ and - choose another spend, and Predict follows. Reach is the share of all rows that take a "
+    "step, Stop the share that end with it, and Right is of those.",
+)
 _OF_METHOD = "classes", "calibration"
 
 GUIDE = Guide(
@@ -34,10 +40,10 @@ GUIDE = Guide(
         Key(
             "plus,equals_sign",
             "shift(1)",
-            "Flag more rows; in Referral, or with over two classes, send more to a person",
+            "Spend more on a route; else flag more rows or, in Referral, send more to a person",
             "threshold",
         ),
-        Key("minus", "shift(-1)", "Flag fewer rows, or send fewer to a person"),
+        Key("minus", "shift(-1)", "Spend less, flag fewer rows, or send fewer to a person"),
         Key("m", "next_method", "Show the next rule or model", "next model", panes=_OF_METHOD),
         Key(
             "t",
@@ -55,6 +61,14 @@ GUIDE = Guide(
         ),
     ),
     help={
+        "frontier": _ROUTE,
+        "steps": _ROUTE,
+        "challenges": (
+            "Each model and rule against the model in use, on the same held-out rows. Gain is in "
+            "points; if its interval includes 0, it may be chance. Mends counts the rows that only "
+            "the newcomer gets right, and Breaks those that only the model in use does.",
+            "Where one does worse was found on some rows and confirmed on others.",
+        ),
         "comparing": (RULES, _KINDS),
         "methods": (RULES, _GAINS, _MEASURES, _KINDS),
         "threshold": _THRESHOLD,

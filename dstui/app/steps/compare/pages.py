@@ -6,18 +6,24 @@ from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.plot import PlotPane
 from dstui.app.widgets.table.pane import TablePane
 from dstui.compare.results import Comparison, Cut, Referral
+from dstui.decide.route.words import summary
+from dstui.reports import route_page, shipping
 from dstui.reports.comparison import plots, sentences, sheets
 from dstui.reports.comparison.verdict import verdict
 from dstui.reports.comparison.wording import Method, methods_of
 from dstui.reports.emphasis import faint
 from dstui.reports.sheet import Sheet
+from dstui.runs.run import Run
 
 RULES_PAGE = "Rules"
 
 
-def pages_of(comparison: Comparison) -> dict[str, list[str]]:
+def pages_of(run: Run, comparison: Comparison) -> dict[str, list[str]]:
     """Each page's tab and panes. A comparison that an older dstui saved has fewer."""
-    pages = {RULES_PAGE: ["methods"]}
+    if run.routing:
+        return {"Route": ["frontier", "steps"], RULES_PAGE: ["methods"]}
+    pages = {"Ship": ["challenges"]} if run.challenges else {}
+    pages[RULES_PAGE] = ["methods"]
     if comparison.curve:
         pages["Threshold"] = ["threshold", "confusion"]
         pages["Classes"] = ["classes"]
@@ -35,6 +41,9 @@ class Pages:
         self.methods, self._classes = TablePane("methods"), TablePane("classes")
         self._threshold, self._confusion = PlotPane("threshold"), TablePane("confusion")
         self._calibration, self._referrals = PlotPane("calibration"), PlotPane("referrals")
+        self._frontier, self._steps = PlotPane("frontier"), TablePane("steps")
+        self._challenges = TablePane("challenges")
+        self._run: Run | None = None
         self._shown: tuple[object, ...] = ()
         self._comparison: Comparison | None = None
         self._roomy = False
@@ -42,6 +51,7 @@ class Pages:
     @property
     def panes(self) -> list[Pane]:
         return [
+            *(self._frontier, self._steps, self._challenges),
             *(self.methods, self._threshold, self._classes, self._confusion),
             *(self._calibration, self._referrals),
         ]
@@ -56,19 +66,42 @@ class Pages:
         self.methods.set_tabs((), "")
         self.methods.show(Sheet(RULES_PAGE, 0, []), empty=message)
 
-    def arrange(self, comparison: Comparison, *, roomy: bool) -> None:
+    def arrange(self, run: Run, comparison: Comparison, *, roomy: bool) -> None:
         """A page's first pane has the tabs. With room, the rules have a place of their own."""
-        pages = pages_of(comparison)
+        pages = pages_of(run, comparison)
         tabs = {panes[0]: page for page, panes in pages.items()}
-        if roomy:
+        if roomy and not run.routing:
             del tabs["methods"]
         for pane in self.panes:
             pane.set_tabs(
                 list(tabs.values()) if pane.id in tabs else (), tabs.get(str(pane.id), "")
             )
-        self.methods.styles.height = len(methods_of(comparison)) + 3 if roomy else None
+        self.methods.styles.height = (
+            len(methods_of(comparison)) + 3 if roomy and not run.routing else None
+        )
         if roomy != self._roomy:  # the tabs are drawn when a pane is next filled
             self._roomy, self._comparison = roomy, None
+
+    def fill_decision(self, run: Run) -> None:
+        """The route, or the challenges to the model in use."""
+        if run is self._run and self._comparison:
+            return
+        self._run = run
+        if routing := run.routing:
+            plot = route_page.frontier_plot(routing)
+            self._frontier.show(replace(plot, title="Route"), plot.title)
+            self._steps.show(route_page.steps_sheet(routing))
+        elif run.challenges:
+            sheet = shipping.challenges_sheet(run)
+            self._challenges.show(replace(sheet, title="Ship"), status=sheet.title)
+
+    def say_decision(self, run: Run) -> list[str]:
+        if routing := run.routing:
+            return [" ".join(summary(routing.routes, routing.route)[:3])]
+        chosen = shipping.ranked(run)[self._challenges.row or 0]
+        if self._challenges.row:
+            return [shipping.challenge_sentence(run, chosen), faint(shipping.KEY)]
+        return [shipping.decision(run), *shipping.harm_sentences(run, chosen)]
 
     def fill(
         self, comparison: Comparison, labels: list[str], referral: Referral, cut: Cut | None

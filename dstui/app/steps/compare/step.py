@@ -33,7 +33,7 @@ _SIZE_NOTE = "Each point is the mean over the same held-out splits, with a histo
 
 class CompareStep(Step):
     guide = GUIDE
-    first_pane = "methods"
+    first_pane = "frontier"
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session, jobs)
@@ -51,9 +51,15 @@ class CompareStep(Step):
         return run.comparison if run and _THOROUGH not in self.jobs.running else None
 
     @property
+    def _offered(self) -> dict[str, list[str]]:
+        run, comparison = self.session.run, self._comparison
+        return pages_of(run, comparison) if run and comparison else {}
+
+    @property
     def _page(self) -> str:
-        pages = pages_of(self._comparison) if self._comparison else {}
-        return next((page for page, ids in pages.items() if self.pane_id in ids), RULES_PAGE)
+        return next(
+            (page for page, ids in self._offered.items() if self.pane_id in ids), RULES_PAGE
+        )
 
     @property
     def _moves_threshold(self) -> bool:
@@ -64,16 +70,17 @@ class CompareStep(Step):
             return ["comparing"]
         if not self._comparison:
             return ["methods"]
-        return [pane for panes in pages_of(self._comparison).values() for pane in panes]
+        return [pane for panes in self._offered.values() for pane in panes]
 
     def panes_in_view(self, offered: list[str]) -> list[str]:
         """One page at a time. With room, the rules stay above it."""
         if not self._comparison:
             return offered
-        pages = pages_of(self._comparison)
-        if not self.roomy:
+        pages = self._offered
+        if not self.roomy or "Route" in pages:
             return pages[self._page]
-        return ["methods", *pages[list(pages)[1] if self._page == RULES_PAGE else self._page]]
+        other = next(page for page in pages if page != RULES_PAGE)
+        return ["methods", *pages[other if self._page == RULES_PAGE else self._page]]
 
     def hint(self, key: Key) -> str:
         comparison = self._comparison
@@ -81,6 +88,8 @@ class CompareStep(Step):
             return key.hint
         if not comparison or (key.action == "thorough" and not comparison.quick):
             return ""
+        if key.action == "shift(1)" and "Route" in self._offered:
+            return "spend"
         return "to a person" if key.action == "shift(1)" and not self._moves_threshold else key.hint
 
     def show(self) -> None:
@@ -92,9 +101,13 @@ class CompareStep(Step):
         elif run and comparison:
             labels, referral = run.dataset.labels, comparison.referral_at(run.threshold)
             cut = _cut(run, comparison)
-            self._pages.arrange(comparison, roomy=self.roomy)
+            self._pages.arrange(run, comparison, roomy=self.roomy)
+            self._pages.fill_decision(run)
             self._pages.fill(comparison, labels, referral, cut)
-            self.note.say(*self._pages.say(self._page, comparison, labels, referral, cut))
+            if self._page in ("Route", "Ship"):
+                self.note.say(*self._pages.say_decision(run))
+            else:
+                self.note.say(*self._pages.say(self._page, comparison, labels, referral, cut))
         elif run:
             self._compare_at_once(run)
             self._pages.wait(self._problem or "Comparing the rules…")
@@ -123,6 +136,12 @@ class CompareStep(Step):
     def action_shift(self, step: int) -> None:
         results, run, comparison = self.session.results, self.session.run, self._comparison
         if not (results and run and comparison):
+            return
+        if routing := run.routing:
+            stops = sorted({route.spend for route in (*routing.routes.landmarks(), routing.route)})
+            at = max(0, min(stops.index(routing.route.spend) + step, len(stops) - 1))
+            results.keep(run.spending(stops[at]))
+            self.enter_pane("frontier")
             return
         if self._moves_threshold and comparison.positive is not None:
             cut = comparison.cut_after(_cut(run, comparison), step)

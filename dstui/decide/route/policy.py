@@ -1,0 +1,57 @@
+"""A route as a way of deciding."""
+
+import numpy as np
+
+from dstui.decide.answers import Answers, Poll
+from dstui.decide.policy import Policy
+from dstui.decide.route.judge import Blend, Judge
+from dstui.decide.route.line import ColumnTerms, ModelTerms
+from dstui.decide.route.routes import Point, Route, Routes, Step
+from dstui.decide.route.sources import Inputs, Source
+from dstui.decide.route.steps import Condition, Move
+from dstui.stored import storable, stored
+
+ROUTE = "route"
+
+for _kind in (
+    Routes,
+    Route,
+    Step,
+    Point,
+    Move,
+    Condition,
+    Source,
+    Judge,
+    Blend,
+    ColumnTerms,
+    ModelTerms,
+):
+    storable(_kind)
+
+
+@stored
+class Routing(Policy):
+    """The route for `spend`, or the advised one. Routes know only these `models` of the pool."""
+
+    routes: Routes
+    models: tuple[int, ...]
+    spend: float | None
+
+    @property
+    def route(self) -> Route:
+        return self.routes.chosen(self.spend)
+
+    def decide(self, poll: Poll) -> Answers:
+        assert poll.columns is not None
+        assert poll.have is not None
+        known = list(self.models)
+        inputs = Inputs(poll.columns, poll.own_answers[:, known], poll.probabilities[:, known])
+        followed = self.routes.follow(self.route, inputs, poll.have)
+        names = np.array([*(source.name for source in self.routes.sources), None], dtype=object)
+        return Answers(
+            followed.classes,
+            followed.chances,
+            asked=np.fromiter(map(list, followed.asked), object, len(inputs)),
+            spent=followed.spent,
+            next=names[followed.next],
+        )

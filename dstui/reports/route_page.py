@@ -1,0 +1,111 @@
+"""A run's route: in a sentence, as steps, and among the others of its frontier."""
+
+from collections.abc import Iterator
+
+from dstui.decide.route.policy import Routing
+from dstui.decide.route.routes import Point, Route
+from dstui.decide.route.words import summary
+from dstui.reports.emphasis import joined, strong
+from dstui.reports.html import Block
+from dstui.reports.plot import Axis, Plot, Series
+from dstui.reports.sheet import Document, Sheet, figure, percent, span, tenths, text
+
+STEPS_KEY = (
+    "Reach is the share of all rows that take a step, Stop the share that end with it, and Right "
+    "is of those. Every figure repeats the choice of route on other rows."
+)
+_CHOSEN = "◆"
+_MOST_STEPS_SAID = 2
+
+
+def price(spend: float) -> str:
+    return f"{spend:,.0f}" if spend >= 100 else f"{spend:.3g}"
+
+
+def decision(routing: Routing) -> str:
+    """The first steps, then what they get for their price."""
+    route = routing.route
+    said = [step.sentence for step in route.steps if step.move] or list(route.sentences)
+    steps = " ".join(said[:_MOST_STEPS_SAID])
+    if more := len(said[_MOST_STEPS_SAID:]):
+        steps += f" {more} more step{'s follow' if more > 1 else ' follows'}."
+    return joined([strong(steps), *summary(routing.routes, route)[:2]])
+
+
+def steps_sheet(routing: Routing) -> Sheet:
+    steps = routing.route.steps
+    columns = [
+        figure("", range(1, len(steps) + 1)),
+        text("Step", [step.sentence for step in steps]),
+        figure("Reach", [step.share for step in steps], _share),
+        figure("Stop", [step.stopping for step in steps], _share),
+        figure("Right", [step.right for step in steps], percent),
+    ]
+    return Sheet(f"The route{_by_cost(routing)}", len(steps), columns, wraps="Step")
+
+
+def frontier_plot(routing: Routing) -> Plot:
+    routes, route = routing.routes, routing.route
+    frontier, alone = routes.landmarks(), routes.alone
+    if len(alone) == 1 and routes.best_single is not alone[0]:
+        alone = (*alone, routes.best_single)
+    label = f"{price(route.spend)} a row: {percent(route.accuracy)}"
+    series = [
+        Series("", [own.spend for own in frontier], [own.accuracy for own in frontier], mark="•"),
+        Series("", *_places(alone), joined=False, mark="○", labels=[own.name for own in alone]),
+        Series("", [route.spend], [route.accuracy], joined=False, mark=_CHOSEN, labels=[label]),
+    ]
+    y = Axis(f"right{_by_cost(routing)}", percent=True)
+    return Plot("What each spend gets", Axis("mean price of a row"), y, series)
+
+
+def frontier_sheet(routing: Routing) -> Sheet:
+    routes, chosen = routing.routes, routing.route
+    frontier = sorted({*routes.landmarks(8), chosen}, key=lambda route: route.spend)
+    names = ["this route" if route is chosen else "a route" for route in frontier]
+    lines: list[Route | Point] = [*frontier, *routes.alone]
+    columns = [
+        text("", [*names, *(point.name for point in routes.alone)]),
+        figure("Price a row", [line.spend for line in lines], price),
+        figure("Right", [line.accuracy for line in lines], tenths),
+        figure("Range", [line.interval for line in lines], span),
+    ]
+    return Sheet(f"Other spends, and no route{_by_cost(routing)}", len(lines), columns)
+
+
+def route_page(routing: Routing) -> Iterator[Block]:
+    yield from (steps_sheet(routing), STEPS_KEY, frontier_sheet(routing))
+    yield " ".join(summary(routing.routes, routing.route))
+
+
+def route_document(routing: Routing) -> Document:
+    def entry(own: Route | Point) -> Document:
+        return {"spend": own.spend, "accuracy": own.accuracy, "interval": list(own.interval)}
+
+    routes, route = routing.routes, routing.route
+    return {
+        "routes": [entry(own) for own in routes.frontier],
+        "chosen": {
+            **entry(route),
+            "steps": list(route.sentences),
+            "reach": [step.share for step in route.steps],
+            "stop": [step.stopping for step in route.steps],
+            "right": [step.right for step in route.steps],
+            "saving": routes.saving(route),
+        },
+        "alone": [{"name": point.name, **entry(point)} for point in routes.alone],
+        "fixed_set": {"name": routes.fixed.name, **entry(routes.fixed)},
+        "beats_fixed_set": routes.beats_fixed,
+    }
+
+
+def _places(points: tuple[Point, ...]) -> tuple[list[float], list[float]]:
+    return [point.spend for point in points], [point.accuracy for point in points]
+
+
+def _by_cost(routing: Routing) -> str:
+    return "" if routing.routes.miss_costs is None else ", by cost"
+
+
+def _share(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else percent(share)
