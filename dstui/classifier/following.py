@@ -128,7 +128,7 @@ def _as_columns(got: Any, rows: pd.DataFrame, columns: list[str]) -> pd.DataFram
     has_index = isinstance(got, pd.Series | pd.DataFrame) and frame.index.is_unique
     if has_index and rows.index.is_unique and rows.index.isin(frame.index).all():
         # An index from 0 may be one that pandas made, which says nothing of the order.
-        frame = frame if isinstance(frame.index, pd.RangeIndex) else frame.loc[rows.index]
+        frame = frame if frame.index.equals(pd.RangeIndex(len(frame))) else frame.loc[rows.index]
     if named := [name for name in columns if name in frame]:
         return frame[named]
     if frame.shape[1] not in (1, len(columns)):

@@ -1,6 +1,7 @@
 """What the user asks about a run's table: conditions, columns to group by, and the baseline."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +50,8 @@ def coded_column(dataset: Dataset, name: str) -> tuple[Coded, int]:
     cells = (dataset.by_cells if name in dataset.by_cells else dataset.identifiers)[[name]]
     # The second column keeps a row whose cell is empty.
     frame = cells.reset_index(drop=True).assign(**{f"{name} row": np.arange(len(cells)) % 2})
-    typed = type_table(*frame_reading(frame, None)).X
+    grid, reading = frame_reading(frame)
+    typed = type_table(grid, replace(reading, target=None)).X
     return code(typed[[name]] if name in typed else frame[[name]].replace("", None)), 0
 
 
