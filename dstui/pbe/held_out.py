@@ -43,25 +43,24 @@ def ratio_of(
     return HeldOutMean(mean, math.hypot(from_rows, other_error, 1 / count), count)
 
 
-def without_luck(
-    study: Study, folds: Sequence[Fold], named: Columns, choices: Sequence[Columns], share: float
+def luck_weights(
+    study: Study, folds: Sequence[Fold], choices: Sequence[Columns]
 ) -> list[dict[Columns, float]]:
-    """For each fold, how to weigh the scores of some sets to get a fair one for `named`. Ours.
+    """For each fold, how to weigh the scores of the folds' `choices` to get their luck. Ours.
 
-    All rows chose `named`, so its own score flatters it by the luck of being chosen. The folds'
-    `choices` show that luck: each does better on the folds that helped to choose it than on its
-    own. A `share` of that gap is taken off. Every choice is added as much as it is taken away, so
-    how good the choices are does not matter.
+    A set that all rows chose is flattered by its own score. The folds' choices show by how much:
+    each does better on the folds that helped to choose it than on its own. Every choice is added
+    as much as it is taken away, so how good the choices are does not matter.
     """
-    if study.rows.stakes.times is not None:
-        share *= 2  # only the earlier fold of each pair helps to choose the other's set
+    # In time, only the earlier fold of each pair helps to choose the other's set.
+    scale = 1 if study.rows.stakes.times is None else 2
     mean_rows, weighings = np.mean([len(fold.held_out) for fold in folds]), []
     for fold, own in zip(folds, choices, strict=True):
-        step = float(share * mean_rows / len(fold.held_out) / max(len(folds) - 1, 1))
-        weights = defaultdict(float, {named: 1.0})
+        step = float(scale * mean_rows / len(fold.held_out) / max(len(folds) - 1, 1))
+        weights = defaultdict(float, {own: 0.0})
         for other in choices:
             if other != own:
-                weights[own] += step
-                weights[other] -= step
+                weights[other] += step
+                weights[own] -= step
         weighings.append(dict(weights))
     return weighings

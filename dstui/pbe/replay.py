@@ -9,7 +9,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
-from dstui.pbe.held_out import HeldOutMean, ratio_of, without_luck
+from dstui.pbe.held_out import HeldOutMean, luck_weights, ratio_of
 from dstui.pbe.results import Subset
 from dstui.pbe.search import MARGIN, SubsetSearch
 from dstui.pbe.study import Fold, Study
@@ -167,8 +167,7 @@ class Replays:
 
     def replayed(self, columns: Columns, line: Subset) -> Subset:
         choice = self._choice(columns)
-        estimate = self._estimate(self._fair_credits(columns, choice))
-        estimate = replace(estimate, mean=min(max(estimate.mean, 0), 1))
+        estimate = self._without_luck(columns, choice)
         is_fair = len(choice) > 1 or choice == [columns]  # one fold cannot show luck
         return replace(
             line,
@@ -244,15 +243,16 @@ class Replays:
         self._monitor.check()
         return [fold.credit(columns) for fold, columns in zip(self._replays, choice, strict=True)]
 
-    def _fair_credits(self, columns: Columns, choice: Sequence[Columns]) -> list[Credit]:
-        """The subset's own, less the luck that its stand-ins show."""
-        self._monitor.check()
-        weighings, credits = without_luck(self._study, self._folds, columns, choice, 1.0), []
-        for fold, weights in zip(self._replays, weighings, strict=True):
-            by_row, by_draw = zip(*map(fold.credit, weights), strict=True)
-            shares = list(weights.values())
-            credits.append(Credit(np.dot(shares, by_row), np.dot(shares, by_draw)))
-        return credits
+    def _without_luck(self, columns: Columns, choice: Sequence[Columns]) -> HeldOutMean:
+        """The subset's own replay, less any luck that its stand-ins show."""
+        own, fair = self._credits(self._always(columns)), []
+        lucks = luck_weights(self._study, self._folds, choice)
+        for fold, credit, luck in zip(self._replays, own, lucks, strict=True):
+            by_row, by_draw = zip(credit, *map(fold.credit, luck), strict=True)
+            shares = [1, *(-weight for weight in luck.values())]
+            fair.append(Credit(np.dot(shares, by_row), np.dot(shares, by_draw)))
+        lower = min(map(self._estimate, (own, fair)), key=lambda estimate: estimate.mean)
+        return replace(lower, mean=max(lower.mean, 0))
 
     def _estimate(self, credits: list[Credit]) -> HeldOutMean:
         by_row = np.concatenate([credit.by_row for credit in credits])

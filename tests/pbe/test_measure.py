@@ -13,7 +13,7 @@ from sklearn.model_selection import cross_val_predict
 from dstui import BiasSelector, DstuiError
 from dstui.cli.main import main
 from dstui.errors import Cancelled
-from dstui.pbe.held_out import without_luck
+from dstui.pbe.held_out import luck_weights
 from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.measure.model import RealModel
 from dstui.pbe.measure.validation import SHARES_ALONE, Validation, drawn, gain
@@ -151,20 +151,20 @@ def test_a_cheap_twin_is_advised_within_the_limits():
 
 
 @pytest.mark.parametrize("in_time", [False, True])
-def test_luck_is_taken_off_the_named_sets_own_score_however_good_the_folds_choices_are(in_time):
+def test_planted_luck_is_found_however_good_the_folds_choices_are(in_time):
     table, y = slow.graded(120)
     stakes = Stakes(times=np.arange(120.0)) if in_time else Stakes(groups=np.arange(120) // 17)
     study = Study(LabelledRows(table, y, stakes), 0, Monitor())
     folds, choices = study.folds(Monitor()), [(1,), (2,), (3,)]
 
     def score(columns, fold):
-        chooser = folds[choices.index(columns)].seen if columns in choices else np.arange(120)
+        chooser = folds[choices.index(columns)].seen
         luck = 0.04 * np.isin(folds[fold].held_out, chooser).all()
-        return {(0,): 0.5, (1,): 0.1, (2,): 0.9, (3,): 0.3}[columns] + luck
+        return {(1,): 0.1, (2,): 0.9, (3,): 0.3}[columns] + luck
 
-    weighings = without_luck(study, folds, (0,), choices, 1.0)
+    weighings = luck_weights(study, folds, choices)
     scores = [sum(w * score(c, i) for c, w in own.items()) for i, own in enumerate(weighings)]
-    assert np.average(scores, weights=[len(f.held_out) for f in folds]) == pytest.approx(0.5)
+    assert np.average(scores, weights=[len(f.held_out) for f in folds]) == pytest.approx(0.04)
 
 
 def test_the_skill_beside_priced_columns_is_that_of_those_columns():

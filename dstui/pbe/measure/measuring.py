@@ -8,7 +8,7 @@ import numpy as np
 from dstui.arrays import Floats
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.held_out import HeldOutMean, without_luck
+from dstui.pbe.held_out import HeldOutMean, luck_weights
 from dstui.pbe.measure.growing import Grower
 from dstui.pbe.measure.validation import BOTH, LINE, TREES, Validation, gain
 from dstui.pbe.results import Measured, MeasuredSet
@@ -166,18 +166,21 @@ class Measuring:
 
     def _validated(self, chosen: Sequence[Columns]) -> Candidate:
         """`chosen` has the set that all rows chose, and then each fold's."""
-        study, folds = self._study, self._folds
+        (named, *choices), study, folds = chosen, self._study, self._folds
+        own = [self._losses_of(named, fold) for fold in range(len(folds))]
+        luck = [
+            np.sum([weight * self._losses_of(c, fold) for c, weight in weights.items()], axis=0)
+            for fold, weights in enumerate(luck_weights(study, folds, choices))
+        ]
+        # Being chosen never hurts a set, so for a kind of model that says so, there was no luck.
+        helped = np.sum([part.mean(axis=1).sum(axis=1) for part in luck], axis=0)[:, None, None] < 0
 
         def losses(share: float) -> list[Floats]:
-            weighings = without_luck(study, folds, chosen[0], chosen[1:], share)
-            return [
-                np.sum([weight * self._losses_of(c, fold) for c, weight in own.items()], axis=0)
-                for fold, own in enumerate(weighings)
-            ]
+            return [mine - share * helped * part for mine, part in zip(own, luck, strict=True)]
 
         # Luck in a squared error falls in proportion as the rows that choose grow.
         seen_share = float(np.mean([len(fold.seen) for fold in folds])) / len(study.rows)
-        return Candidate(chosen[0], losses(1), losses(seen_share), chosen[1:])
+        return Candidate(named, losses(1), losses(seen_share), choices)
 
     def _losses_of(self, columns: Columns, fold: int) -> Floats:
         if (fold, columns) not in self._losses:
@@ -194,7 +197,7 @@ class Measuring:
         skill, loss = self._gain(candidate, self._none), self._gain(self._all, candidate)
         return MeasuredSet(
             attributes=self._constraints.attributes(candidate.columns),
-            skill=min(skill.mean, 1),
+            skill=skill.mean,
             interval=skill.interval(),
             gives_up=loss.mean,
             gives_up_interval=loss.interval(),
