@@ -33,6 +33,7 @@ from dstui.stakes import Stakes
 from dstui.tables.coding import Coded, code
 
 SPENDS = np.arange(1, 21) / 20
+TARGETS = (0.32, 0.45)
 
 
 @dataclass(frozen=True)
@@ -213,6 +214,10 @@ def judged(case: Case, seed: int, balanced: bool, with_peers: bool) -> dict[str,
         "Route": {
             "mean": picked[:, 3].mean(),
             "mean, mixed": np.interp(spends, ours[:, 0], ours[:, 3]).mean(),
+            **{
+                f"at {share:.0%} of it": ours[ours[:, 0] <= max(share * price, ours[0, 0])][-1, 3]
+                for share in TARGETS
+            },
             "at the price": picked[-1, 3],
             "% of it to match": 100 * price_to_reach(ours, mark) / price,
             "shown - real": (picked[:, 1] - picked[:, 3]).mean(),
@@ -229,11 +234,17 @@ def judged(case: Case, seed: int, balanced: bool, with_peers: bool) -> dict[str,
         mixed = np.interp(spends, choices[:, 0], choices[:, 3])
         figures[name] = {
             "mean, mixed": mixed.mean(),
+            **{
+                f"at {share:.0%} of it": np.interp(share * price, choices[:, 0], choices[:, 3])
+                for share in TARGETS
+            },
             "at the price": mixed[-1],
             "% of it to match": 100 * price_to_reach(choices, mark) / price,
             "chosen": choices[-1, 3],
             "chosen % of price": 100 * choices[-1, 2] / price,
         }
+    if peers:
+        figures["All sources"] = {"at the price": peers.together[3]}
     return figures
 
 
