@@ -1,4 +1,4 @@
-"""What reading costs: starting up, a large table, and scoring ten times the rows to a file.
+"""What reading costs: starting up, a large table beside pyarrow, and scoring ten times the rows.
 
 python benchmarks/reading.py TABLE.csv [--rows 60000] [--large 1000000] [--against REVISION]
 """
@@ -19,6 +19,14 @@ from measuring import CHECKOUT, cost_of, source_of
 
 ROUNDS = 9
 MEGABYTE = 1e6
+READ_TABLE = "import sys, dstui; dstui.read_table(sys.argv[1])"
+READ_CSV = "import sys, pyarrow.csv; pyarrow.csv.read_csv(sys.argv[1]).to_pandas()"
+# Linux's own peak: getrusage would count the process that made the table too.
+COST = """
+import re, time
+peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())
+print(time.process_time(), 1024 * int(peak[1]))
+"""
 
 
 def python_seconds(*words: str) -> float:
@@ -46,11 +54,12 @@ def large_table(rows: int, sources: dict[str, Path], scratch: Path) -> None:
     columns = {f"x{i}": rng.normal(size=rows).round(4) for i in range(15)}
     columns |= {name: rng.choice(["red", "green", "blue"], rows) for name in [*"abcde", "label"]}
     csv.write_csv(table(columns), scratch / "large.csv", csv.WriteOptions(quoting_style="none"))
-    for name, source in sources.items():
-        cost = cost_of(source, "inspect", scratch / "large.csv")
-        print(
-            f"{name}: inspect {rows:,} rows {cost.seconds:.1f} s, {cost.memory / MEGABYTE:.0f} MB"
-        )
+    readers = {name: (source, READ_TABLE) for name, source in sources.items()}
+    for name, (source, script) in (readers | {"pyarrow": (CHECKOUT, READ_CSV)}).items():
+        words = [sys.executable, "-P", "-c", script + COST, scratch / "large.csv"]
+        printed = subprocess.check_output(words, env={**os.environ, "PYTHONPATH": str(source)})
+        seconds, memory = map(float, printed.split())
+        print(f"{name}: read {rows:,} rows {seconds:.1f} s, {memory / MEGABYTE:.0f} MB")
 
 
 def scoring(path: Path, rows: int, pool: str, scratch: Path) -> None:

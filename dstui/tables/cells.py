@@ -45,9 +45,14 @@ def text_of(column: pd.Series) -> pd.Series:
 
 def filled_values(cells: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
     """The cells without what nobody can see, and NaN for a gap. A quoted '?' is ARFF's plain ?."""
-    text = cells.str.strip(_PADDING)
-    if pc.all(pc.string_is_ascii(pa.array(text))).as_py() is False:
-        text = text.str.normalize("NFC").astype(TEXT)
+    text = cells
+    if not are_figures(cells):
+        text = cells.str.strip(_PADDING)
+        if pc.all(pc.string_is_ascii(pa.array(text))).as_py() is False:
+            text = text.str.normalize("NFC").astype(TEXT)
+        text = cells if text.equals(cells) else text  # a copy would stay in memory
+    elif not missing:
+        return cells.mask(empty) if (empty := cells == "").any() else cells
     gaps = text.isin(["", "?"])
     if missing:
         gaps |= text.str.lower().isin([value.strip().lower() for value in missing])
@@ -55,6 +60,17 @@ def filled_values(cells: pd.Series, missing: Sequence[str] = ()) -> pd.Series:
     if gaps.any():
         text = text.mask(gaps)
     return text.mask(marks, "?") if (marks := text.isin(["'?'"])).any() else text
+
+
+def are_figures(cells: pd.Series) -> bool:
+    """Whether the cells' bytes are only those of plain numbers. It spares slower searches."""
+    typed = pa.array(cells.astype(TEXT))
+    for chunk in filter(len, getattr(typed, "chunks", [typed])):
+        _, offsets, store = chunk.cast(pa.large_string()).buffers()
+        start, end = np.frombuffer(offsets, np.int64)[[chunk.offset, chunk.offset + len(chunk)]]
+        if end > start and store[start:end].to_pybytes().translate(None, b"0123456789.-"):
+            return False
+    return True
 
 
 def without(values: pd.Series, marks: Sequence[str]) -> pd.Series:

@@ -55,9 +55,10 @@ def are_dates(values: pd.Series) -> bool:
 
 def are_numbered_dates(cells: pd.Series, numbers: Floats) -> bool:
     """Figures such as 20240131 and 11.2023, or days and seconds under a telling name."""
-    words, cells = set(name_words(str(cells.name))), cells[~np.isnan(numbers)]
+    words, gaps = set(name_words(str(cells.name))), np.isnan(numbers)
+    first = cells.iloc[gaps.argmin()]
     for form, figures in FIGURES.items():
-        if re.fullmatch(figures, cells.iloc[0]) and matches(cells, figures).all():
+        if re.fullmatch(figures, first) and (matches(cells, figures) | gaps).all():
             if form == "%Y.%m":  # 2023.5 is the middle of a year
                 return bool(matches(cells, r".*\.\d\d").any())
             return form == "%Y%m%d" or bool(words & MONTH_WORDS) or cells.nunique() > 3

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dstui import limits
 from dstui.errors import DstuiError
@@ -70,6 +71,10 @@ class Grid:
         return "." if self.stored.get(name) == "number" else self.decimal
 
 
+def block_rows(width: int) -> int:
+    return min(BLOCK_ROWS, BLOCK_CELLS // width + 1)
+
+
 def packed(records: Iterable[Record], file: str) -> Iterator[pd.DataFrame]:
     """(line, cells) records a block at a time, to keep memory low. A short row ends in NaN."""
     records, count = iter(records), 0
@@ -77,7 +82,7 @@ def packed(records: Iterable[Record], file: str) -> Iterator[pd.DataFrame]:
         rows, widest = {}, 1
         for line, cells in records:
             rows[line], widest = cells, max(widest, len(cells))
-            if len(rows) == BLOCK_ROWS or len(rows) * widest >= BLOCK_CELLS:
+            if len(rows) >= block_rows(widest):
                 break
         if not rows:
             return
@@ -104,8 +109,9 @@ def check_size(file: str, rows: int = 0, columns: int = 0, unpacked: int = 0) ->
 
 def check_lengths(file: str, cells: pd.DataFrame) -> pd.DataFrame:
     for _, column in cells.items():
-        if (lengths := column.str.len()).max() > limits.MAX_CELL_LENGTH:
-            raise long_cell(file, lengths.idxmax())
+        lengths = np.asarray(pc.utf8_length(pa.array(column.array)).fill_null(0))
+        if lengths.max(initial=0) > limits.MAX_CELL_LENGTH:
+            raise long_cell(file, cells.index[lengths.argmax()])
     return cells
 
 

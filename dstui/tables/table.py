@@ -52,8 +52,10 @@ class Table:
         set_aside: Mapping[str, str] = {},
         y: pd.Series | None = None,
     ) -> "Table":
-        cells, lines = grid.cells.reset_index(drop=True), pd.Series(grid.cells.index, copy=False)
-        X = pd.DataFrame(dict(enumerate(column.array for column in columns)), cells.index)
+        cells, lines = grid.cells.reset_index(drop=True), pd.Series(grid.cells.index)
+        # A copy joins the columns, which pandas likes for wide frames. Long ones cannot spare it.
+        arrays = dict(enumerate(column.array for column in columns))
+        X = pd.DataFrame(arrays, cells.index, copy=len(columns) > 50)
         aside = [SetAside(name, reason) for name, reason in set_aside.items()]
         X, origin = X.set_axis(schema.names, axis=1), replace(grid, cells=pd.DataFrame())
         if any(style and style.zone for style in schema.styles):

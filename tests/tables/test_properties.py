@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from dstui.errors import DstuiError
 from dstui.tables import grid
 from dstui.tables.cells import TEXT
+from dstui.tables.formats.delimited import Delimited
 from dstui.tables.formats.opening import read_blocks
+from dstui.tables.formats.text_file import TextFile
 from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.new_rows import NewRows
 from dstui.tables.read import read_table
@@ -79,6 +81,30 @@ def test_any_text_gives_a_sound_table_or_a_message(write, start, noise):
     assert not table.y.hasnans
     aside = [column.name for column in table.set_aside]
     assert sorted([*table.X, *aside, table.y.name]) == sorted(table.cells)
+
+
+QUOTED = ["a", "", "é b", " a", '"a,b"', '"a""b"', '"a"b', 'a"', '"a\nb"', "\n"]
+
+
+@settings(quick, max_examples=80)
+@given(
+    st.lists(st.sampled_from(QUOTED), max_size=10),
+    st.sampled_from(",\t|"),
+    st.integers(1, 4),
+)
+def test_arrow_reads_what_pythons_reader_would(write, cells, separator, block_rows):
+    text = "".join(cell + (separator, "\n")[i % 2] for i, cell in enumerate(cells))
+    file = Delimited(TextFile(write(text), "utf-8"), frozenset(), separator, '"', None, False)
+    try:
+        expected = file.records(file.lines(), 1, 100)[0]
+    except DstuiError:
+        expected = None
+    found = None
+    with patch.object(grid, "BLOCK_ROWS", block_rows), suppress(DstuiError):
+        found = [
+            (i, row.dropna().tolist()) for rows in file.blocks(2) for i, row in rows.iterrows()
+        ]
+    assert found == expected
 
 
 DAYS = [f"%{a}{mark}%{b}{mark}%{c}" for a, b, c in ("Ymd", "dmY", "dmy", "ymd") for mark in "-/."]

@@ -4,15 +4,21 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from dstui import limits
 from dstui.errors import DstuiError
 from dstui.names import find_name
+from dstui.tables.cells import TEXT, matches
 from dstui.tables.formats.orange import declare, is_orange
 from dstui.tables.formats.text_file import TextFile
-from dstui.tables.grid import Grid, Record, long_cell
+from dstui.tables.grid import Grid, Record, block_rows, check_size, long_cell, packed
 from dstui.tables.kinds.numerals import usual_decimal_mark
 from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.layout import lay_out
@@ -35,28 +41,113 @@ def read_delimited(file: TextFile, asked: ReadSettings, known: Sequence[str]) ->
     one_column = len(known) == 1 and any(find_name(line.strip('"\n'), known) for line in head[:9])
     choices = _separators(head, asked.separator or ("," if one_column else None))
     separator, quote, escape = _sniffed(_cut(head) + _cut(quoting), choices)
-    source = file.lines(asked.skipped_lines)
-    if separator == " " or (separator == "\t" and _is_aligned(head)):
-        source = (re.sub(f"[\t{separator}]+", separator, line.strip()) + "\n" for line in source)
-    if escape:  # MySQL's mark for a gap is no escaped N
-        null = re.compile(rf"(?<![^{re.escape(separator)}])\\N(?![^{re.escape(separator)}\n])")
-        source = (null.sub(r"\\\\N", line) for line in source)
-    warnings = [] if quote else [QUOTES_AS_TEXT]
-    dialect: Any = {"delimiter": separator, "quotechar": quote, "escapechar": escape}
-    reader = csv.reader(source, **dialect, skipinitialspace=True, strict=True)
-    records = _records(reader, file.name, warnings)
-    top = list(islice(records, 3))
+    is_spaced = separator == " " or (separator == "\t" and _is_aligned(head))
+    text = Delimited(file, asked.skipped_lines, separator, quote, escape, is_spaced)
+    top = text.records(text.lines(), start=1, enough=3)[0][:3]
     declared = [cells for _, cells in top[1:]]
     if orange := len(top) == 3 and is_orange(*declared):
-        top, asked = top[:1], replace(asked, header=True)
+        text.skipped |= {line for line, _ in top[1:]}
+        asked = replace(asked, header=True)
+    width = max((line.count(separator) for line in head), default=0) + 1
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     mark = None if separator == ";" else "."
-    for grid in lay_out(chain(top, records), file.name, asked, known):
+    for grid in lay_out(text.blocks(width), file.name, asked, known):
         grid.decimal_mark = mark = usual_decimal_mark(grid.cells, mark)
-        grid.warnings += warnings
+        grid.warnings += text.warnings if quote else [QUOTES_AS_TEXT]
         if orange:
             declare(grid, *declared)
         yield grid
+
+
+@dataclass
+class Delimited:
+    """A file and its dialect. `is_spaced` means that a run of separators counts as one."""
+
+    file: TextFile
+    skipped: frozenset[int]
+    separator: str
+    quote: str | None
+    escape: str | None
+    is_spaced: bool
+    warnings: list[str] = field(default_factory=list)
+
+    def lines(self) -> Iterator[str]:
+        lines, mark = self.file.lines(self.skipped), re.escape(self.separator)
+        if self.is_spaced:
+            lines = (re.sub(f"[\t{mark}]+", self.separator, line.strip()) + "\n" for line in lines)
+        if self.escape:  # MySQL's mark for a gap is no escaped N
+            null = re.compile(rf"(?<![^{mark}])\\N(?![^{mark}\n])")
+            lines = (null.sub(r"\\\\N", line) for line in lines)
+        return lines
+
+    def blocks(self, width: int) -> Iterator[pd.DataFrame]:
+        """Arrow reads each stretch of regular rows. Python's slower reader bears with the rest."""
+        lines, start, rows = self.lines(), 1, 0
+        while stretch := list(islice(lines, block_rows(width))):
+            if (block := self._regular(stretch, start)) is not None:
+                blocks, start = [block], start + len(stretch)
+            else:
+                records, start = self.records(chain(stretch, lines), start, len(stretch))
+                kept = (record for record in records if record[0] not in self.skipped)
+                blocks = list(packed(kept, self.file.name))
+            for block in blocks:
+                check_size(self.file.name, rows := rows + len(block), block.shape[1])
+                yield block
+
+    def records(self, lines: Iterable[str], start: int, enough: int) -> tuple[list[Record], int]:
+        """The records of `enough` lines, and the next line's number. Blank lines are records too,
+        but not those that end the file."""
+        dialect: Any = {"quotechar": self.quote, "escapechar": self.escape, "strict": True}
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, **dialect)
+        records: list[Record] = []
+        line, file = start, self.file.name
+        try:
+            for cells in reader:
+                if len(cells) > limits.MAX_COLUMNS:
+                    check_size(file, columns=len(cells))
+                if start + reader.line_num > line + 1 and not self.warnings:
+                    widest = max(cell.count(self.separator) * ("\n" in cell) for cell in cells)
+                    if widest >= max(len(cells) - 1, 2):
+                        self.warnings.append(SWALLOWED.format(line))
+                records.append((line, cells))
+                line = start + reader.line_num
+                if cells and reader.line_num >= enough:
+                    break
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise long_cell(file, line) from error
+            raise DstuiError(
+                f'Line {line} of {file} has a quote (") that is not closed at the end of its '
+                'cell. Close or remove it; inside a quoted cell, write a quote twice ("").'
+            ) from error
+        while records and not records[-1][1]:
+            records.pop()
+        return [(number, cells or [""]) for number, cells in records], line
+
+    def _regular(self, lines: list[str], start: int) -> pd.DataFrame | None:
+        """Rows of one width, each on its own line, with quotes only around whole cells."""
+        text, s, q = "".join(lines), re.escape(self.separator), self.quote
+        is_long = max(map(len, lines)) > limits.MAX_CELL_LENGTH
+        if self.escape or not q or not s.isascii() or is_long or self.separator not in lines[0]:
+            return None
+        if " " in text or q in text:
+            cell = f"{q}([^{q}\n]|{q}{q})*{q}|[^{q}{s} \n][^{s}\n]*|"
+            if not matches(pd.Series([text], dtype=TEXT), f"(({cell})[{s}\n])*({cell})")[0]:
+                return None
+        [(_, first)], _ = self.records(lines, start, enough=1)
+        names = list(map(str, range(len(first))))
+        try:
+            table = arrow_csv.read_csv(
+                pa.py_buffer(text.encode()),
+                arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+                arrow_csv.ParseOptions(delimiter=self.separator, quote_char=q),
+                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            )
+        except pa.ArrowInvalid:  # a short or a long row
+            return None
+        columns = {i: pd.array(column, dtype=TEXT) for i, column in enumerate(table.columns)}
+        numbers = range(start, start + len(lines))
+        return pd.DataFrame(columns, numbers, copy=False) if len(table) == len(lines) else None
 
 
 def _separators(lines: list[str], asked: str | None) -> list[str]:
@@ -100,28 +191,3 @@ def _is_aligned(lines: list[str]) -> bool:
         for tabs in ("\t", "\t+")
     )
     return runs > single and runs >= 0.95 * len(lines)
-
-
-def _records(reader: Any, file: str, warnings: list[str]) -> Iterator[Record]:
-    """Blank lines are records too, but not those that end the file."""
-    line, blank, separator = 1, [], reader.dialect.delimiter
-    try:
-        for cells in reader:
-            if reader.line_num > line and not warnings:
-                widest = max(cell.count(separator) * ("\n" in cell) for cell in cells)
-                if widest >= max(len(cells) - 1, 2):
-                    warnings.append(SWALLOWED.format(line))
-            if not cells:
-                blank.append(line)
-            else:
-                while blank:
-                    yield blank.pop(0), [""]
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise long_cell(file, line) from error
-        raise DstuiError(
-            f'Line {line} of {file} has a quote (") that is not closed at the end of its '
-            'cell. Close or remove it; inside a quoted cell, write a quote twice ("").'
-        ) from error

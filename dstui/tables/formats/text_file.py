@@ -3,6 +3,7 @@
 import gzip
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -42,10 +43,14 @@ class TextFile:
         """A skipped line is blank, so that the others keep their numbers."""
         try:
             with self._open("rt", encoding=self.encoding) as stream:
-                for number, line in enumerate(stream, 1):
-                    if number == 1 and line.count("\0") * 4 > len(line):
-                        raise UnicodeError
-                    yield "\n" if number in skipped else line.removeprefix("\ufeff")
+                first = list(islice(stream, 1))
+                if any(line.count("\0") * 4 > len(line) for line in first):
+                    raise UnicodeError
+                # Files that were joined end to end have a byte-order mark each.
+                lines = map(str.removeprefix, chain(first, stream), repeat("\ufeff"))
+                for number, line in enumerate(islice(lines, max(skipped, default=0)), 1):
+                    yield "\n" if number in skipped else line
+                yield from lines
         except UnicodeError as error:
             raise DstuiError(
                 f"{self.name} is not {self.encoding.removesuffix('-sig')} text. Name its encoding, "

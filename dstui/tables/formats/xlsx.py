@@ -18,7 +18,7 @@ from openpyxl.utils.escape import unescape
 
 from dstui.errors import DstuiError, unknown
 from dstui.names import find_name
-from dstui.tables.grid import Grid, check_size
+from dstui.tables.grid import Grid, check_size, packed
 from dstui.tables.kinds.numerals import usual_decimal_mark
 from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.layout import lay_out
@@ -59,7 +59,8 @@ def read_xlsx(path: Path, asked: ReadSettings, known: Sequence[str]) -> Iterator
                 f"{path.name} repeats long texts so often that its cells hold over {MAX_GROWTH} "
                 "times its size, which is the limit. Shorten them, or remove their column."
             )
-        return lay_out(enumerate(rows, 1), path.name, asked, known)
+        records = (record for record in enumerate(rows, 1) if record[0] not in asked.skipped_lines)
+        return lay_out(packed(records, path.name), path.name, asked, known)
 
     if merged and (first := next(grids(), None)) and len(first.cells):
         _spread(rows, [span for span in merged if span[1] >= first.cells.index[0]])

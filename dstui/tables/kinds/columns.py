@@ -83,7 +83,8 @@ def guessed_column(grid: Grid, name: str) -> Column:
             return Column("nominal", cells, unusable=_unusable_text(cells))
         numbers.note(notes := Notes(), NO_NUMBERS)
         if declared is None:
-            notes.add(PADDED, cells[matches(cells, "0[0-9]+")])
+            whole = cells[numbers.values == np.floor(numbers.values)]
+            notes.add(PADDED, whole[matches(whole, "0[0-9]+")])
         return Column("numeric", numbers.values, notes.texts(), unusable, _style(numbers, grid))
     if all(value.lower() in QUIET_GAPS - {"?"} for value in cells.dropna().unique()):
         return Column("nominal", cells, unusable="empty")
@@ -148,7 +149,7 @@ def _unusable_numbers(cells: pd.Series, values: pd.Series, grid: Grid) -> str | 
         return f"constant: always {known[0]:.15g}{' or empty' if values.hasnans else ''}"
     if are_numbered_dates(cells, values.to_numpy()):
         return DATES
-    if len(known) < FEW_ROWS or (known % 1 != 0).any():
+    if len(known) < FEW_ROWS or (known != np.floor(known)).any():
         return None
     if mostly_distinct(values):
         no_holes = known.max() < known.min() + len(known) and values.nunique() == len(known)
@@ -197,14 +198,15 @@ def _nominal_column(typed: pd.Series, numbers: Numbers) -> Column:
             f"{about(typed)}has {counted(distinct, 'different value')}. "
             f"If it names things rather than describing them, use {flag('drop', typed.name)}."
         )
-    return Column("nominal", values, warnings, _unusable_text(values))
+    return Column("nominal", values, warnings, None if values is typed else _unusable_text(values))
 
 
 def _unusable_text(values: pd.Series) -> str | None:
-    if values.nunique() == 1:
+    distinct = values.nunique()
+    if distinct == 1:
         only = quoted(values.dropna().iloc[0])
         return f"constant: always {only}{' or empty' if values.hasnans else ''}"
-    if mostly_distinct(values):
+    if distinct > FEW_ROWS / 2 and mostly_distinct(values):
         cure = "; --text makes its words an input" if is_prose(values) else ""
         return f"unique text: nearly every row has its own value{cure}"
     return None

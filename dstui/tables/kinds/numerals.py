@@ -84,10 +84,12 @@ def read_numbers(
     is_plain = mark == "." or not matches(cells, r".*\..*" if stated else MAYBE_THOUSANDS).any()
     with suppress(pa.ArrowInvalid):  # the usual column, in one call; a few cells fail sooner
         pa.array(cells.head(100)).cast(pa.float64())
-        read = np.asarray(pa.array(cells).cast(pa.float64()))
+        read = np.array(pa.array(cells).cast(pa.float64()))
         if is_plain and not np.isinf(read).any():
-            style = Style(decimal_mark="." if (read % 1 > 0).any() else mark)
-            return Numbers(pd.Series(read, cells.index, name=cells.name), style, *[none] * 5)
+            style = Style(decimal_mark="." if (read > np.floor(read)).any() else mark)
+            return Numbers(
+                pd.Series(read, cells.index, name=cells.name, copy=False), style, *[none] * 5
+            )
 
     codes, distinct = pd.factorize(cells.fillna(""))
     text = pd.Series(distinct, dtype=TEXT)

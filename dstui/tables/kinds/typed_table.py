@@ -8,7 +8,7 @@ from itertools import takewhile
 from dstui.errors import DstuiError, listed
 from dstui.names import find_name, resolve_names, split_names
 from dstui.tables.cautions import cautions
-from dstui.tables.cells import DATABASE_NULLS, filled_values, is_prose
+from dstui.tables.cells import DATABASE_NULLS, are_figures, filled_values, is_prose
 from dstui.tables.coding import categories_of
 from dstui.tables.dates import are_dates
 from dstui.tables.grid import Grid
@@ -62,12 +62,13 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
 
 def _nulls(grid: Grid) -> tuple[str, ...]:
     r"""\N is always a gap. NULL may be a value, unless it also stands among numbers or dates."""
-    nulls = {DATABASE_NULLS[0]}
+    nulls: set[str] = set()
     for _, cells in grid.cells.items():
-        if (found := cells.isin(DATABASE_NULLS)).any():
+        if not are_figures(cells) and (found := cells.isin(DATABASE_NULLS)).any():
+            marks = set(cells[found].unique())
             others = filled_values(cells[~found].head(1_000))
-            if not others.count() or is_numeric(read_numbers(others)) or are_dates(others):
-                nulls.update(cells[found].unique())
+            is_gap = not others.count() or is_numeric(read_numbers(others)) or are_dates(others)
+            nulls |= marks if is_gap else marks & {"\\N"}
     return tuple(sorted(nulls))
 
 

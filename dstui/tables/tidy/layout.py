@@ -1,6 +1,6 @@
 """From the rows of a sheet or a delimited file to named columns of data."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from dstui.arrays import Mask
 from dstui.errors import DstuiError, counted
 from dstui.tables.cells import TEXT
-from dstui.tables.grid import Grid, Record, packed
+from dstui.tables.grid import Grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.header import SKIPPED, find_heading
 from dstui.tables.tidy.stray_rows import stray_rows
@@ -22,15 +22,14 @@ SHORT = (
 
 
 def lay_out(
-    records: Iterable[Record], file: str, asked: ReadSettings, known: Sequence[str]
+    blocks: Iterator[pd.DataFrame], file: str, asked: ReadSettings, known: Sequence[str]
 ) -> Iterator[Grid]:
     """Rows to learn from are tidied as a whole. Rows to score pass block by block, and all stay."""
-    blocks = packed((record for record in records if record[0] not in asked.skipped_lines), file)
     first = next((rows for rows in blocks if _is_filled(rows).any()), None)
     if first is None:
         return
     first = first if known else pd.concat([first, *blocks])
-    filled = first[_is_filled(first)]
+    filled = _where(first, _is_filled(first))
     heading, lines = find_heading(filled, asked, known), filled.index
     warnings = heading.warnings(lines, guessed=asked.header == "auto" and not known)
     skipped = {*asked.skipped_lines, *lines[: heading.start], *lines[heading.end : heading.data]}
@@ -75,8 +74,12 @@ def _cells(rows: pd.DataFrame, used: list[int], short: Notes, file: str) -> pd.D
     if used != [0]:  # only in a table of one column can a blank line be a row
         is_row = (widths > 1) | _is_filled(rows)
         short.add(SHORT, rows.index.to_series()[is_row & (widths <= used[-1])])
-        rows = rows[is_row]
+        rows = _where(rows, is_row)
     return rows.reindex(columns=used).astype(TEXT).fillna("")
+
+
+def _where(rows: pd.DataFrame, kept: Mask) -> pd.DataFrame:
+    return rows if kept.all() else rows[kept]  # which would copy every cell
 
 
 def _is_filled(rows: pd.DataFrame) -> Mask:

@@ -5,7 +5,7 @@ from math import isclose
 
 import pandas as pd
 
-from dstui.tables.cells import matches
+from dstui.tables.cells import are_figures, matches
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.table import Table
@@ -48,7 +48,7 @@ def doubtful_rows(grid: Grid, table: Table) -> Iterator[str]:
     """Rows that could be data, and so are kept, but look like something else."""
     cells, X, y, size = table.cells, table.X, table.y, len(table.cells)
     ends, doubtful = cells.index[:1].union(cells.index[-LAST_ROWS:]), set()
-    for name in {*cells.columns[:3], cells.columns[-1]}:
+    for name in {n for n in [*cells.columns[:3], cells.columns[-1]] if not are_figures(cells[n])}:
         named = cells.index[matches(cells[name], TOTAL)]
         named = named.union(ends[matches(cells[name][ends], SUMMARY)])
         for i in named if len(named) <= min(size / 5, 200) else ():
