@@ -25,6 +25,7 @@ from dstui.insight import records
 from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner, pool_members
+from dstui.look.copies import copy_groups
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
@@ -122,7 +123,8 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         y : array-like of shape (n_rows,)
             The class labels.
         groups : array-like of shape (n_rows,), optional
-            Rows with the same value are held out together, and count as one.
+            Rows with the same value are held out together, and count as one. By default, so are
+            copies of a row.
 
         Returns
         -------
@@ -133,7 +135,9 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         if groups is not None:
             check_consistent_length(frame, groups)
             groups = number_groups(pd.Series(np.ravel(groups)))
-        training = Training(code(frame), positions, classes, groups, _raw(X, frame))
+        coded = code(frame)
+        groups = copy_groups(coded, positions) if groups is None else groups
+        training = Training(coded, positions, classes, groups, _raw(X, frame))
         costs = class_costs(self.miss_costs, classes.tolist(), positions)
         members, pool_repeats = pool_members(self.learners)
         if taken := dict(self._pairs()).keys() & super().get_params(deep=False).keys():
@@ -465,7 +469,7 @@ def wrap_pool(
 
 
 def _raw(X: Any, frame: pd.DataFrame) -> Any:
-    return frame if isinstance(X, pd.DataFrame) else frame.to_numpy()
+    return frame if isinstance(as_frame(X), pd.DataFrame) else frame.to_numpy()
 
 
 def _indexed_like(X: Any, frame: pd.DataFrame) -> pd.DataFrame:

@@ -27,6 +27,8 @@ class Recipe:
     """The handicap falls by 1 for this many rows: the pool's risk fades, and the blend's stays."""
     small_rows: float = 2_500
     """Below this, the pool's share is at most the rows' share of it, and the correction has one."""
+    sure_lead: float = 100
+    """A lead in log likelihood that no small table gives by luck, and that lifts that limit."""
     correction_rows: tuple[float, float] = (50, 150)
     """The rows for each class over which its share rises from 0 to a half: it has much to learn."""
     least_signal: float = 20.0

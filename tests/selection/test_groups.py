@@ -65,3 +65,12 @@ def test_a_subsets_effect_counts_groups():
 
     low, high = SubsetEffect.of(["x"], history(7), history(5)).interval
     assert low < -0.2 < 0 < high
+
+
+def test_the_estimator_keeps_copies_of_a_row_on_one_side_of_a_fold():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(150, 4)), rng.integers(2, size=150)
+    model = DynamicSelectionClassifier("quick", n_repeats=1, random_state=0)
+    model.fit(np.tile(X, (4, 1)), np.tile(y, 4))
+    assert model.performance_.shape == (600, 4)
+    assert model.performance_.mean(axis=0).max() < 0.62

@@ -117,7 +117,8 @@ def _pool_share(entries: Entries, lead: float, recipe: Recipe) -> float:
     """Rounded, so that a part with next to no say need not be learned or kept."""
     handicap = recipe.handicap - entries.rows / recipe.rows_per_point
     earned = float(expit(entries.worth * lead - handicap))
-    return round(min(earned, entries.rows / recipe.small_rows), 1)
+    most = max(entries.rows / recipe.small_rows, entries.worth * lead / recipe.sure_lead)
+    return round(min(earned, float(most)), 1)
 
 
 def _correction_share(entries: Entries, blend_likelihood: float, recipe: Recipe) -> float:

@@ -29,6 +29,7 @@ _FORMAT_2 = Recipe(
     handicap=5.0,
     rows_per_point=500,
     small_rows=2_500,
+    sure_lead=np.inf,
     correction_rows=(50, 150),
     least_signal=20.0,
     prior_rows=30,
