@@ -150,7 +150,7 @@ def test_the_local_pool_takes_one_newton_step_on_nearby_log_loss(case):
         assert pooled[i] == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize(("rows", "mix", "slack"), [(2000, (0.8, 0.5), 1.05), (3000, (1, 0), 1.02)])
+@pytest.mark.parametrize(("rows", "mix", "slack"), [(2000, (1, 0.5), 1.05), (3000, (1, 0), 1.02)])
 def test_independent_witnesses_are_pooled_and_beat_the_best_of_them(rows, mix, slack):
     """The pool is exactly right for them, so a small table pays for hedging it."""
     rng = np.random.default_rng(0)
@@ -160,15 +160,19 @@ def test_independent_witnesses_are_pooled_and_beat_the_best_of_them(rows, mix, s
     assert log_loss(shares, truth) < slack * log_loss(softmax(np.log(new).sum(1), axis=1), truth)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_dw_keeps_up_with_one_good_model_among_poor_copies(seed):
-    rng = np.random.default_rng(seed)
-    y = rng.integers(2, size=6000)
-    good = witnesses(y, np.ones((1, 2)), rng)
-    blur = rng.normal(size=(len(y), 8, 2)) * (np.arange(8) > 0)[:, None]
-    _, shares, say, new, truth = dw_of(softmax(np.log(good) + blur, axis=-1), y)
-    assert log_loss(shares, truth) < 1.015 * log_loss(new[:, 0], truth)
-    assert say[:, 0].mean() > 0.7
+def test_dw_keeps_up_with_one_good_model_among_poor_copies():
+    """One sample's ratio varies by some thousandths, so the bound is on their mean."""
+    ratios = []
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(2, size=6000)
+        good = witnesses(y, np.ones((1, 2)), rng)
+        blur = rng.normal(size=(len(y), 8, 2)) * (np.arange(8) > 0)[:, None]
+        _, shares, say, new, truth = dw_of(softmax(np.log(good) + blur, axis=-1), y)
+        ratios.append(log_loss(shares, truth) / log_loss(new[:, 0], truth))
+        assert say[:, 0].mean() > 0.7
+    assert np.mean(ratios) < 1.005
+    assert max(ratios) < 1.01
 
 
 @pytest.mark.parametrize("rows", [400, 6000])

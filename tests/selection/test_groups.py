@@ -73,4 +73,4 @@ def test_the_estimator_keeps_copies_of_a_row_on_one_side_of_a_fold():
     model = DynamicSelectionClassifier("quick", n_repeats=1, random_state=0)
     model.fit(np.tile(X, (4, 1)), np.tile(y, 4))
     assert model.performance_.shape == (600, 4)
-    assert model.performance_.mean(axis=0).max() < 0.62
+    assert model.performance_[:, :2].mean(axis=0).max() < 0.6  # the two that memorise
