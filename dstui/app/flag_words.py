@@ -41,6 +41,10 @@ CONTROLS = {
     "--separator": _reading("separator", "with"),
     "--skip": _reading("lines to skip", "with"),
     "--missing": _reading("missing values", "with"),
+    "--decimal": _reading("decimal mark", "with"),
+    "--date-format": _reading("date format", "with"),
+    "--id": Control("data", "answers_file", "ID column"),
+    "--by": Control("explore", "by_group", "by group", "with"),
     "--pool": Control("learners", "toggle_learner", "pool"),
     "--folds": Control("learners", "settings", "folds"),
     "--repeats": Control("learners", "settings", "repeats"),
@@ -60,7 +64,7 @@ CONTROLS = {
 """A flag that is not here, such as --trust, is given when the app starts, and stays as it is."""
 
 _FLAG = "(?:{})(?![\\w-])".format("|".join(sorted(CONTROLS, key=len, reverse=True)))
-_DETERMINERS = ("fewer", "another", "finer", "smaller", "larger", "a", "an")
+_DETERMINERS = ("fewer", "another", "finer", "smaller", "larger", "a", "an", "their")
 _MENTION = re.compile(
     rf"(?P<lead>\b(?:{'|'.join(_DETERMINERS)}|out|of|fewer in|from|without|[Gg]ive) )?"
     rf"(?<!\S)(?P<flags>{_FLAG}(?:(?:,|,? or) {_FLAG})*)"

@@ -60,6 +60,7 @@ ANYWHERE = Guide(
         Key("shift+tab", "turn_pane(-1)", "Previous pane"),
         Key("escape", "back", "Go back: clear the filter, leave the zoom, or go to the last step"),
         Key("ctrl+s", "save", "Save the run"),
+        Key("E", "report", "Write the report: one HTML page, for someone who was not there"),
         Key("w", "warnings", "Read the warnings, and this step's note in full"),
         Key("dollar_sign", "costs", "Say what getting each class wrong costs"),
         Key("B", "balance", "Balance the costs, so that rare classes count as much; or undo that"),

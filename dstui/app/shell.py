@@ -1,6 +1,8 @@
 """The app, with the actions of the keys that work in every step."""
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from dstui.app import messages
@@ -47,6 +49,15 @@ class Shell(Switchboard):
 
     def action_save(self) -> None:
         self.runs.files.save()
+
+    def action_report(self) -> None:
+        if not (run := self.session.finished_run):
+            self.receive(messages.Tell("There is no finished run to report on. Step 3 builds one."))
+            return
+        from dstui.reports.report import write_report  # too heavy for the first paint
+
+        name, write = f"{Path(run.dataset.name).name}.html", partial(write_report, run)
+        self.receive(messages.Write("Write the report", name, write))
 
     def action_costs(self) -> None:
         if self._has_classes():

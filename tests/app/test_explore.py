@@ -111,9 +111,36 @@ async def test_a_typed_condition_is_completed_checked_and_answered():
         assert "You asked: island = Dream" in user.words
         assert "On these 124 rows" in user.screen
         assert "Lead" in user.screen
-        await user.press("B")
+        await user.press("m")
+        assert {"Caught", "Precise", "Alarms"} <= set(user.words.split())
+        await user.press("escape", "B")
         assert "You asked: island = Dream" in user.words
         assert "by cost" in user.words
+
+
+@in_loop
+async def test_b_gives_each_models_figures_by_group_and_the_palette_writes_them_in_a_report():
+    async with using("penguins --pool quick --repeats 1") as user:
+        await user.press(*TO_EXPLORE)
+        run = user.session.run
+        assert "b by group" in user.screen
+        await user.press("b", "enter")
+        assert "There is no column yet" in user.words
+        await user.answer("islnd")
+        assert "island" in user.words.partition("!")[2]
+        await user.answer("ISL")
+        assert f"{run.history.names[run.insight.best]} by island" in user.screen
+        assert "Dream 124" in user.words
+        shown = set()
+        for _ in run.history.names:
+            await user.press("m")
+            shown.add(user.app.focused.sheet.title)
+        assert shown == {f"{name} by island" for name in run.history.names}
+        assert user.session.run.by == ["island"]
+        await user.press("b")
+        assert user.app.focused.value == "island"
+        await user.press("escape", "ctrl+p", *"report", "enter", "enter")
+        assert "by island" in Path("penguins.html").read_text()
 
 
 @in_loop

@@ -14,7 +14,8 @@ _LIST = (
 _SEGMENTS = (
     "Segments (s) are conditions on your own columns: hard rows, where even the best model errs "
     "more; rows where one model fails; and rows where another beats the best. Each was found on "
-    "some rows and confirmed on others. Press a to ask about a condition of your own."
+    "some rows and confirmed on others. Press a to ask about a condition of your own, and then m "
+    "for recall and precision there. b gives those for each value of a column, such as sex."
 )
 _PATTERNS = (
     "Enter opens a region's exact patterns of answers, and Enter again their rows. There, * marks "
@@ -27,7 +28,9 @@ GUIDE = Guide(
     keys=(
         Key("enter", "accept", "Open a region's exact patterns, or list the rows", "rows", _PANES),
         Key("s", "turn_tab", "Switch between regions, segments and time", "segments", _PANES),
+        Key("b", "by_group", "Show figures by group: for each sex, say", "by group", _PANES),
         Key("a", "ask", "Ask about the rows that meet a condition", "ask", _PANES),
+        Key("m", "measures", "Show recall and precision on rows you asked about", "more", _PANES),
         Key("d", "only('disputed')", "List only disputed exact patterns", "disputed", _PANES),
         Key("v", "view", "Show the paper's view, or the held-out one", "paper's view", _PANES),
         Key("p", "plot", "Draw these rows among the others, or plot time", "plot", _PANES),

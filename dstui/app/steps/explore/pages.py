@@ -121,7 +121,7 @@ class SlicesPage:
     def line(self, row: int) -> Line:
         one = self.slices[row]
         words = [one.sentence]
-        if self.tab == REGIONS:
+        if self.tab == REGIONS and self.run.insight.coded.schema.names:
             words.append(typical_sentence(self.run, one.rows))
         elif self.tab == SEGMENTS and row >= len(self.run.asked_segments):
             words.append(specialist_sentence(self.run))

@@ -11,6 +11,7 @@ from dstui.app.messages import Message, OpenOver, ShowEvidence, ShowTour, Tell
 from dstui.app.state.jobs import Job, Jobs
 from dstui.app.state.session import Results, Session
 from dstui.app.steps.explore import dialogs
+from dstui.app.steps.explore.groups import GroupsViewer, column_form
 from dstui.app.steps.explore.guide import GUIDE
 from dstui.app.steps.explore.pages import (
     OVER_TIME,
@@ -28,6 +29,7 @@ from dstui.app.steps.subsets.panes import SubsetsPanes
 from dstui.app.widgets.heights import Stack
 from dstui.app.widgets.table.pane import TablePane
 from dstui.insight.segments import Segment
+from dstui.reports.by_group import asked_sheet, group_key
 from dstui.reports.explore.plots import time_plot
 from dstui.reports.findings import Finding
 from dstui.reports.sheet import Sheet
@@ -99,7 +101,12 @@ class ExploreStep(Step):
             return "" if place.view else self._next_tab(run).lower()
         if key.action == "view" and place.view == "paper":
             return "held-out view"
-        return "" if key.action.startswith("only") and not place.view else key.hint
+        # The footer has no room for all of these keys.
+        offered = ["only('disputed')", "ask", "view"] if place.view else ["by_group", "view"]
+        if not place.view and place.tab == SEGMENTS:
+            offered = ["ask", "measures" if self._asked_segment() else "by_group"]
+        is_optional = key.action in ("only('disputed')", "ask", "view", "by_group", "measures")
+        return "" if is_optional and key.action not in offered else key.hint
 
     def shared_hints(self) -> list[tuple[str, str]]:
         return [("Esc", "regions")] if self._place.view and self.pane is self._table else []
@@ -142,6 +149,32 @@ class ExploreStep(Step):
             self.app.push_screen(dialogs.condition_form(run, "", asked))
         elif self.results.run:
             self.send(Tell("You can ask when the build has ended."))
+
+    def action_by_group(self) -> None:
+        def chosen(column: str) -> None:
+            if (now := self.session.finished_run) and column in now.by_choices:
+                if column not in now.by:
+                    self.results.keep(now.grouped_by(column))
+                self.app.push_screen(GroupsViewer(now, column, self.action_by_group))
+
+        if not (run := self.session.finished_run):
+            self.send(Tell("Figures by group need a build that has ended."))
+        elif run.by_choices:
+            self.app.push_screen(column_form(run, chosen))
+        else:
+            self.send(Tell("The table has only answers and the class, so no column to group by."))
+
+    def action_measures(self) -> None:
+        if (run := self.results.run) and (segment := self._asked_segment()):
+            self.app.push_screen(Viewer(asked_sheet(run, segment), group_key(run)))
+        else:
+            self.send(Tell("This is for rows that you ask about. Press a, and type a condition."))
+
+    def _asked_segment(self) -> Segment | None:
+        run, row = self.session.finished_run, self._table.row
+        if run and row is not None and self._place == Place(SEGMENTS) and row < len(run.asked):
+            return run.asked_segments[row]
+        return None
 
     def action_only(self, kind: str) -> None:
         if self.results.run:

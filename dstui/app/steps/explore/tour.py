@@ -56,8 +56,8 @@ def cards(run: Run) -> list[Card]:
         "+ and - say how many examples you will see."
     )
     goodbye = (
-        "Your turn. Enter opens a region, s lists the segments, Tab changes pane, and ? explains "
-        "the one you are in. Step 5 tests whether selection pays; step 1 opens your own table."
+        "Your turn. Enter opens a region, s lists the segments, b compares groups, and ? explains "
+        "the pane you are in. Step 5 tests whether selection pays; step 1 opens your own table."
     )
     return [
         Card(about_regions),
