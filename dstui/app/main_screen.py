@@ -34,7 +34,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.step = self.steps["data"]
         self.zoomed = False
         self._step_bar, self._key_bar = StepBar(), KeyBar()
-        self._holder = Container(*self.steps.values(), id="steps")
+        self._holder = Container(*self.steps.values(), id="every-step")
 
     def compose(self) -> ComposeResult:
         yield from (self._step_bar, self._holder, self._key_bar)

@@ -27,7 +27,7 @@ def followed(run: Run, standing: Standing, comparisons: int = 1) -> int:
 def region_lines(run: Run) -> list[tuple[int, ...]]:
     """The regions of each line. Those in which the better models agree share one."""
     regions, history = run.insight.broad.regions, run.history
-    answers = history.answers[0][:, _shippable(run)]
+    answers = history.answers[0][:, run.insight.shippable]
     agree = answers == history.answers[0][:, [run.insight.best]]
     shared = tuple(
         number
@@ -42,11 +42,6 @@ def region_lines(run: Run) -> list[tuple[int, ...]]:
     return sorted(
         lines, key=lambda ns: (regions[ns[0]].disputed, -sum(len(regions[n].rows) for n in ns))
     )
-
-
-def _shippable(run: Run) -> list[int]:
-    ranked = np.argsort(-run.history.weighted_accuracy, kind="stable").tolist()
-    return [run.insight.best, *ranked[: len(ranked) // 2]]
 
 
 def line_slice(run: Run, regions: Sequence[Slice], numbers: tuple[int, ...]) -> Slice:
