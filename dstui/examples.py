@@ -11,6 +11,7 @@ EXAMPLES = {
     "liver": "Blood tests and drinking",
     "voting": "Votes in Congress, 1984",
     "penguins": "Three species, with gaps",
+    "clinic": "Made-up tests, with prices",
     "figure1": "Like Merz's Figure 1",
     "figure3": "Like Merz's Figure 3",
     "desjardins": "A domain after desJardins",
@@ -18,6 +19,7 @@ EXAMPLES = {
 FIRST_EXAMPLE = "election"
 EXAMPLE_POOL = "figure1.toml"
 EXAMPLE_KNOWLEDGE = "desjardins.toml"
+EXAMPLE_PRICES = {"clinic": "clinic.toml"}
 
 
 def data_folder() -> Path:
@@ -31,6 +33,7 @@ def locate(source: str | Path) -> Path:
     path = Path(os.path.expanduser(source))
     if not path.is_file() and str(source).lower() in EXAMPLES:
         return data_folder() / f"{str(source).lower()}.csv"
-    if not path.is_file() and str(source) in (EXAMPLE_POOL, EXAMPLE_KNOWLEDGE):
+    bundled = (EXAMPLE_POOL, EXAMPLE_KNOWLEDGE, *EXAMPLE_PRICES.values())
+    if not path.is_file() and str(source) in bundled:
         return data_folder() / source
     return path

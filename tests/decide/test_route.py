@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dstui import read_table
 from dstui.decide.route import learn, line, search, study
 from dstui.decide.route.learn import learn_routes
 from dstui.decide.route.routes import SETTLED
@@ -14,7 +15,9 @@ from dstui.decide.route.sources import Inputs, Source, sources_of
 from dstui.decide.route.steps import ANSWER, DOUBT, Condition, Move
 from dstui.decide.route.words import Wording, summary
 from dstui.errors import Cancelled, DstuiError
-from dstui.prices import priced
+from dstui.examples import EXAMPLE_PRICES, locate
+from dstui.experiments import clinic as example
+from dstui.prices import priced, read_prices
 from dstui.progress import Monitor
 from dstui.stakes import Stakes
 from dstui.tables.coding import code
@@ -352,6 +355,14 @@ def test_the_regression_has_the_slope_of_its_scores():
     matrix = np.array([design.scores(unit).ravel() for unit in np.eye(len(design.pull))])
     errors = rng.normal(size=(30, 2))
     assert design.slope(errors) == pytest.approx(matrix @ errors.ravel())
+
+
+def test_the_bundled_example_is_what_its_script_makes_and_has_prices():
+    assert locate("clinic").read_text() == example.clinic().to_csv(index=False)
+    table = read_table("clinic")
+    assert (table.y.name, table.warnings, table.set_aside) == ("diagnosis", [], [])
+    prices = priced(read_prices(EXAMPLE_PRICES["clinic"]), list(table.X))
+    assert [own.name for own in prices] == ["blood test", "ecg", "scan", "xray"]
 
 
 def test_steps_read_as_sentences():

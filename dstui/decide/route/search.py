@@ -292,8 +292,8 @@ class Search:
 
     def _luck(self, gains: Floats) -> float:
         """The standard error of a sum, were there nothing to gain."""
-        gains = gains if self._groups is None else np.bincount(self._groups, gains)
-        return float(np.sqrt(gains @ gains))
+        summed = gains if self._groups is None else np.bincount(self._groups, gains)
+        return float(np.sqrt(summed @ summed))
 
     def _is_clear(self, gains: Floats, errors: float) -> bool:
         return bool(gains.sum() > errors * self._luck(gains))
