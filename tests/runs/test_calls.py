@@ -126,3 +126,23 @@ def test_the_interval_holds_the_catches_even_if_the_chances_are_off(slip):
         widths.append(high - low)
     assert np.mean(held) >= 0.92
     assert np.mean(widths) < 50
+
+
+def test_answers_in_files_of_their_own_are_matched_by_id_across_blocks(capsys, monkeypatch):
+    rng, frame = np.random.default_rng(0), people(200, 0)
+    for model in "first", "second":
+        frame[model] = np.where(rng.random(200) < 0.8, frame["ill"], "no")
+    options = {"predictions": ["first", "second"], "id": "name", "learners": []}
+    build_run(frame, target="ill", **options).save("r.dstui")
+    monkeypatch.setattr(grid, "BLOCK_ROWS", 70)
+    frame.to_csv("new.csv", index=False)
+    together = [predicted(capsys, "r.dstui", *top)["predictions"] for top in ([], ["--top", "9"])]
+    frame.drop(columns=["first", "second"]).to_csv("new.csv", index=False)
+    frame[["name", "first"]].sample(frac=1, random_state=0).to_csv("first.csv", index=False)
+    frame[["second", "name"]][::-1].to_csv("second.csv", index=False)
+    files = "--predictions", "second.csv", "--predictions", "first.csv"
+    assert predicted(capsys, "r.dstui", *files)["predictions"] == together[0]
+    assert predicted(capsys, "r.dstui", *files, "--top", "9")["predictions"] == together[1]
+    frame[["name", "first"]][1:].to_csv("first.csv", index=False)
+    assert main(["predict", "r.dstui", "new.csv", *files]) != 0
+    assert "no answer for 1 row" in capsys.readouterr().err

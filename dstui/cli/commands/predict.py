@@ -1,7 +1,7 @@
 """dstui predict: new rows, scored with a saved run a block at a time."""
 
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -19,6 +19,7 @@ from dstui.reports.scored_files import check_name, scored_file
 from dstui.reports.sheet import Sheet
 from dstui.runs.calls import Likeliest, choose_calls, classes_by_interest, named_class
 from dstui.runs.listing import new_listing
+from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import Run, open_run
 from dstui.runs.scoring import Scorer
 from dstui.tables.formats.opening import read_blocks
@@ -41,11 +42,15 @@ def execute(args: Namespace, workers: Workers) -> Result:
     run = open_run(args.run, trust=args.trust)
     scorer = Scorer(run, asked_rule(args, run))
     asked = ReadSettings(args.table, **reading.file_options(args))
-    schema = run.dataset.training.new_rows_schema
-    reader = NewRows(schema)
-    blocks = map(reader.of_cells, read_blocks(asked, schema.names))
+    reader = NewRows(run.dataset.training.new_rows_schema)
+    given = NewAnswers(run.dataset.training, args.predictions, args.id or run.plan.build.id)
+    blocks = (reader.of_cells(given.joined(grid)) for grid in read_blocks(asked, given.known))
+
+    def noticed() -> list[str]:
+        return reader.warnings() + given.warnings() + scorer.warnings()
+
     if args.top:
-        return _call_list(args, run, scorer, reader, blocks)
+        return _call_list(args, run, scorer, blocks, noticed)
     shown, listed, count = [], [], 0
     with scored_file(args.output) if args.output else nullcontext() as write:
         for rows in blocks:
@@ -57,7 +62,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
             if not count or not (write or args.json):
                 shown.append(answers_of(run, rows, answers))
             count += len(rows.X)
-        warnings = reader.warnings() + scorer.warnings()  # an error here leaves no file
+        warnings = noticed()  # an error here leaves no file
     sheet = predictions_sheet(rows.name, pd.concat(shown, ignore_index=True))
     if args.output:
         sheet = _written(args.output, sheet, count)
@@ -65,7 +70,11 @@ def execute(args: Namespace, workers: Workers) -> Result:
 
 
 def _call_list(
-    args: Namespace, run: Run, scorer: Scorer, reader: NewRows, blocks: Iterable[Table]
+    args: Namespace,
+    run: Run,
+    scorer: Scorer,
+    blocks: Iterable[Table],
+    noticed: Callable[[], list[str]],
 ) -> Result:
     sought = (
         classes_by_interest(run)[0] if args.positive is None else named_class(run, args.positive)
@@ -74,7 +83,7 @@ def _call_list(
     for rows in blocks:
         likeliest.add(rows, scorer.score(rows).chances[:, sought])
         count += len(rows.X)
-    warnings, rows = reader.warnings() + scorer.warnings(), likeliest.rows()
+    warnings, rows = noticed(), likeliest.rows()
     calls = choose_calls(
         run, new_listing(run, rows, scorer.rule), rows, sought, args.top, Monitor()
     )
