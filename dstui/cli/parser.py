@@ -85,14 +85,10 @@ def command_parser(name: str) -> ArgumentParser:
         add("--where", action="append", default=[], metavar="CONDITION", help=meaning)
     if name in ("predict", "check"):
         add("--model", metavar="NAME", help="answer with this model alone, in place of a rule")
-    if name == "check":
         meaning = "a file of one of your models' answers to these rows, or MODEL=FILE"
         add("--predictions", action="append", default=[], metavar="FILE", help=meaning)
         add("--id", metavar="COLUMN", help="the column to match it by (default: the run's)")
     if name == "predict":
-        meaning = "a file with one of your models' answers for these rows; or MODEL=FILE"
-        add("--predictions", action="append", default=[], metavar="FILE", help=meaning)
-        add("--id", metavar="COLUMN", help="matches those files' rows (default: the run's)")
         add("--top", type=int, metavar="N", help="keep the N likeliest rows, ranked, with reasons")
         add("--positive", metavar="LABEL", help="the class for --top (default: dearest or rarest)")
     if name in ("build", "route", "predict", "check"):
