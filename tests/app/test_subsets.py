@@ -5,6 +5,7 @@ from dstui.app.state.ranking import Reranker
 from dstui.app.state.session import Results
 from dstui.pbe.measure.measuring import Measuring
 from dstui.pbe.results import Ranking
+from dstui.reports.subsets import what_to_drop
 from dstui.runs.run import open_run
 from tests.app.driver import TO_EXPLORE, in_loop, using
 from tests.made import write_parts
@@ -23,10 +24,10 @@ async def test_subsets_rerank_and_rebuild(monkeypatch):
         await user.press("t")
         await user.answer("5,000")
         assert user.session.run.ranking.settings.gamma == 1 - 1 / 5000
-        await user.press("m")
+        await user.press("shift+tab", "m")
         await user.answer("HEAT")
         assert all("heat" in s.attributes for s in user.session.run.ranking.leaders)
-        await user.press("shift+tab", "b")
+        await user.press("b")
         assert "Using only" in user.words
         assert user.session.run.ranking.settings.gamma == 1 - 1 / 5000
         await user.press("4", "a")
@@ -55,7 +56,9 @@ async def test_a_real_model_fills_in_behind_a_ranking_for_the_tables_own_size(mo
         assert "a blend of trees and regression removes" in user.words
         assert "all columns" in user.screen
         assert "For a simple learner. A real model " in user.screen
-        assert any("held-out skill" in finding.text for finding in user.session.results.findings)
+        run = user.session.run
+        assert "no real model" not in what_to_drop(run.ranking)
+        assert what_to_drop(run.ranking) in [found.text for found in user.session.results.findings]
         run.save("t.dstui")
         assert open_run("t.dstui").ranking.measured == run.ranking.measured
         await user.press("enter")
