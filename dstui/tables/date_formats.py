@@ -13,6 +13,7 @@ from dstui.tables.cells import TEXT, matches, plain_numbers
 from dstui.tables.settings import COUNTED_DATES, ISO
 
 MILLISECONDS_A_DAY = 86_400_000
+LAST_DAY = 2_932_896
 ENGLISH_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 MONTH = rf"(?:{ENGLISH_MONTH}|f[eé]v|mär|a[vb]r|mai|jui|ao[uû]|ago|okt|d[eéi][cz])[a-zéû]{{0,6}}\.?"
 WEEKDAY = "(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
@@ -116,10 +117,13 @@ def offsets(cells: pd.Series, form: str) -> pd.Series:
 def _counted(numbers: Floats, unit: str) -> Floats:
     """A count in the wrong unit lands millennia ahead, or by itself just after 1970."""
     if unit == "spreadsheet":
-        fits = (numbers >= 3_000) & (numbers < 80_000) | (np.floor(numbers) == 2_958_465)
+        fits = (numbers >= 3_000) & (numbers < 80_000) | (np.floor(numbers) - 25_569 == LAST_DAY)
         return np.where(fits, numbers - 25_569, np.nan)
     days = numbers / COUNTED_DATES[unit]
-    fits = (np.abs(days) < 49_000) | (np.floor(days) == 2_932_896)  # 1836 to 2104, or 9999-12-31
+    # From 1836 to 2104. Databases write 9999-12-31 for "never", which is 1978 in the next unit.
+    fits = (np.abs(days) < 49_000) & (np.floor(days * 1_000) != LAST_DAY) | (
+        np.floor(days) == LAST_DAY
+    )
     early = np.abs(days) < 1_158
     if not (~early & (days < 7_000)).any():
         fits &= ~early | ((np.floor(days) == days) & (days != 0))

@@ -153,8 +153,9 @@ def test_a_decimal_mark_can_be_named(write):
     path = write([["size", "label"], *[["1.250", "a"], ["2.500", "b"]] * 3])
     table = read_table(path, decimal=",")
     assert (table.X["size"][0], table.schema.styles[0].decimal_mark) == (1_250, ",")
-    with pytest.raises(DstuiError, match=r"'1\.5' on line 2, which do not fit --decimal"):
-        read_table(write("size,label\n1.5,a\n2.5,b\n"), decimal=",")
+    assert read_table(write("size,label\n1.5,a\n2.5,b\n"), decimal=",").X["size"][0] == 1.5
+    with pytest.raises(DstuiError, match=r"do not fit --decimal ',', so '2\.125' on line 3"):
+        read_table(write("size,label\n1.5,a\n2.125,b\n"), decimal=",")
 
 
 @pytest.mark.parametrize(

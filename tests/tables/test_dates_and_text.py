@@ -104,6 +104,8 @@ def test_one_format_for_the_time_and_the_input(with_column, cells, date_format, 
 def test_counted_times_have_one_unit(with_column):
     table = with_column(["44582400000", "-152582400000", "978307200000"], date="extra")
     assert table.X["extra"].dt.year.unique().tolist() == [1971, 1965, 2001]
+    table = with_column(["1706659201", "253402300799"], date="extra")
+    assert table.X["extra"].dt.year.unique().tolist() == [2024, 9999]
     with pytest.raises(DstuiError, match="two formats"):
         with_column(["1706659201", "1707004801000", "1707004802000"], date="extra")
 

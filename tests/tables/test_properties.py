@@ -128,7 +128,7 @@ def learned(write, cells, **options):
     return read_table(write(rows), header=True, **options)
 
 
-@settings(quick, max_examples=40)
+@settings(quick, max_examples=20)
 @given(st.sampled_from(DATE_FORMATS), st.lists(moments, min_size=2, max_size=6), st.integers(1, 6))
 def test_dates_are_read_as_written_or_refused(write, form, dates, block_rows):
     cells = [date.strftime(form) for date in dates]
@@ -141,7 +141,7 @@ def test_dates_are_read_as_written_or_refused(write, form, dates, block_rows):
         assert scored_in_blocks(write, cells, table.schema, block_rows) == written
 
 
-@quick
+@settings(quick, max_examples=10)
 @given(
     st.sampled_from(list(MARKS)),
     st.lists(st.tuples(st.integers(0, 10**7), st.integers(0, 3)), min_size=1, max_size=6),

@@ -110,12 +110,7 @@ def mostly_distinct(values: pd.Series) -> bool:
 def _numbers(cells: pd.Series, grid: Grid) -> Numbers:
     mark = grid.stated_mark(str(cells.name))
     numbers = read_numbers(cells, grid.decimal_mark, stated=mark)
-    if grid.decimal and not is_numeric(numbers) and is_numeric(read_numbers(cells)):
-        raise DstuiError(
-            f"{about(cells)}has numbers such as {first_of(numbers.words)}, which do not fit "
-            f"--decimal '{mark}'. Leave that out or, if they are codes, "
-            f"use {flag('nominal', cells.name)}."
-        )
+    numbers.check_mark(mark if is_numeric(numbers) else None)
     return numbers
 
 

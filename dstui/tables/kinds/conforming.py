@@ -186,6 +186,7 @@ class Conformer:
         """All blocks read a cell such as 1,234 alike, or the file is refused."""
         mark, stated = self._mark or self._likely_mark(grid), grid.stated_mark(str(cells.name))
         numbers = read_numbers(cells, mark, self._trained, stated)
+        numbers.check_mark(stated)
         marked = cells[numbers.values.notna() & matches(cells, ".*[.,].*")]
         if stated or marked.empty:
             return numbers

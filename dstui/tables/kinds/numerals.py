@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.errors import DstuiError
 from dstui.tables.cells import GAP_WORDS, QUIET_GAPS, TEXT, matches, plain_numbers
 from dstui.tables.schema import Style
-from dstui.tables.wording import Notes
+from dstui.tables.wording import Notes, about, first_of
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
 DRESSED = (
@@ -59,6 +60,13 @@ class Numbers(NamedTuple):
     def readable(self) -> int:
         return int(self.values.count()) + len(self.infinite)
 
+    def check_mark(self, stated: str | None) -> None:
+        if stated and len(self.open_cells):
+            raise DstuiError(
+                f"{about(self.values)}has numbers that do not fit --decimal '{stated}', so "
+                f"{first_of(self.open_cells)} could be read in two ways. Write all with one mark."
+            )
+
     def note(self, notes: Notes, cure: str = "", *, name_unit: bool = True) -> None:
         role = "thousands" if self.style.has_thousands_marks else "decimal"
         doubt = f"{{column}} has {{first}}, read with a {role} mark."
@@ -77,11 +85,11 @@ def read_numbers(
     learned: Style | None = None,
     stated: str | None = None,
 ) -> Numbers:
-    """A `stated` decimal mark holds for every cell. `mark` decides only where the column's own
-    cells leave it open; with None, whichever mark they have is decimal. Numbers with another unit
+    """`mark` decides only where the column's own cells leave it open; with None, whichever mark
+    they have is decimal. A `stated` mark decides whatever they show. Numbers with another unit
     than the `learned` or the usual one are words."""
     none, mark, unit = cells.iloc[:0], stated or mark, (learned and learned.unit) or None
-    is_plain = mark == "." or not matches(cells, r".*\..*" if stated else MAYBE_THOUSANDS).any()
+    is_plain = mark == "." or not matches(cells, MAYBE_THOUSANDS).any()
     with suppress(pa.ArrowInvalid):  # the usual column, in one call; a few cells fail sooner
         pa.array(cells.head(100)).cast(pa.float64())
         read = np.array(pa.array(cells).cast(pa.float64()))
@@ -123,18 +131,15 @@ def _dressed(
     has_point, has_comma = ~np.isnan(point), ~np.isnan(comma)
     needs_point, needs_comma = (has_point & ~has_comma).any(), (has_comma & ~has_point).any()
     is_open = has_point & has_comma & (point != comma)
-    if is_stated:
-        point, is_open = comma if mark == "," else point, np.zeros_like(is_open)
-        has_comma = np.zeros_like(has_comma)
+    if is_stated and is_open.any():
+        against = has_point & ~has_comma if mark == "," else has_comma & ~has_point
+        is_open &= counts[against].sum() > 0.02 * counts[is_open].sum()  # more than a few slips
     elif needs_point != needs_comma:
         mark, is_open = "," if needs_comma else ".", np.zeros_like(is_open)
     elif mark is None and is_open.any():
         mark = "," if matches(digits[is_open], ".*,.*").any() else "."
     read = np.where(has_comma & ((mark == ",") | ~has_point), comma, point)
-    plain = plain_numbers(
-        text.mask(matches(text, r".*\..*")) if is_stated and mark == "," else text
-    )
-    read = np.where(np.isnan(read), plain, read)
+    read = np.where(np.isnan(read), plain_numbers(text), read)
     units = units.where(~np.isnan(read), "")
     if unit is None:
         rows = pd.Series(counts * ~np.isnan(read)).groupby(units.to_numpy()).sum()
