@@ -15,7 +15,7 @@ from dstui.examples import EXAMPLES
 COMMANDS = {
     "inspect": ("show how a table is read", "sales.csv --target churned --drop id"),
     "build": ("build the history and print the regions", "glass -o glass.dstui"),
-    "route": ("find which priced answer or test each row needs", "vendors --costs vendors.toml"),
+    "route": ("find which priced answer or test each row needs", "clinic --costs clinic.toml"),
     "report": ("print a saved run, or write it as HTML", "glass.dstui -o glass.html"),
     "predict": ("score new rows with a saved run", "glass.dstui new.csv -o scored.csv"),
     "check": ("check that a saved run still holds on new rows", "glass.dstui new.csv"),

@@ -6,7 +6,6 @@ from itertools import chain
 from dstui import engine
 from dstui.cli.commands.shared import dataset_and_plan
 from dstui.cli.flags.building import ranking_plan
-from dstui.cli.flags.ranking import has_time_preference
 from dstui.cli.output import Result, watching
 from dstui.errors import DstuiError
 from dstui.files import check_output
@@ -34,11 +33,6 @@ def execute(args: Namespace, workers: Workers) -> Result:
             raise DstuiError("The table has no column to rank. Keep one besides the class.")
         if args.measure:
             ranking = ranker.measure(ranking, monitor)
-    if ranking.rows and not has_time_preference(args):
-        notes.append(
-            f"This is for 100 examples, the default. For the table's own size, give --examples "
-            f"{ranking.rows}."
-        )
     if args.write_knowledge:
         write_knowledge(ranker.learned(ranking), args.write_knowledge)
         notes.append(f"Wrote {args.write_knowledge}. Give it to --knowledge with another table.")
