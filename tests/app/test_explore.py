@@ -153,6 +153,8 @@ async def test_time_is_a_third_tab():
         assert "2024-04-30 to" in user.words
         await user.press("p")
         assert "Accuracy over time" in user.screen
+        run = user.session.run
+        assert f"{run.history.names[run.insight.best]} at its lowest" in user.screen
 
 
 @in_loop

@@ -11,7 +11,8 @@ REGION = (
     "them (Merz, Dynamic Learning Bias Selection). A new row's region needs no label."
 )
 RULES = (
-    "A rule turns the models' answers into one. SAM takes the majority. CVM takes the model that "
-    "is best overall. DS takes the best in the row's region. DW blends them all, with more weight "
-    "for those that did well in similar regions."
+    "A rule turns the models' answers into one. The vote (SAM in the paper) takes the majority. "
+    "The best single model (CVM) is the one that is best overall. Best in the region (DS) takes "
+    "the best in the row's region. The blend (DW) uses them all, with more weight for those that "
+    "did well in similar regions."
 )

@@ -10,6 +10,7 @@ from dstui.reports.explore.sentences import by_cost
 from dstui.reports.explore.slices import Slice, moment_text
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.safe_text import spoken
+from dstui.reports.sheet import percent
 from dstui.runs.run import Run
 
 _MOST_POINTS = 2_000
@@ -57,15 +58,20 @@ def scatter(run: Run, rows: Integers, title: str, across: int, up: int) -> Plot:
 
 
 def time_plot(run: Run, periods: Sequence[Slice], model: int | None = None) -> Plot:
-    """The leading models, and this `model`."""
+    """The model to use, this `model`, and the leading ones."""
     times = run.dataset.training.times
     assert times is not None
     starts = [moment_text(run, times[run.history.table_rows[p.rows]].min()) for p in periods]
     ranked = np.argsort(-run.history.weighted_accuracy, kind="stable").tolist()
-    shown = list(dict.fromkeys([ranked[0], ranked[0] if model is None else model, *ranked]))
-    series = [
-        Series(run.history.names[j], range(len(periods)), [p.standing.accuracy[j] for p in periods])
-        for j in shown[:_MOST_SERIES]
-    ]
+    best = run.insight.best
+    series = []
+    for j in list(dict.fromkeys([best, best if model is None else model, *ranked]))[:_MOST_SERIES]:
+        name, shares = run.history.names[j], [p.standing.accuracy[j] for p in periods]
+        labels = [""] * (len(periods) - 1) + [name]
+        if j == best:
+            worst = int(np.argmin(shares))
+            labels[worst] = f"{name} at its lowest, {percent(shares[worst])}"
+        series.append(Series(name, range(len(periods)), shares, labels=labels))
+    series.reverse()  # the model to use is drawn on top, and labelled first
     x, y = Axis(str(run.dataset.time), names=starts), Axis(f"right{by_cost(run)}", percent=True)
     return Plot("Accuracy over time, on rows later than those learned from", x, y, series)

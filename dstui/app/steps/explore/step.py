@@ -74,10 +74,11 @@ class ExploreStep(Step):
 
     def panes_in_view(self, offered: list[str]) -> list[str]:
         """A narrow screen has the ranking beside the regions, or all of the columns' panes."""
-        theirs = self._subsets.pane_ids()
-        if self.app.size.width >= _NARROW:
-            return offered
-        return theirs if self.pane_id in theirs else [p for p in offered if p != "measured"]
+        theirs, is_narrow = self._subsets.pane_ids(), self.app.size.width < _NARROW
+        if self.pane_id in theirs:
+            return theirs if is_narrow else offered
+        waiting = ("measured", "values") if is_narrow else ("values",)  # for Tab to reach them
+        return [pane for pane in offered if pane not in waiting]
 
     def show(self) -> None:
         run, on_subsets = self.results.run, self.owner_of(self.pane_id) is self._subsets
