@@ -34,7 +34,7 @@ def wrong_rows_viewer(run: Run) -> Viewer:
 
 
 def models_viewer(run: Run) -> Viewer:
-    note = "Weight is the model's mean say in the blend (DW). Alone counts rows that only it got right."
+    note = "Weight is a model's mean say in the blend. Alone counts rows that only it got right."
     return Viewer(heat_maps.contributions_sheet(run), note)
 
 

@@ -10,11 +10,13 @@ from textual.binding import Binding
 
 from dstui.app.dialogs.dialog import Dialog
 from dstui.app.dialogs.form import Field, Form
+from dstui.app.dialogs.viewer import Viewer
 from dstui.app.widgets.bars import KeyBar
 from dstui.app.widgets.heights import Stack
 from dstui.app.widgets.note import Note
 from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import DstuiError
+from dstui.insight.segments import Segment
 from dstui.reports import by_group
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Sheet, figure, percent, text
@@ -38,6 +40,15 @@ def column_form(run: Run, accept: Callable[[str], None]) -> Form:
 
     field = Field("Column", run.by[-1] if run.by else "", _HELP, complete=complete)
     return Form("How do the models serve each group of rows?", [field], chosen)
+
+
+def asked_viewer(run: Run, segment: Segment) -> Viewer:
+    return Viewer(by_group.asked_sheet(run, segment), _key(run))
+
+
+def _key(run: Run) -> str:
+    key = by_group.group_key(run)
+    return key if run.history.costs is None else f"{key} Costs play no part here."
 
 
 class GroupsViewer(Dialog):
@@ -78,7 +89,7 @@ class GroupsViewer(Dialog):
         status = f"model {self._at + 1} of {len(self._models)}"
         self._table.show(by_group.group_sheet(run, column, model), status=status)
         self._bars.show(self._caught(model))
-        words = by_group.group_sentence(run, column, model), by_group.group_key(run)
+        words = by_group.group_sentence(run, column, model), _key(run)
         self.query_one(Note).say(*words)
         self.on_resize()
 

@@ -6,7 +6,8 @@ from dstui.app.steps.glossary import REGION
 _PANES = ("regions", "models")
 _LIST = (
     "Follow is the model to use, unless another, in green, clearly beats it there; any means that "
-    "all give the same answer. Right is the share of those rows that it got right while they were "
+    "all give the same answer, and unclear that it may be wrong as often as right. "
+    "Right is the share of those rows that it got right while they were "
     "held out. With costs set, a row counts as much as getting it wrong would cost. Regions in "
     "which only weak models dissent share a line. z zooms to every region and every model: green "
     "is high, red is low, * marks the best, and Left and Right show more models."
@@ -30,7 +31,7 @@ GUIDE = Guide(
         Key("s", "turn_tab", "Switch between regions, segments and time", "segments", _PANES),
         Key("b", "by_group", "Show figures by group: for each sex, say", "by group", _PANES),
         Key("a", "ask", "Ask about the rows that meet a condition", "ask", _PANES),
-        Key("m", "measures", "Show recall and precision on rows you asked about", "more", _PANES),
+        Key("m", "measures", "Show recall and precision on rows you asked about", "recall", _PANES),
         Key("d", "only('disputed')", "List only disputed exact patterns", "disputed", _PANES),
         Key("v", "view", "Show the paper's view, or the held-out one", "paper's view", _PANES),
         Key("p", "plot", "Draw these rows among the others, or plot time", "plot", _PANES),

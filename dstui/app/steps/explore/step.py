@@ -11,7 +11,7 @@ from dstui.app.messages import Message, OpenOver, ShowEvidence, ShowTour, Tell
 from dstui.app.state.jobs import Job, Jobs
 from dstui.app.state.session import Results, Session
 from dstui.app.steps.explore import dialogs
-from dstui.app.steps.explore.groups import GroupsViewer, column_form
+from dstui.app.steps.explore.groups import GroupsViewer, asked_viewer, column_form
 from dstui.app.steps.explore.guide import GUIDE
 from dstui.app.steps.explore.pages import (
     OVER_TIME,
@@ -29,7 +29,6 @@ from dstui.app.steps.subsets.panes import SubsetsPanes
 from dstui.app.widgets.heights import Stack
 from dstui.app.widgets.table.pane import TablePane
 from dstui.insight.segments import Segment
-from dstui.reports.by_group import asked_sheet, group_key
 from dstui.reports.explore.plots import time_plot
 from dstui.reports.findings import Finding
 from dstui.reports.sheet import Sheet
@@ -39,6 +38,7 @@ from dstui.settings import GRANULARITIES
 _VIEW = Job("view", of_results=True)
 _NARROW = 120
 _TAKEN_WIDTH = 112  # on a wide screen, by the list of regions and the panes beside it
+_TAKING_TURNS = {"only('disputed')", "ask", "view", "by_group", "measures"}  # in the footer
 _PATTERN_FILTER = "A class, disputed, overruled, or both: disputed Yes. Empty for all."
 _TEXT_FILTER = "Lines that contain this text. Leave it empty for all."
 
@@ -102,12 +102,16 @@ class ExploreStep(Step):
             return "" if place.view else self._next_tab(run).lower()
         if key.action == "view" and place.view == "paper":
             return "held-out view"
-        # The footer has no room for all of these keys.
-        offered = ["only('disputed')", "ask", "view"] if place.view else ["by_group", "view"]
-        if not place.view and place.tab == SEGMENTS:
-            offered = ["ask", "measures" if self._asked_segment() else "by_group"]
-        is_optional = key.action in ("only('disputed')", "ask", "view", "by_group", "measures")
-        return "" if is_optional and key.action not in offered else key.hint
+        return "" if key.action in _TAKING_TURNS - self._offered_here() else key.hint
+
+    def _offered_here(self) -> set[str]:
+        place, run = self._place, self.results.run
+        if place.view:
+            return {"only('disputed')", "ask", "view"}
+        by_column = "by_group" if run and run.by_choices else ""
+        if place.tab == SEGMENTS:
+            return {"ask", "measures" if self._asked_segment() else by_column}
+        return {by_column, "view" if place.tab == REGIONS else "ask"}
 
     def shared_hints(self) -> list[tuple[str, str]]:
         return [("Esc", "regions")] if self._place.view and self.pane is self._table else []
@@ -167,7 +171,7 @@ class ExploreStep(Step):
 
     def action_measures(self) -> None:
         if (run := self.results.run) and (segment := self._asked_segment()):
-            self.app.push_screen(Viewer(asked_sheet(run, segment), group_key(run)))
+            self.app.push_screen(asked_viewer(run, segment))
         else:
             self.send(Tell("This is for rows that you ask about. Press a, and type a condition."))
 
