@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from dstui.reports.bars import Bar
-from dstui.reports.sheet import Column, percent
+from dstui.reports.emphasis import faint
+from dstui.reports.sheet import Column, figure, percent
 
 
 def bare_percent(share: float) -> str:
@@ -67,6 +68,11 @@ def bars(
 
     ends = show(scale[0]), show(scale[1])
     return Column(title, lambda row: _known(estimates[row]), show, bar=bar, ends=ends, **options)
+
+
+def numbered(numbers: Any, **options: Any) -> Column:
+    """The colon keeps a number apart from a text that starts with one."""
+    return figure("#", numbers, lambda number: faint(f"{number}:"), **options)
 
 
 def _known(value: Any) -> Any:

@@ -11,7 +11,7 @@ from dstui.reports.emphasis import faint, good, joined, styled
 from dstui.reports.explore import heat_maps, sentences
 from dstui.reports.explore.slices import Slice
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
-from dstui.reports.visual_columns import bars, heat
+from dstui.reports.visual_columns import bars, heat, numbered
 from dstui.runs.run import Run
 
 _MANY_MODELS = 6
@@ -91,7 +91,7 @@ def follow_sheet(
     ]
     if numbers:
         first = [own[0] if len(own) == 1 else None for own in numbers]
-        columns.insert(0, figure("#", first, str))
+        columns.insert(0, numbered(first))
     if len(names) > 1:
         columns.append(text("Follow", [_whom(run, *pair) for pair in pairs]))
     picture: Sequence[Column] = []

@@ -35,8 +35,8 @@ def heat_map(
 
 
 def model_columns(run: Run, slices: Sequence[Slice], *, whole_names: bool = True) -> list[Column]:
-    """The best models first. A star marks the best of each line, where they differ."""
-    names, overall = run.history.names, run.history.weighted_accuracy
+    """The model to use, and then the best first. A star marks the best of each line, where they differ."""
+    names, overall = run.history.names, _precedence(run)
     shares = np.array([s.standing.accuracy for s in slices]).reshape(len(slices), len(names))
     starred = np.zeros(shares.shape, dtype=bool)
     for i, one in enumerate(slices):
@@ -85,7 +85,7 @@ def standing_sheet(
     The model to follow, if given, stands `first`.
     """
     standing, overall, best = one.standing, run.history.weighted_accuracy, run.insight.best
-    order = standing.order(overall)
+    order = standing.order(_precedence(run))
     if first is not None:
         order = np.r_[first, order[order != first]]
     if one.model is not None and one.model != order[0]:  # it stays in view, in the last line
@@ -130,6 +130,12 @@ def contributions_sheet(run: Run) -> Sheet:
         figure("Alone", run.history.alone_right[order]),
     ]
     return Sheet(f"What each model adds{by_cost(run)}", sheet.n_rows, [*sheet.columns, *added])
+
+
+def _precedence(run: Run) -> Floats:
+    """For ties: the one model to use, and then by accuracy on all rows."""
+    accuracy = run.history.weighted_accuracy
+    return np.asarray(accuracy + (np.arange(len(accuracy)) == run.insight.best))
 
 
 def _best_first(overall: Floats) -> Integers:

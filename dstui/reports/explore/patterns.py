@@ -12,7 +12,7 @@ from dstui.reports.explore.model_names import nicknames
 from dstui.reports.explore.sentences import by_cost
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, span, text
-from dstui.reports.visual_columns import bars, heat
+from dstui.reports.visual_columns import bars, heat, numbered
 from dstui.runs.run import Run
 from dstui.selection.regions import FEW_ROWS, Regions
 from dstui.selection.voting import named
@@ -34,7 +34,7 @@ def patterns_sheet(run: Run, regions: Regions, shown: Integers | None = None) ->
         return np.argsort(values, kind="stable")
 
     columns = [
-        figure("#", numbers, str, order=rising(numbers)),
+        numbered(numbers, order=rising(numbers)),
         Column(
             _ANSWERS,
             lambda i: _said(regions, numbers[i], [*labels, NO_ANSWER], list(names)),

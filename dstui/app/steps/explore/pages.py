@@ -12,7 +12,8 @@ from dstui.reports.explore import follow, heat_maps, patterns, slices
 from dstui.reports.explore.sentences import by_cost, typical_sentence
 from dstui.reports.explore.slices import Slice
 from dstui.reports.findings import specialist_sentence
-from dstui.reports.sheet import Sheet, figure
+from dstui.reports.sheet import Sheet
+from dstui.reports.visual_columns import numbered
 from dstui.runs.run import Run
 from dstui.selection.regions import Regions
 
@@ -87,7 +88,7 @@ class SlicesPage:
         if self.zoomed:
             heading = {REGIONS: "When", SEGMENTS: "Segment", OVER_TIME: "Period"}[self.tab]
             sheet = heat_maps.heat_map(run, self.slices, self.tab, heading, whole_names=True)
-            first = [figure("#", range(len(numbers)), str)] if numbers else []
+            first = [numbered(range(len(numbers)))] if numbers else []
             return replace(sheet, columns=[*first, *sheet.columns], frozen=2 + len(first))
         if self.tab == SEGMENTS:
             segments = [*run.asked_segments, *run.insight.segments]
