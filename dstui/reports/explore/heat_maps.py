@@ -35,7 +35,7 @@ def heat_map(
 
 
 def model_columns(run: Run, slices: Sequence[Slice], *, whole_names: bool = True) -> list[Column]:
-    """The model to use, and then the best first. A star marks the best of each line, where they differ."""
+    """A star marks the best of each line, where the models differ."""
     names, overall = run.history.names, _precedence(run)
     shares = np.array([s.standing.accuracy for s in slices]).reshape(len(slices), len(names))
     starred = np.zeros(shares.shape, dtype=bool)
