@@ -72,8 +72,6 @@ async def test_a_rare_class_gets_a_call_list_of_the_tables_own_rows():
         await user.press("enter")
         assert all(word in user.words for word in ("held-out", "serial", "Chance of fail ▼"))
         assert re.search(r"The top \d+ rows \(\d+%\) hold 7\d% of the \d+ with", user.words)
-        await user.press("e")
-        await user.answer("calls")
         await user.press("c")
         await user.answer("2.5")
         assert "whole number of rows" in user.words
@@ -86,6 +84,12 @@ async def test_a_rare_class_gets_a_call_list_of_the_tables_own_rows():
         on_screen = re.findall(r"(\d+) .*(part \d+x)", user.screen)
         await user.press("e")
         await user.answer("twelve")
+        await user.press("c")
+        await user.answer("")
+        await user.press("e")
+        await user.answer("calls")
+        await user.press("c")
+        await user.answer("12")
         await user.press("B", "m")
         await user.answer("LOGISTIC")
         assert "by logistic" in user.words

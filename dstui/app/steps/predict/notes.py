@@ -15,7 +15,7 @@ def of_predictions(
     """Trouble first, then the row under the cursor, then the list as a whole."""
     said = ["" if row is None else page.row_sentence(row)]
     if isinstance(page, CallList):
-        said += [page.held_sentence(), page.reasons_sentence()]
+        said += [page.reasons_sentence(), page.held_sentence()]
     elif page.sought is not None:
         said.append(page.ranking_sentence() + " c sets a capacity.")
     warnings = page.listing.warnings
