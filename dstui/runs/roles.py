@@ -30,8 +30,6 @@ _TELLING_WORDS = {
     *("lgbm", "lightgbm", "xgb", "xgboost", "catboost", "boosting", "forest", "rf", "tree"),
     *("logistic", "logit", "logreg", "lr", "svm", "knn", "mlp", "nn"),
 }
-# How far beyond chance a column with an ordinary name must agree with the class.
-_CLOSE_AGREEMENT = 0.45
 
 
 class Likely(NamedTuple):
@@ -63,13 +61,13 @@ def table_for(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
     possible = [name for name in _possible_answers(build, names) if name != chosen]
     possible = [name for name in possible if not find_name(name, reading.drop)]
     table, passed = read(possible), list[str]()
-    while chosen is None and (twins := _likelier_classes(table, possible)):
+    while chosen is None and (twins := _likelier_classes(table, possible)) is not None:
         passed.append(_class_of(table))
-        table = read(possible := [*possible, passed[-1]])
+        table = read(possible := [*possible, passed[-1]]) if twins else table
         if _class_of(table) not in twins:
             raise DstuiError(
                 f"{quoted(passed[-1])} seems to be a model's answer, not the class. Name the "
-                f"class, as in {flag('target', twins[-1])}."
+                f"class, as in {flag('target', twins[-1] if twins else 'COLUMN')}."
             )
     located, guessed = locate(table, build, reading), _class_of(table)
     actual = [name for name in names if name in (*located.columns, *passed)]
@@ -113,7 +111,7 @@ def _possible_answers(build: BuildSettings, names: list[str]) -> list[str]:
     return possible
 
 
-def _likelier_classes(table: Table, answers: list[str]) -> list[str]:
+def _likelier_classes(table: Table, answers: list[str]) -> list[str] | None:
     """If the guessed class is itself a prediction, the other columns that hold the same classes.
 
     It is one if it is named so, or if it is just what one of the `answers` says, and they are not.
@@ -137,19 +135,14 @@ def _likelier_classes(table: Table, answers: list[str]) -> list[str]:
         for name in numbers
     )
     if not (words_of(guessed) & ANSWER_WORDS or paired or follows_answers(guessed)):
-        return []
+        return None
     others = [name for name in table.X if sample.is_classes(name)]
     twins = [name for name in others if len(set(sample.classes(name)) - {NO_CLASS}) > 1]
     if words_of(guessed) & ANSWER_WORDS:
         return twins
-    return [name for name in twins if _agrees(sample, name) and not follows_answers(name)]
-
-
-def _agrees(sample: Sample, column: str) -> bool:
-    answers, y = sample.classes(column), sample.y
-    counts = [np.bincount(c[c != NO_CLASS], minlength=len(sample.labels)) for c in (answers, y)]
-    chance = counts[0] @ counts[1] / len(y) ** 2
-    return bool((answers == y).mean() - chance > _CLOSE_AGREEMENT * (1 - chance))
+    if any(words_of(name) & ANSWER_WORDS for name in twins) and not follows_answers(guessed):
+        return None
+    return [name for name in twins if sample.agrees(name) and not follows_answers(name)] or None
 
 
 def _model_in(sample: Sample, column: str) -> tuple[Likely, bool]:
@@ -177,5 +170,5 @@ def _model_in(sample: Sample, column: str) -> tuple[Likely, bool]:
             fine = len(np.unique(shares)) > 10
             likely = bool(telling or (calibrated and fine and np.ptp(means) > 0.2))
             return Likely(column, (column,), labels[positive]), likely
-    likely = sample.is_classes(column) and (telling or _agrees(sample, column))
+    likely = sample.is_classes(column) and (telling or sample.agrees(column))
     return Likely(column, (column,)), likely

@@ -59,6 +59,7 @@ def advice(error):
         (THREE, "confidence(keep)|confidence(scrap)|confidence(trim)", "confidence"),
         (THREE, ".pred_keep|.pred_scrap|.pred_trim", ".pred"),
         (THREE, "grade_keep_PREDICTION|grade_scrap_PREDICTION|grade_trim_PREDICTION", None),
+        (THREE, "P_gradekeep|P_gradescrap|P_gradetrim", "P"),
         (THREE, "prob0|prob1|prob2", "prob"),
         (THREE, "u|v|w", "u,v,w"),
         (THREE, "u|v|w", "m: trim=w, keep=u, scrap=v"),
@@ -108,6 +109,8 @@ def test_a_model_that_knows_nothing_is_not_taken_for_one_out_of_order():
         ("prediction_label", "prediction_score", "prediction"),
         ("label", "score", "score"),
         ("llm", "llm_confidence", "llm"),
+        ("predicted_grade", "confidence", "confidence"),
+        ("verdict", "certainty", "verdict"),
         ("x", "z", "m: label=x, confidence=z"),
     ],
 )
@@ -135,6 +138,20 @@ def test_a_last_column_that_is_the_models_answer_is_not_the_class(name):
     frame["risk"], frame[name] = chances[:, 1], winners(chances, TWO)
     made = dataset(frame, "risk", target="auto", positive="scrap")
     assert (made.target, made.training.coded.schema.names) == ("grade", ("mass", "shade"))
+
+
+def test_a_true_class_called_label_stays_the_class_beside_a_prediction():
+    frame, chances = graded(TWO)
+    frame = frame.rename(columns={"grade": "label"})
+    frame["prediction"], frame["score"] = winners(chances, TWO), chances.max(axis=1)
+    assert dataset(frame, "score", target="auto").target == "label"
+
+
+def test_an_answer_that_is_spelled_unlike_any_other_column_is_not_the_class_either():
+    frame, chances = graded(TWO)
+    frame["y_score"], frame["y_pred"] = chances[:, 1], chances.argmax(axis=1)
+    with pytest.raises(DstuiError, match="--target"):
+        dataset(frame, "y_score", target="auto", positive="1")
 
 
 def test_inputs_that_a_model_merely_follows_stay_inputs():

@@ -149,6 +149,9 @@ class Finder:
         own = [c for c, rest in suffixes(name, free).items() if self._is_role(rest)]
         if column is None:
             pool = list(suffixes(name, free))
+            shares = [other for other in pool if sample.is_shares(other)]
+            if len(shares) > 1 and sample.add_up(shares):
+                own = [other for other in pool if other in own or other in shares]
             if not own:
                 raise unknown("column", name, self._names)
             return self._among(name, own, others=pool)
@@ -298,26 +301,38 @@ class Finder:
         return ImportedModel.of(name, {column: positive})
 
     def _label_beside(self, column: str, free: list[str]) -> str | None:
-        """The column of labels that is named as this one is, but for its role."""
-        place, owner = self._names.index(column), without_roles(column)
+        """The column of labels that is named as this one is, but for its role. A bare confidence
+        also goes with a neighbour that is often right."""
+        sample, owner = self._sample, self._owner(column)
         alike = [
             name
             for name in free
             if name != column
-            and without_roles(name) == owner
-            and (self._sample.is_classes(name) or (owner and not self._sample.is_numbers(name)))
+            and self._owner(name) == owner
+            and (sample.is_classes(name) or (owner and not sample.is_numbers(name)))
         ]
-        return min(alike, key=lambda name: abs(self._names.index(name) - place), default=None)
+        lowest = np.nanmin(sample.numbers(column)) * len(self._labels)
+        if not alike and not owner and (words_of(column) & CONFIDENCE_WORDS or lowest >= 1):
+            near = (name for name in free if self._apart(name, column) == 1)
+            alike = [name for name in near if sample.is_classes(name) and sample.agrees(name)]
+        return min(alike, key=lambda name: self._apart(name, column), default=None)
+
+    def _owner(self, column: str) -> list[str]:
+        target = words_of(self._sample.target)
+        return [word for word in without_roles(column) if word not in target]
+
+    def _apart(self, first: str, second: str) -> int:
+        return abs(self._names.index(first) - self._names.index(second))
 
     def _numbers_beside(self, label: str, free: list[str]) -> list[str]:
         """Such as prediction_score beside prediction_label. Without a word in common, the number
         must also rise with being right, or it may be a measurement called score."""
-        sample, owner = self._sample, without_roles(label)
+        sample, owner = self._sample, self._owner(label)
         alike = [
             name
             for name in free
-            if without_roles(name) == owner
-            and words_of(name) & NUMBER_WORDS
+            if words_of(name) & NUMBER_WORDS
+            and self._owner(name) in ([owner, []] if self._apart(name, label) == 1 else [owner])
             and (sample.is_numbers(name) or words_of(name) & CONFIDENCE_WORDS)
         ]
         right = (sample.classes(label) == sample.y).astype(int)

@@ -60,7 +60,7 @@ def locate(table: Table, build: BuildSettings, reading: ReadSettings | None = No
         elif one.file:
             answers, notes[one.name] = _from_file(one, table, build, reading)
             cells = pd.concat(
-                [cells.drop(columns=answers.columns, errors="ignore"), answers], axis=1
+                [answers, cells.drop(columns=answers.columns, errors="ignore")], axis=1
             )
             of_files[one.name] = list(answers.columns)
     joined = [name for columns in of_files.values() for name in columns]

@@ -16,6 +16,7 @@ _SPELLINGS = 200
 _FEWEST_ROWS = 3
 # Rounding makes ties at the threshold.
 _CLEAN_CUT = 0.998
+_CLOSE_AGREEMENT = 0.45
 
 
 class Sample:
@@ -61,6 +62,13 @@ class Sample:
             return len(others) <= 2 * len(self.labels)
         zero_or_one = set(np.nan_to_num(read_shares(spellings))) <= {0, 1}
         return not len(others) or (len(others) <= 2 and not zero_or_one)
+
+    def agrees(self, column: str) -> bool:
+        """Whether its classes are the true ones far more often than by chance."""
+        answers, y, n = self.classes(column), self.y, len(self.labels)
+        counts = [np.bincount(side[side != NO_CLASS], minlength=n) for side in (answers, y)]
+        chance = counts[0] @ counts[1] / len(y) ** 2
+        return bool((answers == y).mean() - chance > _CLOSE_AGREEMENT * (1 - chance))
 
     def add_up(self, columns: Iterable[str]) -> bool:
         """Whether they make 1 in nearly every row that has them."""

@@ -24,7 +24,8 @@ def siblings_of(sample: Sample, model: ImportedModel, free: Sequence[str]) -> se
     reach = _NEARBY + len(sample.labels)
     near = [n for n in free if any(abs(place[n] - place[c]) <= reach for c in model.columns)]
     own = suffixes(model.name, free)
-    named = [name for name in free if name in own or words_of(name) & ROLE_WORDS]
+    telling = ROLE_WORDS | words_of(sample.target)
+    named = [name for name in free if name in own or words_of(name) & telling]
     found = {n for n, rest in own.items() if words_of(rest) and words_of(rest) <= ROLE_WORDS}
     found |= {model.name}.intersection(free if len(model.by_class) > 1 else ())
     label = model.column_of(LABEL)
