@@ -138,6 +138,7 @@ CATALOGUE = {
             "max_iter": _SOLVER_STEPS,
         },
         max_rows=20_000,
+        grown={20_000: {"max_rows": 100_000}},
     ),
     "lda": Entry(
         "LDA",

@@ -62,6 +62,8 @@ def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
             jobs=n_jobs,
         )
         work += f", roughly {duration(seconds)}"
+        if any(spec.can_grow(rows) for spec in plan.learners):
+            work += " or more"
     return f"{work}. Enter builds the history of which learner gets which row right."
 
 
