@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dstui.arrays import Integers, Mask
+from dstui.arrays import Floats, Integers, Mask
 from dstui.tables.coding import Coded
 
 # Fewer repeats than this share of every class cannot move a figure.
@@ -61,7 +61,7 @@ class Repeats:
 
     @cached_property
     def natural_share(self) -> float:
-        """Where rows repeat by nature, they also come within one column of each other.
+        """Where rows repeat by nature, they also come with another class, or one column apart.
 
         A neighbour counts by the odds that it would have had the row's own value in that column,
         so one that differs in a fine measurement counts for little.
@@ -69,13 +69,14 @@ class Repeats:
         repeated = self.firsts[np.bincount(self.of_row) > 1]
         repeated = repeated[:: len(repeated) // _SAMPLE_ROWS + 1]
         distinct = np.flatnonzero(~pd.Series(self._hashes).duplicated())
-        natural = np.zeros(len(repeated), dtype=bool)
-        for column in range(self.coded.values.shape[1]):
-            cells = self._cells(column)
+        labelled = ~pd.Series(self._hashes + _hashed(self.y, -1)).duplicated()
+        natural = _occurrences(self._hashes[repeated], self._hashes[labelled]) > 1
+        for columns in _facts(self.coded.values[distinct[:_SAMPLE_ROWS]]):
+            cells = np.sum([self._cells(column) for column in columns], axis=0, dtype=np.uint64)
             rest = self._hashes - cells
             neighbours = _occurrences(rest[repeated], rest[distinct]) - 1
-            if column in self.coded.texts:
-                natural |= (neighbours > 0) & _are_phrases(self.coded.texts[column][repeated])
+            if (texts := self.coded.texts.get(columns[0])) is not None:
+                natural |= (neighbours > 0) & _are_phrases(texts[repeated])
             elif neighbours.any():
                 same = _occurrences(cells[repeated], cells[distinct])
                 natural |= neighbours * same > _TWINS * (len(distinct) - same)
@@ -100,6 +101,25 @@ def copy_groups(coded: Coded, y: Integers) -> Integers | None:
     """Groups that keep the copies of a row in one fold. None if rows repeat only by nature."""
     repeats = Repeats(coded, y)
     return repeats.of_row if repeats.include_copies else None
+
+
+def _facts(values: Floats) -> list[list[int]]:
+    """Columns that cannot change alone: the indicators of one category, or a code and its name."""
+    facts: dict[bytes, list[int]] = {}
+    taken, indicators = np.ones(len(values), dtype=bool), list[int]()
+    for i, column in enumerate(values.T):
+        cells, distinct = pd.factorize(column, use_na_sentinel=False)
+        is_on = column == distinct.max()
+        if len(distinct) == 2 and not (taken & is_on).any():
+            indicators.append(i)
+            taken |= is_on
+            continue
+        is_telling = 2 * len(distinct) < len(cells)  # any two fine measurements part rows alike
+        key = cells.tobytes() if is_telling else b"%d" % i
+        indicators = facts.setdefault(key, [])
+        indicators.append(i)
+        taken = is_on if len(distinct) == 2 else np.ones(len(values), dtype=bool)
+    return list(facts.values())
 
 
 def _hashed(values: NDArray[np.generic], column: int) -> Hashes:

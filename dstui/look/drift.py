@@ -13,6 +13,7 @@ from dstui.tables.coding import Coded
 
 SAMPLE_ROWS = 6_000
 _FEWEST_ROWS, _FOLDS = 100, 3
+_PERIODS = 30
 _MOST_FEATURES, _LANDMARKS, _MOST_VALUES, _WORD_BUCKETS = 200, 120, 20, 100
 # A drift matters from this rise in the squared error: a share of that error, and of guessing's.
 _RISE, _RISE_OF_GUESSING = 0.05, 0.02
@@ -45,16 +46,21 @@ class DriftTest:
     def __init__(self, coded: Coded, y: Integers, groups: Integers | None) -> None:
         self._features, self._groups = _features(coded), groups
         self._truth = np.eye(int(y.max()) + 1, dtype=np.float32)[y]
-        units = np.arange(len(y)) if groups is None else pd.factorize(groups)[0]
-        # Each fold learns from about as many rows as those in time do.
-        self._at_random = self._errors(Folds((units % 4)[None], 4))
+        self._values = coded.values
 
     def under(self, times: Floats) -> Drift | None:
         folds = folds_in_time(times, self._groups) if len(times) >= _FEWEST_ROWS else None
         if folds is None:
             return None
         rows, everyone = folds.held_out_rows, Evidence(np.ones(len(times)), self._groups)
-        in_time, at_random = self._errors(folds), self._at_random
+        features, units = self._features, np.arange(len(times))
+        if _tell_the_time(self._values[np.argsort(times, kind="stable")]):
+            features = np.column_stack([features, _by_period(features, times)])
+        if self._groups is not None:
+            units = pd.factorize(self._groups)[0]
+        # With four, each learns from about as many rows as a fold in time does.
+        at_random = self._errors(features, Folds((units % 4)[None], 4))
+        in_time = self._errors(self._features, folds)
         later, usual = in_time[rows].mean(), at_random.mean()
         # Later rows may need their contemporaries to be learned, or be harder for any model.
         unlearned = everyone.rows(rows).estimate((in_time - at_random)[rows])
@@ -65,19 +71,36 @@ class DriftTest:
         least = max(_RISE * usual, _RISE_OF_GUESSING * self._truth.var(axis=0).sum())
         return Drift(float(usual), float(later), bool(is_sure and later - usual >= least))
 
-    def _errors(self, folds: Folds) -> Floats:
+    def _errors(self, features: Floats, folds: Folds) -> Floats:
         errors = np.zeros(len(self._truth))
         for seen, held in folds.splits():
             if not len(seen):
                 continue
-            known, truth = self._features[seen], self._truth[seen]
+            known, truth = features[seen], self._truth[seen]
             centre, shares = known.mean(axis=0), truth.mean(axis=0)
             known -= centre
             gram = (known.T @ known).astype(float) + 3 * np.eye(known.shape[1])
             weights = np.linalg.solve(gram, known.T @ (truth - shares))
-            chances = ((self._features[held] - centre) @ weights + shares).clip(0, 1)
+            chances = ((features[held] - centre) @ weights + shares).clip(0, 1)
             errors[held] = ((chances - self._truth[held]) ** 2).sum(axis=1)
         return errors
+
+
+def _tell_the_time(in_order: Floats) -> bool:
+    """Whether some column hardly changes from one row to the next, as a price or a month does."""
+    filled = np.nan_to_num(in_order)
+    steps = np.abs(np.diff(filled, axis=0)).mean(axis=0)
+    at_random = np.abs(filled - np.random.default_rng(0).permutation(filled)).mean(axis=0)
+    return bool((steps < at_random / 2).any())
+
+
+def _by_period(features: Floats, times: Floats) -> Floats:
+    """What trees and neighbours learn from such a column, and a regression would not."""
+    age = pd.Series(times).rank(pct=True).to_numpy()[:, None]
+    periods = np.ceil(age * _PERIODS) == np.arange(1, _PERIODS + 1)
+    first = features[:, : min(features.shape[1] - min(len(times), _LANDMARKS), _PERIODS)]
+    turning = [first * np.cos(np.pi * k * age) / (2 * k) for k in (1, 2)]
+    return np.column_stack([periods, *turning]).astype(np.float32)
 
 
 def _features(coded: Coded) -> Floats:

@@ -75,6 +75,14 @@ def test_rows_that_repeat_by_nature_stay():
     assert copy_groups(code(frame.iloc[:, :-1]), pd.factorize(frame["class"])[0]) is None
 
 
+def test_they_stay_when_their_categories_are_spread_over_columns():
+    frame = cases(1_000).assign(kind=lambda f: f["a"].round().astype(str))[["town", "plan", "kind"]]
+    spread = pd.get_dummies(frame, dtype=int)
+    y = ((frame["town"] > "q") ^ (frame["plan"] == "u")).to_numpy(int)
+    assert copy_groups(code(spread), y) is None
+    assert copy_groups(code(pd.concat([frame, frame.add_suffix("_name")], axis=1)), y) is None
+
+
 def test_like_rows_of_other_days_or_of_one_named_group_stay():
     frame = pd.concat([cases().assign(day=day) for day in ("2024-01-01", "2024-01-02")])
     assert len(looked(frame).kept) == 800
@@ -177,6 +185,13 @@ def test_a_date_becomes_the_time_only_if_later_rows_do_worse():
     assert looked(dated(2), time=False).moments is None
     assert looked(dated(2).rename(columns={"day": "birth_date"})).moments is None
     assert [looked(dated(0, seed)).plan.build.time for seed in range(5)] == [False] * 5
+
+
+def test_spells_that_a_column_lets_models_memorise_are_a_drift():
+    rng, spell = np.random.default_rng(0), np.arange(1_500) // 50
+    frame = dated(0).assign(weather=rng.normal(size=30)[spell].round(2))
+    frame["class"] = np.where(rng.normal(size=30)[spell] + frame["a"] > 0, "A", "B")
+    assert looked(frame).plan.build.time == "day"
 
 
 def test_of_several_dates_the_user_chooses():
