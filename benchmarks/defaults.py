@@ -139,6 +139,11 @@ def cost(frame: pd.DataFrame, rows: int, pool: str) -> dict:
     return {"Look, s": looking, "Build, s": building, "Ratio": looking / building}
 
 
+def show(rows: dict) -> None:
+    if rows:
+        print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_string(), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in "oversample", "copy", "repeat", "leak", "cost":
@@ -163,13 +168,9 @@ def main() -> None:
         traps["leak"] = partial(leaking, frame_of(given), column)
     if args.drift:
         traps["drift"] = drifting
-    for rows in (
-        {name: trap(make, args) for name, make in traps.items()},
-        {Path(given).name: honest(given, args.pool) for given in args.honest},
-        {n: cost(frame_of(args.cost), n, args.pool) for n in args.rows} if args.cost else {},
-    ):
-        if rows:
-            print(pd.DataFrame.from_dict(rows, orient="index").round(3).to_string(), flush=True)
+    show({name: trap(make, args) for name, make in traps.items()})
+    show({Path(given).name: honest(given, args.pool) for given in args.honest})
+    show({n: cost(frame_of(args.cost), n, args.pool) for n in args.rows if args.cost})
 
 
 if __name__ == "__main__":
