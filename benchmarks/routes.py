@@ -13,6 +13,10 @@ random to meet a spend; a route's plain mean is of what that spend really gets, 
 # Short form: --help
 
 import argparse
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from itertools import combinations, permutations
@@ -25,7 +29,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict, train_test_split
 from sklearn.preprocessing import OneHotEncoder, SplineTransformer
 
-from dstui import build_run
 from dstui.decide.route.learn import learn_routes
 from dstui.decide.route.sources import Inputs, Source, open_to, price_of, sources_of
 from dstui.prices import priced, read_prices
@@ -271,9 +274,11 @@ def made(n_priced: int, n_rows: int = 8_000) -> Case:
 
 
 def speed(yardstick: Path, tables: list[Path]) -> None:
-    started = time.process_time()
-    build_run(yardstick, n_jobs=1)
-    build = time.process_time() - started
+    with tempfile.TemporaryDirectory() as empty:  # so that no earlier fit is reused
+        command = [sys.executable, "-m", "dstui", "build", yardstick, "--jobs", "1", "--json"]
+        homes = {f"XDG_{kind}_HOME": empty for kind in ("CACHE", "DATA", "STATE")}
+        subprocess.run(command, env=os.environ | homes, check=True, capture_output=True)
+    build = os.times().children_user + os.times().children_system
     print(f"A default build of {yardstick.stem}: {build:.1f} CPU s")
     cases = {f"{n} priced columns": made(n) for n in (4, 30)}
     for name, case in (cases | {path.stem: Case.read(path) for path in tables}).items():

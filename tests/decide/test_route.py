@@ -237,6 +237,19 @@ def test_with_shuffled_labels_nothing_is_bought(seed):
     assert summary(routes, route)[-1] == "Nothing that has a price is clearly worth buying."
 
 
+def test_a_gain_that_is_only_rounding_buys_nothing():
+    case = vendors(0, 200)
+    splits = learn._splits(case.y, Stakes(), 0)
+    given = case.inputs, case.table.schema, case.y, 3, case.sources, Stakes(), [np.arange(200)]
+    own = study.Study(study.Problem(*given, lambda: None), np.arange(200), splits)
+    list(own.try_sets())
+    assert search.Search(own, Monitor()).fixed(11)
+    for held in [(0,), (1,), (0, 1)]:
+        losses = own.trials[()].losses - 1e-6
+        own.trials[held] = dataclasses.replace(own.trials[held], losses=losses)
+    assert not search.Search(own, Monitor()).fixed(11)
+
+
 def test_dear_mistakes_are_avoided_and_counted():
     def made(seed, n):
         frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(n, 2)), columns=["age", "x"])

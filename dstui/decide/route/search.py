@@ -73,7 +73,8 @@ class Search:
         self._worth = self._unit * (MOVE_WORTH[0] + MOVE_WORTH[1] * self._n)
         self._sets = sorted(study.trials, key=lambda held: (len(held), held))
         gains = [study.trials[()].losses - study.trials[held].losses for held in self._sets]
-        if not any(self._is_clear(gain, TO_BUY_AT_ALL) for gain in gains):
+        # Judges that all fall back on the class shares differ by rounding, which is no gain.
+        if not any(gain.sum() > 1 and self._is_clear(gain, TO_BUY_AT_ALL) for gain in gains):
             self._sets = [()]
         self._prices = {held: price_of(held, problem.sources) for held in self._sets}
         self._onward = {held: _next_larger(held, self._sets) for held in self._sets}
