@@ -10,7 +10,7 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Estimate, Evidence
 from dstui.insight.choice import SHIPPING_DOUBT
 from dstui.insight.conditions import Where, rows_where
-from dstui.insight.inquiry import DOUBT, LEAST_POINTS, Inquiry, Suspicion, can_search
+from dstui.insight.inquiry import LEAST_POINTS, Inquiry, Suspicion, can_search
 from dstui.insight.insight import Insight
 from dstui.insight.sample import Sample
 from dstui.stored import stored
@@ -19,6 +19,8 @@ from dstui.workers.threads import one_thread
 _MOST_HARMS = 2
 # A harm is measured from zero, not from the lead elsewhere, and so takes more rows to show.
 _SMALL_TABLE = 12_000
+# Several challengers share it, though not in full, since they err on the same rows.
+_HARM_DOUBT = 0.012
 _POWER = 0.8
 
 
@@ -67,7 +69,7 @@ def challenges(
         insight.history.evidence.rows(rows),
         insight.overall.right[rows, insight.baseline],
     )
-    harms = _harms(insight, rows, right, theirs, evidence)
+    harms = _harms(insight, rows, right, theirs, evidence, _HARM_DOUBT / len(names) ** 0.5)
     doubt, found = SHIPPING_DOUBT / max(1, len(names)), []
     for name, ours, its_harms in zip(names, right.T, harms, strict=True):
         plain = evidence.estimate(ours - theirs)
@@ -97,7 +99,12 @@ def challenges(
 
 
 def _harms(
-    insight: Insight, rows: Integers, right: Floats, theirs: Floats, evidence: Evidence
+    insight: Insight,
+    rows: Integers,
+    right: Floats,
+    theirs: Floats,
+    evidence: Evidence,
+    doubt: float,
 ) -> list[list[Harm]]:
     harms: list[list[Harm]] = [[] for _ in right.T]
     table = insight.coded.rows(rows)
@@ -107,7 +114,9 @@ def _harms(
     losses = [theirs - ours for ours in right.T]
     # Beside a lead elsewhere, a loss stands out more than it does beside zero.
     suspicions = [
-        Suspicion(loss, evidence.mean(loss) < 0, partial(_is_harm, loss, evidence), _MOST_HARMS)
+        Suspicion(
+            loss, evidence.mean(loss) < 0, partial(_is_harm, loss, evidence, doubt), _MOST_HARMS
+        )
         for loss in losses
     ]
     with one_thread():
@@ -122,6 +131,6 @@ def _harms(
     return harms
 
 
-def _is_harm(loss: Floats, evidence: Evidence, inside: Mask, _: Mask) -> bool:
+def _is_harm(loss: Floats, evidence: Evidence, doubt: float, inside: Mask, _: Mask) -> bool:
     gap = evidence.rows(inside).estimate(loss[inside])
-    return bool(gap.is_above_zero(DOUBT) and gap.mean >= LEAST_POINTS / 3)
+    return bool(gap.is_above_zero(doubt) and gap.mean >= LEAST_POINTS / 3)

@@ -14,7 +14,7 @@ _SIMPLEST_FIRST = (
     *("spline_logistic", "oblique_tree", "class_mixture", "hybrid_tree", "knn", "vdm_neighbours"),
     *("boosting", "random_forest", "extra_trees", "kernel_ridge", "svm", "neural_network"),
 )
-SHIPPING_DOUBT = 0.02
+SHIPPING_DOUBT = 0.015
 """The chance of replacing the model in use by one of its equals."""
 _TIE_POINTS = 0.01
 _TIE_BRIER = 1.03
