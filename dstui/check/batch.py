@@ -18,6 +18,8 @@ from dstui.tables.new_rows import type_new_rows
 from dstui.tables.schema import Schema
 from dstui.tables.table import Table
 
+_MISSING = "is missing from the table"
+
 
 @dataclass(frozen=True, eq=False)
 class Batch:
@@ -45,6 +47,12 @@ def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers | None = None) 
     rows, unreadable = _leniently(answers.joined(grid), training.new_rows_schema)
     rows = replace(rows, warnings=rows.warnings + answers.warnings())
     for model in training.imported:
+        if all(unreadable.get(column) == _MISSING for column in model.columns):
+            unreadable = {
+                name: why for name, why in unreadable.items() if name not in model.columns
+            }
+            unreadable[model.name] = f"{_MISSING}, and no file of that model's answers was given"
+            continue
         try:
             if not unreadable.keys() & set(model.columns):
                 read_imported([model], rows.X, training.labels, rows.lines)
@@ -70,7 +78,7 @@ def _leniently(grid: Grid, schema: Schema) -> tuple[Table, dict[str, str]]:
         try:
             type_new_rows(grid, schema.columns([i]))
         except DstuiError as error:
-            unreadable[name] = f"cannot be read. {error}" if source else "is missing from the table"
+            unreadable[name] = f"cannot be read. {error}" if source else _MISSING
             cells[source or name] = pd.Series("", cells.index, dtype=cells.dtypes.iloc[0])
     return type_new_rows(replace(grid, cells=cells), schema), unreadable
 

@@ -102,6 +102,8 @@ def test_the_command_takes_a_models_answers_from_their_file(tmp_path, capsys):
     run = build_run(table, target="sale", predictions=answers, id="ref", positive="yes")
     run.save(saved := str(tmp_path / "calls.dstui"))
     table, answers, new = write("march", 1)
+    assert main(["check", saved, table, "--json"]) == 1
+    assert "no file of that model's answers" in json.loads(capsys.readouterr().out)["verdict"]
     assert main(["check", saved, table, "--predictions", answers, "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["models"][0]["accuracy"] == ((new["ours"] > 0.5) == (new["sale"] == "yes")).mean()

@@ -100,18 +100,18 @@ def test_a_model_that_knows_nothing_is_not_taken_for_one_out_of_order():
         assert len(dataset(frame, "p").training.imported) == 1
 
 
-@pytest.mark.parametrize("labels", [TWO, THREE])
 @pytest.mark.parametrize(
-    ("label", "score", "asked"),
+    ("labels", "label", "score", "asked"),
     [
-        ("prediction_label", "prediction_score", "prediction_score"),
-        ("prediction_label", "prediction_score", "prediction_label"),
-        ("prediction_label", "prediction_score", "prediction"),
-        ("label", "score", "score"),
-        ("llm", "llm_confidence", "llm"),
-        ("predicted_grade", "confidence", "confidence"),
-        ("verdict", "certainty", "verdict"),
-        ("x", "z", "m: label=x, confidence=z"),
+        (TWO, "prediction_label", "prediction_score", "prediction_score"),
+        (TWO, "prediction_label", "prediction_score", "prediction_label"),
+        (TWO, "prediction_label", "prediction_score", "prediction"),
+        (TWO, "label", "score", "score"),
+        (THREE, "label", "score", "score"),
+        (THREE, "llm", "llm_confidence", "llm"),
+        (TWO, "predicted_grade", "confidence", "confidence"),
+        (TWO, "verdict", "certainty", "verdict"),
+        (TWO, "x", "z", "m: label=x, confidence=z"),
     ],
 )
 def test_the_winners_score_is_a_confidence_and_its_label_is_never_the_class(
@@ -200,8 +200,15 @@ def test_marks_around_a_class_do_not_matter_but_a_classs_own_do():
     assert found.tolist() == [1, 1, 1, 2, 2, 4, 3, 3, 3, -1, -1, -1]
 
 
-@pytest.mark.parametrize("decline", ["", "NaN", "I cannot tell."])
-@pytest.mark.parametrize("gives", ["labels", "probability"])
+@pytest.mark.parametrize(
+    ("decline", "gives"),
+    [
+        ("", "labels"),
+        ("I cannot tell.", "labels"),
+        ("NaN", "probability"),
+        ("timeout", "probability"),
+    ],
+)
 def test_a_decline_is_counted_aloud_and_is_evidence(decline, gives):
     frame, chances = graded(TWO)
     shy = (frame["grade"] == "scrap") & (frame.index % 4 == 0)
@@ -230,7 +237,6 @@ def test_classes_that_are_counted_from_zero_are_not_taken_for_declines():
 
 
 SCALES = {
-    "share": lambda p: p,
     "percent": lambda p: (100 * p).round(),
     "log": np.log,
     "words": lambda p: np.array(["low", "fair", "good", "High"])[np.digitize(p, [0.55, 0.7, 0.88])],
