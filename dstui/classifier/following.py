@@ -16,6 +16,7 @@ from dstui.errors import DstuiError, counted, listed
 from dstui.learners import prepare
 from dstui.selection.history import DECLINED
 from dstui.selection.imported import read_imported, unanswered
+from dstui.tables.coding import Coded
 from dstui.tables.table import Table
 
 Fetch = Callable[[str, pd.DataFrame], Any]
@@ -37,6 +38,19 @@ class Follower:
     @property
     def priced_columns(self) -> list[str]:
         return [name for source in self._sources for name in self.columns_of(source)]
+
+    def as_if_bought(self, rows: Table) -> Coded:
+        """The inputs, with known rows' values where none was bought, so that no gap seems odd."""
+        new, known = self._pool.inputs_of(rows), self._training.coded.values
+        dear = [i for source in self._sources for i in source.columns]
+        values, donors = (
+            new.values.copy(),
+            np.random.default_rng(0).integers(len(known), size=len(new)),
+        )
+        values[:, dear] = np.where(
+            np.isnan(values[:, dear]), known[donors][:, dear], values[:, dear]
+        )
+        return replace(new, values=values)
 
     def answers(self, rows: Table, fetched: Mask | None = None) -> Answers:
         """A source that was `fetched` for a row counts as bought, even if it came back empty."""

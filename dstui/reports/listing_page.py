@@ -1,5 +1,6 @@
 """Every row's prediction on screen, in the file's order or by the chance of one class."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.errors import counted
 from dstui.reports.emphasis import Styled, bad, strong, styled
+from dstui.reports.predictions import route_columns, waiting_sentence
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
 from dstui.runs.calls import classes_by_interest
@@ -27,8 +29,7 @@ class ListingPage:
     def __init__(self, run: Run, listing: Listing, sought: int | None) -> None:
         self.run, self.listing, self.sought = run, listing, sought
         answers = self.answers = listing.answers
-        assert answers.regions is not None
-        self._regions = answers.regions
+        self._regions: Any = answers.regions
         self._labels = run.dataset.labels
 
     def chance_title(self, c: int) -> str:
@@ -54,16 +55,21 @@ class ListingPage:
             columns.append(text("Actual", labels[listing.actual]))
         if self._caught is not None:
             columns.append(figure("Caught", self._caught, percent))
-        if self._weak:
-            columns.append(Column("Weak", lambda row: "yes" if self._weak_of(row) else ""))
-        names = self.run.insight.region_names
-        columns.append(Column("When the models…", lambda row: names[self._regions[row]]))
+        if (answers := self.answers).asked is not None:
+            columns += route_columns(answers.asked, answers.spent, answers.next)
+        else:
+            if self._weak:
+                columns.append(Column("Weak", lambda row: "yes" if self._weak_of(row) else ""))
+            names = self.run.insight.region_names
+            columns.append(Column("When the models…", lambda row: names[self._regions[row]]))
         title = f"{listing.name}: {counted(len(listing), 'row')}"
         if listing.own_rows is not None:
             title += " of its own, with held-out answers"
         return Sheet(title, len(listing), columns)
 
     def row_sentence(self, row: int) -> Styled:
+        if self.answers.asked is not None:
+            return styled("{}", waiting_sentence(Counter(self.answers.next)))
         listing, insight = self.listing, self.run.insight
         answer, region = self.answers.classes[row], self._regions[row]
         chance = percent(self.answers.chances[row, answer])

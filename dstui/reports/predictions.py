@@ -8,6 +8,7 @@ import pandas as pd
 from dstui.decide.answers import Answers
 from dstui.errors import counted, listed
 from dstui.insight.records import answer_columns
+from dstui.reports.route_page import price
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Document, Sheet, figure, percent, text
 from dstui.runs.run import Run
@@ -18,8 +19,11 @@ def answers_of(run: Run, rows: Table, answers: Answers) -> pd.DataFrame:
     """The answers, with each row's line and the names of its broad region and weak segments."""
     insight, columns = run.insight, answer_columns(run.insight, answers)
     weak = {n: insight.text_of(s) for n, s in enumerate(insight.segments) if s.kind == "weak"}
-    columns["broad_region_name"] = [insight.region_names[i] for i in columns["broad_region"]]
-    columns["weak_segments"] = [[weak[i] for i in own if i in weak] for own in columns["segments"]]
+    if answers.regions is None:
+        columns["broad_region_name"] = columns["weak_segments"] = columns["broad_region"]
+    else:
+        columns["broad_region_name"] = [insight.region_names[i] for i in answers.regions]
+        columns["weak_segments"] = [[weak[i] for i in own if i in weak] for own in answers.segments]
     return pd.DataFrame(columns | {"line": rows.lines.to_numpy()})
 
 
@@ -38,6 +42,11 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
         figure("Line", answers["line"].to_numpy(), str),
         text("Prediction", answers["prediction"].to_numpy()),
         figure("Confidence", answers["confidence"].to_numpy(), percent),
+    ]
+    if "asked" in answers:
+        columns += route_columns(*(answers[name].to_numpy() for name in ("asked", "spent", "next")))
+        return Sheet(f"Predictions for {name}", len(answers), columns)
+    columns += [
         text("Broad region", answers["broad_region_name"].to_numpy()),
         text("Pattern", answers["match"].to_numpy(), optional=2),
         figure("Rows", answers["support"].to_numpy(), optional=2),
@@ -62,6 +71,22 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
         referred = answers["to_person"].to_numpy()
         columns.insert(3, Column("To", lambda i: "person" if referred[i] else ""))
     return Sheet(f"Predictions for {name}", len(answers), columns)
+
+
+def route_columns(asked: Any, spent: Any, wanted: Any) -> list[Column]:
+    return [
+        text("Get next", wanted),
+        figure("Spent", spent, price),
+        Column("Asked", lambda row: ", ".join(asked[row])),
+    ]
+
+
+def waiting_sentence(wanted: Mapping[str | None, int]) -> str:
+    """From how many rows want each source next."""
+    waiting = [f"{name} for {counted(rows, 'row')}" for name, rows in wanted.items() if name]
+    if not waiting:
+        return "Every row is settled."
+    return f"Get {listed(waiting, 6)}, and predict again. Their answers are the best so far."
 
 
 def predictions_export(
@@ -90,9 +115,12 @@ def exported(
 ) -> dict[str, pd.Series]:
     """The input columns as typed, then `more` and the answers, under names of their own."""
     added = {name: pd.Series(values) for name, values in more.items()}
-    added |= dict(answers_of(run, rows, answers).drop(columns="segments").items())
-    for name in "models", "weak_segments":
+    found = answers_of(run, rows, answers).drop(columns="segments")
+    added |= {str(n): cells for n, cells in found.items() if n == "next" or cells.notna().any()}
+    for name in added.keys() & {"models", "weak_segments", "asked"}:
         added[name] = added[name].map("; ".join)
+    if "next" in added:
+        added["next"] = added["next"].fillna("")
     if "to_person" in added:
         added["to_person"] = added["to_person"].map({True: "yes", False: "no"})
     for label, chances in zip(run.dataset.labels, answers.chances.T, strict=True):

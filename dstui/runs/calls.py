@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.errors import unknown
+from dstui.decide.route.policy import ROUTE
+from dstui.errors import DstuiError, unknown
 from dstui.names import find_name
 from dstui.progress import Monitor
 from dstui.runs.listing import Listing
@@ -64,6 +65,11 @@ def choose_calls(
     run: Run, listing: Listing, rows: Table | None, sought: int, capacity: int, monitor: Monitor
 ) -> Calls:
     """`rows` are those of the listing, or None for the run's own. Ties keep the file's order."""
+    if listing.rule == ROUTE:
+        raise DstuiError(
+            "A call list compares rows that have every source, and a route leaves some unbought. "
+            "Fill them in, and use --rule dw."
+        )
     best = _likeliest(listing.answers.chances[:, sought], capacity)
     called = listing.rows(best)
     if rows is None:

@@ -1,6 +1,7 @@
 """dstui predict: new rows, scored with a saved run a block at a time."""
 
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -10,18 +11,25 @@ import pandas as pd
 from dstui.arguments import one_of
 from dstui.cli.flags import reading
 from dstui.cli.output import Result, say
+from dstui.decide.route.policy import ROUTE
 from dstui.errors import DstuiError, counted
 from dstui.files import check_output, spoken_path
 from dstui.progress import Monitor
 from dstui.reports.call_list import CallList
-from dstui.reports.predictions import answers_of, exported, predictions_of, predictions_sheet
+from dstui.reports.predictions import (
+    answers_of,
+    exported,
+    predictions_of,
+    predictions_sheet,
+    waiting_sentence,
+)
 from dstui.reports.scored_files import check_name, scored_file
 from dstui.reports.sheet import Sheet
 from dstui.runs.calls import Likeliest, choose_calls, classes_by_interest, named_class
 from dstui.runs.listing import new_listing
 from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import Run, open_run
-from dstui.runs.scoring import Scorer
+from dstui.runs.scoring import Scorer, ready_for_route
 from dstui.tables.formats.opening import read_blocks
 from dstui.tables.new_rows import NewRows
 from dstui.tables.settings import ReadSettings
@@ -39,19 +47,21 @@ def execute(args: Namespace, workers: Workers) -> Result:
         raise DstuiError(f"--top cannot be {args.top}. Give the number of rows to keep, 1 or more.")
     if args.positive is not None and args.top is None:
         raise DstuiError("--positive is the class that --top ranks by. Add --top N.")
-    run = open_run(args.run, trust=args.trust)
+    run = opened(args)
     scorer = Scorer(run, asked_rule(args, run))
     asked = ReadSettings(args.table, **reading.file_options(args))
     reader = NewRows(run.dataset.training.new_rows_schema)
-    given = NewAnswers(run.dataset.training, args.predictions, args.id or run.plan.build.id)
-    blocks = (reader.of_cells(given.joined(grid)) for grid in read_blocks(asked, given.known))
+    routed, row_id = scorer.rule == ROUTE, args.id or run.plan.build.id
+    given = NewAnswers(run.dataset.training, args.predictions, row_id, unasked=routed)
+    grids = map(given.joined, read_blocks(asked, given.known))
+    blocks = (reader.of_cells(ready_for_route(run, grid) if routed else grid) for grid in grids)
 
     def noticed() -> list[str]:
         return reader.warnings() + given.warnings() + scorer.warnings()
 
     if args.top:
         return _call_list(args, run, scorer, blocks, noticed)
-    shown, listed, count = [], [], 0
+    shown, listed, count, wanted = [], [], 0, Counter[str | None]()
     with scored_file(args.output) if args.output else nullcontext() as write:
         for rows in blocks:
             answers = scorer.score(rows)
@@ -62,11 +72,13 @@ def execute(args: Namespace, workers: Workers) -> Result:
             if not count or not (write or args.json):
                 shown.append(answers_of(run, rows, answers))
             count += len(rows.X)
+            wanted.update(answers.next if routed else ())
         warnings = noticed()  # an error here leaves no file
     sheet = predictions_sheet(rows.name, pd.concat(shown, ignore_index=True))
     if args.output:
         sheet = _written(args.output, sheet, count)
-    return Result({"predictions": listed, "threshold": scorer.threshold}, [sheet], warnings)
+    said = [waiting_sentence(wanted)] if routed else []
+    return Result({"predictions": listed, "threshold": scorer.threshold}, [sheet, *said], warnings)
 
 
 def _call_list(
@@ -108,6 +120,17 @@ def _written(path: str, sheet: Sheet, count: int) -> Sheet:
         return sheet
     title = f"{sheet.title}: the first {_PRINTED_PREDICTIONS}"
     return replace(sheet, title=title, n_rows=_PRINTED_PREDICTIONS)
+
+
+def opened(args: Namespace) -> Run:
+    run = open_run(args.run, trust=args.trust)
+    if args.spend is None:
+        return run
+    if args.rule or args.model:
+        raise DstuiError(
+            "--spend picks a route, and a rule or a model follows none. Leave out one."
+        )
+    return run.spending(None if args.spend == "auto" else args.spend)
 
 
 def asked_rule(args: Namespace, run: Run) -> str | None:

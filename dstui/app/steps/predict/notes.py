@@ -29,11 +29,9 @@ def of_predictions(
         said.append(good("Check OK") + f": {percent(check.outcome.own.accuracy)} right.")
     elif check and check.forecast:
         said.append(good("Check OK") + f": expect {percent(check.forecast.accuracy)} right.")
-    comparison = answered.run.comparison
-    if comparison and comparison.advised != answered.rule:
-        said.append(
-            f"Compare advises {check_page.rule_title(comparison.advised)}: r switches to it."
-        )
+    run = answered.run
+    if run.advised != answered.rule and not run.routing:
+        said.append(f"The findings advise {check_page.rule_title(run.advised)}: r switches to it.")
     return said + [f"! {warning}" for warning in warnings]
 
 

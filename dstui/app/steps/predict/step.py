@@ -19,6 +19,7 @@ from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.table.pane import TablePane
 from dstui.app.widgets.table.row_order import Arrangement
 from dstui.check.batch import Batch
+from dstui.decide.route.policy import ROUTE
 from dstui.errors import listed
 from dstui.progress import Monitor
 from dstui.reports.call_list import CallList
@@ -85,7 +86,12 @@ class PredictStep(Step):
             return "choose" if key.action == "accept" else ""
         if key.action in ("accept", "rank", "type_row") and self.pane is not self._table:
             return ""
-        return "" if key.action == "accept" and self._answered.rows is None else key.hint
+        return (
+            ""
+            if key.action == "accept"
+            and (self._answered.rows is None or self._answered.rule == ROUTE)
+            else key.hint
+        )
 
     def shared_hints(self) -> list[Hint]:
         return [("e", "export")] if self._answered else []
@@ -107,7 +113,9 @@ class PredictStep(Step):
             tabs = [_TABS[offered] for offered in self.pane_ids()] if checked else []
             pane.set_tabs([] if self.roomy and pane is table else tabs, _TABS[id])
         if answered is None:
-            table.show_menu("open" if sought_class(self._run) is None else "own_rows", busy)
+            table.show_menu(
+                "open" if sought_class(self._run) is None or self._run.routing else "own_rows", busy
+            )
             self.note.say("Each row gets an answer, the chance of each class, and its region.")
             return
         if shown := self._page:
@@ -126,7 +134,7 @@ class PredictStep(Step):
             await self.run_action(self._table.offer)
         elif row is not None and self.pane is self._table:
             run, shown = answered.run, answered.calls or answered
-            if shown.rows is None or shown.listing is None:
+            if shown.rows is None or shown.listing is None or answered.rule == ROUTE:
                 return
             rows = shown.rows
             note = prediction_sentence(
@@ -177,8 +185,8 @@ class PredictStep(Step):
 
     def action_rule(self) -> None:
         if answered := self._answered:
-            comparison, own = self._run.comparison, self._run.plan.build.rule
-            first = [own, comparison.advised] if comparison else [own]
+            own = self._run.plan.build.rule if answered.rows is None else self._run.rule
+            first = [own, self._run.advised]
             turns = list(dict.fromkeys(first + forms.deciders(self._run)))
             after = turns.index(answered.rule) + 1 if answered.rule in turns else 0
             self._answer(lambda: answered.source, turns[after % len(turns)])
@@ -196,7 +204,8 @@ class PredictStep(Step):
         wanted: work.Wanted | None = None,
     ) -> None:
         run, before, self._asked_of = self._run, self._answered, _deciding(self._run)
-        chosen = rule or (before.rule if before else run.plan.build.rule)
+        keeps_rule = before and not (run.routing and before.rows is None)
+        chosen = rule or (before.rule if before and keeps_rule else run.rule)
 
         def answer(monitor: Monitor) -> work.Answered:
             answered = work.answer(run, read(), chosen, monitor)

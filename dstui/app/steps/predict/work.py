@@ -5,6 +5,7 @@ from typing import Literal
 
 from dstui.check.batch import Batch, read_batch
 from dstui.check.checking import Check, check
+from dstui.decide.route.policy import ROUTE
 from dstui.progress import Monitor
 from dstui.reports import check_page
 from dstui.reports.sheet import Sheet
@@ -55,6 +56,7 @@ def read_file(run: Run, path: str) -> Batch:
 
 def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
     if source == "own rows":
+        rule = run.plan.build.rule if rule == ROUTE else rule  # they have every source already
         return Answered(run, source, rule, own_listing(run, rule, monitor))
     if isinstance(source, Batch) and source.unreadable:
         return Answered(run, source, rule)
