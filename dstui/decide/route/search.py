@@ -35,7 +35,7 @@ REAL_SHARE = 0.3
 MOVE_WORTH = (1.0, 0.0002)
 """What a move must save: so many mistakes, and so many more for each row."""
 # In standard errors.
-TO_BUY_AT_ALL = 1.65
+TO_BUY_AT_ALL = 2.0
 TO_MOVE = 1.0
 TO_BRANCH = 0.8
 """Times what luck gives the best of all the conditions tried."""
