@@ -46,9 +46,13 @@ def about(run: Run) -> str:
         f"{dataset.name}: {counted(len(dataset.lines), 'row')} and "
         f"{counted(len(history.names), 'model')}, to predict '{dataset.target}'."
     )
+    return f"{built} {how_held_out(run)}"
+
+
+def how_held_out(run: Run) -> str:
     if not (run.models and run.models.specs):
-        return f"{built} The answers came with the table."
-    return f"{built} {dataset.held_out}".strip()
+        return "The models' answers came with the table, and count as held out."
+    return run.dataset.held_out or "Every figure is from rows that were held out."
 
 
 def leading_picture(run: Run) -> Sheet | Plot:
