@@ -145,19 +145,23 @@ class _Agreement:
         sizes: Sizes,
         doubt: float,
     ) -> "_Agreement":
-        """A batch of one class, or of one segment, agrees less too. So the correlation must be far
-        under that within the classes, and the two must also be further apart."""
+        """A batch of one class, or of one segment, agrees less too. So the two must be further
+        apart than before, and either agree less than within the classes, or be further apart
+        than in any class."""
         if min(sizes.old, sizes.new) <= 3:
             return cls(0, 0, False)
         before, now = _correlation(*old), _correlation(*new)
         means = np.eye(old[0].shape[1])[y]
         means /= means.sum(axis=0).clip(1)
         within = _correlation(*(side - (means.T @ side)[y] for side in old))
-        bound = min(before, max(within, 0)) / 3 - _MARGIN
-        clear = np.arctanh(now) - ndtri(doubt) / (sizes.new - 3) ** 0.5 < np.arctanh(bound)
-        apart = [((a - b) ** 2).sum(axis=1).mean() for a, b in (old, new)]
-        lost = before >= _LEAST_CORRELATION and clear and apart[1] >= _FURTHER * apart[0]
-        return cls(before, now, bool(lost))
+        at_most = np.tanh(np.arctanh(now) - ndtri(doubt) / (sizes.new - 3) ** 0.5)
+        were, are = (((a - b) ** 2).sum(axis=1) for a, b in (old, new))
+        bounds = (max(within, 0), were.mean()), (before, (were @ means).max())
+        lost = any(
+            at_most < min(before, usual) / 3 - _MARGIN and are.mean() >= _FURTHER * apart
+            for usual, apart in bounds
+        )
+        return cls(before, now, lost and before >= _LEAST_CORRELATION)
 
     @property
     def is_reversed(self) -> bool:

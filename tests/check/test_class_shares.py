@@ -91,6 +91,19 @@ def test_without_inputs_the_other_models_show_which_is_reversed():
     assert (changed.name, changed.reason[:28]) == ("b", "contradicts the other models")
 
 
+def test_labels_that_are_joined_to_the_wrong_rows_are_caught():
+    def labelled(seed):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(3, size=400)
+        said = np.where(rng.random(400) < 0.85, y, rng.integers(3, size=400))
+        return pd.DataFrame({"size": rng.normal(3 * y), "ours": said, "sale": y.astype(str)})
+
+    run, new = build_run(labelled(0), target="sale", predictions="ours"), labelled(1)
+    assert checked(run, new)[0].ok
+    assert "correlation" not in verdict(checked(run, new.query("sale == '1'"))[0])
+    assert "other rows" in verdict(checked(run, new.assign(ours=np.roll(new["ours"], 1)))[0])
+
+
 def test_the_command_takes_a_models_answers_from_their_file(tmp_path, capsys):
     def write(stem, seed):
         frame = calls(300, seed).rename_axis("ref")
