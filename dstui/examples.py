@@ -37,3 +37,8 @@ def locate(source: str | Path) -> Path:
     if not path.is_file() and str(source) in bundled:
         return data_folder() / source
     return path
+
+
+def example_prices(source: str) -> str | None:
+    """The costs file that comes with an example."""
+    return None if os.path.isfile(source) else EXAMPLE_PRICES.get(source.lower())

@@ -25,6 +25,7 @@ from dstui.pbe.settings import RankSettings
 from dstui.prices import read_prices
 from dstui.stakes import Stakes
 from dstui.tables.coding import code
+from dstui.tables.frames import as_frame
 from dstui.tables.inputs import checked_frame, checked_labels
 
 
@@ -194,7 +195,7 @@ class BiasSelector(SelectorMixin, BaseEstimator):
         check_is_fitted(self)
         frame = checked_frame(self, X, reset=False)
         selected = frame.iloc[:, self.support_]
-        if isinstance(X, pd.DataFrame):
+        if isinstance(as_frame(X), pd.DataFrame):
             return selected
         return X[:, self.support_] if isinstance(X, np.ndarray) else selected.to_numpy(copy=True)
 

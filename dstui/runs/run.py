@@ -134,7 +134,7 @@ class Run:
         """With a newer ranking of the same table, and the settings that it came from."""
         ranked = replace(
             self.plan,
-            rank=ranking.settings,
+            rank=plan.rank,
             expert=plan.expert,
             knowledge=plan.knowledge,
             costs=plan.costs,

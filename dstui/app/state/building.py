@@ -12,9 +12,9 @@ from dstui.app.state.keeper import Keeper
 from dstui.app.state.loaded import load_table
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
+from dstui.examples import example_prices
 from dstui.learners.pools import check_size
-from dstui.pbe.settings import gamma_for
-from dstui.plan import Plan
+from dstui.prices import read_prices
 from dstui.progress import Monitor
 
 if TYPE_CHECKING:
@@ -38,16 +38,12 @@ class Builder(Keeper):
         session, jobs = self.session, self.jobs
         self.cancel()
         jobs.cancel_all(lambda job: job.long or job is COSTS)
+        if not session.plan.rank.costs and (prices := example_prices(session.plan.reading.source)):
+            session.change(costs=prices, rank=replace(session.plan.rank, costs=read_prices(prices)))
         plan, view, loaded = session.plan, session.view, session.loaded
         if plan.rank.costs and plan.build.spend is None:  # whoever gives a price wants a route
             plan = replace(plan, build=replace(plan.build, spend="auto"))
         session.finished = session.results
-        settings = plan.rank
-        has_choice = ranking or settings.horizon or settings.predict_at
-        by_size = not has_choice and settings.gamma == session.own_gamma
-
-        def sized(rows: int) -> Plan:
-            return replace(plan, rank=replace(settings, gamma=gamma_for(rows))) if by_size else plan
 
         def work(monitor: Monitor) -> Results:
             from dstui import engine
@@ -64,7 +60,7 @@ class Builder(Keeper):
             # The subsets' replay and exact search can wait until the run is on screen.
             run = engine.build(
                 dataset,
-                sized(len(dataset.lines)),
+                plan,
                 context,
                 ranking=ranking,
                 depth="first",
@@ -75,9 +71,6 @@ class Builder(Keeper):
         def done(results: Results) -> None:
             self._arrived(results)
             session.finished, session.build_outcome = None, ""
-            if by_size and results.dataset and session.plan.rank == settings:
-                session.change(rank=sized(len(results.dataset.lines)).rank)
-                session.own_gamma = session.plan.rank.gamma
             if RANK not in jobs.running:
                 self.send(Rank(results.plan, at_once=False))
             if session.same_classes and session.plan.build.miss_costs != plan.build.miss_costs:

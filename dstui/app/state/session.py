@@ -90,8 +90,7 @@ class Session:
     """`plan` is what the next build will do; the results keep the plan that made them.
 
     `finished` is the results from before the build that is running, to return to if it stops.
-    `untrusted` is the learners' classes that only a saved run has named. `own_gamma` is a
-    discount that the user did not choose, so that it gives way to each table's own size.
+    `untrusted` is the learners' classes that only a saved run has named.
     """
 
     plan: Plan

@@ -9,6 +9,7 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.newton import likeliest
 from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
 from dstui.decide.route.sources import Held, Inputs
+from dstui.stored import storable
 
 TREES = 100
 """For all the classes together, since each class takes a tree of its own in a round."""
@@ -17,6 +18,7 @@ PULL = 2.0
 _MOST_BLENDED_CELLS = 30_000
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class Blend:
     """A weight for each member's scores, and an offset for each class."""
@@ -45,6 +47,7 @@ class Blend:
         return np.asarray(odds / (odds @ np.ones(len(self.offsets)))[:, None])
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class Judge:
     """A blend of a regression's weights `line` and of LightGBM's `trees`. Either may be absent."""

@@ -13,6 +13,7 @@ from scipy.optimize import minimize
 
 from dstui.arrays import Floats, Integers
 from dstui.decide.route.sources import Inputs
+from dstui.stored import storable
 
 MOST_VALUES = 24
 TRUST_KNOTS = 8
@@ -31,6 +32,7 @@ SETTLED = 0.02
 """A gain in log likelihood that is not worth another step."""
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class ColumnTerms:
     """A column as numbers: a flag for each of its `values`, or broken lines through `knots`."""
@@ -64,6 +66,7 @@ class ColumnTerms:
         return np.column_stack([cells[:, None] == self.values, *lines, *gaps]).astype(np.float32)
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class ModelTerms:
     """A model's confidence counts by its rank, through broken lines with so many knots.
@@ -87,7 +90,7 @@ class ModelTerms:
         ranks = np.bincount(same, shares) / np.bincount(same)
         return cls(model, confidences, ranks, TRUST_KNOTS, MIX_UP_KNOTS, FLOOR)
 
-    def numbers(self, inputs: Inputs) -> "Said":
+    def numbers(self, inputs: Inputs) -> "AnswerTerms":
         n, _, n_classes = inputs.chances.shape
         answers = inputs.answers[:, self.model].astype(np.intp).clip(-1)
         rank = np.interp(inputs.confidence(self.model), self.confidences, self.ranks)
@@ -100,7 +103,7 @@ class ModelTerms:
             (hats[rows, places], (rows, (answers[rows] + 1) * hats.shape[1] + places)),
             (n, (n_classes + 1) * hats.shape[1]),
         )
-        return Said(
+        return AnswerTerms(
             answers, rank, _hats(rank, self.trust_knots), by_answer, logs.astype(np.float32)
         )
 
@@ -112,7 +115,7 @@ def _hats(rank: Floats, n_knots: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Said:
+class AnswerTerms:
     """What one model said of some rows. `by_answer` is sparse, with hats for each answer."""
 
     answers: Integers
@@ -121,14 +124,16 @@ class Said:
     by_answer: Any
     logs: Floats
 
-    def rows(self, which: Integers) -> "Said":
-        return Said(*(part[which] for part in vars(self).values()))
+    def rows(self, which: Integers) -> "AnswerTerms":
+        return AnswerTerms(*(part[which] for part in vars(self).values()))
 
 
 class Design:
     """The linear map from all the weights, as one vector, to rows × classes of scores."""
 
-    def __init__(self, columns: list[Floats], said: list[Said], n: int, n_classes: int) -> None:
+    def __init__(
+        self, columns: list[Floats], said: list[AnswerTerms], n: int, n_classes: int
+    ) -> None:
         self._shape, m = (n, n_classes), len(said)
         self._plain = np.hstack([np.ones((n, 1), np.float32), *columns])
         # Of two classes, only the second needs a score.

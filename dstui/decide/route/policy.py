@@ -4,29 +4,11 @@ import numpy as np
 
 from dstui.decide.answers import Answers, Poll
 from dstui.decide.policy import Policy
-from dstui.decide.route.judge import Blend, Judge
-from dstui.decide.route.line import ColumnTerms, ModelTerms
-from dstui.decide.route.routes import Point, Route, Routes, Step
-from dstui.decide.route.sources import Inputs, Source
-from dstui.decide.route.steps import Condition, Move
-from dstui.stored import storable, stored
+from dstui.decide.route.routes import Route, Routes
+from dstui.decide.route.sources import Inputs
+from dstui.stored import stored
 
 ROUTE = "route"
-
-for _kind in (
-    Routes,
-    Route,
-    Step,
-    Point,
-    Move,
-    Condition,
-    Source,
-    Judge,
-    Blend,
-    ColumnTerms,
-    ModelTerms,
-):
-    storable(_kind)
 
 
 @stored

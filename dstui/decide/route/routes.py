@@ -11,11 +11,13 @@ from dstui.decide.route.sources import Held, Inputs, Source
 from dstui.decide.route.steps import ALWAYS, Move, Opinion
 from dstui.errors import DstuiError
 from dstui.stakes import Stakes
+from dstui.stored import storable
 
 SETTLED = -1
 """In place of the next source: the row needs no more."""
 
 
+@storable
 @dataclass(frozen=True)
 class Point:
     """A mean price and a held-out accuracy, in which a row counts by the cost of its mistake."""
@@ -26,6 +28,7 @@ class Point:
     interval: tuple[float, float]
 
 
+@storable
 @dataclass(frozen=True)
 class Step:
     """`share` of all rows take it, `stopping` of all rows end with it, and `right` of those are.
@@ -41,6 +44,7 @@ class Step:
     right: float | None
 
 
+@storable
 @dataclass(frozen=True)
 class Route:
     """`accuracy` comes from choosing a route for this spend anew inside each fold."""
@@ -72,6 +76,7 @@ class Followed:
     next: Integers
 
 
+@storable
 @dataclass(frozen=True, eq=False)
 class Routes:
     """The `frontier` is cheapest first, and `default` is a position in it.

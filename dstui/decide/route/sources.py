@@ -7,12 +7,14 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.prices import Priced
+from dstui.stored import storable
 from dstui.tables.coding import Coded
 
 Held = tuple[int, ...]
 """A set of sources: their positions, in rising order."""
 
 
+@storable
 @dataclass(frozen=True)
 class Source:
     """One price for the `models` and `columns` at these positions.

@@ -8,6 +8,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.route.sources import Held
 from dstui.stakes import Stakes
+from dstui.stored import storable
 
 ANSWER = -1
 """In place of a column: the best answer so far."""
@@ -32,6 +33,7 @@ class Opinion:
         return cls(answers, stakes.expected_cost(chances, answers))
 
 
+@storable
 @dataclass(frozen=True)
 class Condition:
     """Whether a column equals `value` or, if not nominal, is at most that. A gap does neither."""
@@ -48,6 +50,7 @@ class Condition:
         return np.asarray(passes == self.holds)
 
 
+@storable
 @dataclass(frozen=True)
 class Move:
     """A row that holds `start`, meets the conditions and has a doubt over `bar` goes on to `end`.

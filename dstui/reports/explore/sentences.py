@@ -117,7 +117,7 @@ def _preference(run: Run, rows: Integers, standing: Standing, better: int, worse
             *(names[better], pair[1], names[worse], pair[3]),
             *(bad(percent(caught[better])), rare.rows, percent(caught[worse])),
         )
-    if standing.intervals[better, 0] <= 0.5:
+    if standing.intervals[better, 0] <= 1 / run.history.n_classes:
         template = "{} ({} right{}) beats {} ({}), but could be as low as {}."
         low = percent(standing.intervals[better, 0])
         return styled(template, *pair[:2], by_cost(run), *pair[2:], low)

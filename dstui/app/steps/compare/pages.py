@@ -16,6 +16,7 @@ from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
 
 RULES_PAGE = "Rules"
+_STEP_WIDTH = 52
 
 
 def pages_of(run: Run, comparison: Comparison) -> dict[str, list[str]]:
@@ -90,7 +91,9 @@ class Pages:
         if routing := run.routing:
             plot = route_page.frontier_plot(routing)
             self._frontier.show(replace(plot, title="Route"), plot.title)
-            self._steps.show(route_page.steps_sheet(routing))
+            self._steps.show(steps := route_page.steps_sheet(routing))
+            long = sum(len(step.sentence) > _STEP_WIDTH for step in routing.route.steps)
+            self._steps.styles.height = steps.n_rows + long + 3
         elif run.challenges:
             sheet = shipping.challenges_sheet(run)
             self._challenges.show(replace(sheet, title="Ship"), status=sheet.title)
