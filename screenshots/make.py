@@ -1,4 +1,4 @@
-"""Drives the real app by its keys, and saves a picture of each step in this folder.
+"""Drives the real app by its keys, and saves the manual's pictures in this folder.
 
 PNG needs the Fira Code font (Debian: fonts-firacode).
 """
@@ -16,43 +16,30 @@ from dstui.app.shell import Shell
 HERE = Path(__file__).resolve().parent
 FONTS = Path("/usr/share/fonts")
 
-# The picture's name, then the keys that lead to it from the one before.
-WALK = [
-    ("1-data", []),
-    ("2-learners", ["enter"]),
-    ("3-findings", ["enter"]),
-    ("4-explore", ["enter"]),
-    ("4-segments", ["s"]),
-    ("4-columns", ["s", "tab", "tab"]),
-    ("5-compare", ["5"]),
-    ("6-predict", ["6", "WAIT", "a"]),
-]
-WIDE = {"4-explore"}
+# For each example: a picture's name, then the keys that lead to it from the one before.
+WALKS = {
+    "election": {"3-findings": ["enter", "enter"], "4-explore": ["enter"]},
+    "penguins": {"4-columns": ["enter", "enter", "enter", "tab", "tab", "tab"]},
+    "clinic": {"5-route": ["enter", "enter", "5"]},
+}
 
 
-async def walk() -> None:
-    app = Shell(Launch())
+async def walk(example: str, pictures: dict[str, list[str]]) -> None:
+    app = Shell(launch_of(parse([example])))
     async with app.run_test(size=(80, 24)) as pilot:
 
-        async def until(condition) -> None:
-            await pilot.pause(0.3)
-            while not condition():
-                await pilot.pause(0.1)
+        async def until_idle() -> None:
+            await pilot.pause(0.5)
+            while app.jobs.running:
+                await pilot.pause(0.5)
             await pilot.pause(0.5)
 
-        def idle() -> bool:
-            return not app.jobs.running
-
-        for name, keys in WALK:
+        await until_idle()
+        for name, keys in pictures.items():
             for key in keys:
-                await (until(idle) if key == "WAIT" else pilot.press(key))
-            await until(idle)
+                await pilot.press(key)
+                await until_idle()
             save(app, name)
-            if name in WIDE:
-                await pilot.resize_terminal(160, 48)
-                await until(idle)
-                save(app, f"{name}-wide")
-                await pilot.resize_terminal(80, 24)
 
 
 def save(app: Shell, name: str) -> None:
@@ -66,4 +53,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CACHE_HOME=home, XDG_CONFIG_HOME=home)
         os.chdir(home)
-        asyncio.run(walk())
+        for example, pictures in WALKS.items():
+            asyncio.run(walk(example, pictures))

@@ -1,11 +1,13 @@
-"""Every example in the README, the docs and the docstrings runs, shortened where it is long."""
+"""Every example in the README, the docs and the docstrings runs, and prints what the page quotes."""
 
 import asyncio
 import doctest
 import re
+import runpy
 import shlex
 import subprocess
 import sys
+import tomllib
 from importlib import import_module
 from pathlib import Path
 
@@ -16,33 +18,40 @@ from dstui.app.state import jobs
 from dstui.cli.main import main
 from dstui.cli.parser import COMMANDS
 from dstui.examples import locate
-from dstui.pbe.knowledge import read_costs, read_knowledge
+from dstui.pbe.knowledge import read_knowledge
 from dstui.workers import choice
 from dstui.workers.base import InProcess
 from tests.app.driver import using
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
-IRIS = str(locate("iris"))
-QUICK = ["--pool", "quick", "--repeats", "1"]
-SHORT_COMMANDS = {"build": QUICK, "compare": QUICK, "reproduce": ["--runs", "1"]}
+PAGES = [ROOT / name for name in ("README.md", "CHANGELOG.md", "data/README.md")]
+PAGES += sorted(ROOT.glob("docs/*.md"))
+SHORT_FORMS = {
+    script: line[1]
+    for script in sorted(ROOT.glob("benchmarks/*.py"))
+    if (line := re.search(r"^# Short form:(.*)", script.read_text("utf-8"), re.M))
+}
+SHORTER = {"merz": ["--runs", "1", "--table", "2"], "desjardins": ["--runs", "1"]}
 
 
-def blocks(language):
-    return [
-        pytest.param(block, id=f"{page.name}-{number}")
-        for page in PAGES
-        for number, block in enumerate(
-            re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
-        )
-    ]
+def name_of(path):
+    return str(path.relative_to(ROOT))
 
 
-def short_form(script):
-    """A benchmark's `# Short form:` line, in which IRIS stands for that table."""
-    line = re.search(r"^# Short form:(.*)", script.read_text(), re.M)
-    assert line, f"{script.name} needs a line '# Short form: ARGS'"
-    return [IRIS if word == "IRIS" else word for word in shlex.split(line[1])]
+def blocks(page):
+    """Each is a language and a text."""
+    return re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.S)
+
+
+def words_of(text):
+    """Without the figures, which may move a little with the libraries' versions."""
+    return " ".join(re.findall(r"[A-Za-z_]+", text))
+
+
+@pytest.fixture(autouse=True)
+def _no_worker_processes(monkeypatch):
+    monkeypatch.setattr(choice, "LocalWorkers", lambda size: InProcess())
+    monkeypatch.setattr(jobs, "start_workers", lambda *_: InProcess())
 
 
 async def open_app(words):
@@ -50,50 +59,68 @@ async def open_app(words):
         assert "[1 Data]" in user.screen
 
 
-def pip_install(words, here):
-    """Into a folder, from this checkout, and without the dependencies that are here already."""
-    source = f"git+file://{ROOT}" if words[-1].startswith("git+") else ROOT
-    if not (ROOT / ".git").exists():
-        source = ROOT
-    options = ["--no-deps", "--no-build-isolation", "--upgrade", "--target", here / "site"]
-    return [sys.executable, "-m", "pip", "install", *options, source]
+def run_line(line):
+    program, *words = shlex.split(line, comments=True)
+    if program == "dstui" and words[0] in COMMANDS:
+        shorter = SHORTER[words[1]] if words[0] == "reproduce" else []
+        assert main(words + shorter) == (1 if line.endswith("# exits with 1") else 0)
+    elif program == "dstui":
+        asyncio.run(open_app(words))
+    elif program == "make":  # make test would run this very test
+        subprocess.run(["make", "--dry-run", "-C", ROOT, *words], check=True)
+    elif program == "pip":
+        assert words == ["install", "."]
+        options = ["--no-deps", "--no-build-isolation", "--target", "site"]
+        subprocess.run([sys.executable, "-m", "pip", "install", *options, ROOT], check=True)
+    else:  # a benchmark, whose tables are not in the project
+        assert ROOT / words[0] in SHORT_FORMS, "it needs a line '# Short form: ARGS'"
+        source = (ROOT / words[0]).read_text("utf-8")
+        assert [word for word in words if word.startswith("--") and word not in source] == []
 
 
-@pytest.mark.parametrize("block", blocks("sh"))
-def test_shell_examples(block, here, monkeypatch):
-    monkeypatch.setattr(choice, "LocalWorkers", lambda size: InProcess())
-    monkeypatch.setattr(jobs, "start_workers", lambda *_: InProcess())
-    for line in block.replace("\\\n", " ").splitlines():
-        program, *words = shlex.split(line, comments=True)
-        program = Path(program).name
-        if program == "dstui" and words and words[0] in COMMANDS:
-            short = SHORT_COMMANDS.get(words[0], []) + ["--table", "2"] * ("merz" in words[:2])
-            assert main(words + short) == 0
-            continue
-        if program == "dstui":
-            asyncio.run(open_app(words))
-            continue
-        if program == "make":  # make test would run this very test
-            command = ["make", "--dry-run", "-C", ROOT, *words]
-        elif program == "pip":
-            command = pip_install(words, here)
-        elif words[:2] == ["-m", "venv"]:
-            command = [sys.executable, *words, "--without-pip"]
+def read_example_file(text):
+    Path("example.toml").write_text(text)
+    if "[[learner]]" in text:
+        run = build_run("penguins", learners="example.toml", n_repeats=1)
+        assert len(run.history.names) == text.count("[[learner]]")
+    elif "[[subsets]]" in text:
+        assert read_knowledge("example.toml")
+    else:
+        assert tomllib.loads(text) == tomllib.loads(locate("clinic.toml").read_text())
+
+
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=name_of)
+def test_a_page_can_be_followed_from_top_to_bottom(page, here, capsys):
+    for language, text in blocks(page):
+        if language == "sh":
+            for line in text.replace("\\\n", " ").splitlines():
+                run_line(line)
+        elif language == "python":
+            exec(text, {})
+        elif language == "toml":
+            read_example_file(text)
         else:
-            command = [sys.executable, ROOT / words[0], *short_form(ROOT / words[0])]
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+            printed = words_of(capsys.readouterr().out)
+            assert [line for line in text.splitlines() if words_of(line) not in printed] == []
 
 
-@pytest.mark.parametrize("block", blocks("python"))
-def test_python_examples(block, here, capsys):
-    exec(block, {})
-    assert capsys.readouterr().out
+@pytest.mark.parametrize("script", SHORT_FORMS, ids=name_of)
+def test_a_benchmark_runs_in_its_short_form(script, here, monkeypatch, capfd):
+    tables = {"IRIS": str(locate("iris"))}
+    words = [tables.get(word, word) for word in shlex.split(SHORT_FORMS[script])]
+    monkeypatch.setattr(sys, "argv", [str(script), *words])
+    monkeypatch.syspath_prepend(script.parent)
+    try:
+        runpy.run_path(str(script), run_name="__main__")
+    except SystemExit as end:
+        if end.code:
+            raise
+    assert capfd.readouterr().out
 
 
 def modules_with_examples():
     sources = sorted((ROOT / "dstui").rglob("*.py"))
-    found = [path.relative_to(ROOT) for path in sources if ">>> " in path.read_text()]
+    found = [path.relative_to(ROOT) for path in sources if ">>> " in path.read_text("utf-8")]
     return [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in found]
 
 
@@ -105,17 +132,25 @@ def test_docstring_examples(module, here):
     assert not failed
 
 
-@pytest.mark.parametrize("block", blocks("toml"))
-def test_file_examples(block, here):
-    Path("example.toml").write_text(block)
-    if "[[learner]]" in block:
-        run = build_run("penguins", learners="example.toml", n_repeats=1)
-        assert len(run.history.names) == block.count("[[learner]]")
-    else:
-        assert (read_knowledge if "[[subsets]]" in block else read_costs)("example.toml")
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_flag_is_in_the_manual(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    flags = set(re.findall(r"(?<![\w-])--[a-z][\w-]*", capsys.readouterr().out))
+    manual = " ".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
+    assert flags - set(re.findall(r"--[\w-]+", manual)) == set()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+    return anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", page.read_text("utf-8"))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
