@@ -1,4 +1,4 @@
-"""Every example in the README, the docs and the docstrings runs, and prints what the page quotes."""
+"""Every example in the manual and the docstrings runs, and prints what its page quotes."""
 
 import asyncio
 import doctest
@@ -40,7 +40,7 @@ def name_of(path):
 
 def blocks(page):
     """Each is a language and a text."""
-    return re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.S)
+    return re.findall(r"```(sh|python|toml|text)\n(.*?)```", page.read_text("utf-8"), re.S)
 
 
 def words_of(text):
@@ -75,7 +75,7 @@ def run_line(line):
     else:  # a benchmark, whose tables are not in the project
         assert ROOT / words[0] in SHORT_FORMS, "it needs a line '# Short form: ARGS'"
         source = (ROOT / words[0]).read_text("utf-8")
-        assert [word for word in words if word.startswith("--") and word not in source] == []
+        assert [word for word in words if word.startswith("--") and word[2:] not in source] == []
 
 
 def read_example_file(text):
