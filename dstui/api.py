@@ -14,9 +14,10 @@ from dstui.errors import DstuiError, unknown
 from dstui.learners.learner import Learner, pool_members
 from dstui.look.looking import look
 from dstui.miss_costs import MissCosts
-from dstui.pbe.knowledge import read_costs, read_knowledge
+from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.settings import RankSettings
 from dstui.plan import Plan
+from dstui.prices import read_prices
 from dstui.runs.roles import table_for
 from dstui.runs.run import Run
 from dstui.selection.build.building import BuildContext
@@ -72,7 +73,7 @@ def build_run(
         How its dates and numbers are written, as for `read_table`.
     learners : str, Path or list of (str, estimator), optional
         A pool's name, a pool file, or named estimators. Without it, the default pool is fitted,
-        or nothing if there are `predictions`.
+        or nothing if there are `predictions`, or the quick pool for a route.
     rule, regions, n_folds, n_repeats, miss_costs, sam_member, n_jobs
         As for `DynamicSelectionClassifier`.
     group : str or False, optional
@@ -135,13 +136,16 @@ def build_run(
         raise unknown("option", name, [*(build_run.__kwdefaults__ or ()), *options])
     imported = _names(predictions)
     unfitted = imported and learners is None
-    learners = "default" if learners is None else learners
+    costs_file = ranking_options.get("costs")
+    if isinstance(costs_file, str | Path):
+        ranking_options["costs"] = read_prices(costs_file)
+    if learners is None:
+        learners = (
+            "default" if spend is None else engine.pool_for_route(ranking_options.get("costs"))
+        )
     members, pool_repeats = ((), None) if unfitted else pool_members(learners)
     repeats: Any = pool_repeats if n_repeats == "auto" else n_repeats
     seed = 0 if random_state is None else seed_from(random_state)
-    costs_file = ranking_options.get("costs")
-    if isinstance(costs_file, str | Path):
-        ranking_options["costs"] = read_costs(costs_file)
     settings = BuildSettings(
         folds=n_folds,
         repeats=repeats,

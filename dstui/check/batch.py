@@ -8,8 +8,9 @@ import pandas as pd
 from dstui.arrays import Integers
 from dstui.errors import DstuiError
 from dstui.evidence import Evidence
+from dstui.folds import group_numbers
 from dstui.names import find_name
-from dstui.runs.dataset import Dataset, group_numbers
+from dstui.runs.dataset import Dataset
 from dstui.runs.predictions.files import NewAnswers
 from dstui.selection.imported import read_imported
 from dstui.tables.answers import filled_cells, read_classes
@@ -25,15 +26,13 @@ _MISSING = "is missing from the table"
 class Batch:
     """`unreadable` says what is wrong with each column that `rows` has as gaps instead.
 
-    `labels` has the class column's cells by line, NaN where empty, if any is filled in. `unasked`
-    names the models that a route has not yet bought for every row.
+    `labels` has the class column's cells by line, NaN where empty, if any is filled in.
     """
 
     rows: Table
     unreadable: dict[str, str]
     labels: pd.Series | None
     evidence: Evidence
-    unasked: frozenset[str] = frozenset()
 
     def classes(self, dataset: Dataset) -> Integers:
         assert self.labels is not None
@@ -63,7 +62,7 @@ def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers | None = None) 
         cells = filled_cells(grid.column(target), training.labels)
         labels = cells if cells.notna().any() else None
     evidence = Evidence(np.ones(len(rows.X)), _groups(grid, dataset))
-    return Batch(rows, unreadable, labels, evidence, frozenset(answers.unasked_models))
+    return Batch(rows, unreadable, labels, evidence)
 
 
 def _leniently(grid: Grid, schema: Schema) -> tuple[Table, dict[str, str]]:

@@ -12,7 +12,9 @@ from dstui.check.impact import StandIn
 from dstui.check.outcome import Outcome, outcome_of
 from dstui.check.own_answers import changed_answers
 from dstui.check.patterns import Patterns
+from dstui.check.route import Spend, free_part, route_findings
 from dstui.check.shares import Sizes
+from dstui.decide.route.policy import ROUTE
 from dstui.evidence import Evidence
 from dstui.progress import Monitor
 from dstui.runs.overlap import overlap_warnings, row_hashes
@@ -40,13 +42,15 @@ class Check:
     forecast: Forecast | None = None
     outcome: Outcome | None = None
     warnings: list[str] = field(default_factory=list)
+    spend: Spend | None = None
 
     @property
     def ok(self) -> bool:
         patterns, outcome = self.patterns, self.outcome
         answers_moved = patterns and (patterns.regions_moved or patterns.too_many_new)
         falls_short = outcome.falls_short if outcome else self.shares_matter
-        return not (self.columns or answers_moved or falls_short)
+        overspends = self.spend and self.spend.too_high
+        return not (self.columns or answers_moved or falls_short or overspends)
 
     @property
     def shares_matter(self) -> bool:
@@ -56,16 +60,23 @@ class Check:
 def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | None = None) -> Check:
     """`rule` is one of the four or a model's name, and by default the run's own."""
     rows, training, costs = batch.rows, run.dataset.training, run.history.costs
-    rule = rule or run.plan.build.rule
+    rule = rule or run.rule
     head = rows.name, len(rows.X), rule, costs is not None
     if batch.unreadable.keys() - set(training.coded.schema.names):
         return Check(*head, [Changed(*fault, 1, True) for fault in batch.unreadable.items()])
     with warnings.catch_warnings(action="ignore"):  # a refit is among those returned
         pool = run.pool
-    poll = pool.poll(rows)
     known = Evidence(np.ones(len(training.y)), training.groups)
     sizes = Sizes(known.units, batch.evidence.units)
     stand_in = StandIn(training)
+    if rule == ROUTE:
+        columns, harmless = changed_columns(
+            pool, free_part(run, batch), sizes, stand_in, monitor or Monitor()
+        )
+        spend, expected, seen = route_findings(run, batch, sizes)
+        trusted = None if any(column.too_far for column in columns) else expected
+        return Check(*head, columns, harmless, None, trusted, seen, rows.warnings, spend)
+    poll = pool.poll(rows)
     columns, harmless = changed_columns(pool, batch, sizes, stand_in, monitor or Monitor())
     columns += changed_answers(pool, batch, poll, sizes, stand_in, columns)
     columns.sort(key=lambda column: -column.impact)

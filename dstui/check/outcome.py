@@ -1,6 +1,6 @@
 """What the labels of the new rows show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from dstui.arrays import Floats, Integers, Mask
 from dstui.check.batch import Batch
 from dstui.check.shares import DOUBT, Sizes
-from dstui.decide.answers import Poll
+from dstui.decide.answers import Answers, Poll
 from dstui.evidence import Estimate, Evidence
 from dstui.insight.conditions import rows_where
 from dstui.insight.segments import Segment
@@ -61,39 +61,55 @@ class Outcome:
     strange: pd.Series
 
 
-def outcome_of(run: Run, batch: Batch, poll: Poll, rule: str, sizes: Sizes) -> Outcome:
+def outcome_alone(run: Run, batch: Batch, answers: Answers, rule: str, sizes: Sizes) -> Outcome:
+    """Of these answers, without the other rules and the models."""
     assert batch.labels is not None
-    history, known = run.history, batch.labels.notna().to_numpy()
-    y, evidence = batch.classes(run.dataset)[known], batch.evidence.rows(known)
-    costs = np.ones(history.n_classes) if history.costs is None else history.costs
-    at_stake = np.append(costs, 1)[y]
+    labelled = _Labelled(run, batch)
+    y, at_stake, own = labelled.y, labelled.at_stake, answers.rows(np.flatnonzero(labelled.known))
+    expected = run.history.stakes.expected_cost(own.chances, own.classes)
+    losses, scale = at_stake * (own.classes != y), at_stake.mean()
+    falls_short = _falls_short(losses / scale, expected / scale, labelled.evidence, sizes)
+    strange = batch.labels[labelled.known][y == NO_CLASS]
+    return Outcome(len(y), labelled.score(rule, answers.classes), [], [], [], falls_short, strange)
 
-    def score(name: str, answers: Integers, before: float | None = None) -> Score:
-        right = (answers[known] == y) & (y != NO_CLASS)
-        accuracy, low, high = map(float, evidence.share(right))
-        return Score(name, accuracy, (low, high), float((at_stake * ~right).mean()), before)
 
+def outcome_of(run: Run, batch: Batch, poll: Poll, rule: str, sizes: Sizes) -> Outcome:
+    history, labelled = run.history, _Labelled(run, batch)
+    y, known = labelled.y[:, None], labelled.known
     decisions = {name: run.pool.decide(poll, name) for name in {*RULES, rule}}
-    decision = decisions[rule]
-    expected = history.stakes.expected_cost(decision.chances, decision.classes)
-    losses = at_stake * (decision.classes[known] != y)
-    standing = Standing(
-        ((poll.answers[known] == y[:, None]) & (y != NO_CLASS)[:, None]).astype(float),
-        Evidence(at_stake, evidence.groups),
-    )
+    right = ((poll.answers[known] == y) & (y != NO_CLASS)).astype(float)
+    standing = Standing(right, Evidence(labelled.at_stake, labelled.evidence.groups))
     table = run.pool.inputs_of(batch.rows).rows(known)
-    return Outcome(
-        len(y),
-        score(rule, decision.classes),
-        [score(name, decisions[name].classes) for name in RULES],
-        [
-            score(name, poll.answers[:, j], float(history.accuracy[j]))
+    return replace(
+        outcome_alone(run, batch, decisions[rule], rule, sizes),
+        rules=[labelled.score(name, decisions[name].classes) for name in RULES],
+        models=[
+            labelled.score(name, poll.answers[:, j], float(history.accuracy[j]))
             for j, name in enumerate(history.names)
         ],
-        [_segment_now(run, s, standing, rows_where(s.where, table)) for s in run.insight.segments],
-        _falls_short(losses / at_stake.mean(), expected[known] / at_stake.mean(), evidence, sizes),
-        batch.labels[known][y == NO_CLASS],
+        segments=[
+            _segment_now(run, s, standing, rows_where(s.where, table)) for s in run.insight.segments
+        ],
     )
+
+
+class _Labelled:
+    """The rows whose class is `known`. One that is no class of the run costs 1."""
+
+    def __init__(self, run: Run, batch: Batch) -> None:
+        assert batch.labels is not None
+        self.known = batch.labels.notna().to_numpy()
+        self.y, self.evidence = (
+            batch.classes(run.dataset)[self.known],
+            batch.evidence.rows(self.known),
+        )
+        costs = run.history.stakes.weights(np.arange(run.history.n_classes))
+        self.at_stake = np.append(costs, 1)[self.y]
+
+    def score(self, name: str, classes: Integers, before: float | None = None) -> Score:
+        right = (classes[self.known] == self.y) & (self.y != NO_CLASS)
+        accuracy, low, high = map(float, self.evidence.share(right))
+        return Score(name, accuracy, (low, high), float((self.at_stake * ~right).mean()), before)
 
 
 def _falls_short(losses: Floats, expected: Floats, evidence: Evidence, sizes: Sizes) -> bool:
@@ -140,7 +156,7 @@ def _gap(segment: Segment, best: int, here: Standing, elsewhere: Standing) -> Es
     """What the segment claims to be above zero."""
 
     def trailing(side: Standing) -> Estimate:
-        leader = 1 if segment.kind == "weak" else side.right[:, best]
+        leader = 1 if segment.kind in ("weak", "overconfident") else side.right[:, best]
         return side.evidence.estimate(leader - side.right[:, segment.model])
 
     inside, outside = trailing(here), trailing(elsewhere)

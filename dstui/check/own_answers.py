@@ -45,8 +45,6 @@ def _shifted(pool: FittedPool, batch: Batch, poll: Poll, sizes: Sizes) -> dict[s
     training, reasons = pool.insight.training, {}
     for j, model in enumerate(training.imported):
         assert training.given is not None
-        if model.name in batch.unasked:
-            continue
         answers = training.given.answers[:, j], poll.own_answers[:, len(pool.models) + j]
         old, new = (np.where(side == DECLINED, GAP, side).astype(int) for side in answers)
         columns, numbers = [Column(model.name, old, new, tuple(training.labels))], None
@@ -78,7 +76,7 @@ def _contradicting(
     """
     training, history = pool.insight.training, pool.decider.own_history
     first, names = len(pool.models), [model.name for model in training.imported]
-    left = [j for j, name in enumerate(names, first) if name not in batch.unasked]
+    left = list(range(first, first + len(names)))
     if not left:
         return []
     # The stand-in learns from even rows only.

@@ -25,13 +25,13 @@ from dstui.insight import records
 from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner, pool_members
-from dstui.look.copies import copy_groups
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
 from dstui.selection.voting import named
 from dstui.settings import RULES, VIEWS, BuildSettings, seed_from
 from dstui.tables.coding import code
+from dstui.tables.copies import copy_groups
 from dstui.tables.frames import as_frame
 from dstui.tables.inputs import checked_frame, checked_labels
 from dstui.tables.new_rows import conform

@@ -128,9 +128,7 @@ def _asked_figures(insight: Insight, segment: Segment) -> Record:
 
 def _listed(values: Floats | None) -> Any:
     """JSON has no NaN."""
-    return (
-        None if values is None else np.where(np.isnan(values), None, values.astype(object)).tolist()
-    )
+    return None if values is None else np.where(np.isnan(values), np.array(None), values).tolist()
 
 
 def _figures(standing: Standing) -> Record:

@@ -13,13 +13,14 @@ from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError, counted
 from dstui.folds import group_numbers
 from dstui.look import drift
-from dstui.look.copies import Repeats
 from dstui.look.identifiers import OWN_NAME, naming_columns, repeated_id
 from dstui.look.questions import Question, class_question, time_question
 from dstui.names import find_name, resolve_names, split_names
 from dstui.plan import Plan
+from dstui.tables.answers import ANSWERS
 from dstui.tables.cautions import DUPLICATES, GIVES_AWAY
 from dstui.tables.coding import Coded
+from dstui.tables.copies import Repeats
 from dstui.tables.give_aways import give_aways, nearly_tells, sample_of
 from dstui.tables.kinds.columns import DATES
 from dstui.tables.moments import Moments, read_moments
@@ -80,6 +81,7 @@ class _Looking:
         self.known = set(resolve_names(build.known, self.names))
         self.wanted = self.known | _named_as_inputs(plan, self.names)
         self.answers = {n for n in self.names if _is_of_model(n, build.predictions)} - {self.target}
+        self.answers |= {column.name for column in table.set_aside if column.reason == ANSWERS}
         self.rows: Integers = np.arange(len(self.y))
         self.copy_of: Integers | None = None
         self.aside: dict[str, str] = {}
@@ -190,8 +192,13 @@ class _Looking:
             self._set_aside_names(self.rows)
         elif self.copies == "together":
             self.copy_of, self.about_copies = repeats.of_row, "copies of a row stay together"
-        elif self.copies == "keep" and repeats.are_copies and not self.group:
+        elif repeats.flatter and not self.group:
             self.about_copies = f"{copies} fall on both sides, which flatters the figures"
+            if self.copies == "auto":
+                self.about_copies += " unless new rows repeat old ones too"
+                self.notes.append(
+                    f"There are {copies}. If new rows will have none, use --copies once."
+                )
 
     def _way_with(self, repeats: Repeats) -> str:
         """Or still "auto", where there is nothing to do."""

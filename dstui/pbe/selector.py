@@ -25,6 +25,7 @@ from dstui.pbe.settings import RankSettings
 from dstui.prices import read_prices
 from dstui.stakes import Stakes
 from dstui.tables.coding import code
+from dstui.tables.copies import copy_groups
 from dstui.tables.frames import as_frame
 from dstui.tables.inputs import checked_frame, checked_labels
 
@@ -139,6 +140,7 @@ class BiasSelector(SelectorMixin, BaseEstimator):
             Each row's class.
         groups : array of shape (rows,), optional
             Rows with the same label are held out together, and count as one in every test.
+            Without groups or times, so are the copies of a row.
         times : array of shape (rows,), optional
             Numbers or dates. Whatever is held out then follows what is learned from.
 
@@ -150,13 +152,16 @@ class BiasSelector(SelectorMixin, BaseEstimator):
         frame = checked_frame(self, X, reset=True)
         labels, positions = checked_labels(frame, y)
         table = code(frame)
+        units = None if groups is None else number_groups(pd.Series(np.ravel(groups)))
+        if groups is None and times is None:
+            units = copy_groups(table, positions)
         ranker = Ranker(
             table,
             positions,
             knowledge=None if self.knowledge is None else read_knowledge(self.knowledge),
             stakes=Stakes(
                 class_costs(self.miss_costs, labels.tolist(), positions),
-                None if groups is None else number_groups(pd.Series(np.ravel(groups))),
+                units,
                 None if times is None else _moments(times),
             ),
         )

@@ -7,9 +7,11 @@ from dstui.check.checking import Check
 from dstui.check.forecast import Shares
 from dstui.check.outcome import Outcome
 from dstui.check.patterns import Patterns
+from dstui.decide.route.policy import ROUTE
 from dstui.errors import counted, listed
 from dstui.reports.emphasis import Styled, bad, good, joined, strong
 from dstui.reports.html import Block
+from dstui.reports.route_page import price
 from dstui.reports.sheet import Document, Sheet, figure, percent, points, span, tenths, text
 from dstui.settings import RULES
 from dstui.tables.wording import quoted
@@ -25,7 +27,7 @@ def check_page(check: Check) -> Iterator[Block]:
     if check.patterns:
         yield regions_sheet(check.patterns)
         yield patterns_sentence(check.patterns)
-    if check.outcome:
+    if check.outcome and check.outcome.models:
         yield scores_sheet(check.outcome, with_costs=check.has_costs)
         if check.outcome.segments:
             yield segments_sheet(check.outcome)
@@ -51,6 +53,7 @@ def check_document(check: Check) -> Document:
             {"description": name, "before": before, "share": now} for name, before, now in shares
         ],
         "new_patterns": patterns and {"before": patterns.usual_new, "share": patterns.new},
+        "spend": check.spend and asdict(check.spend),
         "accuracy": outcome and outcome.own.accuracy,
         "cost": outcome and outcome.own.cost,
         **{
@@ -72,7 +75,7 @@ def verdict(check: Check) -> Styled:
         first = joined(filter(None, [first, _moved_shares(check)]))
     else:
         first = bad("Not OK.") + " " + trouble(check)
-    return joined(filter(None, [first, _accuracy(check), _advice(check)]))
+    return joined(filter(None, [first, _accuracy(check), _spend(check), _advice(check)]))
 
 
 def trouble(check: Check, *, brief: bool = False) -> str:
@@ -89,9 +92,11 @@ def trouble(check: Check, *, brief: bool = False) -> str:
         if others:
             words += f" Also changed: {listed((quoted(column.name) for column in others), 4)}."
         return words
-    assert check.patterns is not None
     if check.outcome and check.outcome.falls_short:
         return "The columns look as before, but the answers are wrong too often."
+    if check.spend:
+        return "These rows need dear sources more often than the route planned."
+    assert check.patterns is not None
     if check.patterns.too_many_new:
         return f"No one column stands out, but {_new_patterns(check.patterns)}."
     moved = percent(check.patterns.moved)
@@ -114,7 +119,8 @@ def _accuracy(check: Check) -> str:
     forecast, outcome = check.forecast, check.outcome
     if outcome:
         own = outcome.own
-        words = f"{rule_title(own.name)} is right on {percent(own.accuracy)} ({span(own.interval)})"
+        who = "The route" if check.spend else rule_title(own.name)
+        words = f"{who} is right on {percent(own.accuracy)} ({span(own.interval)})"
         if outcome.rows < check.rows:
             words += f" of the {outcome.rows:,} with a label"
         if check.has_costs:
@@ -127,6 +133,14 @@ def _accuracy(check: Check) -> str:
         return "No accuracy can be forecast for such rows."
     cost = "" if forecast.cost is None else f", at a cost of {forecast.cost:.3g} a row"
     return f"Expect {percent(forecast.accuracy)} accuracy ({span(forecast.interval)}){cost}."
+
+
+def _spend(check: Check) -> str:
+    if (spend := check.spend) is None:
+        return ""
+    least = "at least " if spend.waiting else ""
+    words = f"A row costs {least}{price(spend.now)}, against {price(spend.planned)} planned"
+    return words + (f"; {spend.waiting:,} still wait for a source." if spend.waiting else ".")
 
 
 def _advice(check: Check) -> str:
@@ -199,4 +213,4 @@ def segments_sheet(outcome: Outcome) -> Sheet:
 
 
 def rule_title(rule: str) -> str:
-    return rule.upper() if rule in RULES else rule
+    return rule.upper() if rule in RULES else "the route" if rule == ROUTE else rule

@@ -29,7 +29,7 @@ h2 { font-size: 1.3rem; margin: 3rem 0 .5rem; border-bottom: 1px solid #8886 }
 h3 { font-size: 1rem; margin: 1.8rem 0 .4rem }
 p { max-width: 50rem }
 .card { display: flex; gap: 1rem; background: #8881; padding: .7rem 1rem; border-left: 4px solid }
-.card b { flex: 0 0 3.2rem }
+.card strong { flex: 0 0 3.2rem }
 .card.use { border-color: #0b5fc0; font-size: 1.1rem }
 .card.watch { border-color: #d55e00 }
 .caveat { margin: .3rem 0; font-size: 14px }
@@ -50,7 +50,7 @@ svg { max-width: 100%; font-size: 13px; fill: currentColor; vertical-align: midd
 @media (max-width: 40rem) {
   body { margin: 1rem auto }
   .card { display: block }
-  .card b { display: block }
+  .card strong { display: block }
   th, td { padding: .2rem .3rem }
   tr:has(td[style]) td:first-child { min-width: 11rem }
 }
@@ -92,7 +92,8 @@ def write_html(
         f"<title>{_safe(title)}</title><style>{_STYLE}{_TONES}</style>",
         f'<header><h1>{_safe(title)}</h1><p class="faint">{_safe(lead.about)}</p>',
         *(
-            f'<p class="card {name.lower()}"><b>{_safe(name)}</b><span>{_safe(words)}</span></p>'
+            f'<p class="card {name.lower()}"><strong>{_safe(name)}</strong>'
+            f"<span>{_safe(words)}</span></p>"
             for name, words in lead.cards
         ),
         _block(lead.picture),

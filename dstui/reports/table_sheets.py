@@ -35,7 +35,7 @@ def columns_sheet(name: str, cells: pd.DataFrame, table: Table | None) -> Sheet:
         if table and kinds[column] == "date":
             return f"{table.X[column].min().date()} to {table.X[column].max().date()}"
         seen = table.X[column].dropna() if table and column in table.X else cells[column]
-        distinct = seen[seen != ""].unique()
+        distinct = seen[seen != ""].value_counts().loc[lambda rows: rows > 0].index
         more = len(distinct) - _EXAMPLES
         return ", ".join(distinct[:_EXAMPLES]) + (f" and {more:,} more" if more > 0 else "")
 

@@ -8,7 +8,6 @@ import pandas as pd
 
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
-from dstui.folds import group_numbers
 from dstui.look.discretion import without_cells
 from dstui.look.looking import GIVE_AWAY, Looked, look
 from dstui.miss_costs import MissCosts, class_costs
@@ -16,18 +15,16 @@ from dstui.names import resolve_names
 from dstui.pbe.ranker import Ranker
 from dstui.plan import Plan
 from dstui.runs.own_models import own_model_cells, own_model_warnings, with_own_models
-from dstui.runs.roles import ANSWERS
 from dstui.selection.build.training import Training
 from dstui.settings import BuildSettings
 from dstui.stakes import Stakes
+from dstui.tables.answers import ANSWERS
 from dstui.tables.cells import text_of
 from dstui.tables.dates import to_dates
 from dstui.tables.grid import Grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import quoted
-
-__all__ = ["Dataset", "group_numbers"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,15 +127,20 @@ class Dataset:
     def ranker(self, plan: Plan) -> Ranker:
         """Kept, since it remembers the subsets that it has found."""
         training, costs = self.training, self.class_costs(plan.build.miss_costs)
-        key = repr((plan.expert, None if costs is None else costs.tolist()))
+        models = self.model_names(plan)
+        key = repr((plan.expert, models, None if costs is None else costs.tolist()))
         if key not in self._rankers:
             self._rankers[key] = Ranker(
                 training.coded,
                 training.y,
                 knowledge=plan.expert,
                 stakes=Stakes(costs, training.groups, training.times),
+                other_names=models,
             )
         return self._rankers[key]
+
+    def model_names(self, plan: Plan) -> list[str]:
+        return [spec.name for spec in plan.learners] + [own.name for own in self.training.imported]
 
     def grid(self) -> Grid:
         """The table as text again, so that a reopened run's columns can be changed."""

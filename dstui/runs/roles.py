@@ -8,12 +8,12 @@ import numpy as np
 from dstui.errors import DstuiError
 from dstui.names import find_name
 from dstui.runs.predictions.families import families
-from dstui.runs.predictions.located import ANSWERS, locate
+from dstui.runs.predictions.located import locate
 from dstui.runs.predictions.naming import ANSWER_WORDS, NUMBER_WORDS, suffixes, words_of
 from dstui.runs.predictions.sample import Sample
 from dstui.runs.predictions.specs import parse
 from dstui.settings import BuildSettings
-from dstui.tables.answers import NO_CLASS
+from dstui.tables.answers import ANSWERS, NO_CLASS
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.names import name_words

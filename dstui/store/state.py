@@ -22,8 +22,8 @@ class Packer:
             self.arrays[name] = value
             return {"array": name}
         kind = type(value).__name__
-        if STORED.get(kind) is type(value):
-            names = getattr(value, "_fields", None) or [field.name for field in fields(value)]
+        if known := STORED.get(kind):
+            names = getattr(value, "_fields", None) or [field.name for field in fields(known)]
             parts = {name: self.pack(getattr(value, name), f"{path}/{name}") for name in names}
             return {"type": kind, "fields": parts}
         if isinstance(value, Mapping):

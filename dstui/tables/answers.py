@@ -10,6 +10,8 @@ from dstui.arrays import Floats, Integers
 from dstui.tables.cells import QUIET_GAPS, filled_values
 from dstui.tables.kinds.spellings import respellings
 
+ANSWERS = "a model's answers"
+"""Why such a column is set aside."""
 NO_CLASS = -1
 # One layer of what a language model puts around a class, which is in the group that matched.
 _DRESS = re.compile(

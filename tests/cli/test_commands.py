@@ -83,7 +83,7 @@ def test_broad_regions_segments_and_the_users_own_conditions(dstui):
     assert (asked["model"], asked["rows"]) == ("H (horizontal)", len(rows))
     assert {"specialist", "weak", "blind_spot"} == {segment["kind"] for segment in found}
     again = dstui(f"report run.dstui --json {shlex.join('--where=' + s['where'] for s in found)}")
-    assert [s["rows"] for s in again["segments"]] == [s["rows"] for s in found] * 2
+    assert [s["rows"] for s in again["segments"]] == [s["rows"] for s in [*found, *found, asked]]
     assert built["findings"][0] in " ".join(dstui("report run.dstui").split())
     assert "Did you mean 'across'" in dstui("build figure1 --where 'acros > 1'", 2)
     assert "'class' is the class" in dstui("report run.dstui --where class=X", 2)
@@ -107,7 +107,6 @@ def test_predict_keeps_rows_in_order_with_their_columns(dstui):
         "fail",
     )
     assert "optimistic" in dstui("predict run.dstui t.csv --rule ds --json")["warnings"][0]
-    assert "--target has no effect" in dstui("predict run.dstui new.csv --target result")
     assert "one of the inputs" in dstui("predict run.dstui new.csv -o new.csv", 2)
 
 

@@ -21,7 +21,7 @@ def compared(frame, tmp_path, pool="quick", group=None, **options):
     frame.to_csv(tmp_path / "t.csv", index=False)
     plan = Plan(ReadSettings("t"), pool, find_pool(pool).learners, BuildSettings(repeats=1))
     return engine.compare(
-        Dataset.of(read_table(tmp_path / "t.csv"), BuildSettings(group=group)),
+        Dataset.of(read_table(tmp_path / "t.csv"), BuildSettings(group=group, copies="keep")),
         plan,
         BuildContext(),
         **options,
@@ -36,7 +36,7 @@ def test_the_interval_is_nadeau_and_bengios():
 
 def test_specialists_give_a_clear_gain(tmp_path):
     comparison = compared(domains.figure3(), tmp_path, EXAMPLE_POOL, by_size=True)
-    assert verdict(comparison, ["O", "X"]).startswith("Use DW")
+    assert verdict(comparison, ["O", "X"]).startswith("Use the blend (DW)")
     dw, cvm = comparison.methods["dw"], comparison.methods["cvm"]
     assert dw.difference == pytest.approx(dw.accuracy - cvm.accuracy)
     assert np.sum(comparison.confusion) == domains.ROWS

@@ -13,7 +13,7 @@ from dstui.compare.results import Comparison, Score
 from dstui.decide.answers import Answers
 from dstui.reports.comparison.verdict import verdict
 from dstui.reports.comparison_page import comparison_page
-from dstui.reports.html import write_html
+from dstui.reports.html import Lead, write_html
 from dstui.stakes import Stakes
 from dstui.workers.base import InProcess
 
@@ -69,7 +69,7 @@ def test_a_comparison_is_saved_whole(run, tmp_path):
 
 def test_a_comparison_of_the_first_release_still_shows(tmp_path):
     page = list(comparison_page(Comparison.from_dict(RELEASED), LABELS, plots=True))
-    write_html("old", page, tmp_path / "old.html")
+    write_html("old", Lead("", [], page[0], []), page, {}, tmp_path / "old.html")
     shown = (tmp_path / "old.html").read_text()
     for words in "k-NN *", "70.0%", "DW is right on 90.0% of the rest", "against training size":
         assert words in shown
@@ -78,14 +78,14 @@ def test_a_comparison_of_the_first_release_still_shows(tmp_path):
 @pytest.mark.parametrize(
     ("gains", "words", "advised"),
     [
-        ({"dw": (0.03, 0.02)}, "Use DW: it clearly beats", "dw"),
-        ({"dw": (0.03, 0.04), "ds": (0.02, 0.01)}, "Use DW: it is best on average", "dw"),
-        ({"dw": (0.01, 0.02)}, "so it is the better bet, while logistic alone is simpler", "dw"),
-        ({"dw": (-0.01, 0.02)}, "logistic, is best on average, and simplest. DW may", "logistic"),
+        ({"dw": (0.03, 0.02)}, "Use the blend (DW): it clearly beats", "dw"),
+        ({"dw": (0.03, 0.04), "ds": (0.02, 0.01)}, "(DS): it clearly beats", "ds"),
+        ({"dw": (0.01, 0.02)}, "Use logistic: combining the models gains nothing", "logistic"),
+        ({"dw": (-0.01, 0.02)}, "The blend may be as good", "logistic"),
         ({"dw": (-0.03, 0.02)}, "Use logistic", "logistic"),
     ],
 )
-def test_the_verdict_never_sends_users_away_from_the_best(gains, words, advised):
+def test_a_rule_is_advised_only_if_it_clearly_beats_one_model(gains, words, advised):
     old = Comparison.from_dict(RELEASED)
     scores = {
         rule: Score(0.8 + gain, 0.7, gain, [gain - half, gain + half])

@@ -7,11 +7,11 @@ import pytest
 from dstui import read_table
 from dstui.errors import DstuiError
 from dstui.examples import EXAMPLES
-from dstui.look.copies import Repeats, copy_groups
 from dstui.look.looking import look
 from dstui.plan import Plan
 from dstui.settings import BuildSettings
 from dstui.tables.coding import code
+from dstui.tables.copies import Repeats, copy_groups
 from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.read import frame_reading
 from dstui.tables.settings import ReadSettings
@@ -94,8 +94,8 @@ def test_a_repeated_message_is_a_copy_but_a_stock_phrase_is_not():
     rng = np.random.default_rng(0)
     words = [f"word{i}" for i in range(50)]
     texts = [" ".join(rng.choice(words, 9)) for _ in range(200)]
-    for repeats, rows in (texts[:60], 200), (["call me", "thanks a lot"] * 30, 260):
-        frame = pd.DataFrame({"text": texts + repeats, "class": ["A", "B"] * 130})
+    for repeats, rows in (texts[:160], 200), (["call me", "thanks a lot"] * 80, 360):
+        frame = pd.DataFrame({"text": texts + repeats, "class": ["A", "B"] * 180})
         reading = ReadSettings("t", text=("text",))
         assert len(look(type_table(frame_reading(frame)[0], reading), Plan(reading)).kept) == rows
 

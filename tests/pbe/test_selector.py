@@ -83,3 +83,14 @@ def test_an_own_subset_is_valued_but_not_selected():
 def test_a_bad_option_is_explained_at_fit():
     with pytest.raises(DstuiError, match="gamma is 2"):
         BiasSelector(gamma=2).fit(X, LABELS)
+
+
+@pytest.mark.filterwarnings("ignore:No subset is worth more")
+def test_copies_of_a_row_are_held_out_together():
+    random = np.random.default_rng(0)
+    rows = np.repeat(np.arange(60), 5)
+    noise, y = random.normal(size=(60, 3))[rows], random.integers(2, size=60)[rows]
+    copied = BiasSelector(random_state=0).fit(noise, y).ranking_
+    assert copied == BiasSelector(random_state=0).fit(noise, y, groups=rows).ranking_
+    assert copied.no_gain
+    assert not BiasSelector(random_state=0).fit(noise, y, groups=np.arange(300)).ranking_.no_gain

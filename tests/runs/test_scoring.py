@@ -50,13 +50,13 @@ def test_a_run_remembers_its_costs_time_and_identifiers(here):
     frame.insert(0, "secret", [f"S-{i}" for i in range(120)])
     frame.to_csv("t.csv", index=False)
     table = read_table("t.csv", target="result", drop="secret")
-    run = build_run(table, learners="quick", time="day", miss_costs={"fail": 5})
+    run = build_run(table, learners="quick", time="day", id="serial", miss_costs={"fail": 5})
     run.save("r.dstui")
     again = open_run("r.dstui")
     assert again.history.rows.tolist() == list(range(72, 120))
     assert (again.history.answers == run.history.answers).all()
     assert again.history.costs.tolist() == [5, 1]
-    assert again.dataset.identifiers.to_dict("list") == frame[["serial", "day"]].to_dict("list")
+    assert again.dataset.identifiers.to_dict("list") == frame[["serial"]].to_dict("list")
     assert again.classifier.explain(frame).equals(run.classifier.explain(frame))
 
 

@@ -56,7 +56,7 @@ def test_every_catalogue_model_comes_back_from_the_cache_without_pickle(tmp_path
     assert len(again.history.names) == len(CATALOGUE) + 2
     assert again.classifier.explain(NEW).equals(run.classifier.explain(NEW))
     assert again.classifier.predict_by_rule(NEW).equals(run.classifier.predict_by_rule(NEW))
-    assert (again.plan, again.ranking) == (run.plan, run.ranking)
+    assert (again.plan.to_dict(), again.ranking) == (run.plan.to_dict(), run.ranking)
 
 
 @pytest.mark.filterwarnings("ignore:Refitted")
@@ -117,7 +117,7 @@ def test_a_class_that_the_file_names_is_imported_only_with_trust(here, monkeypat
     run.save("run.dstui")
     del sys.modules["mine"]
     untrusted = open_run("run.dstui")
-    assert run_document(untrusted, "paper") == run_document(run, "paper")
+    assert run_document(untrusted, "paper") == run_document(run.compared(), "paper")
     untrusted.save("copy.dstui")
     with pytest.raises(DstuiError, match=r"mine\.Own.*--trust"):
         untrusted.classifier.predict(NEW)
@@ -186,6 +186,6 @@ def test_any_labels_survive_a_save(texts):
         )
         run.save(Path(folder, "r.dstui"))
         again = open_run(Path(folder, "r.dstui"))
-    assert run_document(again, "held-out") == run_document(run, "held-out")
+    assert run_document(again, "held-out") == run_document(run.compared(), "held-out")
     assert again.dataset.training.raw.equals(run.dataset.training.raw)
     assert again.classifier.explain(NEW).equals(run.classifier.explain(NEW))

@@ -9,7 +9,7 @@ from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank, SetC
 from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, COSTS, RANK, READ
 from dstui.app.state.keeper import Keeper
-from dstui.app.state.loaded import load_table
+from dstui.app.state.loaded import load_table, with_columns
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
 from dstui.examples import example_prices
@@ -56,11 +56,14 @@ class Builder(Keeper):
                 results = loading.results_of(run, source, view)
                 jobs.meanwhile(monitor, lambda: self._arrived(results))
 
-            dataset, context = engine.dataset_of(source.table, plan.build), jobs.context(monitor)
+            dataset, context = (
+                engine.dataset_of(source.table, with_columns(plan, source.plan).build),
+                jobs.context(monitor),
+            )
             # The subsets' replay and exact search can wait until the run is on screen.
             run = engine.build(
                 dataset,
-                plan,
+                with_columns(plan, source.plan),
                 context,
                 ranking=ranking,
                 depth="first",

@@ -14,6 +14,7 @@ from dstui.settings import RUN_SUFFIX
 if TYPE_CHECKING:
     from dstui.look.looking import Looked
     from dstui.look.questions import Question
+    from dstui.reports.column_shapes import Shapes
     from dstui.reports.sheet import Sheet
     from dstui.tables.grid import Grid
 
@@ -38,6 +39,7 @@ class Loaded:
     question: Question | None = None
     problem: str | None = None
     sheet: Sheet | None = None
+    shapes: Shapes | None = None
     classes: Mapping[str, int] = field(default_factory=dict)
     likely_answers: tuple[str, ...] = ()
 
@@ -62,8 +64,10 @@ def is_table(source: str) -> bool:
 
 def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     from dstui.look.looking import look
+    from dstui.reports.column_shapes import Shapes
     from dstui.reports.table_sheets import class_counts, columns_sheet
-    from dstui.runs.roles import ANSWERS, likely_answers, table_for
+    from dstui.runs.roles import likely_answers, table_for
+    from dstui.tables.answers import ANSWERS
     from dstui.tables.formats.opening import read_grid
 
     loaded = Loaded(plan, plan)
@@ -79,6 +83,7 @@ def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
         loaded.problem = str(error)
     else:
         loaded.table, loaded.classes, loaded.plan = table, class_counts(table), table.plan
+        loaded.shapes = Shapes(table)
         settled = {c.name for c in table.set_aside if c.reason in (ANSWERS, "dropped")}
         models = likely_answers(table) if table.cells.shape[1] <= _MOST_SEARCHED_COLUMNS else []
         loaded.likely_answers = tuple(c for m in models for c in m.columns if c not in settled)

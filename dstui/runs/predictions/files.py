@@ -113,7 +113,6 @@ class NewAnswers:
         paths = _paths_by_model(files, self._models)
         self._files = {name: AnswerFile(path, id) for name, path in paths.items()}
         self._declined: dict[str, tuple[int, int]] = {}
-        self.unasked_models: set[str] = set()
         self._rows, self._table = 0, "the table"
         answers = [column for m in self._models if m.name in paths for column in m.columns]
         self.known = [name for name in training.new_rows_schema.names if name not in answers]
@@ -172,9 +171,7 @@ class NewAnswers:
         except DstuiError:
             return  # an error to a prediction and a finding to a check, when they read the cells
         if self._unasked:
-            empty = unanswered([model], cells, self._labels)[:, 0]
-            declined &= ~empty
-            self.unasked_models |= {model.name} if empty.any() else set()
+            declined &= ~unanswered([model], cells, self._labels)[:, 0]
         if declined.any():
             count, line = self._declined.get(model.name, (0, cells.index[declined][0]))
             self._declined[model.name] = count + int(declined.sum()), line

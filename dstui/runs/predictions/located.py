@@ -15,11 +15,10 @@ from dstui.runs.predictions.sample import Sample
 from dstui.runs.predictions.specs import Wanted, parse
 from dstui.selection.imported import ImportedModel
 from dstui.settings import RUN_SUFFIX, BuildSettings
+from dstui.tables.answers import ANSWERS
 from dstui.tables.settings import KINDS, ReadSettings
 from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import all_quoted, quoted
-
-ANSWERS = "a model's answers"
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,6 @@ _OFFERS = {
     TOUR: "Enter starts a short tour that teaches both methods on live results. Esc ends it.",
 }
 _PURPOSE = "Next, find which model to trust for which rows, and which columns to use."
-_SHORT_NAME = 20
 _NO_COLUMNS = Sheet("Columns", 0, [])
 # The footer offers these keys only on a column that calls for that use.
 _RARER_USES = {
@@ -144,10 +143,8 @@ class DataStep(Step):
             self.note.say(_OFFERS.get(source) or f"Enter opens the {kind} {source}.")
 
     def panes_in_view(self, offered: list[str]) -> list[str]:
-        """Long column names get the whole of a small screen while the user is among them."""
-        grid = self.session.loaded.grid if self.session.loaded else None
-        cramped = grid and not self.roomy and max(map(len, grid.cells), default=0) > _SHORT_NAME
-        return ["columns"] if cramped and self.pane_id == "columns" else offered
+        """On a small screen the list of tables gives way while the user is among the columns."""
+        return ["columns"] if self.pane_id == "columns" and not self.roomy else offered
 
     def hint(self, key: Key) -> str:
         if key.action == "accept" and not _is_table(self._source):

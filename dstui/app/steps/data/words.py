@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from dstui.app.cost_words import rarity
@@ -14,10 +15,13 @@ from dstui.miss_costs import is_lopsided
 from dstui.names import find_name
 from dstui.plan import Plan
 from dstui.prices import priced
+from dstui.reports.column_shapes import Shape
 from dstui.reports.emphasis import faint, from_parts, joined, strong, styled
-from dstui.reports.sheet import Column, Sheet, figure
+from dstui.reports.safe_text import spoken
+from dstui.reports.sheet import Column, Sheet, figure, percent
 from dstui.reports.table_sheets import table_sentence
-from dstui.runs.roles import ANSWERS, ID, TIME
+from dstui.runs.roles import ID, TIME
+from dstui.tables.answers import ANSWERS
 
 _HELD_OUT = "Answers must be held-out ones, from a model that never saw the row."
 _USUAL_KEYS = "t makes this the class, n changes its kind, Space drops it; ? has more uses."
@@ -89,6 +93,13 @@ def columns_sheet(loaded: Loaded, costs: Mapping[str, Any]) -> Sheet:
     if prices := {own: item.cost for item in priced(costs) for own in item.columns}:
         paid_for = (find_name(priced_name(loaded, own) or "", list(prices)) for own in names)
         others.append(figure("Price", [own and prices[own] for own in paid_for], "{:,.6g}".format))
+    if shapes := loaded.shapes:
+        shape = cache(lambda row: shapes.of(names[row]) or Shape("", "", None))
+        others = [
+            Column("Rows", lambda row: faint(shape(row).rows), optional=1),
+            Column(f"{shapes.label:.6} rate", lambda row: shape(row).rate),
+            *(replace(other, optional=2) if other.title == "Gaps" else other for other in others),
+        ]
     columns = [name, Column(kind.title, kind_of), *others, Column(values.title, about)]
     return replace(loaded.sheet, columns=columns)
 
@@ -113,7 +124,13 @@ def column_words(loaded: Loaded, column: str | None) -> str:
         if aside.name == column and aside.reason in _ROLES:
             return _ROLES[aside.reason][1]
     use = suggested(loaded).get(column or "")
-    return _OFFERS[use][1] if use else _USUAL_KEYS
+    if use:
+        return _OFFERS[use][1]
+    shape = loaded.shapes.of(column or "") if loaded.shapes else None
+    if not (loaded.shapes and shape and shape.rates):
+        return _USUAL_KEYS
+    low, high = map(percent, shape.rates)
+    return f"From {low} to {high} are {spoken(loaded.shapes.label)} across it. {_USUAL_KEYS}"
 
 
 def likely_id(loaded: Loaded) -> str:

@@ -1,5 +1,6 @@
 """What Predict asks the user."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 
@@ -8,17 +9,19 @@ import numpy as np
 from dstui.app.dialogs.form import Field, Form, typed_number
 from dstui.app.steps.predict.work import Wanted
 from dstui.errors import DstuiError, listed, unknown
+from dstui.examples import EXAMPLES
 from dstui.learners.date_parts import date_text
 from dstui.names import find_name
 from dstui.runs.calls import named_class
 from dstui.runs.run import Run
 from dstui.selection.build.training import Training
-from dstui.selection.imported import read_imported
+from dstui.selection.imported import CONFIDENCE, LABEL, read_imported
 from dstui.settings import RULES
 from dstui.tables.new_rows import typed_row
+from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 
-_MOST_TYPED_COLUMNS = 100
+_MOST_TYPED_COLUMNS, _MOST_FILES = 100, 8
 
 
 def deciders(run: Run) -> list[str]:
@@ -74,6 +77,44 @@ def calls_form(
     return Form("Call list", fields, accept)
 
 
+def existing_path(typed: str) -> str:
+    name = os.path.expanduser(typed.strip("'\""))
+    if not (os.path.isfile(name) or name in EXAMPLES):
+        raise DstuiError(
+            f"There is no file {name or 'named yet'}. Check the path; Tab completes it."
+        )
+    return name
+
+
+def file_form(run: Run, take: Callable[[ReadSettings, list[str]], object]) -> Form:
+    """Only the first field needs filling in."""
+    training = run.dataset.training
+    models = [model.name for model in training.imported if run.plan.build.id][:_MOST_FILES]
+
+    def accept(values: list[str]) -> Callable[[], object]:
+        path, *files, dates, mark = map(str.strip, values)
+        reading = ReadSettings(
+            existing_path(path),
+            encoding=run.plan.reading.encoding,
+            date_format=dates or None,
+            decimal=mark or None,
+        )
+        pairs = zip(models, files, strict=True)
+        return partial(
+            take, reading, [f"{name}={existing_path(file)}" for name, file in pairs if file]
+        )
+
+    matched = f"Columns are matched by name: {listed(training.new_rows_schema.names)}."
+    apart = "A file of this model's answers, if the rows' file does not have them."
+    fields = [
+        Field("File", help=matched, path=True),
+        *(Field(name, help=apart, path=True) for name in models),
+        Field("Dates", help="How dates are written, such as %d/%m/%Y. Empty for the run's way."),
+        Field("Decimal", help="A point or a comma. Empty for the run's."),
+    ]
+    return Form("Score the rows of a file", fields, accept)
+
+
 def row_form(training: Training, typed: dict[str, str], take: Callable[[Table], object]) -> Form:
     """`typed` remembers the cells from one row to the next."""
     schema = training.new_rows_schema
@@ -106,7 +147,10 @@ def _helps(training: Training) -> list[tuple[str, tuple[str, ...]]]:
             seen = f"Seen: {show(known.min())} to {show(known.max())}."
         helps.append((f"{seen} Leave it empty if unknown.", values or ()))
     for model in training.imported:
-        choices = tuple(training.labels) if model.gives_labels else ()
-        what = f"answer: {listed(choices, 10)}" if choices else "probability, from 0 to 1"
-        helps += [(f"Your model's {what}.", choices)] * len(model.columns)
+        for held in model.holds:
+            choices = tuple(training.labels) if held == LABEL else ()
+            what = {LABEL: f"answer: {listed(choices, 10)}", CONFIDENCE: "confidence in its answer"}
+            helps.append(
+                (f"Your model's {what.get(str(held), 'probability, from 0 to 1')}.", choices)
+            )
     return helps

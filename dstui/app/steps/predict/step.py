@@ -5,7 +5,6 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from dstui.app.dialogs.files import open_form
 from dstui.app.dialogs.viewer import Viewer
 from dstui.app.keys import Key
 from dstui.app.messages import OpenOver
@@ -20,7 +19,6 @@ from dstui.app.widgets.table.pane import TablePane
 from dstui.app.widgets.table.row_order import Arrangement
 from dstui.check.batch import Batch
 from dstui.decide.route.policy import ROUTE
-from dstui.errors import listed
 from dstui.progress import Monitor
 from dstui.reports.call_list import CallList
 from dstui.reports.check_page import rule_title
@@ -31,6 +29,7 @@ from dstui.reports.sheet import Sheet
 from dstui.runs.calls import classes_by_interest, sought_class
 from dstui.runs.run import Run
 from dstui.runs.scoring import supporting_rows
+from dstui.tables.settings import ReadSettings
 
 _PREDICT = Job("predict", cancellable=True, of_results=True)
 _CHECK = Job("check", cancellable=True, of_results=True)
@@ -152,12 +151,10 @@ class PredictStep(Step):
             self.jobs.start(_SUPPORT, find, done)
 
     def action_open(self) -> None:
-        def read(name: str) -> None:
-            self._answer(partial(work.read_file, self._run, name))
+        def read(reading: ReadSettings, answer_files: list[str]) -> None:
+            self._answer(partial(work.read_file, self._run, reading, answer_files))
 
-        names = self._run.dataset.training.new_rows_schema.names
-        help = f"Columns are matched by name: {listed(names)}."
-        self.app.push_screen(open_form("Score the rows of a file", help, read))
+        self.app.push_screen(forms.file_form(self._run, read))
 
     def action_type_row(self) -> None:
         training = self._run.dataset.training

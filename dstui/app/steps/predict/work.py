@@ -1,5 +1,6 @@
 """The slow side of Predict, which runs in a job."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -11,7 +12,9 @@ from dstui.reports import check_page
 from dstui.reports.sheet import Sheet
 from dstui.runs.calls import Calls, choose_calls
 from dstui.runs.listing import Listing, new_listing, own_listing
+from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import Run
+from dstui.runs.scoring import ready_for_route
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
@@ -49,9 +52,11 @@ class Checked:
     pages: dict[str, Sheet] = field(default_factory=dict)
 
 
-def read_file(run: Run, path: str) -> Batch:
-    asked = ReadSettings(path, encoding=run.plan.reading.encoding)
-    return read_batch(read_grid(asked, run.dataset.training.new_rows_schema.names), run.dataset)
+def read_file(run: Run, reading: ReadSettings, answer_files: Sequence[str] = ()) -> Batch:
+    training, routed = run.dataset.training, run.routing is not None
+    answers = NewAnswers(training, answer_files, run.plan.build.id, unasked=routed)
+    grid = read_grid(reading, answers.known)
+    return read_batch(ready_for_route(run, grid) if routed else grid, run.dataset, answers)
 
 
 def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
@@ -77,7 +82,7 @@ def check_file(run: Run, batch: Batch, rule: str, monitor: Monitor) -> Checked:
         pages["changes"] = check_page.columns_sheet(found)
     if found.patterns:
         pages["shares"] = check_page.regions_sheet(found.patterns)
-    if found.outcome:
+    if found.outcome and found.outcome.models:
         pages["scores"] = check_page.scores_sheet(found.outcome, with_costs=found.has_costs)
     if found.outcome and found.outcome.segments:
         pages["holds"] = check_page.segments_sheet(found.outcome)

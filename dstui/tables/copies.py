@@ -12,6 +12,8 @@ from dstui.tables.coding import Coded
 
 # Fewer repeats than this share of every class cannot move a figure.
 _FEW, _FEWEST = 0.05, 5
+# Real tables have copies in up to a quarter of a class, and their new rows then have them too.
+_MORE_THAN_BY_NATURE = 1 / 3
 # Of the rows that repeat, the share that could have done so by chance.
 _ALL_COPIES, _MANY_COPIES = 0.15, 0.75
 # A row could repeat by chance if its neighbours promise it this many twins.
@@ -46,9 +48,17 @@ class Repeats:
 
     @property
     def matter(self) -> bool:
+        return self._reach(_MORE_THAN_BY_NATURE)
+
+    @property
+    def flatter(self) -> bool:
+        """Whether they make a figure too high for rows that are unlike any of these."""
+        return self._reach(_FEW) and self.natural_share < _ALL_COPIES
+
+    def _reach(self, share: float) -> bool:
         sizes = np.bincount(self.y)
         extra = sizes - np.bincount(self.y[self.firsts])
-        many = extra >= np.maximum(_FEW * sizes, _FEWEST)
+        many = extra >= np.maximum(share * sizes, _FEWEST)
         return bool(self.coded.schema.names and many.any())
 
     @property
@@ -72,7 +82,7 @@ class Repeats:
         labelled = ~pd.Series(self._hashes + _hashed(self.y, -1)).duplicated()
         natural = _occurrences(self._hashes[repeated], self._hashes[labelled]) > 1
         for columns in _facts(self.coded.values[distinct[:_SAMPLE_ROWS]]):
-            cells = np.sum([self._cells(column) for column in columns], axis=0, dtype=np.uint64)
+            cells: Hashes = np.array([*map(self._cells, columns)]).sum(axis=0, dtype=np.uint64)
             rest = self._hashes - cells
             neighbours = _occurrences(rest[repeated], rest[distinct]) - 1
             if (texts := self.coded.texts.get(columns[0])) is not None:
