@@ -16,10 +16,9 @@ from dstui.classifier.estimator import DynamicSelectionClassifier
 from dstui.compare.nested import corrected_interval
 from dstui.errors import DstuiError, listed
 from dstui.examples import data_folder
-from dstui.learners.hybrid import HybridTreeClassifier
 from dstui.learners.learner import Learner
 from dstui.learners.model import fit_model
-from dstui.learners.pools import POOLS, PYTHON_OBJECT, LearnerSpec
+from dstui.learners.pools import POOLS, from_catalogue
 from dstui.log import record
 from dstui.progress import Progress
 from dstui.selection.build.building import BuildContext
@@ -36,7 +35,7 @@ METHODS = (*RULES, "hybrid_tree")
 PAIRS = (("ds", "hybrid_tree"), ("sam", "ds"), ("sam", "cvm"))
 N_PARTS = 4  # one is held back, as in the paper
 MIN_ROWS = 20
-_HYBRID = LearnerSpec("hybrid tree", PYTHON_OBJECT, max_rows=5_000)
+
 SAM_MARGIN = 0.01
 """The vote survives if it is clearly less than this behind both DS and CVM."""
 
@@ -111,7 +110,7 @@ class _Trials:
             pool.fit(whole.raw.iloc[train], whole.y[train])
             by_rule = pool.predict_by_rule(whole.raw.iloc[test])
             inputs = whole.inputs(train)
-            learner = Learner(_HYBRID, HybridTreeClassifier())
+            learner = Learner.made(*from_catalogue("hybrid_tree"), len(train))
             tree = fit_model(learner, inputs, whole.y[train], whole.classes, (), seed)
         by_tree = tree.ask(whole.inputs(test, inputs.preparation), len(whole.classes))[0]
         answers = np.column_stack([by_rule[list(RULES)], by_tree])

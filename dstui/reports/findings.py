@@ -104,7 +104,7 @@ def _of_route(run: Run, routing: Routing) -> Iterator[Finding]:
         key=lambda s: s.right or 0,
         default=None,
     ):
-        words = "The {} of rows that end with step {} are the hardest: {} right{}."
+        words = "The {} of rows that end with step {} are hard: {} right{}."
         figures = (
             percent(hardest.stopping),
             route.steps.index(hardest) + 1,

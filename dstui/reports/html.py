@@ -29,7 +29,7 @@ h2 { font-size: 1.3rem; margin: 3rem 0 .5rem; border-bottom: 1px solid #8886 }
 h3 { font-size: 1rem; margin: 1.8rem 0 .4rem }
 p { max-width: 50rem }
 .card { display: flex; gap: 1rem; background: #8881; padding: .7rem 1rem; border-left: 4px solid }
-.card strong { flex: 0 0 3.2rem }
+.card strong { flex: 0 0 3.6rem }
 .card.use { border-color: #0b5fc0; font-size: 1.1rem }
 .card.watch { border-color: #d55e00 }
 .caveat { margin: .3rem 0; font-size: 14px }

@@ -15,7 +15,7 @@ STEPS_KEY = (
     "is of those. Every figure repeats the choice of route on other rows."
 )
 _CHOSEN = "◆"
-_MOST_STEPS_SAID = 2
+_MOST_STEPS_SAID = 3
 
 
 def price(spend: float) -> str:
