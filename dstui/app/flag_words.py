@@ -50,6 +50,7 @@ CONTROLS = {
     "--repeats": Control("learners", "settings", "repeats"),
     "--seed": Control("learners", "settings", "seed"),
     "--subset": Control("learners", "settings", "subset"),
+    "--rule": Control("predict", "rule", "rule", "for"),
     "--where": Control("explore", "ask", "condition"),
     "--measure": Control("explore", "measure", "measure"),
     "--require": Control("explore", "constraints", "required columns"),

@@ -147,17 +147,14 @@ def skill_plot(measured: Measured) -> Plot:
         return (chosen.cost or 0) if by_cost else len(chosen.attributes)
 
     places = list(map(place, sets))
+    ends, level = [min(places), max(places)], f"all columns, {tenths(everything.skill)}"
     series = [
-        Series(
-            "all columns",
-            [min(places), max(places)],
-            [everything.skill] * 2,
-            mark="·",
-        ),
+        Series("", ends, [everything.skill] * 2, mark="·", labels=[level, ""]),
         Series("best set", places, [s.skill for s in sets], joined=not by_cost),
     ]
-    if measured.advised in sets:
-        series.append(Series("advised", [place(measured.advised)], [measured.advised.skill]))
+    if (advised := measured.advised) in sets:
+        label = f"advised: {counted(len(advised.attributes), 'column')}, {tenths(advised.skill)}"
+        series.append(Series("", [place(advised)], [advised.skill], False, labels=[label]))
     x = Axis("cost" if by_cost else "columns")
     return Plot(f"Skill against {x.label}", x, Axis("skill", percent=True), series)
 

@@ -183,7 +183,7 @@ def crossover_sentence(crossovers: Sequence[Crossover]) -> str:
 
 def value_plot(curves: Iterable[Curve]) -> Plot:
     """desJardins' Figure 3."""
-    x = Axis("examples you will see, 1/(1-γ)", log=True)
+    x = Axis("examples you will see", log=True)
     return Plot("Value against patience", x, Axis("value", percent=True), series_of(curves))
 
 

@@ -14,6 +14,7 @@ from dstui.app.steps.step import Part
 from dstui.app.steps.subsets.forms import constraints_form, time_form
 from dstui.app.steps.subsets.guide import GUIDE
 from dstui.app.steps.subsets.tables import STOPPED, WAITING, WORKING, MeasuredPane, RankingPane
+from dstui.app.widgets.heights import Stack
 from dstui.app.widgets.plot import PlotPane
 from dstui.errors import DstuiError
 from dstui.pbe.results import Curve, Ranking, Subset
@@ -40,12 +41,13 @@ class SubsetsPanes(Part):
         self.add_class("panes")
         self._subsets, self._measured = RankingPane(), MeasuredPane()
         self._plot = PlotPane("values")
+        self._stack = Stack(self._measured, self._subsets, self._plot, classes="panes")
         self._ranking: Ranking | None = None
         self._listed: list[Subset] = []
         self._pinned = 0
 
     def compose(self) -> ComposeResult:
-        yield from (self._measured, self._subsets, self._plot)
+        yield self._stack
 
     @property
     def results(self) -> Results:
@@ -88,16 +90,17 @@ class SubsetsPanes(Part):
         if ranking.rows and not ranking.is_replayed and (searching or self.session.growing):
             search = "not yet replayed"
         status = f"step, {search}" if ranking.settings.curve == "step" else search
+        status = f"by cost, {status}" if ranking.by_miss_costs else status
         self._subsets.footnote = words.beside_measured(ranking, brief=True)
         self._subsets.show(sheet, pinned=self._pinned, status=status)
         makes_room = self._subsets.is_current and not self.roomy
-        self._measured.set_class(makes_room, "brief")
         if ranking.measured:
             in_full = self.roomy or (in_use and not makes_room)
             self._measured.show_measured(ranking.measured, in_full=in_full)
         else:
             progress = self.jobs.progress.get(MEASURE) if MEASURE in self.jobs.running else None
             self._measured.show_pending(self._pending(), progress)
+        self._stack.share()
 
     def _list(self, ranking: Ranking) -> Sheet:
         references = [s for s in ranking.subsets if s.role in words.REFERENCES and not s.leading]

@@ -24,10 +24,15 @@ class RankingPane(TablePane):
         super().__init__("subsets")
         self.footnote = ""
 
+    def lines_needed(self, width: int, most: int) -> int:
+        return super().lines_needed(width, most) + len(self._footnote_lines(width))
+
+    def _footnote_lines(self, width: int) -> list[Text]:
+        lines = literal(self.footnote, "dim").wrap(self.app.console, max(1, width - 1))
+        return list(lines) if self.footnote else []
+
     def lay_out(self, width: int, height: int) -> list[Text]:
-        if not self.footnote:
-            return super().lay_out(width, height)
-        note = literal(self.footnote, "dim").wrap(self.app.console, max(1, width - 1))
+        note = self._footnote_lines(width)
         rows = super().lay_out(width, max(height - len(note), 2))
         gap = [Text()] * (height - len(rows) - len(note))
         return [*rows, *gap, *(Text(" ") + line for line in note)]
