@@ -114,6 +114,7 @@ def test_enter_alone_reaches_the_regions_and_an_idle_app_is_silent(terminal):
     app.see("Pools", then="\r")
     app.see("Findings", then="\r")
     app.see("[Regions]")
+    app.see("A real model ")  # the measuring has ended
     app.until(lambda: not app.read(2))
     assert app.read(2) == b""
     family = app.family()

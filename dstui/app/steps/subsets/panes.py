@@ -91,7 +91,7 @@ class SubsetsPanes(Part):
             search = "not yet replayed"
         status = f"step, {search}" if ranking.settings.curve == "step" else search
         status = f"by cost, {status}" if ranking.by_miss_costs else status
-        self._subsets.footnote = words.beside_measured(ranking, brief=True)
+        self._subsets.footnote = words.beside_measured(ranking, brief=True) or self._unmeasured()
         self._subsets.show(sheet, pinned=self._pinned, status=status)
         makes_room = self._subsets.is_current and not self.roomy
         if ranking.measured:
@@ -116,6 +116,13 @@ class SubsetsPanes(Part):
         if MEASURE in self.jobs.running:
             return WORKING
         return WAITING if RANK in self.jobs.running or self.session.growing else STOPPED
+
+    def _unmeasured(self) -> str:
+        """For under the ranking, since a narrow screen shows no other sign of the measuring."""
+        if self.results.run is None:
+            return ""
+        real = "M tries a real model" if self._pending() == STOPPED else "Trying a real model"
+        return f"For a simple learner. {real}."
 
     async def perform(self, key: Key) -> None:
         if self.results.ranking.subsets:
