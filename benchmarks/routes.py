@@ -30,7 +30,7 @@ from sklearn.model_selection import cross_val_predict, train_test_split
 from sklearn.preprocessing import OneHotEncoder, SplineTransformer
 
 from dstui.decide.route.learn import learn_routes
-from dstui.decide.route.sources import Inputs, Source, open_to, price_of, sources_of
+from dstui.decide.route.sources import RouteInputs, Source, open_to, price_of, sources_of
 from dstui.prices import priced, read_prices
 from dstui.stakes import Stakes
 from dstui.tables.coding import Coded, code
@@ -69,7 +69,7 @@ class Case:
         share = 1 / 2 if self.models else 2 / 3
         return train_test_split(rows, train_size=share, random_state=seed, stratify=self.y)
 
-    def inputs(self, seen: np.ndarray) -> Inputs:
+    def inputs(self, seen: np.ndarray) -> RouteInputs:
         """A model's chance of being right is a logistic curve of its confidence's rank."""
         n_classes = len(self.labels)
         chances = np.full((*self.answers.shape, n_classes), 1 / n_classes)
@@ -80,7 +80,7 @@ class Case:
             right = curve.predict_proba(rank[given])[:, 1]
             chances[given, i] = ((1 - right) / (n_classes - 1))[:, None]
             chances[given, i, answers[given]] = right
-        return Inputs(self.table.values, self.answers, chances)
+        return RouteInputs(self.table.values, self.answers, chances)
 
     def ranks(self, model: int, seen: np.ndarray) -> np.ndarray:
         own = self.confidences[:, model]

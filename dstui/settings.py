@@ -64,15 +64,6 @@ class BuildSettings:
         one_of("way with copies", self.copies, COPIES)
 
 
-def repeats_for(n_rows: int, n_classes: int) -> int:
-    """Repeats steady a small table's history; a large one is steady without them.
-
-    Beyond ten classes, a fit's time and a history's size grow with the classes as with the rows.
-    """
-    size = n_rows * max(1, n_classes / 10)
-    return 3 if size <= 2_500 else 2 if size <= 10_000 else 1
-
-
 def rank_or_names(names: tuple[str, ...]) -> int | tuple[str, ...] | None:
     """A typed subset: its rank, or its columns."""
     return int(names[0]) if len(names) == 1 and names[0].isdecimal() else names or None

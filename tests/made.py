@@ -13,6 +13,7 @@ from dstui.decide.decider import Decider
 from dstui.insight.insight import Insight
 from dstui.selection.build.training import Training
 from dstui.selection.history import History
+from dstui.stakes import Stakes
 from dstui.tables.coding import code
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.new_rows import type_new_rows
@@ -75,7 +76,9 @@ def audited(frame, error_rates, seed, groups=None, rate=0.5):
     wrong = np.column_stack([rng.random(len(frame)) < chance for chance in error_rates])
     answers = (y[:, None] ^ wrong)[None].astype(np.int16)
     names = tuple(f"m{j}" for j in range(len(error_rates)))
-    history = History(names, y, answers, np.eye(2, dtype=np.float32)[answers], groups=groups)
+    history = History(
+        names, y, answers, np.eye(2, dtype=np.float32)[answers], stakes=Stakes(groups=groups)
+    )
     training = Training(code(frame), y, np.array(["no", "yes"], dtype=object), groups)
     return Insight(training, Decider.of(history, "patterns"))
 

@@ -33,6 +33,7 @@ CONTROLS = {
     "--no-time": Control("data", "use('time')", "time column"),
     "--no-group": Control("data", "use('group')", "group column"),
     "--predictions": Control("data", "use('answers')", "models' answers"),
+    "--known": Control("data", "use('drop')", "known columns", "on"),
     "--copies": Control("data", "copies", "copies", "for"),
     "--encoding": _reading("encoding", "with"),
     "--sheet": _reading("sheet"),

@@ -14,4 +14,3 @@ class Launch:
     jobs: int | None = None
     scheduler: str | None = None
     ascii: bool = False
-    has_time_preference: bool = False

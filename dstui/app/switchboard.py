@@ -33,7 +33,6 @@ from dstui.app.steps.step import Step
 from dstui.app.widgets.literal import AsciiLook
 from dstui.app.widgets.styles import OWN_THEMES
 from dstui.examples import EXAMPLES, FIRST_EXAMPLE
-from dstui.pbe.settings import RankSettings
 from dstui.reports.safe_text import needs_ascii, printable
 from dstui.tables.settings import ReadSettings
 from dstui.workers.choice import job_count
@@ -60,7 +59,6 @@ class Switchboard(App[None], inherit_bindings=False):
         for theme in OWN_THEMES.values():
             self.register_theme(theme)
         self.session = Session(options.plan, options.view, Preferences.load(), options.trust)
-        self.session.own_gamma = None if options.has_time_preference else RankSettings.gamma
         self.jobs = Jobs(
             self.call_later, self._job_ended, job_count(options.jobs), options.scheduler
         )

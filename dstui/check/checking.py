@@ -11,7 +11,7 @@ from dstui.check.forecast import Forecast, forecast_of
 from dstui.check.impact import StandIn
 from dstui.check.outcome import Outcome, outcome_of
 from dstui.check.own_answers import changed_answers
-from dstui.check.patterns import Patterns
+from dstui.check.patterns import PatternShift
 from dstui.check.route import Spend, free_part, route_findings
 from dstui.check.shares import Sizes
 from dstui.decide.route.policy import ROUTE
@@ -38,7 +38,7 @@ class Check:
     has_costs: bool
     columns: list[Changed]
     harmless: list[str] = field(default_factory=list)
-    patterns: Patterns | None = None
+    patterns: PatternShift | None = None
     forecast: Forecast | None = None
     outcome: Outcome | None = None
     warnings: list[str] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Check:
 
 def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | None = None) -> Check:
     """`rule` is one of the four or a model's name, and by default the run's own."""
-    rows, training, costs = batch.rows, run.dataset.training, run.history.costs
+    rows, training, costs = batch.rows, run.dataset.training, run.history.stakes.costs
     rule = rule or run.rule
     head = rows.name, len(rows.X), rule, costs is not None
     if batch.unreadable.keys() - set(training.coded.schema.names):
@@ -81,7 +81,7 @@ def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | No
     columns += changed_answers(pool, batch, poll, sizes, stand_in, columns)
     columns.sort(key=lambda column: -column.impact)
     sizes = Sizes(len(run.history.y) * run.history.row_worth, sizes.new)
-    patterns = Patterns.of(run.insight, poll.answers, sizes)
+    patterns = PatternShift.of(run.insight, poll.answers, sizes)
     forecast, too_far = None, [column for column in columns if column.too_far]
     if not any(column.foreign for column in too_far):
         forecast = forecast_of(pool, pool.inputs_of(rows), poll, rule, sizes)

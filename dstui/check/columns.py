@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dstui.check.batch import Batch
 from dstui.check.impact import StandIn, Undone
 from dstui.check.shares import DOUBT, Sizes
-from dstui.check.shifts import Column, Shift
+from dstui.check.shifts import Shift, ThenAndNow
 from dstui.classifier.pool import FittedPool
 from dstui.progress import Monitor
 
@@ -33,7 +33,7 @@ def changed_columns(
     pool: FittedPool, batch: Batch, sizes: Sizes, stand_in: StandIn, monitor: Monitor
 ) -> tuple[list[Changed], list[str]]:
     """Those that matter, and the names of those that changed without mattering."""
-    gross = pool.usual.changes(pool.inputs_of(batch.rows))
+    gross = pool.ranges.changes(pool.inputs_of(batch.rows))
     suspects = _suspects(pool, batch, sizes, gross | batch.unreadable)
     undone = Undone(pool, batch.rows, [c for c, _ in suspects], stand_in) if suspects else None
     changed, harmless = [], []
@@ -60,13 +60,13 @@ def changed_columns(
 
 def _suspects(
     pool: FittedPool, batch: Batch, sizes: Sizes, gross: dict[str, str]
-) -> list[tuple[Column, Shift]]:
+) -> list[tuple[ThenAndNow, Shift]]:
     old, new = pool.insight.training.coded, pool.inputs_of(batch.rows)
     suspects = []
     for i, name in enumerate(old.schema.names):
         unseen = batch.rows.X[name][new.values[:, i] < 0] if old.schema.categories[i] else None
         values = () if unseen is None else tuple(unseen.value_counts().index)
-        column = Column.of(old, new, i, values)
+        column = ThenAndNow.of(old, new, i, values)
         if name in gross:
             suspects.append((column, Shift(gross[name], 1 + (name in batch.unreadable), True)))
         elif shift := column.shift(sizes, DOUBT / len(old.schema.names)):

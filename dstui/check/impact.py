@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
-from dstui.check.shifts import GAP, Column
+from dstui.check.shifts import GAP, ThenAndNow
 from dstui.classifier.pool import FittedPool
 from dstui.selection.build.training import Training
 from dstui.tables.table import Table
@@ -75,7 +75,7 @@ class Undone:
     """A sample of the rows, with the changes in all these columns undone."""
 
     def __init__(
-        self, pool: FittedPool, rows: Table, columns: Sequence[Column], stand_in: StandIn
+        self, pool: FittedPool, rows: Table, columns: Sequence[ThenAndNow], stand_in: StandIn
     ) -> None:
         rng, known = np.random.default_rng(0), pool.insight.training.coded
         trial = np.resize(rng.permutation(len(rows.X)), _TRIAL_ROWS)
@@ -139,7 +139,7 @@ def _asker(pool: FittedPool, stand_in: StandIn) -> Callable[[Table], Floats]:
     return lambda rows: stand_in.chances(pool.inputs_of(rows).values)
 
 
-def _donors(column: Column, trial: Integers, rng: np.random.Generator) -> Integers:
+def _donors(column: ThenAndNow, trial: Integers, rng: np.random.Generator) -> Integers:
     """For each trial row, the row of the run whose value it gets, or _OWN."""
     old, new = column.old_states - GAP, column.new_states - GAP
     span = max(old.max(), new.max()) + 1

@@ -12,8 +12,8 @@ from dstui.check.shares import DOUBT, Sizes
 from dstui.decide.answers import Answers, Poll
 from dstui.evidence import Estimate, Evidence
 from dstui.insight.conditions import rows_where
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
-from dstui.insight.standing import Standing
 from dstui.runs.run import Run
 from dstui.settings import RULES
 from dstui.tables.answers import NO_CLASS
@@ -25,7 +25,7 @@ _FEWEST_UNITS = 5
 
 
 @dataclass(frozen=True)
-class Score:
+class BatchScore:
     """A model or a rule. `before` is a model's accuracy in the history; `cost` is per row."""
 
     name: str
@@ -53,9 +53,9 @@ class Outcome:
     """`strange` has the labels, by line, that are no class of the run. They count as errors."""
 
     rows: int
-    own: Score
-    rules: list[Score]
-    models: list[Score]
+    own: BatchScore
+    rules: list[BatchScore]
+    models: list[BatchScore]
     segments: list[SegmentNow]
     falls_short: bool
     strange: pd.Series
@@ -78,7 +78,7 @@ def outcome_of(run: Run, batch: Batch, poll: Poll, rule: str, sizes: Sizes) -> O
     y, known = labelled.y[:, None], labelled.known
     decisions = {name: run.pool.decide(poll, name) for name in {*RULES, rule}}
     right = ((poll.answers[known] == y) & (y != NO_CLASS)).astype(float)
-    standing = Standing(right, Evidence(labelled.at_stake, labelled.evidence.groups))
+    standing = LocalAccuracy(right, Evidence(labelled.at_stake, labelled.evidence.groups))
     table = run.pool.inputs_of(batch.rows).rows(known)
     return replace(
         outcome_alone(run, batch, decisions[rule], rule, sizes),
@@ -106,10 +106,12 @@ class _Labelled:
         costs = run.history.stakes.weights(np.arange(run.history.n_classes))
         self.at_stake = np.append(costs, 1)[self.y]
 
-    def score(self, name: str, classes: Integers, before: float | None = None) -> Score:
+    def score(self, name: str, classes: Integers, before: float | None = None) -> BatchScore:
         right = (classes[self.known] == self.y) & (self.y != NO_CLASS)
         accuracy, low, high = map(float, self.evidence.share(right))
-        return Score(name, accuracy, (low, high), float((self.at_stake * ~right).mean()), before)
+        return BatchScore(
+            name, accuracy, (low, high), float((self.at_stake * ~right).mean()), before
+        )
 
 
 def _falls_short(losses: Floats, expected: Floats, evidence: Evidence, sizes: Sizes) -> bool:
@@ -125,11 +127,12 @@ def is_shortfall(excess: float, promised: float, at_stake: float = 1) -> bool:
     return bool(excess >= min(_SHORTFALL * at_stake, _SHORTFALL_SHARE * promised))
 
 
-def _segment_now(run: Run, segment: Segment, standing: Standing, inside: Mask) -> SegmentNow:
+def _segment_now(run: Run, segment: Segment, standing: LocalAccuracy, inside: Mask) -> SegmentNow:
     """It holds if its gap is still clear, and fails if that has clearly more than halved."""
     insight, j = run.insight, segment.model
     here, elsewhere = (
-        Standing(standing.right[side], standing.evidence.rows(side)) for side in (inside, ~inside)
+        LocalAccuracy(standing.right[side], standing.evidence.rows(side))
+        for side in (inside, ~inside)
     )
     holds: Literal["yes", "no", "unclear"] = "unclear"
     if min(here.evidence.units, elsewhere.evidence.units) >= _FEWEST_UNITS:
@@ -152,10 +155,10 @@ def _segment_now(run: Run, segment: Segment, standing: Standing, inside: Mask) -
     )
 
 
-def _gap(segment: Segment, best: int, here: Standing, elsewhere: Standing) -> Estimate:
+def _gap(segment: Segment, best: int, here: LocalAccuracy, elsewhere: LocalAccuracy) -> Estimate:
     """What the segment claims to be above zero."""
 
-    def trailing(side: Standing) -> Estimate:
+    def trailing(side: LocalAccuracy) -> Estimate:
         leader = 1 if segment.kind in ("weak", "overconfident") else side.right[:, best]
         return side.evidence.estimate(leader - side.right[:, segment.model])
 

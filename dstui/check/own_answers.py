@@ -11,7 +11,7 @@ from dstui.check.batch import Batch
 from dstui.check.columns import Changed
 from dstui.check.impact import StandIn
 from dstui.check.shares import DOUBT, Sizes
-from dstui.check.shifts import GAP, Column
+from dstui.check.shifts import GAP, ThenAndNow
 from dstui.classifier.pool import FittedPool
 from dstui.decide.answers import Poll
 from dstui.selection.history import DECLINED
@@ -47,7 +47,7 @@ def _shifted(pool: FittedPool, batch: Batch, poll: Poll, sizes: Sizes) -> dict[s
         assert training.given is not None
         answers = training.given.answers[:, j], poll.own_answers[:, len(pool.models) + j]
         old, new = (np.where(side == DECLINED, GAP, side).astype(int) for side in answers)
-        columns, numbers = [Column(model.name, old, new, tuple(training.labels))], None
+        columns, numbers = [ThenAndNow(model.name, old, new, tuple(training.labels))], None
         if model.positive is not None:
             chances = training.given.chances[:, j], poll.probabilities[:, len(pool.models) + j]
             numbers = chances[0][:, model.positive], chances[1][:, model.positive]
@@ -55,7 +55,7 @@ def _shifted(pool: FittedPool, batch: Batch, poll: Poll, sizes: Sizes) -> dict[s
             stated = model.said(batch.rows.X, training.labels).confidences
             numbers = None if stated is None else (model.stated, stated)
         if numbers:
-            columns.append(Column(model.name, 0 * old, 0 * new, None, numbers))
+            columns.append(ThenAndNow(model.name, 0 * old, 0 * new, None, numbers))
         doubt = DOUBT / len(training.imported) / len(columns)
         shifts = [(column.shift(sizes, doubt), column) for column in columns]
         shift, column = max(shifts, key=lambda pair: pair[0].size if pair[0] else 0)

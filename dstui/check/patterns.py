@@ -14,7 +14,7 @@ _MORE_NEW_PATTERNS = 0.15
 
 
 @dataclass(frozen=True)
-class Patterns:
+class PatternShift:
     """Each broad region's share of the rows, and the share whose exact pattern is new.
 
     `usual_new` is the share of the history's rows with a pattern that no other row has.
@@ -34,7 +34,7 @@ class Patterns:
         return float(np.abs(self.now - self.before).sum() / 2)
 
     @classmethod
-    def of(cls, insight: Insight, answers: Integers, sizes: Sizes) -> "Patterns":
+    def of(cls, insight: Insight, answers: Integers, sizes: Sizes) -> "PatternShift":
         broad, exact = insight.broad, insight.decider.held_out.patterns
         before, now = (
             np.bincount(regions, minlength=len(broad)) / len(regions)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.check.shares import Sizes
-from dstui.classifier.usual import number
+from dstui.classifier.training_ranges import number
 from dstui.tables.coding import UNSEEN, Coded
 from dstui.tables.wording import all_quoted, quoted
 
@@ -30,7 +30,7 @@ class Shift:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class ThenAndNow:
     """A column in the run and now. `states` are GAP, UNSEEN, a category's position, or else 0."""
 
     name: str
@@ -41,7 +41,7 @@ class Column:
     new_values: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, old: Coded, new: Coded, i: int, new_values: tuple[str, ...]) -> "Column":
+    def of(cls, old: Coded, new: Coded, i: int, new_values: tuple[str, ...]) -> "ThenAndNow":
         """Later dates are to be expected, so only a date's gaps count."""
         schema, pair = old.schema, (old.values[:, i], new.values[:, i])
         kind = schema.kinds[i]

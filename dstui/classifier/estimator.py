@@ -194,7 +194,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[classes]
 
     def predict_proba(self, X: Any) -> Floats:
-        """The chance of each class, by the rule. A vote can go against its own chances.
+        """The chance of each class, by the rule.
 
         Returns
         -------
@@ -441,7 +441,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         frame = checked_frame(self, X, reset=False)
         rows = conform(frame, self._pool.schema)
-        for note in rows.warnings + self._pool.usual.warnings(rows.coded):
+        for note in rows.warnings + self._pool.ranges.warnings(rows.coded):
             warnings.warn(note, stacklevel=depth)
         return rows, self._pool.poll(
             rows, _raw(X, frame) if self._fitted_on_raw else None, only_for

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dstui.arrays import Integers
 from dstui.classifier.routing import learn_routing
-from dstui.classifier.usual import Usual
+from dstui.classifier.training_ranges import TrainingRanges
 from dstui.decide.answers import Answers, Cutoff, Poll
 from dstui.decide.decider import Decider
 from dstui.decide.polling import poll_models
@@ -47,8 +47,8 @@ class FittedPool:
         return self.insight.training.classes
 
     @cached_property
-    def usual(self) -> Usual:
-        return Usual(self.insight.training.coded)
+    def ranges(self) -> TrainingRanges:
+        return TrainingRanges(self.insight.training.coded)
 
     @cached_property
     def routing(self) -> Routing:

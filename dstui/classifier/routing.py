@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dstui.decide.route.policy import Routing
-from dstui.decide.route.sources import Inputs, sources_of
+from dstui.decide.route.sources import RouteInputs, sources_of
 from dstui.insight.insight import Insight
 from dstui.prices import priced
 from dstui.progress import Monitor
@@ -37,7 +37,9 @@ def learn_routing(
     heard = sorted(heard + sorted(free, key=lambda j: -history.totals[j])[:1])
     known = [names[j] for j in heard]
     routes = learn_routes(
-        Inputs.of(insight.coded, history.answers[0][:, heard], history.probabilities[0][:, heard]),
+        RouteInputs.of(
+            insight.coded, history.answers[0][:, heard], history.probabilities[0][:, heard]
+        ),
         history.y,
         sources_of(items, schema.names, known, reads),
         schema,

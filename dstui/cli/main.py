@@ -100,7 +100,6 @@ def _open_app(words: list[str]) -> None:
         )
     from dstui.app.launch import Launch, launch
     from dstui.cli.flags.building import plan
-    from dstui.cli.flags.ranking import has_time_preference
 
     options = args.view, args.trust, args.jobs, args.scheduler, args.ascii
-    launch(Launch(plan(args), *options, has_time_preference(args)))
+    launch(Launch(plan(args), *options))

@@ -8,7 +8,7 @@ import numpy as np
 from dstui.arrays import Floats
 from dstui.compare import curves
 from dstui.compare.results import Band, Comparison, Score
-from dstui.compare.trials import Outcome, Trials
+from dstui.compare.trials import SplitAnswers, Trials
 from dstui.decide.answers import Answers
 from dstui.progress import Monitor
 from dstui.selection.measures import measure
@@ -25,7 +25,7 @@ def summarise(
         for split in trials.splits:
             if monitor:
                 monitor.check()
-            outcomes.append(Outcome.of(split.under(costs, cross_fitted=not trials.quick)))
+            outcomes.append(SplitAnswers.of(split.under(costs, cross_fitted=not trials.quick)))
     by_rule = {name: Answers.joined([o.by_rule[name] for o in outcomes]) for name in RULES}
     guess, truth = Answers.joined([o.guess for o in outcomes]), trials.truth
     scorer = _Scorer(trials, costs, by_rule["cvm"])

@@ -18,7 +18,7 @@ MAJORITY = "the majority vote"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SplitAnswers:
     """One split under some costs. `guess` is the best single answer for all rows.
 
     A model's chances are calibrated in `by_model`, and as it gave them in `own_chances`.
@@ -31,7 +31,7 @@ class Outcome:
     guess: Answers
 
     @classmethod
-    def of(cls, trial: Trial) -> "Outcome":
+    def of(cls, trial: Trial) -> "SplitAnswers":
         history, poll = trial.decider.history, trial.poll
         names = list(enumerate(history.names[:-1] if history.sam_member else history.names))
         counts = np.bincount(history.y, minlength=history.n_classes)

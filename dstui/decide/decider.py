@@ -17,7 +17,7 @@ from dstui.decide.policy import Policy, Rule
 from dstui.decide.votes import BestNearby, BestOverall, Majority
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
-from dstui.selection.voting import majority
+from dstui.selection.voting import best, majority
 from dstui.stored import stored
 
 POLICIES: dict[str, type[Rule]] = {
@@ -94,7 +94,8 @@ class Decider:
         if rule in self._policies:
             return self._policies[rule]
         if one_of("rule", rule, [*POLICIES, *history.names]) not in POLICIES:
-            return BestOverall.named(rule, history, self.lessons)
+            is_best = best(history.totals).tolist() == [name == rule for name in history.names]
+            return self.policy("cvm") if is_best else BestOverall.named(rule, history, self.lessons)
         self._policies[rule] = POLICIES[rule].learn(history, self.lessons, self.granularity)
         return self._policies[rule]
 

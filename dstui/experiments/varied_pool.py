@@ -110,7 +110,7 @@ class _Trials:
             pool.fit(whole.raw.iloc[train], whole.y[train])
             by_rule = pool.predict_by_rule(whole.raw.iloc[test])
             inputs = whole.inputs(train)
-            learner = Learner.made(*from_catalogue("hybrid_tree"), len(train))
+            learner = Learner.made(from_catalogue("hybrid_tree")[0], len(train))
             tree = fit_model(learner, inputs, whole.y[train], whole.classes, (), seed)
         by_tree = tree.ask(whole.inputs(test, inputs.preparation), len(whole.classes))[0]
         answers = np.column_stack([by_rule[list(RULES)], by_tree])

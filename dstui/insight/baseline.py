@@ -12,15 +12,17 @@ from dstui.insight.choice import SHIPPING_DOUBT
 from dstui.insight.conditions import Where, rows_where
 from dstui.insight.inquiry import LEAST_POINTS, Inquiry, Suspicion, can_search
 from dstui.insight.insight import Insight
-from dstui.insight.sample import Sample
+from dstui.insight.search_space import SearchSpace
 from dstui.stored import stored
 from dstui.workers.threads import one_thread
 
 _MOST_HARMS = 2
 # A harm is measured from zero, not from the lead elsewhere, and so takes more rows to show.
 _SMALL_TABLE = 12_000
+# A needless condition leaves too few rows to confirm on, so each must earn more than usual.
+_PRICE = 0.7
 # Several challengers share it, though not in full, since they err on the same rows.
-_HARM_DOUBT = 0.012
+_HARM_DOUBT = 0.008
 _POWER = 0.8
 
 
@@ -108,7 +110,7 @@ def _harms(
 ) -> list[list[Harm]]:
     harms: list[list[Harm]] = [[] for _ in right.T]
     table = insight.coded.rows(rows)
-    sample = Sample(table, np.abs(right - theirs[:, None]), insight.seed)
+    sample = SearchSpace(table, np.abs(right - theirs[:, None]), insight.seed)
     if not (can_search(evidence) and len(sample.candidates)):
         return harms
     losses = [theirs - ours for ours in right.T]
@@ -121,7 +123,7 @@ def _harms(
     ]
     with one_thread():
         for suspicion, where, inside, _ in Inquiry(
-            sample, evidence, insight.seed, _SMALL_TABLE
+            sample, evidence, insight.seed, _SMALL_TABLE, _PRICE
         ).confirmed(suspicions):
             j, mean = suspicions.index(suspicion), evidence.rows(inside).mean
             share = float(rows_where(where, table).mean())

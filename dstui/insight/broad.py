@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from dstui.arrays import Integers
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.pattern_tree import ANY_DISSENT, Leaf, Question, Votes, grow
-from dstui.insight.standing import Standing
 from dstui.selection.held_out_view import ROW_WORTH, HeldOutView
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
@@ -27,7 +27,7 @@ class BroadRegion:
 
     leaf: Leaf
     rows: Integers
-    standing: Standing
+    standing: LocalAccuracy
     disputed: bool
 
 
@@ -62,7 +62,7 @@ class BroadRegions:
             if len(members := np.flatnonzero(leaf.holds(votes)[of_row])):
                 evidence = history.evidence.rows(members)
                 right = (first[members] == history.y[members, None]).astype(np.float32)
-                standing = Standing(
+                standing = LocalAccuracy(
                     right, evidence, evidence.mean(prior[members]), row_worth=ROW_WORTH
                 )
                 regions.append(BroadRegion(leaf, members, standing, leaf in disputed))
@@ -113,7 +113,7 @@ def _agreed_leaves(votes: Votes, rows: Integers, n_classes: int) -> list[Leaf]:
     return [*leaves, rest]
 
 
-def _prior_rows(standings: list[Standing]) -> float:
+def _prior_rows(standings: list[LocalAccuracy]) -> float:
     """What the prior is worth: much if regions stray from it by no more than luck, else little."""
     stray = spread = 0.0
     for standing in standings:

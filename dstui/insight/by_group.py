@@ -18,14 +18,14 @@ _MOST_NUMBERS, _RANGES = 10, 5
 
 
 @dataclass(frozen=True, eq=False)
-class Shares:
+class RatesWithIntervals:
     """Any shape of shares, NaN where no row counts. `intervals` has one more axis, of two ends."""
 
     values: Floats
     intervals: Floats
 
     @classmethod
-    def of(cls, parts: Floats, wholes: Floats, row_worth: float) -> "Shares":
+    def of(cls, parts: Floats, wholes: Floats, row_worth: float) -> "RatesWithIntervals":
         wholes = np.where(wholes > 0, wholes, np.nan) * np.ones_like(parts)
         values = (parts / wholes).clip(0, 1)
         return cls(values, np.stack(wilson(values, wholes * row_worth), axis=-1))
@@ -44,10 +44,10 @@ class GroupFigures:
     rows: int
     is_small: bool
     class_shares: Floats
-    accuracy: Shares
-    recall: Shares
-    precision: Shares
-    false_alarms: Shares
+    accuracy: RatesWithIntervals
+    recall: RatesWithIntervals
+    precision: RatesWithIntervals
+    false_alarms: RatesWithIntervals
     difference: Floats | None
     difference_intervals: Floats | None
 
@@ -65,10 +65,10 @@ def figures_on(history: History, value: str, rows: Integers, baseline: int | Non
         len(rows),
         evidence.units < FEW_UNITS,
         real / len(rows),
-        Shares.of(right.sum(axis=0), np.array(float(len(rows))), worth),
-        Shares.of(caught, real, worth),
-        Shares.of(caught, said, worth),
-        Shares.of(said - caught, len(rows) - real, worth),
+        RatesWithIntervals.of(right.sum(axis=0), np.array(float(len(rows))), worth),
+        RatesWithIntervals.of(caught, real, worth),
+        RatesWithIntervals.of(caught, said, worth),
+        RatesWithIntervals.of(said - caught, len(rows) - real, worth),
         gain.mean if gain else None,
         np.column_stack(gain.interval()).clip(-1, 1) if gain else None,
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.insight.standing import Standing
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.learners.pools import LearnerSpec
 from dstui.selection.history import History
 
@@ -29,7 +29,7 @@ def effort_of(names: Sequence[str], specs: Sequence[LearnerSpec]) -> Integers:
 
 
 def model_to_use(
-    history: History, overall: Standing, effort: Integers, baseline: int | None
+    history: History, overall: LocalAccuracy, effort: Integers, baseline: int | None
 ) -> int:
     """The one in use, unless others clearly beat it. Of those, the simplest that ties for best.
 
@@ -49,7 +49,7 @@ def model_to_use(
     return min([leader, *tied], key=lambda j: (effort[j], lead.mean[j]))
 
 
-def accuracy_of_choosing(overall: Standing, chosen: int) -> float:
+def accuracy_of_choosing(overall: LocalAccuracy, chosen: int) -> float:
     """The best of many models is partly the luckiest, so its own figure is too high.
 
     The choice is made again on rows drawn with replacement, and scored on those left out, as in

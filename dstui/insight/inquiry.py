@@ -15,8 +15,8 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Evidence
 from dstui.folds import deal_folds
 from dstui.insight.conditions import Where, rows_where
-from dstui.insight.sample import Sample
-from dstui.insight.search import Proposal, Search
+from dstui.insight.search import PRICE, Proposal, Search
+from dstui.insight.search_space import SearchSpace
 
 DOUBT = 0.006
 """The level of each kind's test. The searches share rows, which makes a usual 5% too eager."""
@@ -56,7 +56,12 @@ def can_search(evidence: Evidence) -> bool:
 
 class Inquiry:
     def __init__(
-        self, sample: Sample, evidence: Evidence, seed: int, small: int = _SMALL_TABLE
+        self,
+        sample: SearchSpace,
+        evidence: Evidence,
+        seed: int,
+        small: int = _SMALL_TABLE,
+        price: float = PRICE,
     ) -> None:
         self._sample, self._evidence = sample, evidence
         # A `small` table needs most of its rows for each search, and most parts for the figures.
@@ -69,7 +74,7 @@ class Inquiry:
             searched = np.flatnonzero(self._part[sample.rows] != part)
             self._seen.append(sample.rows[searched])
             weights = evidence.weights[sample.rows[searched]]
-            self._searches.append(Search(sample.candidates, searched, weights))
+            self._searches.append(Search(sample.candidates, searched, weights, price))
 
     def confirmed(self, suspicions: Sequence[Suspicion]) -> Iterator[Confirmed]:
         covered, times = dict.fromkeys(suspicions, np.zeros(len(self._part), dtype=bool)), 0

@@ -16,10 +16,11 @@ from dstui.evidence import wilson
 from dstui.insight.broad import BroadRegions, Partition
 from dstui.insight.choice import accuracy_of_choosing, model_to_use
 from dstui.insight.conditions import Where, rows_where, where_text
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.parsing import parse_where
 from dstui.insight.promise import Promise
 from dstui.insight.region_names import region_name
-from dstui.insight.sample import Sample, Trait
+from dstui.insight.search_space import SearchSpace, Trait
 from dstui.insight.segments import (
     MOST_OF_A_KIND,
     Claim,
@@ -28,7 +29,6 @@ from dstui.insight.segments import (
     asked_segment,
     find_segments,
 )
-from dstui.insight.standing import Standing
 from dstui.selection.build.training import Training
 from dstui.selection.history import History
 from dstui.selection.paper_view import PaperView
@@ -92,9 +92,9 @@ class Insight:
         return self.training.coded if rows is None else self.training.coded.rows(rows)
 
     @cached_property
-    def overall(self) -> Standing:
+    def overall(self) -> LocalAccuracy:
         history = self.history
-        return Standing(history.performance / np.float32(history.n_repeats), history.evidence)
+        return LocalAccuracy(history.performance / np.float32(history.n_repeats), history.evidence)
 
     @cached_property
     def broad(self) -> BroadRegions:
@@ -201,7 +201,7 @@ class Insight:
         return self._sample.traits(members, units)
 
     @cached_property
-    def _sample(self) -> Sample:
+    def _sample(self) -> SearchSpace:
         answers = self.history.answers[0]
         dissent = (answers != answers[:, [self.best]]).mean(axis=1)
-        return Sample(self.coded, np.c_[answers[:, self.best], dissent], self.seed)
+        return SearchSpace(self.coded, np.c_[answers[:, self.best], dissent], self.seed)

@@ -9,11 +9,11 @@ import pandas as pd
 from dstui.arrays import Floats
 from dstui.decide.answers import Answers
 from dstui.insight.baseline import Challenge
-from dstui.insight.by_group import GroupFigures, Shares, figures_on
+from dstui.insight.by_group import GroupFigures, RatesWithIntervals, figures_on
 from dstui.insight.conditions import where_text
 from dstui.insight.insight import Insight
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
-from dstui.insight.standing import Standing
 from dstui.selection.voting import named
 
 Record = dict[str, Any]
@@ -102,7 +102,7 @@ def group_record(figures: GroupFigures) -> Record:
         "difference_intervals": _listed(figures.difference_intervals),
     }
     for name in "accuracy", "recall", "precision", "false_alarms":
-        shares: Shares = getattr(figures, name)
+        shares: RatesWithIntervals = getattr(figures, name)
         record |= {name: _listed(shares.values), f"{name}_intervals": _listed(shares.intervals)}
     return record | {"intervals": record["accuracy_intervals"]}
 
@@ -131,5 +131,5 @@ def _listed(values: Floats | None) -> Any:
     return None if values is None else np.where(np.isnan(values), np.array(None), values).tolist()
 
 
-def _figures(standing: Standing) -> Record:
+def _figures(standing: LocalAccuracy) -> Record:
     return {"local_accuracy": standing.accuracy.tolist(), "intervals": standing.intervals.tolist()}

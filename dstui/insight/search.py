@@ -12,7 +12,7 @@ _BEAM = 6
 _LEAST_ROWS, _LEAST_SHARE, _MOST_SHARE = 12, 0.015, 0.7
 _PSEUDO_ROWS = 25  # errors are rare, so a few rows score high by luck more often than many
 # A further condition must gain this many standard errors, and this share of them.
-_PRICE, _SHARE_PRICE = 0.4, 0.04
+PRICE, _SHARE_PRICE = 0.4, 0.04
 
 
 class Proposal(NamedTuple):
@@ -25,8 +25,10 @@ class Proposal(NamedTuple):
 class Search:
     """It sees only `rows`, so the others are left to confirm what it finds."""
 
-    def __init__(self, candidates: Candidates, rows: Integers, weights: Floats) -> None:
-        self._candidates, self._rows = candidates, rows
+    def __init__(
+        self, candidates: Candidates, rows: Integers, weights: Floats, price: float = PRICE
+    ) -> None:
+        self._candidates, self._rows, self._price = candidates, rows, price
         self._indicators = candidates.indicators(rows)
         self._weights = (weights / weights.mean()).astype(np.float32)
         self._masks: dict[int, Mask] = {}
@@ -90,9 +92,9 @@ class Search:
             squares = candidates.sums(inside * scale, self._indicators)
         further = np.array([len(picks) for _, picks in parents])[:, None]
         paid = np.array([candidates.price[list(picks)].sum() for _, picks in parents])[:, None]
-        price = paid + candidates.price + _PRICE * further
+        price = paid + candidates.price + self._price * further
         scores = sums / np.sqrt(squares + _PSEUDO_ROWS)
-        scores -= price * (1 + np.abs(scores) * (_SHARE_PRICE / _PRICE) / 2)
+        scores -= price * (1 + np.abs(scores) * (_SHARE_PRICE / self._price) / 2)
         sized = (rows >= max(_LEAST_ROWS, _LEAST_SHARE * n)) & (rows <= _MOST_SHARE * n)
         return np.where(sized, scores, -np.inf)
 

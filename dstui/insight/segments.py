@@ -12,9 +12,9 @@ from dstui.arrays import Integers, Mask
 from dstui.evidence import Estimate
 from dstui.insight.conditions import Where, rows_where
 from dstui.insight.inquiry import DOUBT, LEAST_POINTS, Inquiry, Suspicion, can_search
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.promise import Promise
-from dstui.insight.sample import Sample
-from dstui.insight.standing import Standing
+from dstui.insight.search_space import SearchSpace
 from dstui.selection.history import History
 from dstui.stored import stored
 from dstui.tables.coding import Coded
@@ -38,8 +38,8 @@ class Segment:
     model: int
     where: Where
     rows: Integers
-    here: Standing
-    elsewhere: Standing
+    here: LocalAccuracy
+    elsewhere: LocalAccuracy
     claim: "Claim"
 
 
@@ -72,7 +72,7 @@ def asked_segment(history: History, table: Coded, where: Where) -> Segment | Non
 
 
 def find_segments(
-    sample: Sample, best: int, promise: Promise, kinds: Collection[Kind], seed: int
+    sample: SearchSpace, best: int, promise: Promise, kinds: Collection[Kind], seed: int
 ) -> list[Segment]:
     """In the order of MOST_OF_A_KIND, and then of the models. `promise` is that of the `best`."""
     history, found = promise.history, []
@@ -162,6 +162,6 @@ def _mostly_in(rows: Integers, others: Integers) -> bool:
     return bool(np.isin(rows, others).mean() > 0.5)
 
 
-def _standing(history: History, rows: Integers | Mask) -> Standing:
+def _standing(history: History, rows: Integers | Mask) -> LocalAccuracy:
     right = history.performance[rows].astype(np.float32) / history.n_repeats
-    return Standing(right, history.evidence.rows(rows))
+    return LocalAccuracy(right, history.evidence.rows(rows))

@@ -10,7 +10,6 @@ from dstui.errors import DstuiError, unknown
 from dstui.files import read_toml
 from dstui.names import position_of
 from dstui.pbe.results import subset_name
-from dstui.prices import read_prices
 
 FORMAT = 1
 DEFAULT_WEIGHT = 100.0
@@ -104,9 +103,6 @@ def read_knowledge(path: str | Path) -> Knowledge:
         return Knowledge.from_dict(stated)
     except DstuiError as error:
         raise DstuiError(f"{Path(path).name}: {error}") from None
-
-
-read_costs = read_prices
 
 
 def _check_keys(

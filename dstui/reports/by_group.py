@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dstui.insight.by_group import FEW_UNITS, GroupFigures, Shares, figures_on
+from dstui.insight.by_group import FEW_UNITS, GroupFigures, RatesWithIntervals, figures_on
 from dstui.insight.segments import Segment
 from dstui.reports.emphasis import bad, strong, styled
 from dstui.reports.safe_text import spoken
@@ -90,7 +90,7 @@ def _measures(run: Run, groups: Sequence[GroupFigures], models: Sequence[int]) -
         values: list[Any] = []
         spans: list[Any] = []
         for group, j in lines:
-            shares: Shares = getattr(group, name)
+            shares: RatesWithIntervals = getattr(group, name)
             at = j if name == "accuracy" else (j, wanted)
             known = not np.isnan(shares.values[at])
             values.append(float(shares.values[at]) if known else None)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from dstui.check.checking import Check
 from dstui.check.forecast import Shares
 from dstui.check.outcome import Outcome
-from dstui.check.patterns import Patterns
+from dstui.check.patterns import PatternShift
 from dstui.decide.route.policy import ROUTE
 from dstui.errors import counted, listed
 from dstui.reports.emphasis import Styled, bad, good, joined, strong
@@ -155,11 +155,11 @@ def harmless_sentence(check: Check) -> str:
     return f"Changed too little to matter to the models: {listed(map(quoted, check.harmless))}."
 
 
-def patterns_sentence(patterns: Patterns) -> str:
+def patterns_sentence(patterns: PatternShift) -> str:
     return f"{_new_patterns(patterns)}."
 
 
-def _new_patterns(patterns: Patterns) -> str:
+def _new_patterns(patterns: PatternShift) -> str:
     return (
         f"{percent(patterns.new)} of the rows get a pattern of answers that is new "
         f"({percent(patterns.usual_new)} is usual)"
@@ -174,7 +174,7 @@ def columns_sheet(check: Check) -> Sheet:
     return Sheet("Changes that matter", len(check.columns), columns, wraps="Change")
 
 
-def regions_sheet(patterns: Patterns) -> Sheet:
+def regions_sheet(patterns: PatternShift) -> Sheet:
     columns = [
         text("When the models…", patterns.names),
         figure("Before", patterns.before, percent),

@@ -126,7 +126,7 @@ def run_document(run: Run, view: str) -> Document:
         "scored_rows": len(history.y),
         "classes": run.dataset.labels,
         "view": view,
-        "measure": "accuracy" if history.costs is None else "cost-weighted accuracy",
+        "measure": "accuracy" if not history.stakes.has_costs else "cost-weighted accuracy",
         "headline": {
             "model": history.names[run.insight.best],
             "accuracy": run.insight.headline[0],

@@ -42,7 +42,7 @@ class Calls:
 
 def classes_by_interest(run: Run) -> list[int]:
     """The dearest to miss first, and else the rarest."""
-    training, costs = run.dataset.training, run.history.costs
+    training, costs = run.dataset.training, run.history.stakes.costs
     counts = np.bincount(training.y, minlength=len(training.classes))
     return np.lexsort((counts, -(np.ones(len(counts)) if costs is None else costs))).tolist()
 
@@ -51,7 +51,7 @@ def sought_class(run: Run) -> int | None:
     """The class that a user most likely wants the rows ranked by: a costly or a rare one."""
     first, y = classes_by_interest(run)[0], run.dataset.training.y
     rare = run.history.n_classes == 2 and (y == first).mean() <= _RARE
-    return first if rare or run.history.costs is not None else None
+    return first if rare or run.history.stakes.has_costs else None
 
 
 def named_class(run: Run, label: str) -> int:

@@ -43,7 +43,8 @@ def make_learners(
 
 def chooser_for(dataset: Dataset, plan: Plan) -> SubsetChooser:
     """A fold chooses its subsets with all that the ranking of the whole table is given."""
-    return SubsetChooser(plan.rank, plan.expert, dataset.class_costs(plan.build.miss_costs))
+    costs = dataset.class_costs(plan.build.miss_costs)
+    return SubsetChooser(plan.rank, plan.expert, costs, dataset.model_names(plan))
 
 
 def _ranked(ranking: Ranking, rank: int) -> tuple[str, ...]:

@@ -94,7 +94,7 @@ class ModelCache:
         return Preparation.from_dict(self.preparation)
 
     def dump(self) -> dict[str, bytes]:
-        from dstui.runs.model_files import dumped
+        from dstui.store.model_files import dumped
 
         if self.fitted and not self.blobs:
             pairs = zip(self.fitted.learners, self.fitted.models, strict=True)
@@ -103,7 +103,7 @@ class ModelCache:
 
     def _learner(self, j: int, dataset: Dataset, plan: Plan) -> Learner:
         from dstui.runs.learner_columns import chooser_for
-        from dstui.runs.model_files import stored_learner
+        from dstui.store.model_files import stored_learner
         from dstui.store.old.learners import released_learner
 
         spec = self.specs[j]
@@ -113,7 +113,7 @@ class ModelCache:
         )
 
     def _cached(self, j: int, trial: Inputs, n_classes: int) -> Model | None:
-        from dstui.runs.model_files import stored_model
+        from dstui.store.model_files import stored_model
 
         same = self.version == _scikit_learn()
         try:

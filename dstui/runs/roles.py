@@ -10,7 +10,7 @@ from dstui.names import find_name
 from dstui.runs.predictions.families import families
 from dstui.runs.predictions.located import locate
 from dstui.runs.predictions.naming import ANSWER_WORDS, NUMBER_WORDS, suffixes, words_of
-from dstui.runs.predictions.sample import Sample
+from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.specs import parse
 from dstui.settings import BuildSettings
 from dstui.tables.answers import ANSWERS, NO_CLASS
@@ -84,7 +84,7 @@ def likely_answers(table: Table) -> list[Likely]:
     """The models whose answers seem to be among the columns. It looks at a sample of the rows."""
     if table.y is None:
         return []
-    sample = Sample(table.cells, table.y)
+    sample = LabelledCells(table.cells, table.y)
     found = (_model_in(sample, name) for name in table.cells if name != table.y.name)
     return list(dict.fromkeys(model for model, likely in found if likely))
 
@@ -92,7 +92,7 @@ def likely_answers(table: Table) -> list[Likely]:
 def model_in(table: Table, column: str) -> tuple[Likely, bool]:
     """The model that this column would belong to, and whether it looks like one at all."""
     assert table.y is not None
-    return _model_in(Sample(table.cells, table.y), column)
+    return _model_in(LabelledCells(table.cells, table.y), column)
 
 
 def _class_of(table: Table) -> str:
@@ -117,7 +117,7 @@ def _likelier_classes(table: Table, answers: list[str]) -> list[str] | None:
     It is one if it is named so, or if it is just what one of the `answers` says, and they are not.
     """
     assert table.y is not None
-    sample, guessed = Sample(table.cells, table.y), _class_of(table)
+    sample, guessed = LabelledCells(table.cells, table.y), _class_of(table)
     numbers = [name for name in answers if sample.is_numbers(name) and not sample.is_labels(name)]
 
     def follows_answers(name: str) -> bool:
@@ -145,7 +145,7 @@ def _likelier_classes(table: Table, answers: list[str]) -> list[str] | None:
     return [name for name in twins if sample.agrees(name) and not follows_answers(name)] or None
 
 
-def _model_in(sample: Sample, column: str) -> tuple[Likely, bool]:
+def _model_in(sample: LabelledCells, column: str) -> tuple[Likely, bool]:
     labels, y, names = sample.labels, sample.y, list(sample.cells.columns)
     stem = column[: -len("_confidence")]
     if name_words(column)[-1:] == ["confidence"] and stem in names and stem != sample.target:

@@ -25,10 +25,11 @@ from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED, SAM, Given, History
 from dstui.selection.imported import ImportedModel
+from dstui.stakes import Stakes
 from dstui.store.archive import Archive, Unreadable, read_archive, write_archive
 from dstui.store.old.decisions import RELEASED_KINDS, released_lessons
 from dstui.store.old.migration import migrated
-from dstui.store.state import Packer, unpack
+from dstui.store.state import Packer, table_arrays, table_values, unpack
 from dstui.tables.cells import TEXT
 from dstui.tables.coding import Coded, Schema
 from dstui.tables.table import SetAside
@@ -90,7 +91,7 @@ def write_run(run: Stored, path: str | Path) -> None:
         "warnings": run.build_warnings,
     }
     arrays = {
-        "table": training.coded.values,
+        **table_arrays(training.coded.values),
         "texts": _as_bytes({i: text.tolist() for i, text in training.coded.texts.items()}),
         "y": training.y,
         "lines": dataset.lines,
@@ -174,7 +175,8 @@ def _restored(archive: Archive, trust: bool) -> Stored:
 
 def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
     texts = {int(i): np.array(text, dtype=object) for i, text in _texts(arrays, "texts").items()}
-    coded = Coded(Schema.from_dict(table["schema"]), arrays["table"], texts)
+    schema = Schema.from_dict(table["schema"])
+    coded = Coded(schema, table_values(arrays, len(schema.names)), texts)
     training = Training(
         coded,
         arrays["y"],
@@ -209,7 +211,7 @@ def _history(
         names,
         training.y[rows],
         sam_member=sam_member,
-        groups=None if training.groups is None else training.groups[rows],
+        stakes=Stakes(groups=training.groups).rows(rows),
         rows=arrays.get("rows"),
         **{name: arrays[name] for name in _HISTORY_ARRAYS if name in arrays},
     )

@@ -47,7 +47,7 @@ class Scorer:
     def warnings(self) -> list[str]:
         """About all the rows so far."""
         known = self._run.dataset.training.coded
-        changes = self._pool.usual.warnings(Coded(known.schema, self._sample))
+        changes = self._pool.ranges.warnings(Coded(known.schema, self._sample))
         overlap = []
         if self._hashes:
             overlap = overlap_warnings(row_hashes(known), np.concatenate(self._hashes))

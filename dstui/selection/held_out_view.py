@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.evidence import Evidence
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
 from dstui.selection.voting import of_answers, tally
@@ -30,11 +29,11 @@ class HeldOutView:
         self._counts: Any = np.bincount(
             cells, minlength=len(self.patterns) * self._n_classes
         ).reshape(-1, self._n_classes)
-        if history.groups is not None:
-            plain = Evidence(np.ones(len(history.y)), history.groups)
+        if history.stakes.groups is not None:
+            plain = history.stakes.counted(len(history.y))
             units = plain.units_in(self.patterns.of_row, len(self.patterns))
             self._counts = self._counts * (units / self.patterns.sizes)[:, None]
-        self._costs = history.costs
+        self._costs = history.stakes.costs
         self._right_by_backing = right_by_backing(history)
 
     def class_shares(self, answers: Integers) -> Floats:
@@ -87,10 +86,10 @@ def right_by_backing(history: History) -> Floats:
         truths = cells[np.arange(len(cells)), history.y]
         right += np.bincount(truths, minlength=right.size).reshape(right.shape)
     guess = (np.arange(n + 1) + 0.3) / (n + 0.6)
-    if history.costs is None:
+    if (costs := history.stakes.costs) is None:
         backed[:], right[:] = backed.sum(axis=0), right.sum(axis=0)
     else:
-        odds = guess / (1 - guess) * (history.costs.min() / history.costs)[:, None]
+        odds = guess / (1 - guess) * (costs.min() / costs)[:, None]
         guess = odds / (1 + odds)
     worth = history.row_worth / history.n_repeats
     return (right * worth + _BACKING_PSEUDO_ROWS * guess) / (backed * worth + _BACKING_PSEUDO_ROWS)

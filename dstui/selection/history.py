@@ -9,7 +9,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.evidence import Evidence
 from dstui.selection.voting import majority
-from dstui.stakes import Stakes
+from dstui.stakes import NEUTRAL, Stakes
 
 SAM = "SAM"
 DECLINED = -1
@@ -35,8 +35,8 @@ class History:
     the row was held out. `responses` is the paper's matrix R, from the models fitted on all rows,
     and `leaves` is the same by leaf; both are None while a build has not got that far.
 
-    `rows` says which of the table's rows these are, if some were never held out. `costs` has the
-    cost of getting each class wrong, if the answers were chosen to keep that low. `folds`
+    `rows` says which of the table's rows these are, if some were never held out. `stakes` has
+    their groups, and costs if the answers were chosen to keep those low. `folds`
     (repeats × m) has the fold in which each row was held out, where that is known.
     """
 
@@ -47,14 +47,9 @@ class History:
     responses: Integers | None = None
     leaves: Integers | None = None
     sam_member: bool = False
-    groups: Integers | None = None
+    stakes: Stakes = NEUTRAL
     rows: Integers | None = None
-    costs: Floats | None = None
     folds: Integers | None = None
-
-    @property
-    def stakes(self) -> Stakes:
-        return Stakes(self.costs, self.groups)
 
     @property
     def n_repeats(self) -> int:
@@ -85,7 +80,7 @@ class History:
     @property
     def credit(self) -> Any:
         """P, with each row weighted by the cost of getting it wrong."""
-        if self.costs is None:
+        if not self.stakes.has_costs:
             return self.performance
         return self.performance * self.evidence.weights[:, None]
 
@@ -123,7 +118,7 @@ class History:
         return np.array([majority(answers, others, self.n_classes) for answers in self.answers])
 
     def under(self, costs: Floats | None) -> "History":
-        return replace(self, costs=costs)
+        return replace(self, stakes=self.stakes.under(costs))
 
     def part(self, rows: Integers) -> "History":
         """The history of some of these rows."""
@@ -134,7 +129,7 @@ class History:
             probabilities=self.probabilities[:, rows],
             responses=None if self.responses is None else self.responses[rows],
             leaves=None if self.leaves is None else self.leaves[rows],
-            groups=None if self.groups is None else self.groups[rows],
+            stakes=self.stakes.rows(rows),
             rows=self.table_rows[rows],
             folds=None if self.folds is None else self.folds[:, rows],
         )

@@ -11,7 +11,7 @@ import pandas as pd
 from dstui.arrays import Floats, Integers, Mask
 from dstui.errors import DstuiError, counted
 from dstui.selection.history import DECLINED, Given
-from dstui.selection.stated_confidence import Scale, StatedConfidence
+from dstui.selection.stated_confidence import ConfidenceScale, StatedConfidence
 from dstui.tables.answers import NO_CLASS, filled_cells, read_classes, read_shares
 from dstui.tables.cells import TEXT
 from dstui.tables.schema import Schema
@@ -32,7 +32,7 @@ _PRIOR_ROWS = 5
 _MOST_WORDS = 12
 
 
-class Said(NamedTuple):
+class ReadAnswers(NamedTuple):
     """A model's cells, read. `shares` is rows × classes, and `confidences` has NaN for a gap."""
 
     answers: Integers
@@ -84,7 +84,7 @@ class ImportedModel:
     def column_of(self, held: Holds) -> str | None:
         return self.columns[self.holds.index(held)] if held in self.holds else None
 
-    def said(self, cells: pd.DataFrame, labels: Sequence[str]) -> Said:
+    def said(self, cells: pd.DataFrame, labels: Sequence[str]) -> ReadAnswers:
         """From text that is indexed by line."""
         answers: Integers = np.full(len(cells), DECLINED)
         shares: Floats = np.zeros((len(cells), len(labels)))
@@ -95,9 +95,9 @@ class ImportedModel:
             bare = (answers == DECLINED) & (own != NO_CLASS)
             answers, shares[bare] = own, np.eye(len(labels))[own[bare]]
         column = self.column_of(CONFIDENCE)
-        return Said(answers, shares, self._confidences(cells[column]) if column else None)
+        return ReadAnswers(answers, shares, self._confidences(cells[column]) if column else None)
 
-    def chances(self, said: Said) -> Floats:
+    def chances(self, said: ReadAnswers) -> Floats:
         """Rows × classes."""
         if self.confidence and said.confidences is not None:
             return self.confidence.chances(said.answers, said.confidences)
@@ -116,7 +116,7 @@ class ImportedModel:
         model = self._with_words(cells, labels, y)
         said = model.said(cells, labels)
         chances, stated = said.shares.astype(np.float32), said.confidences
-        scale = None if stated is None else Scale.of(stated)
+        scale = None if stated is None else ConfidenceScale.of(stated)
         if scale or (said.answers == DECLINED).any():
             for seen, unseen in splits():
                 fitted = model._fitted(_rows(said, seen), y[seen], scale)
@@ -168,7 +168,9 @@ class ImportedModel:
             np.frombuffer(b64decode(stated), "<f8") if stated else None,
         )
 
-    def _fitted(self, said: Said, y: Integers, scale: Scale | None) -> "ImportedModel":
+    def _fitted(
+        self, said: ReadAnswers, y: Integers, scale: ConfidenceScale | None
+    ) -> "ImportedModel":
         n = said.shares.shape[1]
         if scale and said.confidences is not None:
             with one_thread():
@@ -291,9 +293,9 @@ def _own_cells(model: ImportedModel, cells: pd.DataFrame) -> pd.DataFrame:
     return cells[list(model.columns)]
 
 
-def _rows(said: Said, rows: Integers) -> Said:
+def _rows(said: ReadAnswers, rows: Integers) -> ReadAnswers:
     stated = None if said.confidences is None else said.confidences[rows]
-    return Said(said.answers[rows], said.shares[rows], stated)
+    return ReadAnswers(said.answers[rows], said.shares[rows], stated)
 
 
 def _probabilities(cells: pd.Series) -> Floats:

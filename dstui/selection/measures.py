@@ -63,7 +63,7 @@ def model_measures(history: History) -> list[Measures]:
             y,
             history.answers[:, :, j].ravel(),
             history.probabilities[:, :, j].reshape(len(y), -1),
-            history.costs,
+            history.stakes.costs,
         )
         for j in range(len(history.names))
     ]

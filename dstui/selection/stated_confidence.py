@@ -23,14 +23,14 @@ _TERMS = _BENDS + 3
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class ConfidenceScale:
     """Cuts confidences into levels of about equal rows. `ranks` has each level's, from 0 to 1."""
 
     values: Floats
     ranks: Floats
 
     @classmethod
-    def of(cls, confidences: Floats) -> "Scale":
+    def of(cls, confidences: Floats) -> "ConfidenceScale":
         known = np.sort(confidences[~np.isnan(confidences)])
         values = np.unique(np.quantile(known, np.linspace(0, 1, _LEVELS), method="nearest"))
         below = known.searchsorted(values, "left") + known.searchsorted(values, "right")
@@ -53,13 +53,18 @@ class Scale:
 class StatedConfidence:
     """Answers are positions of classes, and -1 where the model declined."""
 
-    scale: Scale
+    scale: ConfidenceScale
     weights: Floats
     n_classes: int
 
     @classmethod
     def fitted(
-        cls, scale: Scale, answers: Integers, confidences: Floats, y: Integers, n_classes: int
+        cls,
+        scale: ConfidenceScale,
+        answers: Integers,
+        confidences: Floats,
+        y: Integers,
+        n_classes: int,
     ) -> "StatedConfidence":
         from scipy.optimize import minimize  # slow to import
 
@@ -95,10 +100,10 @@ class StatedConfidence:
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "StatedConfidence":
         values, ranks, weights = (np.array(saved[k], float) for k in ("values", "ranks", "weights"))
-        return cls(Scale(values, ranks), weights, int(saved["n_classes"]))
+        return cls(ConfidenceScale(values, ranks), weights, int(saved["n_classes"]))
 
 
-def _cells(scale: Scale, answers: Integers, confidences: Floats) -> Integers:
+def _cells(scale: ConfidenceScale, answers: Integers, confidences: Floats) -> Integers:
     return (answers.astype(int) + 1) * (len(scale.values) + 1) + scale.levels(confidences)
 
 
@@ -106,7 +111,7 @@ class _Design:
     """The weights are, in order: each class's offset, the shared line, each label's own line, and
     each label's lean to each class, as an offset and a slope. Label 0 is declining."""
 
-    def __init__(self, scale: Scale, cells: Integers, n_classes: int) -> None:
+    def __init__(self, scale: ConfidenceScale, cells: Integers, n_classes: int) -> None:
         self._labels, levels = np.divmod(cells, len(scale.values) + 1)
         self._terms, self._n = scale.terms()[levels], n_classes
         self._own = self._labels[:, None] == np.arange(1, n_classes + 1)

@@ -1,12 +1,16 @@
-"""What was learned, as JSON and named arrays. Only `stored` types are made when it is read."""
+"""A table, and what was learned from it, as JSON and arrays. Reading makes only `stored` types."""
 
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from dstui.arrays import Floats
 from dstui.stored import STORED
+
+_LONG_TABLE = 50_000
 
 
 class Packer:
@@ -47,3 +51,24 @@ def unpack(saved: Any, arrays: Mapping[str, Any]) -> Any:
     if "items" in saved:
         return {key: unpack(item, arrays) for key, item in saved["items"]}
     return STORED[saved["type"]](**{k: unpack(v, arrays) for k, v in saved["fields"].items()})
+
+
+def table_arrays(values: Floats) -> dict[str, Any]:
+    """A long column with repeated values packs far smaller as those values and their positions."""
+    if len(values) < _LONG_TABLE:
+        return {"table": values}
+    arrays = {}
+    for i, column in enumerate(values.T):
+        positions, distinct = pd.factorize(column, use_na_sentinel=False)
+        arrays[f"table/{i}"] = column
+        if 3 * len(distinct) < len(column):
+            arrays[f"table/{i}"] = distinct
+            arrays[f"table/{i} positions"] = positions.astype(np.min_scalar_type(len(distinct)))
+    return arrays or {"table": values}
+
+
+def table_values(arrays: Mapping[str, Any], n_columns: int) -> Floats:
+    if "table" in arrays:
+        return np.asarray(arrays["table"])
+    places = (arrays.get(f"table/{i} positions", slice(None)) for i in range(n_columns))
+    return np.column_stack([arrays[f"table/{i}"][at] for i, at in enumerate(places)])

@@ -27,7 +27,7 @@ async def test_costs_change_the_answers_from_any_step_and_refit_nothing(monkeypa
         await user.press("B")
         after = user.session.run
         assert after.models is before.models
-        assert after.history.costs.tolist() == [9, 1]
+        assert after.history.stakes.costs.tolist() == [9, 1]
         assert (after.history.answers == 0).sum() > 2 * (before.history.answers == 0).sum()
         assert user.screen.splitlines()[0].endswith("balanced costs")
 
@@ -37,7 +37,7 @@ async def test_costs_change_the_answers_from_any_step_and_refit_nothing(monkeypa
             assert cure in user.words
         await user.answer("20")
         await user.press("4", "C")
-        assert user.session.run.history.costs.tolist() == [20, 1]
+        assert user.session.run.history.stakes.costs.tolist() == [20, 1]
         assert "--miss-cost ill=20" in user.app.clipboard
         await user.press("escape")
         assert user.screen.splitlines()[0].endswith("ill, cost 20:1")
@@ -45,7 +45,7 @@ async def test_costs_change_the_answers_from_any_step_and_refit_nothing(monkeypa
         for cost in range(2, 9):
             user.app.receive(SetCosts({"ill": cost}))
         await user.wait()
-        assert user.session.run.history.costs.tolist() == [8, 1]
+        assert user.session.run.history.stakes.costs.tolist() == [8, 1]
         assert user.session.results.unsaved
         await user.press("B", "B")
         assert (user.session.run.history.answers == before.history.answers).all()

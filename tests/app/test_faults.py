@@ -87,7 +87,7 @@ async def test_a_crash_saves_the_unsaved_run_and_says_where(monkeypatch):
     assert len(open_run(path).history.y) == 150
     assert Preferences.load().recent == [path]
 
-    monkeypatch.setattr(user.session.run, "save", lambda _: 1 / 0)
+    monkeypatch.setattr(type(user.session.run), "save", lambda *_: 1 / 0)
     assert "could not be saved" in crash_report(user.app.crash, user.session)[1]
     user.session.results.unsaved = False
     assert len(crash_report(user.app.crash, user.session)) == 1

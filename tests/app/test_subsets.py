@@ -15,7 +15,6 @@ from tests.made import write_parts
 async def test_subsets_rerank_and_rebuild(monkeypatch):
     monkeypatch.setattr(Reranker, "measure", lambda self: None)
     async with using(f"{write_parts('t.csv')} --pool quick --examples 100") as user:
-        user.session.own_gamma = None
         await user.press(*TO_EXPLORE)
         before = user.session.run.ranking.leaders[0].value
         await user.press("-", "-")

@@ -9,7 +9,7 @@ from scipy.stats import fisher_exact
 
 from dstui.check.impact import _donors, _systematic
 from dstui.check.shares import Sizes
-from dstui.check.shifts import Column
+from dstui.check.shifts import ThenAndNow
 from dstui.tables.coding import code
 
 seeds = st.integers(0, 10**6)
@@ -37,7 +37,7 @@ def test_the_systematic_part_is_each_moves_product_with_its_cells_other_moves(se
 
 def undone(old, new):
     known = code(pd.DataFrame({"x": old}))
-    column = Column.of(known, code(pd.DataFrame({"x": new}), known.schema), 0, ())
+    column = ThenAndNow.of(known, code(pd.DataFrame({"x": new}), known.schema), 0, ())
     donors = _donors(column, np.arange(len(new)), np.random.default_rng(0))
     return pd.Series(np.where(donors < 0, new, old[donors]))
 

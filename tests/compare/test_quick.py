@@ -10,14 +10,15 @@ from hypothesis import given, settings
 from dstui import DstuiError
 from dstui.compare.quick import quick_trials
 from dstui.compare.summary import summarise
-from dstui.compare.trials import Outcome
+from dstui.compare.trials import SplitAnswers
 from dstui.decide.decider import Decider
 from dstui.selection.history import History
+from dstui.stakes import Stakes
 from tests.made import histories
 
 
 def trials_of(history, times=None, granularity="patterns"):
-    training = SimpleNamespace(y=history.y, groups=history.groups, times=times)
+    training = SimpleNamespace(y=history.y, groups=history.stakes.groups, times=times)
     return quick_trials(Decider.of(history, granularity), training, 0)
 
 
@@ -26,7 +27,7 @@ def history_of(y, chances, groups=None):
     shares = np.stack([1 - chances, chances], axis=-1).astype(np.float32)
     answers = shares.argmax(axis=-1)
     names = tuple("abcdefgh"[: chances.shape[2]])
-    return History(names, y, answers, shares, answers[0], answers[0], groups=groups)
+    return History(names, y, answers, shares, answers[0], answers[0], stakes=Stakes(groups=groups))
 
 
 def skilled(rows=200, seed=0, repeats=2):
@@ -43,7 +44,7 @@ def test_no_row_scores_a_rule_that_learned_from_it(costs, monkeypatch):
     monkeypatch.setattr("dstui.folds._by_row", lambda *_: folds[0])
     flipped = replace(history, y=np.where(folds[0] == 0, 1 - history.y, history.y))
     before, after = (
-        [Outcome.of(split.under(costs)) for split in trials_of(h).splits[:2]]
+        [SplitAnswers.of(split.under(costs)) for split in trials_of(h).splits[:2]]
         for h in (history, flipped)
     )
     for kind in "by_rule", "by_model":
@@ -68,7 +69,7 @@ def test_intervals_count_groups_and_not_their_copies():
     copies = replace(copies, rows=None)
     grouped = replace(copies, groups=np.repeat(np.arange(60), 10))
     for split in trials_of(grouped).splits:
-        assert not set(split.decider.history.groups) & set(grouped.groups[split.rows])
+        assert not set(split.decider.history.stakes.groups) & set(grouped.stakes.groups[split.rows])
     widths = []
     for history in few, grouped, copies:
         trials = trials_of(history)

@@ -16,6 +16,7 @@ from dstui.decide.lessons import Lessons
 from dstui.decide.newton import likeliest
 from dstui.decide.recipe import RECIPE
 from dstui.selection.history import History
+from dstui.stakes import Stakes
 from dstui.store.old.decisions import released_lessons
 from tests.made import histories
 
@@ -254,7 +255,7 @@ def test_copying_each_row_within_its_group_teaches_dw_nothing_more():
     rng = np.random.default_rng(0)
     y, groups = rng.integers(2, size=60), np.repeat(np.arange(60), 10)
     said = witnesses(y, np.ones((3, 2)), rng)
-    copied = replace(history_of(said[groups], y[groups]), groups=groups)
+    copied = replace(history_of(said[groups], y[groups]), stakes=Stakes(groups=groups))
     alone, together = (
         Lessons(history).weighting.blend(said.argmax(axis=-1), said)[0]
         for history in (history_of(said, y), copied)

@@ -84,7 +84,7 @@ def test_opening_learns_nothing_so_new_constants_change_no_run(miss_costs, here,
     built = build_run(parts(400), **options).compared()
     built.save("r.dstui")
     before = seen(built)
-    numbers = [f.name for f in fields(RECIPE) if isinstance(getattr(RECIPE, f.name), int | float)]
+    numbers = [f.name for f in fields(RECIPE) if type(getattr(RECIPE, f.name)) in (int, float)]
     monkeypatch.setattr(
         lessons, "RECIPE", replace(RECIPE, **{n: 3 * getattr(RECIPE, n) for n in numbers})
     )

@@ -11,7 +11,7 @@ from dstui import read_table
 from dstui.decide.route import learn, line, search, study
 from dstui.decide.route.learn import learn_routes
 from dstui.decide.route.routes import SETTLED
-from dstui.decide.route.sources import Inputs, Source, sources_of
+from dstui.decide.route.sources import RouteInputs, Source, sources_of
 from dstui.decide.route.steps import ANSWER, DOUBT, Condition, Move
 from dstui.decide.route.words import Wording, summary
 from dstui.errors import Cancelled, DstuiError
@@ -36,7 +36,7 @@ class Case:
         self.models = list(self.said)
         self.sources = sources_of(priced(self.prices), list(self.frame), self.models, self.reads)
         parts = (np.stack(part, axis=1) for part in zip(*self.said.values(), strict=True))
-        self.inputs = Inputs.of(self.table, *parts)
+        self.inputs = RouteInputs.of(self.table, *parts)
         self.everything = np.ones((len(self.y), len(self.sources)), dtype=bool)
 
     def learned(self, **options):
@@ -155,7 +155,7 @@ def test_a_source_that_was_not_asked_never_changes_a_prediction(either):
             chances[np.ix_(unasked, source.models)] = rng.choice([np.nan, 0, 1])
             have[unasked & (before.next != i), i] ^= True
             changes += unasked.sum()
-        after = routes.follow(route, Inputs(values, answers, chances), have)
+        after = routes.follow(route, RouteInputs(values, answers, chances), have)
         np.testing.assert_equal(vars(after), vars(before))
     assert changes > 1000
 

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from dstui.errors import DstuiError
-from dstui.pbe.knowledge import Knowledge, Statement, read_costs, read_knowledge
+from dstui.pbe.knowledge import Knowledge, Statement, read_knowledge
 from dstui.pbe.learned_knowledge import write_knowledge
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings
+from dstui.prices import read_prices
 from tests.pbe import slow
 
 FILE = """
@@ -67,13 +68,13 @@ def test_a_bad_file_is_explained(write, text, message):
 
 
 def test_costs(write, tmp_path):
-    assert read_costs(write('x0 = 2\n"blood test" = 0.5')) == {"blood test": 0.5, "x0": 2}
+    assert read_prices(write('x0 = 2\n"blood test" = 0.5')) == {"blood test": 0.5, "x0": 2}
     with pytest.raises(DstuiError, match="cost of 'x0'"):
-        read_costs(write('x0 = "dear"'))
+        read_prices(write('x0 = "dear"'))
     with pytest.raises(DstuiError, match="quotes around"):
-        read_costs(write("sepal.width = 1"))
+        read_prices(write("sepal.width = 1"))
     with pytest.raises(DstuiError, match="Check the path"):
-        read_costs(tmp_path / "absent.toml")
+        read_prices(tmp_path / "absent.toml")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_costs(write, tmp_path):
 def test_a_file_of_another_kind_is_refused(tmp_path, content, message):
     (tmp_path / "costs.toml").write_bytes(content)
     with pytest.raises(DstuiError, match=message):
-        read_costs(tmp_path / "costs.toml")
+        read_prices(tmp_path / "costs.toml")
 
 
 def test_knowledge_alone_ranks_by_the_step_curve(write):

@@ -12,8 +12,8 @@ from sklearn.naive_bayes import GaussianNB
 from dstui import build_run, open_run
 from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.pools import LearnerSpec
-from dstui.runs.model_files import stored_model
-from dstui.runs.model_state import dump_state, load_state
+from dstui.store.model_files import stored_model
+from dstui.store.model_state import dump_state, load_state
 from tests.made import Slow, parts, pool_file, write_parts
 from tests.runs.test_store import NEW, rewritten, with_keys
 

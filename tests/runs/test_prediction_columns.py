@@ -15,7 +15,7 @@ from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.roles import table_for
 from dstui.selection.history import DECLINED
 from dstui.selection.imported import ImportedModel, read_imported, unanswered
-from dstui.selection.stated_confidence import Scale, StatedConfidence
+from dstui.selection.stated_confidence import ConfidenceScale, StatedConfidence
 from dstui.settings import BuildSettings
 from dstui.tables.answers import read_classes
 from dstui.tables.cells import TEXT
@@ -290,7 +290,7 @@ def test_the_confidences_regression_is_at_the_peak_of_its_slow_likelihood():
     frame, chances = graded(rows=150)
     y, stated = pd.Index(THREE).get_indexer(frame["grade"]), chances.max(axis=1)
     answers, stated[::9] = np.where(frame.index % 7, chances.argmax(axis=1), DECLINED), np.nan
-    fitted = StatedConfidence.fitted(Scale.of(stated), answers, stated, y, 3)
+    fitted = StatedConfidence.fitted(ConfidenceScale.of(stated), answers, stated, y, 3)
     pulls = np.r_[[0.5] * 3, 0.02, 0.02, [0.5] * 6, [2] * 32, [0.5] * 24]
 
     def loss(weights):

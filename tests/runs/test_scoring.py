@@ -55,7 +55,7 @@ def test_a_run_remembers_its_costs_time_and_identifiers(here):
     again = open_run("r.dstui")
     assert again.history.rows.tolist() == list(range(72, 120))
     assert (again.history.answers == run.history.answers).all()
-    assert again.history.costs.tolist() == [5, 1]
+    assert again.history.stakes.costs.tolist() == [5, 1]
     assert again.dataset.identifiers.to_dict("list") == frame[["serial"]].to_dict("list")
     assert again.classifier.explain(frame).equals(run.classifier.explain(frame))
 

@@ -16,7 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 from dstui import DstuiError, build_run, open_run, read_table
 from dstui.learners.catalogue import CATALOGUE
 from dstui.reports.run_page import run_document
-from dstui.runs.model_state import dump_state
+from dstui.store.model_state import dump_state
+from dstui.store.state import table_arrays, table_values
 from tests.made import Slow, parts, pool_file, write_parts
 
 VERSION_1 = Path(__file__).with_name("version-1.dstui")
@@ -80,7 +81,7 @@ def test_a_version_2_file_opens_whole():
     assert (dataset.group, dataset.time, dataset.training.times_are_dates) == ("batch", "day", True)
     assert dataset.training.coded.schema.kinds[-2:] == ("date", "text")
     assert list(dataset.identifiers) == ["serial", "batch", "day"]
-    assert run.history.costs.tolist() == [3, 1]
+    assert run.history.stakes.costs.tolist() == [3, 1]
     assert run.comparison.quick
     assert run.ranking.measured.by_size
     assert run.classifier.learner_names_ == expected["models"]
@@ -189,3 +190,18 @@ def test_any_labels_survive_a_save(texts):
     assert run_document(again, "held-out") == run_document(run.compared(), "held-out")
     assert again.dataset.training.raw.equals(run.dataset.training.raw)
     assert again.classifier.explain(NEW).equals(run.classifier.explain(NEW))
+
+
+def test_a_long_table_comes_back_exactly():
+    rng = np.random.default_rng(0)
+    values = np.c_[rng.normal(size=60_000), rng.normal(size=60_000).round(2), np.ones(60_000)]
+    values[::7, :2] = np.nan
+    arrays = table_arrays(values)
+    assert sum(array.nbytes for array in arrays.values()) < values.nbytes / 2
+    np.testing.assert_array_equal(table_values(arrays, 3), values)
+
+
+def test_a_run_keeps_the_fold_that_held_out_each_row(saved):
+    run, path = saved
+    assert np.bincount(run.history.folds[0]).tolist() == [30, 30, 30]
+    assert (open_run(path).history.folds == run.history.folds).all()

@@ -79,7 +79,7 @@ def test_a_group_is_never_split_across_folds():
     model = DynamicSelectionClassifier(
         [("1nn", KNeighborsClassifier(1))], n_repeats=3, random_state=0
     )
-    assert model.fit(twins, labels).performance_.mean() / 3 > 0.9
+    assert model.fit(twins, labels, groups=range(160)).performance_.mean() / 3 > 0.9
     assert model.fit(twins, labels, groups=groups).performance_.mean() / 3 < 0.7
 
 

@@ -9,6 +9,7 @@ from dstui import DynamicSelectionClassifier
 from dstui.evidence import Evidence
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.history import History
+from dstui.stakes import Stakes
 
 
 def patients(seed, count=30, rows=30, signal=0.0):
@@ -61,7 +62,9 @@ def test_a_subsets_effect_counts_groups():
 
     def history(right_groups):
         answers = (groups >= right_groups).astype(int).reshape(1, -1, 1)
-        return History(("a",), 0 * groups, answers, np.eye(2)[answers], groups=groups)
+        return History(
+            ("a",), 0 * groups, answers, np.eye(2)[answers], stakes=Stakes(groups=groups)
+        )
 
     low, high = SubsetEffect.of(["x"], history(7), history(5)).interval
     assert low < -0.2 < 0 < high

@@ -55,7 +55,7 @@ def test_a_damaged_entry_is_a_miss(tmp_path):
 def test_an_unusable_cache_costs_only_a_warning(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", write_parts(tmp_path / "a file"))
     run = build_run("iris", learners="quick", n_repeats=1)
-    assert "Set XDG_CACHE_HOME" in run.build_warnings[0]
+    assert "Set XDG_CACHE_HOME" in run.details[0]
 
 
 def test_a_full_disk_leaves_the_earlier_file_and_the_run(tmp_path, monkeypatch):

@@ -86,7 +86,8 @@ def test_learners_that_fail_or_end_workers_are_dropped_by_name_and_logged(tmp_pa
     for n_jobs in None, 1:
         run = build_run(table, learners=pool, n_jobs=n_jobs)
         assert run.history.names == ("logistic",)
-        assert run.build_warnings == [
+        assert not any("no good" in note or "/" in note for note in run.lasting_warnings)
+        assert run.details == [
             "Broken was dropped: no good.",
             "Unlicensed was dropped: licence key missing.",
             f"The details are in {log_path()}.",

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank, SetCosts
 from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, COSTS, RANK, READ
-from dstui.app.state.keeper import Keeper
 from dstui.app.state.loaded import load_table, with_columns
+from dstui.app.state.service import ResultsService
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
 from dstui.examples import example_prices
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from dstui.runs.run import Run
 
 
-class Builder(Keeper):
+class Builder(ResultsService):
     def problem(self) -> str | None:
         """Why the session's plan cannot be built."""
         plan = self.session.plan

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from dstui.app.messages import Changed, Rank
 from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, COSTS, RANK
-from dstui.app.state.keeper import Keeper
+from dstui.app.state.service import ResultsService
 from dstui.app.state.session import Results
 from dstui.miss_costs import MissCosts
 from dstui.progress import Monitor
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _one_at_a_time = Lock()
 
 
-class CostChanger(Keeper):
+class CostChanger(ResultsService):
     def change(self, miss_costs: MissCosts) -> None:
         session = self.session
         if session.same_classes or not session.shows_run:

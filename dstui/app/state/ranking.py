@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from dstui.app.messages import Changed, Rank
 from dstui.app.state.jobs import MEASURE, RANK
-from dstui.app.state.keeper import Keeper
+from dstui.app.state.service import ResultsService
 from dstui.progress import Monitor
 
 if TYPE_CHECKING:
     from dstui.pbe.results import Ranking
 
 
-class Reranker(Keeper):
+class Reranker(ResultsService):
     def rank(self, wanted: Rank) -> None:
         session, plan = self.session, wanted.plan
         if session.results is None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from dstui.app.messages import Ask, Changed, Go, Tell, Write
 from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, OPEN, READ
-from dstui.app.state.keeper import Keeper
+from dstui.app.state.service import ResultsService
 from dstui.app.state.session import Results
 from dstui.files import stamp_of
 from dstui.pbe.settings import RankSettings
@@ -15,7 +15,7 @@ from dstui.progress import Monitor
 from dstui.settings import RUN_SUFFIX
 
 
-class RunFiles(Keeper):
+class RunFiles(ResultsService):
     def open(self, path: str, settings: RankSettings) -> None:
         """A saved run, or a knowledge file to rank from alone under these settings."""
         session = self.session

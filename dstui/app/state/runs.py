@@ -1,4 +1,4 @@
-"""The life of a run in the app: which keeper serves which message."""
+"""The life of a run in the app: which service takes which message."""
 
 from dstui.app.messages import (
     Build,

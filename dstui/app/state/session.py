@@ -103,7 +103,6 @@ class Session:
     finished: Results | None = None
     build_outcome: str = ""
     untrusted: frozenset[str] = frozenset()
-    own_gamma: float | None = None
 
     @property
     def run(self) -> Run | None:

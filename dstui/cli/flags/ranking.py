@@ -35,11 +35,6 @@ def add_rank_command_flags(parser: Any) -> None:
     add("--write-knowledge", metavar="FILE.toml", help="save the uniformities, for --knowledge")
 
 
-def has_time_preference(args: Namespace) -> bool:
-    given = args.gamma, args.examples, args.horizon, args.predict_at
-    return any(value is not None for value in given)
-
-
 def settings(args: Namespace, columns: Collection[str] = ()) -> RankSettings:
     return RankSettings(
         gamma=args.gamma if args.examples is None else gamma_for(args.examples),

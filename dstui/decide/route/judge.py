@@ -8,7 +8,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.newton import likeliest
 from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
-from dstui.decide.route.sources import Held, Inputs
+from dstui.decide.route.sources import Held, RouteInputs
 from dstui.stored import storable
 
 TREES = 100
@@ -59,7 +59,7 @@ class Judge:
     trees: str | None
     blend: Blend
 
-    def chances(self, inputs: Inputs) -> Floats:
+    def chances(self, inputs: RouteInputs) -> Floats:
         n, n_classes, scores = len(inputs), len(self.blend.offsets), []
         if self.line is not None:
             numbers = [terms.numbers(inputs) for terms in self.columns]

@@ -11,10 +11,10 @@ from threadpoolctl import threadpool_limits
 from dstui.arguments import amount
 from dstui.arrays import Floats, Integers
 from dstui.decide.route.routes import Point, Route, Routes, Step
-from dstui.decide.route.search import NEARLY_ALL, Search
+from dstui.decide.route.search import NEARLY_ALL, RouteSearch
 from dstui.decide.route.sources import (
     Held,
-    Inputs,
+    RouteInputs,
     Source,
     completed,
     in_order,
@@ -22,7 +22,7 @@ from dstui.decide.route.sources import (
     with_needs,
 )
 from dstui.decide.route.steps import Opinion, Plan, fixed_plan, last_moves, walk
-from dstui.decide.route.study import MOST_SOURCES_IN_FULL, Problem, Split, Study
+from dstui.decide.route.study import MOST_SOURCES_IN_FULL, Problem, SourceTrials, Split
 from dstui.decide.route.words import TOGETHER, Wording
 from dstui.errors import DstuiError, counted
 from dstui.evidence import Evidence
@@ -48,7 +48,7 @@ _ROUND = np.r_[
 
 
 def learn_routes(
-    inputs: Inputs,
+    inputs: RouteInputs,
     y: Integers,
     sources: Sequence[Source],
     schema: Schema,
@@ -93,7 +93,7 @@ class _Wanted:
 class _Fold:
     """What was learned without the `asked` rows."""
 
-    study: Study
+    study: SourceTrials
     asked: Integers
 
     def right(self, plans: Sequence[Plan]) -> Floats:
@@ -142,7 +142,7 @@ class _Learning:
 
     def routes(self, wanted: list[float], models: Sequence[str]) -> Routes:
         study = self._studied(np.arange(len(self._problem.y)), self._splits)
-        search = Search(study, self._monitor)
+        search = RouteSearch(study, self._monitor)
         prices = sorted({price_of(held, self._sources) for held in study.trials})
         sets = _first_of_each(prices, [search.fixed(price) for price in prices])
         budgets = _budgets(search.dearest(), [*sets.values(), *wanted])
@@ -193,9 +193,9 @@ class _Learning:
             miss_costs=self._problem.stakes.costs,
         )
 
-    def _studied(self, seen: Integers, splits: Sequence[Split]) -> Study:
+    def _studied(self, seen: Integers, splits: Sequence[Split]) -> SourceTrials:
         self._report(0, self._studies_done)
-        study = Study(self._problem, seen, splits)
+        study = SourceTrials(self._problem, seen, splits)
         for done, _ in enumerate(study.try_sets(), 1):
             self._report(min(done, self._n_sets), self._studies_done)
         self._studies_done += 1
@@ -206,7 +206,7 @@ class _Learning:
         note = f"measuring, fold {fold} of {n_folds}" if fold else "trying sets of sources"
         self._monitor.report(Progress(STAGE, fold * each + sets_done, (n_folds + 1) * each, note))
 
-    def _singles(self, study: Study) -> list[Held]:
+    def _singles(self, study: SourceTrials) -> list[Held]:
         each = (completed([i], self._sources) for i, own in enumerate(self._sources) if own.price)
         return [held for held in dict.fromkeys(each) if held in study.trials]
 
@@ -215,7 +215,7 @@ class _Learning:
     ) -> list[Floats]:
         """Whether each asked row is right under each way of choosing, repeated without it."""
         study = self._studied(seen, inner)
-        search, fold = Search(study, self._monitor), _Fold(study, asked)
+        search, fold = RouteSearch(study, self._monitor), _Fold(study, asked)
         plans = dict.fromkeys(search.plans([*wanted.budgets, wanted.budgets[-1] / NEARLY_ALL]))
         own = dict(sorted({search.spend(plan): plan for plan in plans}.items()))
         # A fold's plans spend a little more or less, so a spend is read between its neighbours.
@@ -253,7 +253,7 @@ class _Learning:
         right = self._problem.inputs.answers[self._asked, model] == self._problem.y[self._asked]
         return self._point(name, price_of(with_needs(givers, self._sources), self._sources), right)
 
-    def _route(self, study: Study, search: Search, plan: Plan, point: Point) -> Route:
+    def _route(self, study: SourceTrials, search: RouteSearch, plan: Plan, point: Point) -> Route:
         takers, n = search.takers(plan), len(study.y)
         last, weights = last_moves(takers, n), self._problem.stakes.weights(study.y)
         numbers = np.arange(len(plan) + 1)[:, None]

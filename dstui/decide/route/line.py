@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 
 from dstui.arrays import Floats, Integers
-from dstui.decide.route.sources import Inputs
+from dstui.decide.route.sources import RouteInputs
 from dstui.stored import storable
 
 MOST_VALUES = 24
@@ -59,7 +58,7 @@ class ColumnTerms:
         bends = BEND * np.eye(len(knots))[1:-1]
         return cls(column, nothing, knots, np.vstack([line, bends]), has_gaps)
 
-    def numbers(self, inputs: Inputs) -> Floats:
+    def numbers(self, inputs: RouteInputs) -> Floats:
         cells = inputs.values[:, self.column]
         lines = [np.nan_to_num(np.interp(cells, self.knots, own)) for own in self.heights]
         gaps = [np.isnan(cells)] * self.flags_gaps
@@ -82,7 +81,7 @@ class ModelTerms:
     floor: float
 
     @classmethod
-    def of(cls, model: int, inputs: Inputs) -> "ModelTerms":
+    def of(cls, model: int, inputs: RouteInputs) -> "ModelTerms":
         given = inputs.confidence(model)[inputs.answers[:, model] >= 0]
         shares = np.linspace(0, 1, 41)
         marks = np.quantile(given, shares) if len(given) else np.zeros(len(shares))
@@ -90,7 +89,7 @@ class ModelTerms:
         ranks = np.bincount(same, shares) / np.bincount(same)
         return cls(model, confidences, ranks, TRUST_KNOTS, MIX_UP_KNOTS, FLOOR)
 
-    def numbers(self, inputs: Inputs) -> "AnswerTerms":
+    def numbers(self, inputs: RouteInputs) -> "AnswerTerms":
         n, _, n_classes = inputs.chances.shape
         answers = inputs.answers[:, self.model].astype(np.intp).clip(-1)
         rank = np.interp(inputs.confidence(self.model), self.confidences, self.ranks)
@@ -214,5 +213,7 @@ class Design:
             return lost + pulled @ weights / 2, (self.slope(errors) + pulled) * scale
 
         options = {"maxiter": MOST_STEPS, "ftol": SETTLED / max(n / 2, 100)}
+        from scipy.optimize import minimize  # slow to import, and only learning needs it
+
         found = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options)
         return np.asarray(found.x * scale)

@@ -5,7 +5,7 @@ import numpy as np
 from dstui.decide.answers import Answers, Poll
 from dstui.decide.policy import Policy
 from dstui.decide.route.routes import Route, Routes
-from dstui.decide.route.sources import Inputs
+from dstui.decide.route.sources import RouteInputs
 from dstui.stored import stored
 
 ROUTE = "route"
@@ -27,7 +27,7 @@ class Routing(Policy):
         assert poll.columns is not None
         assert poll.have is not None
         known = list(self.models)
-        inputs = Inputs(poll.columns, poll.own_answers[:, known], poll.probabilities[:, known])
+        inputs = RouteInputs(poll.columns, poll.own_answers[:, known], poll.probabilities[:, known])
         followed = self.routes.follow(self.route, inputs, poll.have)
         names = np.array([*(source.name for source in self.routes.sources), None], dtype=object)
         return Answers(

@@ -7,7 +7,7 @@ import numpy as np
 from dstui.arguments import amount
 from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.route.judge import Judge
-from dstui.decide.route.sources import Held, Inputs, Source
+from dstui.decide.route.sources import Held, RouteInputs, Source
 from dstui.decide.route.steps import ALWAYS, Move, Opinion
 from dstui.errors import DstuiError
 from dstui.stakes import Stakes
@@ -123,7 +123,7 @@ class Routes:
         """The share of the best single source's price that it saves: negative if it costs more."""
         return 1 - route.spend / self.best_single.spend if self.best_single.spend else None
 
-    def follow(self, route: Route, inputs: Inputs, have: Mask) -> Followed:
+    def follow(self, route: Route, inputs: RouteInputs, have: Mask) -> Followed:
         """`have` is rows × sources. A row goes as far as the sources that it has allow.
 
         What a row does not have, or has but does not need, is never read and may hold anything.

@@ -27,7 +27,7 @@ from dstui.decide.route.steps import (
     last_moves,
     walk,
 )
-from dstui.decide.route.study import Study
+from dstui.decide.route.study import SourceTrials
 from dstui.progress import Monitor
 
 REAL_SHARE = 0.3
@@ -62,8 +62,8 @@ class _Ending:
         )
 
 
-class Search:
-    def __init__(self, study: Study, monitor: Monitor) -> None:
+class RouteSearch:
+    def __init__(self, study: SourceTrials, monitor: Monitor) -> None:
         problem, self._monitor = study.problem, monitor
         stakes, self._n = problem.stakes.rows(study.rows), len(study.rows)
         self.values = np.asfortranarray(problem.inputs.values[study.rows])

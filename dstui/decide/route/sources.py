@@ -30,7 +30,7 @@ class Source:
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class RouteInputs:
     """Rows × columns, rows × models (negative for no answer), and rows × models × classes."""
 
     values: Floats
@@ -40,7 +40,7 @@ class Inputs:
     @classmethod
     def of(
         cls, table: Coded, answers: Integers | None = None, chances: Floats | None = None
-    ) -> "Inputs":
+    ) -> "RouteInputs":
         if answers is None or chances is None:
             answers, chances = np.empty((len(table), 0), int), np.empty((len(table), 0, 0))
         return cls(table.values, answers, chances)
@@ -48,8 +48,8 @@ class Inputs:
     def __len__(self) -> int:
         return len(self.values)
 
-    def rows(self, which: Integers | Mask) -> "Inputs":
-        return Inputs(self.values[which], self.answers[which], self.chances[which])
+    def rows(self, which: Integers | Mask) -> "RouteInputs":
+        return RouteInputs(self.values[which], self.answers[which], self.chances[which])
 
     def confidence(self, model: int) -> Floats:
         """The chance that a model gives its own answer."""

@@ -12,7 +12,7 @@ from scipy import sparse
 from dstui.arrays import Floats, Integers
 from dstui.decide.route.judge import Blend, Judge, grown_trees, tree_scores
 from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
-from dstui.decide.route.sources import Held, Inputs, Source, completed, open_to, price_of
+from dstui.decide.route.sources import Held, RouteInputs, Source, completed, open_to, price_of
 from dstui.stakes import Stakes
 from dstui.tables.schema import Schema
 
@@ -35,7 +35,7 @@ class Problem:
 
     def __init__(
         self,
-        inputs: Inputs,
+        inputs: RouteInputs,
         schema: Schema,
         y: Integers,
         n_classes: int,
@@ -122,7 +122,7 @@ class Trial:
     losses: Floats
 
 
-class Study:
+class SourceTrials:
     """All that is learned from the `seen` rows, by holding out parts of them in `splits`."""
 
     def __init__(self, problem: Problem, seen: Integers, splits: Sequence[Split]) -> None:

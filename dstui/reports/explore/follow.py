@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dstui.errors import listed
-from dstui.insight.standing import Standing
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.reports.emphasis import faint, good, joined, styled
 from dstui.reports.explore import heat_maps, sentences
 from dstui.reports.explore.slices import Slice
@@ -18,7 +18,7 @@ _MANY_MODELS = 6
 _NEARLY_ALWAYS = 0.9
 
 
-def followed(run: Run, standing: Standing, comparisons: int = 1) -> int:
+def followed(run: Run, standing: LocalAccuracy, comparisons: int = 1) -> int:
     """The one model to use, unless another clearly beats it on these rows."""
     choice = sentences.clear_choice(run, standing, comparisons)
     return choice[0] if choice else run.insight.best
@@ -52,7 +52,7 @@ def line_slice(run: Run, regions: Sequence[Slice], numbers: tuple[int, ...]) -> 
     parts = [regions[number] for number in numbers]
     rows = np.concatenate([part.rows for part in parts])
     right = np.concatenate([part.standing.right for part in parts])
-    standing = Standing(
+    standing = LocalAccuracy(
         right, run.history.evidence.rows(rows), row_worth=parts[0].standing.row_worth
     )
     lead = styled(

@@ -125,7 +125,9 @@ def pattern_sentence(run: Run, regions: Regions, region: int) -> str:
         words = [styled("The likeliest class is {}, which {}: {}.", choice, source, right)]
     others = regions.patterns[region] != regions.choice[region]
     if regions.units[region] < FEW_ROWS:
-        words.append(f"Too few {'rows' if run.history.groups is None else 'groups'} to tell.")
+        words.append(
+            f"Too few {'rows' if run.history.stakes.groups is None else 'groups'} to tell."
+        )
     elif (regions.model_intervals(region)[1][others] >= low).any():
         words.append("Another answer may be as good.")
     specs = run.models.specs if run.models else ()

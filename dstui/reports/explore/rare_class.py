@@ -28,7 +28,7 @@ class RareClass:
     def overlooked(cls, run: Run) -> "RareClass | None":
         """The rarest class, if the table is lopsided and no costs say how much it matters."""
         counts = np.bincount(run.history.y)
-        if run.history.costs is not None or not is_lopsided(counts.tolist()):
+        if run.history.stakes.has_costs or not is_lopsided(counts.tolist()):
             return None
         return cls(run, int(np.where(counts > 0, counts, counts.max() + 1).argmin()))
 

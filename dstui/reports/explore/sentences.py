@@ -4,8 +4,8 @@ import numpy as np
 
 from dstui.arrays import Integers
 from dstui.insight.broad import BroadRegion
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
-from dstui.insight.standing import Standing
 from dstui.reports.emphasis import bad, good, joined, strong, styled
 from dstui.reports.explore.rare_class import RareClass
 from dstui.reports.sheet import percent, span
@@ -18,7 +18,7 @@ _TELLING_SHARE = 0.1
 
 def by_cost(run: Run) -> str:
     """For titles and sentences whose figures weigh each row by the cost of getting it wrong."""
-    return "" if run.history.costs is None else ", by cost"
+    return "" if not run.history.stakes.has_costs else ", by cost"
 
 
 def region_sentence(run: Run, region: BroadRegion, name: str) -> str:
@@ -39,7 +39,7 @@ def region_sentence(run: Run, region: BroadRegion, name: str) -> str:
     return joined([sentence, *_missed(run, region.rows), *_doubts(run, standing)])
 
 
-def clear_choice(run: Run, standing: Standing, comparisons: int = 1) -> tuple[int, int] | None:
+def clear_choice(run: Run, standing: LocalAccuracy, comparisons: int = 1) -> tuple[int, int] | None:
     """A model to rely on, and one that someone might use which it clearly beats here.
 
     The one to use keeps its place unless it is clearly beaten itself.
@@ -52,7 +52,7 @@ def clear_choice(run: Run, standing: Standing, comparisons: int = 1) -> tuple[in
     return (best, int((behind * (1 + overall)).argmax())) if behind.any() else None
 
 
-def advice(run: Run, rows: Integers, standing: Standing, comparisons: int = 1) -> str:
+def advice(run: Run, rows: Integers, standing: LocalAccuracy, comparisons: int = 1) -> str:
     """It completes a sentence that says where."""
     if pair := clear_choice(run, standing, comparisons):
         return _preference(run, rows, standing, *pair)
@@ -81,7 +81,7 @@ def segment_sentence(run: Run, segment: Segment) -> str:
     return joined([where, preference, styled("Elsewhere they get {} and {}.", *elsewhere)])
 
 
-def period_sentence(run: Run, name: str, standing: Standing, n_periods: int) -> str:
+def period_sentence(run: Run, name: str, standing: LocalAccuracy, n_periods: int) -> str:
     best, names = run.insight.best, run.history.names
     sentence = styled(
         "{}: {} is right {} of the time ({}{}), against {} over all periods.",
@@ -108,7 +108,7 @@ def typical_sentence(run: Run, rows: Integers) -> str:
     return f"Typical: {'; '.join(traits)}." if traits else "No column sets these rows apart."
 
 
-def _preference(run: Run, rows: Integers, standing: Standing, better: int, worse: int) -> str:
+def _preference(run: Run, rows: Integers, standing: LocalAccuracy, better: int, worse: int) -> str:
     names, shares = run.history.names, standing.accuracy
     pair = good(names[better]), percent(shares[better]), bad(names[worse]), percent(shares[worse])
     rare = RareClass.overlooked(run)
@@ -166,7 +166,7 @@ def _missed(run: Run, rows: Integers) -> list[str]:
     ]
 
 
-def _doubts(run: Run, standing: Standing) -> list[str]:
+def _doubts(run: Run, standing: LocalAccuracy) -> list[str]:
     if standing.evidence.units >= FEW_UNITS:
         return []
-    return [f"Too few {'rows' if run.history.groups is None else 'groups'} to tell much."]
+    return [f"Too few {'rows' if run.history.stakes.groups is None else 'groups'} to tell much."]

@@ -7,8 +7,8 @@ import numpy as np
 
 from dstui.arrays import Integers
 from dstui.insight.conditions import Where
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
-from dstui.insight.standing import Standing
 from dstui.learners.date_parts import date_text
 from dstui.reports.emphasis import bad, good, strong, styled
 from dstui.reports.explore import sentences
@@ -26,7 +26,7 @@ class Slice:
     name: str
     brief: str
     rows: Integers
-    standing: Standing
+    standing: LocalAccuracy
     sentence: str
     model: int | None = None
     where: Where = ()
@@ -61,7 +61,7 @@ def period_slices(run: Run) -> list[Slice]:
         rows = np.flatnonzero(period == number)
         first, last = (moment_text(run, float(end(times[rows]))) for end in (np.min, np.max))
         name = first if first == last else f"{first} to {last}"
-        standing = Standing(run.insight.overall.right[rows], history.evidence.rows(rows))
+        standing = LocalAccuracy(run.insight.overall.right[rows], history.evidence.rows(rows))
         sentence = sentences.period_sentence(run, name, standing, len(starts))
         slices.append(Slice(name, f"from {first}", rows, standing, sentence))
     return slices

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dstui.runs.predictions.naming import ROLE_WORDS, Frame, frames, words_of
-from dstui.runs.predictions.sample import Sample
+from dstui.runs.predictions.sample import LabelledCells
 from dstui.tables.answers import NO_CLASS
 
 
@@ -18,7 +18,7 @@ class Family:
     by_position: bool = False
 
 
-def families(sample: Sample, column: str, among: Sequence[str]) -> Iterator[Family]:
+def families(sample: LabelledCells, column: str, among: Sequence[str]) -> Iterator[Family]:
     """Those that this column may be in. A family of one has only its name to go by."""
     if not sample.is_numbers(column):
         return
@@ -33,7 +33,7 @@ def families(sample: Sample, column: str, among: Sequence[str]) -> Iterator[Fami
     yield from lone[:1]
 
 
-def in_order(sample: Sample, stem: str, columns: Sequence[str]) -> Family:
+def in_order(sample: LabelledCells, stem: str, columns: Sequence[str]) -> Family:
     """The columns for the classes in sorted order, as scikit-learn writes them."""
     order = list(range(len(sample.labels)))
     if all(label.removeprefix("-").isdecimal() for label in sample.labels):
@@ -42,7 +42,7 @@ def in_order(sample: Sample, stem: str, columns: Sequence[str]) -> Family:
     return Family(stem, dict(zip(columns, order, strict=False)), True, True)
 
 
-def _family(sample: Sample, frame: Frame, among: Sequence[str]) -> Family | None:
+def _family(sample: LabelledCells, frame: Frame, among: Sequence[str]) -> Family | None:
     n, middles = len(sample.labels), {name: frame.middle(name) for name in among}
     classes = {name: sample.class_named(text) for name, text in middles.items() if text}
     named = {c: name for name, c in classes.items() if c != NO_CLASS and sample.is_numbers(name)}

@@ -19,7 +19,7 @@ from dstui.runs.predictions.naming import (
     without_roles,
     words_of,
 )
-from dstui.runs.predictions.sample import Sample
+from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.siblings import siblings_of
 from dstui.runs.predictions.specs import OTHER, Wanted, spec_flag
 from dstui.selection.imported import CONFIDENCE, LABEL, Holds, ImportedModel
@@ -41,7 +41,9 @@ class Found(NamedTuple):
 class Finder:
     """`free` are the columns that may be a model's without being named."""
 
-    def __init__(self, sample: Sample, free: Collection[str], positive: str | None = None) -> None:
+    def __init__(
+        self, sample: LabelledCells, free: Collection[str], positive: str | None = None
+    ) -> None:
         self._sample, self._labels = sample, sample.labels
         self._names = list(sample.cells.columns)
         self._free = [name for name in self._names if name in free and name != sample.target]

@@ -11,7 +11,7 @@ from dstui.names import find_name, resolve_names
 from dstui.runs.predictions.files import AnswerFile, joined_names
 from dstui.runs.predictions.finding import Finder
 from dstui.runs.predictions.naming import suffixes
-from dstui.runs.predictions.sample import Sample
+from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.specs import Wanted, parse
 from dstui.selection.imported import ImportedModel
 from dstui.settings import RUN_SUFFIX, BuildSettings
@@ -63,7 +63,7 @@ def locate(table: Table, build: BuildSettings, reading: ReadSettings | None = No
             )
             of_files[one.name] = list(answers.columns)
     joined = [name for columns in of_files.values() for name in columns]
-    finder = Finder(Sample(cells, table.y), {*free, *joined}, build.positive)
+    finder = Finder(LabelledCells(cells, table.y), {*free, *joined}, build.positive)
     models, columns = [], list[str]()
     for model, siblings in finder.find(wanted, of_files):
         said = [*notes.get(model.name, ()), *model.notes]
@@ -105,7 +105,7 @@ def _from_file(
     id = build.id and resolve_names(build.id, names)[0]
     file, where = AnswerFile(one.file, id, reading.encoding), quoted(table.name)
     answers = file.rows_for(table.cells[id].set_axis(table.lines), where).reset_index(drop=True)
-    sample, truth = Sample(answers, table.y), Sample(table.cells, table.y)
+    sample, truth = LabelledCells(answers, table.y), LabelledCells(table.cells, table.y)
     typed = {column for _, column in one.pairs(list(answers.columns))}
     own = [name for name in answers if name in typed or not _repeats(name, sample, truth)]
     if not own:
@@ -124,7 +124,7 @@ def _from_file(
     return answers[own].rename(columns=renamed), notes
 
 
-def _repeats(name: str, file: Sample, table: Sample) -> bool:
+def _repeats(name: str, file: LabelledCells, table: LabelledCells) -> bool:
     """Whether the table has this column too, however its numbers are rounded."""
     if (twin := find_name(name, list(table.cells.columns))) is None:
         return False
@@ -132,7 +132,7 @@ def _repeats(name: str, file: Sample, table: Sample) -> bool:
     return bool((same | (abs(file.numbers(name) - table.numbers(twin)) < 1e-6)).all())
 
 
-def _is_truth(name: str, sample: Sample) -> bool:
+def _is_truth(name: str, sample: LabelledCells) -> bool:
     return sample.is_classes(name) and bool((sample.classes(name) == sample.y).all())
 
 

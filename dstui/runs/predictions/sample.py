@@ -19,7 +19,7 @@ _CLEAN_CUT = 0.998
 _CLOSE_AGREEMENT = 0.45
 
 
-class Sample:
+class LabelledCells:
     """`y` has positions in the sorted `labels`. What is read of a column is remembered."""
 
     def __init__(self, cells: pd.DataFrame, truth: pd.Series) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from dstui.arrays import Integers
 from dstui.runs.predictions.families import families
 from dstui.runs.predictions.naming import ROLE_WORDS, suffixes, without_roles, words_of
-from dstui.runs.predictions.sample import Sample
+from dstui.runs.predictions.sample import LabelledCells
 from dstui.selection.imported import LABEL, ImportedModel
 from dstui.tables.answers import NO_CLASS
 
@@ -17,7 +17,7 @@ _ROUNDING = 0.0101
 _FEWEST_VALUES = 10
 
 
-def siblings_of(sample: Sample, model: ImportedModel, free: Sequence[str]) -> set[str]:
+def siblings_of(sample: LabelledCells, model: ImportedModel, free: Sequence[str]) -> set[str]:
     """A model may follow one honest input closely. So only an exact copy that stands near is a
     sibling whatever its name; anything else must also be named like a model's column."""
     place = {name: i for i, name in enumerate(sample.cells.columns)}
@@ -52,7 +52,9 @@ def siblings_of(sample: Sample, model: ImportedModel, free: Sequence[str]) -> se
     return found
 
 
-def _repeats_answers(sample: Sample, model: ImportedModel, column: str, answers: Integers) -> bool:
+def _repeats_answers(
+    sample: LabelledCells, model: ImportedModel, column: str, answers: Integers
+) -> bool:
     """Whether these classes are the model's own, perhaps at another threshold."""
     classes = sample.classes(column)
     cuts = (sample.class_cut_from(own, classes) for own in model.by_class)
@@ -63,7 +65,7 @@ def _only_roles(name: str) -> bool:
     return not without_roles(name)
 
 
-def _repeats_shares(sample: Sample, model: ImportedModel, column: str, named: bool) -> bool:
+def _repeats_shares(sample: LabelledCells, model: ImportedModel, column: str, named: bool) -> bool:
     """Equal to one of its probabilities, or to the largest; if `named`, on any rising scale."""
     numbers, shares = sample.numbers(column), sample.shares(model.by_class)
     known = ~np.isnan(numbers) & ~np.isnan(shares).any(axis=1)

@@ -23,6 +23,7 @@ from dstui.selection.build.growth import Sizing
 from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
 from dstui.settings import BuildSettings
+from dstui.stakes import Stakes
 from dstui.workers.base import InProcess, Workers
 from dstui.workers.checkpoints import Checkpoints
 
@@ -145,7 +146,9 @@ def _folds(training: Training, settings: BuildSettings) -> Folds:
 def _no_models(training: Training) -> History:
     none = np.empty((1, len(training.y), 0), dtype=np.int16)
     shares = np.empty((*none.shape, len(training.classes)), dtype=np.float32)
-    return History((), training.y, none, shares, none[0], none[0], groups=training.groups)
+    return History(
+        (), training.y, none, shares, none[0], none[0], stakes=Stakes(groups=training.groups)
+    )
 
 
 def _completed(history: History, training: Training, settings: BuildSettings) -> History:

@@ -12,6 +12,7 @@ from dstui.log import record
 from dstui.progress import ModelProgress, Progress
 from dstui.selection.build.fitting import FINAL, Fit, FitJob, Fitted
 from dstui.selection.history import History
+from dstui.stakes import Stakes
 from dstui.workers.base import Failure
 
 STAGE = "Fit the models"
@@ -106,7 +107,8 @@ class Collector:
             np.ascontiguousarray(self._probabilities[:repeats, :, columns]),
             responses,
             leaves,
-            groups=None if groups is None else groups[self._rows],
+            stakes=Stakes(groups=groups).rows(self._rows),
+            folds=self._fold_of_row[:repeats].astype(np.int16),
             rows=self._job.history_rows,
         )
 

@@ -15,6 +15,7 @@ from dstui.decide.lessons import Lessons
 from dstui.decide.recipe import Recipe
 from dstui.insight.segments import Kind
 from dstui.selection.history import History
+from dstui.stakes import NEUTRAL
 from dstui.workers.threads import one_thread
 
 _FORMAT_2 = Recipe(
@@ -22,6 +23,7 @@ _FORMAT_2 = Recipe(
     most_entry_cells=4_000_000,
     floors=(1e-4, 1e-3),
     calibration_pull=2.0,
+    levels_best=False,
     odds_against_skill=40,
     odds_against_uneven_classes=3,
     pool_pull=10.0,
@@ -54,7 +56,7 @@ class _FirstLessons(Lessons):
     @cached_property
     def weighting(self) -> Weighting:
         """The mean of the local blend and of one logistic regression."""
-        history = replace(self.history, groups=None)
+        history = replace(self.history, stakes=NEUTRAL)
         sample, entries = Entries.sampled(history, self.recipe), Entries.of(history)
         logs = np.log(sample.probabilities.astype(float) + _FLOOR)
         with one_thread():

@@ -40,7 +40,7 @@ SERIAL_WORDS = {"number", "no", "nr", "num", "seq", "sequence", "ref"}
 FEW_ROWS, FEW_VALUES, MANY_VALUES = 10, 10, 1_000
 
 
-class Column(NamedTuple):
+class TypedColumn(NamedTuple):
     kind: Kind
     values: pd.Series
     warnings: Sequence[str] = ()
@@ -48,7 +48,7 @@ class Column(NamedTuple):
     style: Style = Style(nulls_are_gaps=True)
 
 
-def forced_column(grid: Grid, name: str, kind: Kind) -> Column:
+def forced_column(grid: Grid, name: str, kind: Kind) -> TypedColumn:
     """A column of the kind that the user chose. It is never set aside."""
     cells, notes = grid.column(name), Notes()
     if kind == "date":
@@ -58,9 +58,9 @@ def forced_column(grid: Grid, name: str, kind: Kind) -> Column:
             fault = f"has {counted(len(words), 'cell')} with no readable date"
             raise DstuiError(f"{about(cells)}{fault}, such as {first_of(words)}. {AS_ISO}")
         style = replace(style, date_format=style.date_format or ISO)
-        return Column(kind, to_dates(days), notes.texts(), style=style)
+        return TypedColumn(kind, to_dates(days), notes.texts(), style=style)
     if kind != "numeric":
-        return Column(kind, cells)
+        return TypedColumn(kind, cells)
     numbers = _numbers(cells, grid)
     if len(numbers.words) and not numbers.values.count():
         raise DstuiError(
@@ -68,32 +68,34 @@ def forced_column(grid: Grid, name: str, kind: Kind) -> Column:
             f"as {first_of(numbers.words)}. Leave it out of --numeric."
         )
     numbers.note(notes)
-    return Column(kind, numbers.values, notes.texts(), style=_style(numbers, grid))
+    return TypedColumn(kind, numbers.values, notes.texts(), style=_style(numbers, grid))
 
 
-def guessed_column(grid: Grid, name: str) -> Column:
+def guessed_column(grid: Grid, name: str) -> TypedColumn:
     cells, declared = grid.column(name), grid.kinds.get(name)
     # An index whose values repeat says something about the rows.
     if name in grid.unused and (grid.unused[name] != SAVED_INDEX or mostly_distinct(cells)):
-        return Column("nominal", cells, unusable=grid.unused[name])
+        return TypedColumn("nominal", cells, unusable=grid.unused[name])
     numbers = None if declared in ("nominal", "date") else _numbers(cells, grid)
     if numbers is not None and (declared == "numeric" or is_numeric(numbers)):
         unusable = _unusable_numbers(cells, numbers.values, grid)
         if unusable != DATES and _are_codes(cells, numbers.values, grid):
-            return Column("nominal", cells, unusable=_unusable_text(cells))
+            return TypedColumn("nominal", cells, unusable=_unusable_text(cells))
         numbers.note(notes := Notes(), NO_NUMBERS)
         if declared is None:
             whole = cells[numbers.values == np.floor(numbers.values)]
             notes.add(PADDED, whole[matches(whole, "0[0-9]+")])
-        return Column("numeric", numbers.values, notes.texts(), unusable, _style(numbers, grid))
+        return TypedColumn(
+            "numeric", numbers.values, notes.texts(), unusable, _style(numbers, grid)
+        )
     if all(value.lower() in QUIET_GAPS - {"?"} for value in cells.dropna().unique()):
-        return Column("nominal", cells, unusable="empty")
+        return TypedColumn("nominal", cells, unusable="empty")
     if declared == "nominal":
         # Where the file declares a lone value, having it or not is the information.
         marks_rows = cells.hasnans and cells.nunique() == 1
-        return Column("nominal", cells, unusable=None if marks_rows else _unusable_text(cells))
+        return TypedColumn("nominal", cells, unusable=None if marks_rows else _unusable_text(cells))
     if numbers is None or are_dates(cells):
-        return Column("nominal", cells, unusable=DATES)
+        return TypedColumn("nominal", cells, unusable=DATES)
     return _nominal_column(cells, numbers)
 
 
@@ -175,12 +177,12 @@ def _is_serial(numbers: Floats, name: str) -> bool:
     )
 
 
-def _nominal_column(typed: pd.Series, numbers: Numbers) -> Column:
+def _nominal_column(typed: pd.Series, numbers: Numbers) -> TypedColumn:
     mixed = numbers.values.nunique() > FEW_VALUES and numbers.values.count() * 3 > typed.count()
     if reason := _unusable_text(typed):
         if mixed:
             reason = f"numbers mixed with text, such as {first_of(numbers.words)}"
-        return Column("nominal", typed, unusable=reason)
+        return TypedColumn("nominal", typed, unusable=reason)
     values, warnings = unify_spellings(typed)
     if mixed:
         warnings.append(
@@ -193,7 +195,9 @@ def _nominal_column(typed: pd.Series, numbers: Numbers) -> Column:
             f"{about(typed)}has {counted(distinct, 'different value')}. "
             f"If it names things rather than describing them, use {flag('drop', typed.name)}."
         )
-    return Column("nominal", values, warnings, None if values is typed else _unusable_text(values))
+    return TypedColumn(
+        "nominal", values, warnings, None if values is typed else _unusable_text(values)
+    )
 
 
 def _unusable_text(values: pd.Series) -> str | None:

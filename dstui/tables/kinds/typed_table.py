@@ -12,7 +12,7 @@ from dstui.tables.cells import DATABASE_NULLS, are_figures, filled_values, is_pr
 from dstui.tables.coding import categories_of
 from dstui.tables.dates import are_dates
 from dstui.tables.grid import Grid
-from dstui.tables.kinds.columns import DATES, Column, forced_column, guessed_column, is_numeric
+from dstui.tables.kinds.columns import DATES, TypedColumn, forced_column, guessed_column, is_numeric
 from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.kinds.target import guess_target, read_labels
 from dstui.tables.schema import Schema
@@ -87,7 +87,7 @@ def _forced_kinds(asked: ReadSettings, names: list[str]) -> dict[str, Kind]:
     return forced
 
 
-def _columns(grid: Grid, names: list[str], forced: dict[str, Kind]) -> dict[str, Column]:
+def _columns(grid: Grid, names: list[str], forced: dict[str, Kind]) -> dict[str, TypedColumn]:
     """Prose is an input unasked only where there is nothing else to learn from."""
     guessed = {name: guessed_column(grid, name) for name in names if name not in forced}
     prose = [n for n, c in guessed.items() if c.unusable != DATES and is_prose(c.values)]

@@ -50,7 +50,7 @@ class Heading(NamedTuple):
         return notes
 
 
-class Evidence(NamedTuple):
+class HeaderClues(NamedTuple):
     """How a row's cells compare with the rest of their columns."""
 
     words: int  # text in a column of numbers
@@ -71,7 +71,7 @@ class Evidence(NamedTuple):
         return self.words > 0 or self.strangers >= self.regulars
 
 
-class Sample:
+class TopRows:
     """The first rows of a file, and what is usual in each of their columns."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
@@ -86,7 +86,7 @@ class Sample:
         self.numeric = [_mostly_figures(column) for column in columns]
         self.used = sum(map(any, columns))
 
-    def evidence(self, i: int) -> Evidence:
+    def evidence(self, i: int) -> HeaderClues:
         # Copies of a header, as in files joined end to end, do not make its names usual.
         own = max(min(self.rows.count(self.rows[i]), len(self.rows) // 10), 1)
         words = numbers = strangers = regulars = 0
@@ -101,7 +101,7 @@ class Sample:
             repeats = len(counts) <= len(self.rows) / (10 if numeric else 2)
             strangers += repeats and counts[cell] <= own
         full = sum(cell.lower() not in GAP_WORDS for cell in self.rows[i]) >= self.used
-        return Evidence(words, numbers, strangers, regulars, full)
+        return HeaderClues(words, numbers, strangers, regulars, full)
 
     def cannot_be_data(self, i: int) -> bool:
         """Words in place of numbers, no number, and no value that another row has."""
@@ -133,7 +133,7 @@ class Sample:
 
 
 def find_heading(rows: pd.DataFrame, asked: ReadSettings, known: Sequence[str]) -> Heading:
-    sample = Sample(rows)
+    sample = TopRows(rows)
     top = sample.top if asked.skip is None else range(1)
     if known and asked.header is not False:
         for i in top:
@@ -159,7 +159,7 @@ def find_heading(rows: pd.DataFrame, asked: ReadSettings, known: Sequence[str]) 
     return Heading(names[: max(sample.widths[start:end])], start, end, data, doubtful)
 
 
-def _names_row(sample: Sample, top: range) -> int | None:
+def _names_row(sample: TopRows, top: range) -> int | None:
     """The row that names the columns, among those above the first full row of data."""
     above: list[int] = []
     for i in top:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -10,6 +11,7 @@ from dstui.app.keys import Key
 from dstui.app.messages import (
     Build,
     Built,
+    EnterPane,
     Go,
     Message,
     ShowEvidence,
@@ -22,14 +24,18 @@ from dstui.app.widgets.progress import ProgressPane, bar
 from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import counted
 from dstui.progress import ModelProgress
+from dstui.reports.emphasis import faint, strong
 from dstui.reports.sheet import Sheet, figure, tenths, text
 
 if TYPE_CHECKING:
+    from dstui.reports.findings import Finding
     from dstui.runs.run import Run
 
 _PURPOSE = "Each row is held out in turn, to learn which models get it right."
-_EXPLORE = "Enter opens Explore. Down picks another finding, to see its evidence."
+_EXPLORE = "Enter opens Explore. Down picks a finding, to see its evidence."
 _EVIDENCE = "Enter opens the evidence for the highlighted finding."
+_COMPARE_PANES = {"route": "frontier", "ship": "challenges", "compare": "methods"}
+_BESIDE_A_CARD = 10
 _CHANGED = "The table or the settings have changed since the last build. "
 # A long list of models is redrawn less often, to spare a slow connection.
 _SECONDS_PER_MODEL = 0.05
@@ -95,11 +101,13 @@ class BuildStep(Step):
         elif self._ready and results and results.run:
             from dstui.reports.explore.heat_maps import models_sheet  # loaded with the run
 
-            run, found = results.run, [finding.text for finding in results.findings]
-            columns = [figure("", range(1, len(found) + 1)), text(" ", found)]
-            self._findings.show(Sheet("Findings", len(found), columns, wraps=" "))
+            run, cards = results.run, _cards(results.run, results.findings)
+            self._findings.show(cards)
+            room = max(20, self.app.size.width - _BESIDE_A_CARD)
+            lines = (wrap(cards.columns[1].cell(row), room) for row in range(cards.n_rows))
+            self._findings.styles.height = sum(map(len, lines)) + 2
             self._fits.show(_with_rows_seen(models_sheet(run), run))
-            warnings = [f"! {warning}" for warning in run.build_warnings]
+            warnings = [f"! {warning}" for warning in (*run.details, *run.build_warnings)]
             resumed = (
                 f"Resumed: {counted(run.reused, 'fit')} came from the cache." if run.reused else ""
             )
@@ -119,17 +127,28 @@ class BuildStep(Step):
             self._impatient_since = self.jobs.started[BUILD]
             self.changed()
         elif self._ready and results:
-            finding = results.findings[min(self._findings.row or 0, len(results.findings) - 1)]
-            # Enter alone leads to the broad regions, whatever the first finding is about.
-            shown = (
-                finding if self._findings.row else replace(finding, evidence="regions", number=0)
-            )
-            self.send(Go("explore", ShowEvidence(shown)))
+            # Enter alone leads to the broad regions, whatever the findings are about.
+            finding = replace(results.findings[0], evidence="regions", number=0)
+            if row := self._findings.row:
+                finding = results.findings[min(row, len(results.findings)) - 1]
+            if pane := _COMPARE_PANES.get(finding.evidence):
+                self.send(Go("compare", EnterPane(pane)))
+            else:
+                self.send(Go("explore", ShowEvidence(finding)))
         else:
             self.action_rebuild()
 
     def action_rebuild(self) -> None:
         self.send(Build())
+
+
+def _cards(run: "Run", found: list["Finding"]) -> Sheet:
+    """Under a line that says what every figure rests on."""
+    from dstui.reports.run_page import how_held_out  # loaded with the run
+
+    titles = [faint("Rows"), *(strong(finding.card) for finding in found)]
+    words = [faint(how_held_out(run)), *(finding.under_title for finding in found)]
+    return Sheet("Findings", len(titles), [text("", titles), text(" ", words)], wraps=" ")
 
 
 def _with_rows_seen(sheet: Sheet, run: "Run") -> Sheet:

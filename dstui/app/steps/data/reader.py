@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from dstui.app.messages import Changed, Complain, Message
 from dstui.app.state.jobs import READ
-from dstui.app.state.keeper import Keeper
 from dstui.app.state.loaded import Loaded, load_table, with_columns
+from dstui.app.state.service import ResultsService
 from dstui.app.steps.data.edits import priced_name, with_price, within
 from dstui.examples import EXAMPLES
 from dstui.plan import Plan
@@ -17,7 +17,7 @@ class Read(Message):
     """The session has a newly read table."""
 
 
-class Reader(Keeper):
+class Reader(ResultsService):
     def read(self, settings: ReadSettings, *, keep_choices: bool = False) -> None:
         """From the file, which may have changed. Columns that are no longer there are forgotten."""
         session = self.session

@@ -48,7 +48,7 @@ def asked_viewer(run: Run, segment: Segment) -> Viewer:
 
 def _key(run: Run) -> str:
     key = by_group.group_key(run)
-    return key if run.history.costs is None else f"{key} Costs play no part here."
+    return key if not run.history.stakes.has_costs else f"{key} Costs play no part here."
 
 
 class GroupsViewer(Dialog):

@@ -1,11 +1,11 @@
-"""What the keepers of the results share."""
+"""What the services that change the results share."""
 
 from dstui.app.messages import Send
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Results, Session
 
 
-class Keeper:
+class ResultsService:
     def __init__(self, session: Session, jobs: Jobs, send: Send) -> None:
         self.session, self.jobs, self.send = session, jobs, send
 

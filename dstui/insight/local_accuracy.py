@@ -10,7 +10,7 @@ from dstui.evidence import Estimate, Evidence, wilson
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class LocalAccuracy:
     """`right` is rows × models: how often each got each row right while it was held out.
 
     With a `prior`, accuracies are pulled towards it by `prior_rows` rows, so that the best of many

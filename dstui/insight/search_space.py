@@ -28,7 +28,7 @@ class Trait(NamedTuple):
     usual: float
 
 
-class Sample:
+class SearchSpace:
     """A large table is searched on random `rows`, and a wide one on its most promising columns.
 
     `promise` (rows × anything) is what the columns should bear on. It must not depend on labels.

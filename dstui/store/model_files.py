@@ -12,8 +12,8 @@ from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
-from dstui.runs.model_state import dump_state, load_state
 from dstui.store.archive import member_name
+from dstui.store.model_state import dump_state, load_state
 
 ALLOWED_TYPES = [
     "sklearn.dummy.DummyClassifier",

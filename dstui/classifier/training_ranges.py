@@ -62,7 +62,7 @@ class _Column:
         )
 
 
-class Usual:
+class TrainingRanges:
     """Made once from the rows that the models learned from. Asking it is cheap."""
 
     def __init__(self, known: Coded) -> None:
