@@ -34,10 +34,10 @@ def test_a_better_challenger_is_advised_with_the_rows_that_it_harms():
 def test_equal_models_have_no_winner_and_do_no_harm():
     found = [
         model_challenges(against_first(columns_of_noise(800, seed), [0.2, 0.2], seed))[0]
-        for seed in range(60)
+        for seed in range(200)
     ]
-    assert sum(bool(one.sign) for one in found) <= 3
-    assert sum(bool(one.harms) for one in found) <= 3
+    assert sum(bool(one.sign) for one in found) <= 10
+    assert sum(bool(one.harms) for one in found) <= 10
 
 
 @pytest.fixture(scope="module")
