@@ -29,7 +29,9 @@ def decision(routing: Routing) -> str:
     steps = " ".join(said[:_MOST_STEPS_SAID])
     if more := len(said[_MOST_STEPS_SAID:]):
         steps += f" {more} more step{'s follow' if more > 1 else ' follows'}."
-    return joined([strong(steps), *summary(routing.routes, route)[:2]])
+    figures = summary(routing.routes, route)
+    saving = next((line for line in figures[1:] if " saves " in line), None)
+    return joined([strong(steps), *dict.fromkeys(filter(None, [*figures[:2], saving]))])
 
 
 def steps_sheet(routing: Routing) -> Sheet:

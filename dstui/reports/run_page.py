@@ -133,7 +133,7 @@ def run_document(run: Run, view: str) -> Document:
             "interval": run.insight.headline[1],
         },
         "advised": run.rule if run.routing else run.advised,
-        "held_out": run.dataset.held_out,
+        "held_out": how_held_out(run),
         "findings": [str(finding.text) for finding in findings(run)],
         "models": [
             {"name": name, **asdict(measures)}

@@ -19,9 +19,11 @@ from dstui.reports.run_page import run_document
 from dstui.store.model_state import dump_state
 from dstui.store.state import table_arrays, table_values
 from tests.made import Slow, parts, pool_file, write_parts
+from tests.release.test_release import assert_holds
 
 VERSION_1 = Path(__file__).with_name("version-1.dstui")
 VERSION_2 = Path(__file__).with_name("version-2.dstui")
+VERSION_3 = Path(__file__).with_name("version-3.dstui")
 NEW = parts(40, seed=5)
 
 
@@ -205,3 +207,16 @@ def test_a_run_keeps_the_fold_that_held_out_each_row(saved):
     run, path = saved
     assert np.bincount(run.history.folds[0]).tolist() == [30, 30, 30]
     assert (open_run(path).history.folds == run.history.folds).all()
+
+
+@pytest.mark.filterwarnings("ignore:Refitted")
+def test_a_version_3_file_opens_whole():
+    run, expected = open_run(VERSION_3), json.loads(VERSION_3.with_suffix(".json").read_text())
+    new, model = pd.read_csv(VERSION_3.with_suffix(".csv")), run.classifier
+    assert (run.rule, run.asked, run.by) == ("route", ("age > 0",), ["ward"])
+    assert (run.cutoff.chance, run.history.stakes.costs.tolist()) == (0.4, [2, 1])
+    assert_holds(expected["report"], json.loads(json.dumps(run_document(run, "held-out"))), 1e-6)
+    assert_holds(expected["route"], model.route(new.drop(columns="dear")).to_dict("list"), 1e-3)
+    for rule, chances in expected["chances"].items():
+        found = model.set_params(rule=rule).predict_proba(new)
+        assert found == pytest.approx(np.array(chances), abs=1e-3)

@@ -4,6 +4,7 @@ import numpy as np
 
 from dstui.arrays import Integers
 from dstui.insight.broad import BroadRegion
+from dstui.insight.inquiry import LEAST_POINTS
 from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
 from dstui.reports.emphasis import bad, good, joined, strong, styled
@@ -149,6 +150,8 @@ def _weakness(run: Run, segment: Segment) -> str:
         words = "{} is {} there: it expects {} right{}, and gets {}."
         return styled(words, name, bad("too sure"), expected, by_cost(run), bad(right))
     words = "These rows are hard, and {} knows it: it expects {} right{}, and gets {}."
+    if promise.shortfall(inside).mean >= LEAST_POINTS:
+        words = "These rows are hard: {} expects {} right{}, and gets {}, which could be chance."
     return styled(words, name, expected, by_cost(run), right)
 
 
