@@ -74,6 +74,7 @@ _MENTION = re.compile(
 )
 _FOR_OTHER_USERS = re.compile(
     r" in the app, or --[\w-]+(?: \w+)?| \(\w+ in Python\)|(?<=--miss-cost) LABEL=N"
+    r"|dstui rank (?=--measure)"
 )
 _SUBJECT = re.compile(r"(?:cannot|has|names|needs|does|is|must)\b")
 

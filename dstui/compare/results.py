@@ -10,6 +10,8 @@ from typing import Any
 from dstui.compare.trials import MAJORITY, Trials
 from dstui.settings import RULES
 
+_TIED = 0.9
+
 
 @dataclass(frozen=True)
 class Band:
@@ -127,9 +129,12 @@ class Comparison:
 
     @property
     def clear_leader(self) -> str | None:
-        """The best of the rules that clearly beat choosing one model."""
+        """The best of the rules that clearly beat choosing one model. The run's own wins a tie."""
         clear = [rule for rule in reversed(RULES) if self.methods[rule].gain_interval[0] > 0]
-        return max(clear, key=lambda rule: round(self.methods[rule].gain, 12), default=None)
+        gains = {rule: round(self.methods[rule].gain, 12) for rule in clear}
+        if self.rule in gains and gains[self.rule] >= _TIED * max(gains.values()):
+            return self.rule
+        return max(gains, key=gains.__getitem__, default=None)
 
     @property
     def single(self) -> str:

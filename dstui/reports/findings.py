@@ -10,6 +10,7 @@ import numpy as np
 from dstui.decide.route.policy import Routing
 from dstui.decide.route.words import summary
 from dstui.errors import counted, listed
+from dstui.insight.conditions import rows_where
 from dstui.insight.inquiry import LEAST_UNITS, can_search
 from dstui.insight.segments import Segment
 from dstui.pbe.results import subset_name
@@ -110,7 +111,7 @@ def _of_route(run: Run, routing: Routing) -> Iterator[Finding]:
             route.steps.index(hardest) + 1,
             bad(percent(hardest.right or 0)),
         )
-        if len(route.steps) > 1:
+        if (hardest.right or 0) < route.accuracy - _TELLING_SHARE:
             yield Finding("Watch", styled(words, *figures, sentences.by_cost(run)), "route")
     if RareClass.overlooked(run):
         words = (
@@ -209,22 +210,30 @@ def _rare_class(run: Run) -> Iterator[Finding]:
 def _segment(run: Run, kind: str) -> Iterator[Finding]:
     """The first of its kind that is about a model which someone might use."""
     rare, insight = RareClass.overlooked(run), run.insight
-    harmed = any(shipping.harm_sentences(run))
     for number, segment in enumerate(insight.segments):
         if segment.kind != kind or _is_overconfident(run, segment):
             continue
         pair = (segment.model, insight.best)[:: 1 if kind == "specialist" else -1]
-        said_already = harmed and pair[0] == insight.baseline
         is_lost = rare and kind != "weak" and rare.is_lost(segment.rows, *pair)
-        if insight.shippable[pair[1]] and not (said_already or is_lost):
+        if insight.shippable[pair[1]] and not (is_lost or _is_harm(run, segment)):
             yield Finding("Watch", sentences.segment_sentence(run, segment), "segments", number)
             return
 
 
 def _overconfident(run: Run) -> Iterator[Finding]:
-    found = (pair for pair in enumerate(run.insight.segments) if _is_overconfident(run, pair[1]))
+    found = (
+        pair
+        for pair in enumerate(run.insight.segments)
+        if _is_overconfident(run, pair[1]) and not _is_harm(run, pair[1])
+    )
     for number, segment in islice(found, 1):
         yield Finding("Watch", sentences.segment_sentence(run, segment), "segments", number)
+
+
+def _is_harm(run: Run, segment: Segment) -> bool:
+    """Whether its rows have a finding already."""
+    harmed = (rows_where(harm.where, run.insight.coded) for _, harm in shipping.harms(run))
+    return any(rows[segment.rows].mean() > 0.5 for rows in harmed)
 
 
 def _is_overconfident(run: Run, segment: Segment) -> bool:
@@ -265,5 +274,5 @@ def _drop(run: Run) -> Iterator[Finding]:
     if run.subset_effect:
         yield Finding("Drop", effect_sentence(run.subset_effect), "subsets")
     elif run.models and run.models.specs and (words := what_to_drop(run.ranking)):
-        cure = "" if run.ranking.measured else " dstui rank --measure does."
+        cure = "" if run.ranking.measured else " To try, use dstui rank --measure."
         yield Finding("Drop", words + cure, "subsets")

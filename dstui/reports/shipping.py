@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dstui.errors import counted
-from dstui.insight.baseline import Challenge
+from dstui.insight.baseline import Challenge, Harm
 from dstui.insight.conditions import where_text
 from dstui.reports.comparison.wording import rule_name, rule_title
 from dstui.reports.emphasis import bad, good, joined, strong, styled
@@ -32,7 +32,15 @@ def advised_challenge(run: Run) -> Challenge | None:
 def decision(run: Run) -> str:
     in_use = baseline_name(run)
     if winner := advised_challenge(run):
-        return styled("Ship {}. It {}", strong(_name(winner)), _beats(run, winner))
+        words, alone = (
+            styled("Ship {}. It {}", strong(_name(winner)), _beats(run, winner)),
+            _single(run),
+        )
+        if alone and alone is not winner:
+            words += styled(
+                " To run just one model, ship {} ({}).", strong(alone.name), _gain(run, alone)
+            )
+        return words
     nearest = max((c for c in run.challenges if not c.is_rule), key=lambda c: c.difference)
     if nearest.sign < 0:
         others = "" if len(run.history.names) == 2 else ", the best of the others,"
@@ -48,11 +56,15 @@ def decision(run: Run) -> str:
     return styled(words, nearest.name, in_use, _gain(run, nearest), strong(in_use), settle)
 
 
-def harm_sentences(run: Run, challenge: Challenge | None = None) -> Iterator[str]:
-    """Where this one, or the one that is advised, does worse than the model in use."""
-    challenge = challenge or advised_challenge(run)
-    for harm in challenge.harms if challenge else ():
-        assert challenge is not None
+def harms(run: Run) -> list[tuple[Challenge, Harm]]:
+    """Of what is advised, and of the one model to ship in its place."""
+    advised = dict.fromkeys(filter(None, [advised_challenge(run), _single(run)]))
+    return [(challenge, harm) for challenge in advised for harm in challenge.harms]
+
+
+def harm_sentences(run: Run, of: Challenge | None = None) -> Iterator[str]:
+    """Where this one, or what is advised, does worse than the model in use."""
+    for challenge, harm in [(of, harm) for harm in of.harms] if of else harms(run):
         yield styled(
             "Where {} ({} of rows), {} is worse than {}: {} right{}, against {}.",
             strong(where_text(harm.where, run.insight.coded.schema)),
@@ -90,6 +102,10 @@ def challenges_sheet(run: Run, most: int | None = None) -> Sheet:
         figure("Right", [c.accuracy for c in shown], tenths, optional=2),
     ]
     return Sheet(f"Against {baseline_name(run)}{by_cost(run)}", len(shown), columns, frozen=1)
+
+
+def _single(run: Run) -> Challenge | None:
+    return next((c for c in run.challenges if c.name == run.history.names[run.insight.best]), None)
 
 
 def _name(challenge: Challenge) -> str:

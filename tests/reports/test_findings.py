@@ -97,7 +97,7 @@ def test_a_toss_up_is_told_from_a_model_that_is_too_sure():
     for seed in range(3):
         true, blind = (" ".join(texts(uncertain(seed, blind))) for blind in (False, True))
         assert "too sure" not in true
-        assert "mine knows it" in true
+        assert "mine finds these rows hard" in true
         assert re.search(r"x2 > (0\.9\d*|1)\b.* mine is too sure there", blind)
 
 

@@ -75,7 +75,7 @@ def segment_sentence(run: Run, segment: Segment) -> str:
     if segment.kind in ("weak", "overconfident"):
         share = percent(max(0.01, len(segment.rows) / len(run.history.y)))
         where = styled("Where {} ({} of rows),", strong(run.insight.text_of(segment)), share)
-        return joined([where, _class_rate(run, segment), _weakness(run, segment)])
+        return joined([where, *_class_rate(run, segment), _weakness(run, segment)])
     better, worse = (model, best) if segment.kind == "specialist" else (best, model)
     elsewhere = (percent(segment.elsewhere.accuracy[j]) for j in (better, worse))
     preference = _preference(run, segment.rows, here, better, worse)
@@ -127,18 +127,21 @@ def _preference(run: Run, rows: Integers, standing: LocalAccuracy, better: int, 
     return styled("trust {} ({} right{}) rather than {} ({}).", *pair[:2], by_cost(run), *pair[2:])
 
 
-def _class_rate(run: Run, segment: Segment) -> str:
-    """Of the class that is most over its share elsewhere."""
+def _class_rate(run: Run, segment: Segment) -> list[str]:
+    """Of the class that is most over its share elsewhere, unless they are alike."""
     history, claim = run.history, segment.claim
     here, elsewhere = (
         np.bincount(history.y[side], minlength=history.n_classes) / side.sum()
         for side in (claim.inside, claim.outside)
     )
     c = rarer_class(history.y) if history.n_classes == 2 else int((here - elsewhere).argmax())
-    label = f"{run.dataset.target} = {run.dataset.labels[c]}"
-    return styled(
-        "{} have {}, against {} elsewhere.", strong(percent(here[c])), label, percent(elsewhere[c])
+    if abs(here[c] - elsewhere[c]) < _TELLING_SHARE * max(here[c], elsewhere[c]):
+        return []
+    label, words = (
+        f"{run.dataset.target} = {run.dataset.labels[c]}",
+        "{} have {}, against {} elsewhere.",
     )
+    return [styled(words, strong(percent(here[c])), label, percent(elsewhere[c]))]
 
 
 def _weakness(run: Run, segment: Segment) -> str:
@@ -149,9 +152,9 @@ def _weakness(run: Run, segment: Segment) -> str:
     if promise.is_broken(inside):
         words = "{} is {} there: it expects {} right{}, and gets {}."
         return styled(words, name, bad("too sure"), expected, by_cost(run), bad(right))
-    words = "These rows are hard, and {} knows it: it expects {} right{}, and gets {}."
+    words = "{} finds these rows hard, and knows it: it expects {} right{}, and gets {}."
     if promise.shortfall(inside).mean >= LEAST_POINTS:
-        words = "These rows are hard: {} expects {} right{}, and gets {}, which could be chance."
+        words = "{} finds these rows hard: it expects {} right{}, and gets {}, perhaps by chance."
     return styled(words, name, expected, by_cost(run), right)
 
 

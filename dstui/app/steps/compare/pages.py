@@ -104,7 +104,7 @@ class Pages:
         chosen = shipping.ranked(run)[self._challenges.row or 0]
         if self._challenges.row:
             return [shipping.challenge_sentence(run, chosen), faint(shipping.KEY)]
-        return [shipping.decision(run), *shipping.harm_sentences(run, chosen)]
+        return [shipping.decision(run), *shipping.harm_sentences(run)]
 
     def fill(
         self, comparison: Comparison, labels: list[str], referral: Referral, cut: Cut | None

@@ -43,6 +43,7 @@ _OFFERS = {
     TOUR: "Enter starts a short tour that teaches both methods on live results. Esc ends it.",
 }
 _PURPOSE = "Next, find which model to trust for which rows, and which columns to use."
+_OWN_MODELS = "Enter goes on. f adds a file of your own model's answers; Tab then p, a price."
 _NO_COLUMNS = Sheet("Columns", 0, [])
 # The footer offers these keys only on a column that calls for that use.
 _RARER_USES = {
@@ -262,7 +263,13 @@ class DataStep(Step):
         if self._columns.is_current:
             self.note.say(said[0], words.column_words(loaded, self._column), *said[1:][-1:])
         else:
-            self.note.say(*said, _PURPOSE if len(said) < 3 or self.roomy else "")
+            purpose = _PURPOSE if plan.reading.source in EXAMPLES else _OWN_MODELS
+            self.note.say(
+                *said,
+                purpose
+                if len(said) < 3 or (len(said) < 4 and plan.build.predictions) or self.roomy
+                else "",
+            )
 
     def _select(self, column: str | None) -> None:
         sheet = self._columns.sheet
