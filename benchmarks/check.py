@@ -68,8 +68,8 @@ def rebalanced(
 ) -> pd.DataFrame:
     """The rarest class's odds are a quarter to six times what they were. No row comes twice."""
     rare = rows[target] == rows[target].value_counts().idxmin()
-    odds = rare.mean() / (1 - rare.mean()) * rng.choice([0.25, 2, 3, 6])
-    wanted = rng.binomial(size, odds / (1 + odds))
+    weight = rare.mean() * rng.choice([0.25, 2, 3, 6])
+    wanted = rng.binomial(size, weight / (weight + 1 - rare.mean()))
     cut = min(1, rare.sum() / max(wanted, 1), (~rare).sum() / max(size - wanted, 1))
     parts = (rows[rare], wanted), (rows[~rare], size - wanted)
     return pd.concat([part.sample(int(n * cut), random_state=rng) for part, n in parts])

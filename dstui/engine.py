@@ -86,7 +86,7 @@ def build(
     def run_of(history: History) -> Run:
         decider = Decider.of(history, settings.regions).under(costs)
         insight = _insight(dataset, decider, learners, settings)
-        return Run(dataset, plan, insight, ranked, sources=files_of(plan))
+        return Run(dataset, plan, insight, ranked, sources=files_of(dataset, plan))
 
     show = (lambda history: on_partial(run_of(history))) if on_partial else None
     built = build_history(dataset.training, learners, settings, replace(context, on_partial=show))
@@ -141,9 +141,9 @@ def _names_a_path(note: str) -> bool:
     return any(os.path.isabs(word) and len(word) > 1 for word in note.split())
 
 
-def files_of(plan: Plan) -> tuple[str, ...]:
-    """The user's files that a plan reads."""
-    named = plan.reading.source, plan.pool, plan.knowledge, plan.costs, *plan.build.predictions
+def files_of(dataset: Dataset, plan: Plan) -> tuple[str, ...]:
+    """The user's files that a run is made from."""
+    named = dataset.path, plan.pool, plan.knowledge, plan.costs, *plan.build.predictions
     paths = (os.path.abspath(os.path.expanduser(name)) for name in named if name)
     return tuple(filter(os.path.isfile, paths))
 

@@ -5,13 +5,17 @@ import os
 import signal
 import subprocess
 import sys
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from dstui import build_run
+from dstui import build_run, engine, read_table
 from dstui.cli.main import main
+from dstui.selection.build.building import BuildContext
+from dstui.workers.choice import start_workers
 from tests.made import parts, write_parts
 
 HALF_WRITTEN = """
@@ -65,7 +69,7 @@ def test_scored_rows_are_what_their_name_says_or_are_refused(run, capsys):
 def test_what_is_written_is_no_more_readable_than_the_table(here):
     os.chmod(write_parts("t.csv"), 0o600)
     write_parts("new.csv", seed=1)
-    build_run("t.csv", learners="quick", n_repeats=1).save("r.dstui")
+    build_run(read_table("t.csv"), learners="quick", n_repeats=1).save("r.dstui")
     main(["report", "r.dstui", "-o", "r.html"])
     main(["predict", "r.dstui", "new.csv", "-o", "s.csv"])
     assert [os.stat(name).st_mode & 0o777 for name in ("r.dstui", "r.html", "s.csv")] == [0o600] * 3
@@ -77,3 +81,17 @@ def test_what_is_written_is_no_more_readable_than_the_table(here):
 def test_a_signal_leaves_no_hidden_copy(number, here):
     ended = subprocess.run([sys.executable, "-c", HALF_WRITTEN, str(int(number))], check=False)
     assert (ended.returncode, os.listdir()) == (-number, [])
+
+
+def test_a_saved_run_keeps_no_learners_error_since_one_may_quote_a_row(here):
+    kinds = "tests.made.Broken", "logistic"
+    (here / "pool.toml").write_text("".join(f'[[learner]]\nkind = "{kind}"\n' for kind in kinds))
+    run = build_run(write_parts("t.csv"), learners="pool.toml", n_repeats=1)
+    with closing(start_workers(1, None)) as workers:
+        comparison = engine.compare(run.dataset, run.plan, BuildContext(workers), quick=True)
+    assert "Broken was dropped: no good." in comparison.warnings
+    run.with_comparison(comparison, 1).save("r.dstui")
+    with zipfile.ZipFile("r.dstui") as saved:
+        everything = b"".join(map(saved.read, saved.namelist()))
+    assert b"Broken was dropped." in everything
+    assert b"no good" not in everything

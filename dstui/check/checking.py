@@ -1,4 +1,4 @@
-"""Comparing new rows with a run. docs/check.md explains each part."""
+"""Comparing new rows with a run. docs/check.md and docs/methods.md explain each part."""
 
 import warnings
 from dataclasses import dataclass, field

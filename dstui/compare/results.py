@@ -3,6 +3,7 @@
 Fields with a default are missing from the comparisons that release 0.1 saved.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -182,6 +183,12 @@ class Comparison:
         )
         stops = sorted([*self.curve, None], key=lambda stop: stop.flagged if stop else own)
         return stops[max(0, min(stops.index(cut) + step, len(stops) - 1))]
+
+    def discreet(self) -> "Comparison":
+        """Without the errors of dropped learners, which may quote a row."""
+        return replace(
+            self, warnings=[re.sub("(?s)(was dropped):.*", r"\1.", w) for w in self.warnings]
+        )
 
     def to_dict(self) -> dict[str, Any]:
         saved = asdict(replace(self, trials=None))

@@ -47,6 +47,8 @@ class Dataset:
     time: str | None = None
     held_out: str = ""
     by_cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    path: str = ""
+    """The table's file, which is not saved."""
     _rankers: dict[str, Ranker] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -115,6 +117,7 @@ class Dataset:
             time,
             looked.held_out,
             cells(by) if by else pd.DataFrame(),
+            looked.origin.path,
         )
 
     @property

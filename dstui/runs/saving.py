@@ -79,7 +79,7 @@ def write_run(run: Stored, path: str | Path) -> None:
         "scikit_learn": models.version,
         "ranking": run.ranking.to_dict(),
         "knowledge": run.plan.expert and run.plan.expert.to_dict(),
-        "comparison": run.comparison and run.comparison.to_dict(),
+        "comparison": run.comparison and run.comparison.discreet().to_dict(),
         "threshold": run.threshold,
         "cutoff": packer.pack(run.cutoff, "cutoff"),
         "asked": run.asked,

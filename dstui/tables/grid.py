@@ -49,6 +49,7 @@ class Grid:
     stored: dict[str, Literal["number", "text"]] = field(default_factory=dict)
     ticks: dict[str, float] = field(default_factory=dict)
     places: tuple[int, ...] = ()
+    path: str = ""
 
     @classmethod
     def of(

@@ -40,12 +40,13 @@ def read_blocks(asked: ReadSettings, known: Sequence[str] = ()) -> Iterator[Grid
         with ExitStack() as stack:
             file = _from_stdin(stack) if asked.source == "-" else _existing(asked.source)
             inner = Path(file.stem) if file.suffix.lower() == ".gz" else file
+            path = "" if asked.source == "-" else str(file.absolute())
             for grid in _read_format(file, inner.suffix.lower(), asked, known):
                 if asked.source.lower() in EXAMPLES and file != Path(asked.source):
                     grid.target = grid.cells.columns[-1]
                 if len(grid.cells):
                     rows += len(grid.cells)
-                    yield replace(grid.as_asked(asked), name=inner.stem)
+                    yield replace(grid.as_asked(asked), name=inner.stem, path=path)
     except (OSError, EOFError, zlib.error) as error:
         cause = "it is damaged, cut short or not gzip. Copy or pack it again."
         if isinstance(error, OSError) and error.strerror:
