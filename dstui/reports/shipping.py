@@ -32,15 +32,11 @@ def advised_challenge(run: Run) -> Challenge | None:
 def decision(run: Run) -> str:
     in_use = baseline_name(run)
     if winner := advised_challenge(run):
-        words, alone = (
-            styled("Ship {}. It {}", strong(_name(winner)), _beats(run, winner)),
-            _single(run),
-        )
-        if alone and alone is not winner:
-            words += styled(
-                " To run just one model, ship {} ({}).", strong(alone.name), _gain(run, alone)
-            )
-        return words
+        advice = styled("Ship {}. It {}", strong(_name(winner)), _beats(run, winner))
+        if (alone := _single(run)) and alone is not winner:
+            words = " To run just one model, ship {} ({})."
+            advice += styled(words, strong(alone.name), _gain(run, alone))
+        return advice
     nearest = max((c for c in run.challenges if not c.is_rule), key=lambda c: c.difference)
     if nearest.sign < 0:
         others = "" if len(run.history.names) == 2 else ", the best of the others,"
