@@ -19,8 +19,9 @@ from dstui.workers.choice import start_workers
 from tests.made import parts, write_parts
 
 HALF_WRITTEN = """
-import os, sys
+import os, signal, sys
 from dstui.files import replacing
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # nohup would have it ignored
 with replacing("out.csv") as file:
     file.write(b"private")
     os.kill(os.getpid(), int(sys.argv[1]))

@@ -67,7 +67,7 @@ def test_intervals_count_groups_and_not_their_copies():
     few = skilled(60, repeats=1)
     copies = few.part(np.repeat(np.arange(60), 10))
     copies = replace(copies, rows=None)
-    grouped = replace(copies, groups=np.repeat(np.arange(60), 10))
+    grouped = replace(copies, stakes=Stakes(groups=np.repeat(np.arange(60), 10)))
     for split in trials_of(grouped).splits:
         assert not set(split.decider.history.stakes.groups) & set(grouped.stakes.groups[split.rows])
     widths = []

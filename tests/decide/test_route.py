@@ -241,13 +241,13 @@ def test_a_gain_that_is_only_rounding_buys_nothing():
     case = vendors(0, 200)
     splits = learn._splits(case.y, Stakes(), 0)
     given = case.inputs, case.table.schema, case.y, 3, case.sources, Stakes(), [np.arange(200)]
-    own = study.Study(study.Problem(*given, lambda: None), np.arange(200), splits)
+    own = study.SourceTrials(study.Problem(*given, lambda: None), np.arange(200), splits)
     list(own.try_sets())
-    assert search.Search(own, Monitor()).fixed(11)
+    assert search.RouteSearch(own, Monitor()).fixed(11)
     for held in [(0,), (1,), (0, 1)]:
         losses = own.trials[()].losses - 1e-6
         own.trials[held] = dataclasses.replace(own.trials[held], losses=losses)
-    assert not search.Search(own, Monitor()).fixed(11)
+    assert not search.RouteSearch(own, Monitor()).fixed(11)
 
 
 def test_dear_mistakes_are_avoided_and_counted():
@@ -285,10 +285,12 @@ def test_a_fold_is_measured_without_its_own_labels(in_time):
     assert not in_time or all(past.max() < later.min() for past, later in splits)
     for y in (case.y, np.where(np.isin(np.arange(150), seen), case.y, 1 - case.y)):
         given = case.inputs, case.table.schema, y, 2, case.sources, stakes, [seen]
-        own = study.Study(study.Problem(*given, lambda: None), seen, learn._within(seen, splits))
+        own = study.SourceTrials(
+            study.Problem(*given, lambda: None), seen, learn._within(seen, splits)
+        )
         sets = list(own.try_sets())
         chances = [own.chances(held, asked) for held in sets]
-        plans.append((sets, search.Search(own, Monitor()).plans([1.5, 2]), chances))
+        plans.append((sets, search.RouteSearch(own, Monitor()).plans([1.5, 2]), chances))
     np.testing.assert_equal(*plans)
     assert all(plans[0][1])
 
