@@ -22,6 +22,8 @@ from dstui.workers.software import software
 _CONNECT_SECONDS = 3
 _COUNT_SECONDS = 0.5
 _NO_WORKER_SECONDS = 30
+_FETCH_SECONDS = 10
+_UNFETCHED = object()
 _CALL = "exec(source, names := {}) or names['checked_call'](ours, job, task)"
 
 
@@ -43,7 +45,7 @@ class ClusterWorkers:
                 f"No Dask scheduler answers at {address}. Check that it is running and that the "
                 "address is like tcp://host:8786, or leave out --scheduler."
             ) from error
-        self._threads = 0
+        self._threads, self._fetch_seconds = 0, _FETCH_SECONDS
         self._counted = self._last_staffed = 0.0
 
     def run(
@@ -86,7 +88,7 @@ class ClusterWorkers:
                 task, result = running.pop(future), self._result(future)
                 if result is LOST and task != on_trial:
                     suspects.append(task)
-                elif result is None and future.status != "finished":  # lost with its worker
+                elif result is _UNFETCHED:
                     pending.appendleft(task)
                 else:
                     yield task, result
@@ -116,11 +118,12 @@ class ClusterWorkers:
         from distributed import KilledWorker
 
         try:
-            worker, differences, result = future.result(timeout=_NO_WORKER_SECONDS)
+            worker, differences, result = future.result(timeout=self._fetch_seconds)
         except KilledWorker:
             return LOST
-        except TimeoutError:
-            return None
+        except TimeoutError:  # lost with its worker, or too large for a slow link
+            self._fetch_seconds *= 2
+            return _UNFETCHED
         except Exception as error:
             where = record(f"The Dask cluster at {self._address} failed", error)
             raise self._broken(f"failed ({type(error).__name__}: {error})", where) from error

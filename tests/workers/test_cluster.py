@@ -9,7 +9,7 @@ from threading import Thread
 import cloudpickle
 import pytest
 import sklearn
-from distributed import Client, get_worker
+from distributed import Client, Future, get_worker
 
 from dstui import DstuiError, build_run
 from dstui.progress import Monitor
@@ -40,6 +40,24 @@ def test_only_the_task_that_kills_workers_is_given_up():
         ends = dict(workers.run(job, ["a", "deadly", "b", "c"], Monitor()))
     assert "killing its worker" in ends.pop("deadly").reason
     assert ends == {"a": "a", "b": "b", "c": "c"}
+
+
+def test_a_finished_task_whose_result_does_not_arrive_is_run_again(monkeypatch):
+    fetch, waits = Future.result, []
+
+    def late_at_first(future, timeout):
+        waits.append(timeout)
+        if len(waits) == 1:
+            raise TimeoutError
+        return fetch(future, timeout)
+
+    monkeypatch.setattr(Future, "result", late_at_first)
+    with (
+        local_cluster(**IN_THREADS) as cluster,
+        closing(ClusterWorkers(cluster.scheduler_address)) as workers,
+    ):
+        assert list(workers.run(str.upper, ["a"], Monitor())) == [("a", "A")]
+    assert waits[1] == 2 * waits[0]
 
 
 def test_workers_that_join_late_are_all_kept_busy():
