@@ -32,8 +32,12 @@ class Recipe:
     """Below this, the pool's share is at most the rows' share of it, and the correction has one."""
     sure_lead: float = 100
     """A lead in log likelihood that no small table gives by luck, and that lifts that limit."""
-    correction_rows: tuple[float, float] = (50, 150)
-    """The rows for each class over which its share rises from 0 to a half: it has much to learn."""
+    correction_share: float = 0.3
+    correction_rows: tuple[float, float] = (50, 110)
+    """The rows for each class over which it rises to that share: it has much to learn."""
+    bare_label_rows: tuple[float, float] | None = (5, 20)
+    """The same where no model gives chances. Nothing else then knows what a label is worth, so the
+    correction rises to a half, on a table of any size."""
     least_signal: float = 20.0
     """How far the blend's log likelihood must lead the class shares' for a correction. On labels
     that are noise, held-out answers lean to the wrong class, and reversing them would seem a

@@ -15,7 +15,7 @@ from dstui.decide.dw.weighting import Correction, _pool_prior
 from dstui.decide.lessons import Lessons
 from dstui.decide.newton import likeliest
 from dstui.decide.recipe import RECIPE
-from dstui.selection.history import History
+from dstui.selection.history import DECLINED, History
 from dstui.stakes import Stakes
 from dstui.store.old.decisions import released_lessons
 from tests.made import histories
@@ -151,7 +151,7 @@ def test_the_local_pool_takes_one_newton_step_on_nearby_log_loss(case):
         assert pooled[i] == pytest.approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize(("rows", "mix", "slack"), [(2000, (1, 0.5), 1.05), (3000, (1, 0), 1.02)])
+@pytest.mark.parametrize(("rows", "mix", "slack"), [(2000, (1, 0.3), 1.03), (3000, (1, 0), 1.02)])
 def test_independent_witnesses_are_pooled_and_beat_the_best_of_them(rows, mix, slack):
     """The pool is exactly right for them, so a small table pays for hedging it."""
     rng = np.random.default_rng(0)
@@ -215,15 +215,32 @@ def test_a_model_that_always_confuses_two_classes_is_read_rightly():
     y = np.random.default_rng(0).integers(4, size=1600)
     swapped = np.array([0, 1, 3, 2])[y]
     weighting, shares, _, _, truth = dw_of(0.05 + 0.8 * np.eye(4)[swapped][:, None], y)
-    assert weighting.correction_share == 0.5
+    assert weighting.correction_share == 0.3
     assert (shares.argmax(axis=1) == truth).all()
 
 
-@pytest.mark.parametrize(("rows", "share"), [(90, 0), (200, 0.2), (300, 0.5), (2600, 0)])
+@pytest.mark.parametrize(("rows", "share"), [(90, 0), (180, 0.2), (300, 0.3), (2600, 0)])
 def test_the_correction_needs_rows_for_each_class_and_a_small_table(rows, share):
     y = np.arange(rows) % 2
     said = witnesses(y, np.full((3, 2), 2.0), np.random.default_rng(0))
     assert Lessons(history_of(said, y)).weighting.correction_share == share
+
+
+@pytest.mark.parametrize("rows", [400, 4000])
+def test_bare_labels_are_read_by_their_confusions_on_a_table_of_any_size(rows):
+    """Each vendor has its own slip for each class, and declines now and then."""
+    rng = np.random.default_rng(0)
+    y, slips = rng.integers(10, size=rows + 4000), [rng.permutation(10) for _ in range(4)]
+    answers = np.column_stack([np.where(rng.random(len(y)) < 0.5, y, own[y]) for own in slips])
+    answers[rng.random(answers.shape) < 0.2] = DECLINED
+    said = np.where(answers[..., None] == DECLINED, 0.1, np.eye(10)[answers])
+    history = History(tuple("abcd"), y[:rows], answers[None, :rows], said[None, :rows])
+
+    def right(recipe):
+        shares, _ = Lessons(history, recipe).weighting.blend(answers[rows:], said[rows:])
+        return (shares.argmax(axis=1) == y[rows:]).mean()
+
+    assert right(RECIPE) > max(0.9, right(replace(RECIPE, bare_label_rows=None)) + 0.05)
 
 
 def test_no_correction_reverses_models_that_know_nothing():

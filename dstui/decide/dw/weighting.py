@@ -2,7 +2,8 @@
 
 A blend averages the models' calibrated probabilities, and is the safer with few rows. A pool adds
 their log probabilities, and is the sharper with many. The history decides between them. On a
-small table, a correction that knows each model's confusions joins them.
+small table, or where the models give only labels, a correction that knows each model's confusions
+joins them.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from dstui.decide.calibration import Calibration, Entries
 from dstui.decide.dw.local_weights import LocalBlend, LocalPool, errors_of, least_error_weights
 from dstui.decide.newton import likeliest
 from dstui.decide.recipe import Recipe
-from dstui.selection.history import History
+from dstui.selection.history import DECLINED, History
 from dstui.stored import stored
 
 _MOST_STEPS = 300
@@ -124,10 +125,14 @@ def _pool_share(entries: Entries, lead: float, recipe: Recipe) -> float:
 def _correction_share(entries: Entries, blend_likelihood: float, recipe: Recipe) -> float:
     counts = np.bincount(entries.y)
     signal = entries.worth * (blend_likelihood - xlogy(counts, counts / counts.sum()).sum())
-    if entries.rows > recipe.small_rows or signal < recipe.least_signal:
+    if signal < recipe.least_signal:
         return 0.0
     rows_a_class = entries.rows / entries.probabilities.shape[-1]
-    return round(float(np.interp(rows_a_class, recipe.correction_rows, (0, 0.5))), 1)
+    bare = (entries.probabilities.max(axis=-1) == 1) | (entries.answers == DECLINED)
+    if recipe.bare_label_rows and bare.all():
+        return round(float(np.interp(rows_a_class, recipe.bare_label_rows, (0, 0.5))), 1)
+    most = recipe.correction_share if entries.rows <= recipe.small_rows else 0
+    return round(float(np.interp(rows_a_class, recipe.correction_rows, (0, most))), 1)
 
 
 def _blend_likelihood(calibrated: Floats, y: Integers, recipe: Recipe) -> float:
