@@ -114,14 +114,13 @@ def measured_drop(measured: Measured) -> str:
     if size == total:
         why = f"no smaller set does as well as all {total:,}" if total > 1 else "there is only one"
         return f"Drop no column: {why}."
-    drop = f"Drop {total - size:,} of the {total:,} columns: {_advised_names(measured, 3)}"
+    drop = f"Drop {total - size:,} of the {total:,} columns. Keep {_advised_names(measured, 3)}"
     if advised.gives_up > _SLIGHT_LOSS:
-        verb = "is" if size == 1 else "are"
-        return f"{drop} {verb} the best within your limits, though worse than all."
+        return f"{drop}: the best within your limits, though worse than all."
     saving = ""
     if advised.cost != everything.cost:
         saving = f", and the cost falls from {everything.cost:,.6g} to {advised.cost:,.6g}"
-    return f"{drop} {'does' if size == 1 else 'do'} about as well as all of them{saving}."
+    return f"{drop}, which {'does' if size == 1 else 'do'} about as well as all{saving}."
 
 
 def set_sentence(measured: Measured, chosen: MeasuredSet) -> str:

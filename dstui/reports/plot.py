@@ -62,8 +62,10 @@ class Plot:
             points = zip(series.x, series.y, strict=True)
             spots = [(x_scale.place(x), y_scale.place(y)) for x, y in points]
             mark = self.mark(index, ascii=ascii)
-            if series.joined:  # marks along a labelled line would pass for its points
-                canvas.line(spots, mark, index, marked=mark != "·" and not series.labels)
+            if series.joined:
+                # Marks only tie a line to the legend. Elsewhere they would pass for its points.
+                marked = bool(series.name) and mark != "·" and not series.labels
+                canvas.line(spots, mark, index, marked=marked)
             else:
                 canvas.points(spots, mark, index)
             if series.labels:

@@ -15,7 +15,7 @@ STEPS_KEY = (
     "is of those. Every figure repeats the choice of route on other rows."
 )
 _CHOSEN = "◆"
-_MOST_STEPS_SAID = 3
+_MOST_STEPS_SAID = 4
 
 
 def price(spend: float) -> str:
@@ -26,9 +26,10 @@ def decision(routing: Routing) -> str:
     """The first steps, then what they get for their price."""
     route = routing.route
     said = [step.sentence for step in route.steps if step.move] or list(route.sentences)
-    steps = " ".join(said[:_MOST_STEPS_SAID])
-    if more := len(said[_MOST_STEPS_SAID:]):
-        steps += f" {more} more step{'s follow' if more > 1 else ' follows'}."
+    if len(said) > _MOST_STEPS_SAID:
+        first = _MOST_STEPS_SAID - 1
+        said[first:] = [f"{len(said) - first} more steps follow."]
+    steps = " ".join(said)
     figures = summary(routing.routes, route)
     saving = next((line for line in figures[1:] if " saves " in line), None)
     return joined([strong(steps), *dict.fromkeys(filter(None, [*figures[:2], saving]))])

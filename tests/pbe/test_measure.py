@@ -86,7 +86,7 @@ def test_the_advice_has_the_true_columns_and_is_kept_in_the_ranking():
     assert "2 of the 5 columns are enough: x1 and x3. After 400 examples" in advice(ranking)
     assert Ranking.from_dict(ranking.to_dict()) == ranking
     assert what_to_drop(ranking) == (
-        "Drop 3 of the 5 columns: x1 and x3 do about as well as all of them."
+        "Drop 3 of the 5 columns. Keep x1 and x3, which do about as well as all."
     )
     assert what_to_drop(replace(ranking, measured=None)).startswith("Drop no column yet")
     assert beside_measured(ranking, brief=True).endswith("A real model agrees.")
@@ -111,7 +111,7 @@ def test_long_advice_names_the_columns_that_matter_most():
     y = (values @ [1, 1, 1, 1, 1, 1, 3, 0] + random.normal(size=1500) / 2 > 0).astype(int)
     ranking = measure(table_of(values), y)
     assert advice(ranking).startswith("7 of the 8 columns are enough: x6, ")
-    assert what_to_drop(ranking).startswith("Drop 1 of the 8 columns: x6, ")
+    assert what_to_drop(ranking).startswith("Drop 1 of the 8 columns. Keep x6, ")
     assert "A real model keeps 7 columns" in beside_measured(ranking)
 
 

@@ -1,17 +1,19 @@
 """Heat maps, bars, frozen columns, emphasis and braille."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import dstui
 from dstui.reports.bars import Bar
 from dstui.reports.colours import DARK, LIGHT
 from dstui.reports.column_widths import fit
 from dstui.reports.emphasis import good, parts_of, strong, styled
 from dstui.reports.plot import Axis, Plot, Series, draw
-from dstui.reports.safe_text import ASCII_GLYPHS
+from dstui.reports.safe_text import ASCII_GLYPHS, ascii_words
 from dstui.reports.sheet import Sheet, figure, text, write_csv
 from dstui.reports.visual_columns import bars, heat
 
@@ -95,3 +97,10 @@ def test_braille_lines_are_unbroken_and_told_apart_without_colour():
         assert all("⠁" <= glyph <= "⣿" for glyph in own if glyph != mark)
     assert all(any(line[x][1] is not None for line in canvas) for x in range(5, 60))
     assert "".join(glyph for glyph, _ in lines[-1]) == "● up   ▲ down"
+
+
+@pytest.mark.parametrize("folder", ["app", "reports"])
+def test_every_sign_that_is_drawn_has_an_ascii_stand_in(folder):
+    paths = Path(dstui.__file__).with_name(folder).rglob("*.py")
+    signs = "".join({sign for path in paths for sign in path.read_text(encoding="utf-8")})
+    assert [sign for sign in ascii_words(signs).translate(ASCII_GLYPHS) if not sign.isascii()] == []

@@ -14,16 +14,14 @@ def catch_plot(comparison: Comparison, labels: list[str], cut: Cut | None = None
     rule = comparison.rule.upper()
     flagged = sum(row[positive] for row in counts) / sum(map(sum, counts))
     caught = counts[positive][positive] / max(1, sum(counts[positive]))
+    now = f"now: flags {flagged:.0%}, catches {caught:.0%}"
     series = [
-        Series("", [0, 1], [0, 1], mark="·"),
+        Series("", [0, 0.6, 1], [0, 0.6, 1], mark="·", labels=["", "at random", ""]),
         Series("", [0, *(cut.flagged for cut in curve)], [0, *(cut.caught for cut in curve)]),
-        Series("", [flagged], [caught], joined=False, mark=CHOSEN),
+        Series("", [flagged], [caught], joined=False, mark=CHOSEN, labels=[now]),
     ]
     x = Axis("share of all rows flagged", percent=True)
-    y = Axis(
-        f"share of {spoken(labels[positive])} that {rule} catches ({CHOSEN} is now)",
-        percent=True,
-    )
+    y = Axis(f"share of {spoken(labels[positive])} that {rule} catches", percent=True)
     return Plot("Caught against flagged", x, y, series)
 
 
@@ -53,7 +51,7 @@ def referral_plot(comparison: Comparison, chosen: Referral | None = None) -> Plo
 
     series = [Series("", *places(comparison.referrals))]
     if chosen:
-        series.append(Series("", *places([chosen]), joined=False, mark=CHOSEN))
+        series.append(Series("", *places([chosen]), joined=False, mark=CHOSEN, labels=["now"]))
     x = Axis("share of rows kept", percent=True)
     y = Axis(f"{rule}'s {comparison.measure} on them", percent=not costed)
     return Plot(f"If the {'riskiest' if costed else 'least sure'} go to a person", x, y, series)

@@ -111,7 +111,7 @@ def standing_sheet(
 
 def models_sheet(run: Run) -> Sheet:
     overall = run.insight.overall
-    order = _best_first(overall.accuracy)
+    order = _best_first(_precedence(run))
     shares, ends = overall.accuracy[order], [tuple(pair) for pair in overall.intervals[order]]
     scale = float(np.floor(overall.intervals.min() * 10) / 10), 1.0
     columns = [
@@ -124,7 +124,7 @@ def models_sheet(run: Run) -> Sheet:
 
 
 def contributions_sheet(run: Run) -> Sheet:
-    sheet, order = models_sheet(run), _best_first(run.insight.overall.accuracy)
+    sheet, order = models_sheet(run), _best_first(_precedence(run))
     added: list[Column] = [
         figure("Weight", run.decider.mean_weights[order], tenths),
         figure("Alone", run.history.alone_right[order]),
@@ -133,7 +133,7 @@ def contributions_sheet(run: Run) -> Sheet:
 
 
 def _precedence(run: Run) -> Floats:
-    """For ties: the one model to use, and then by accuracy on all rows."""
+    """The one model to use leads, and the others follow by accuracy on all rows."""
     accuracy = run.history.weighted_accuracy
     return np.asarray(accuracy + (np.arange(len(accuracy)) == run.insight.best))
 
