@@ -32,6 +32,8 @@ class Recipe:
     """Below this, the pool's share is at most the rows' share of it, and the correction has one."""
     sure_lead: float = 100
     """A lead in log likelihood that no small table gives by luck, and that lifts that limit."""
+    correction_pull: float = 0.125
+    """Weak, since what is mixed in should err on the bold side."""
     correction_share: float = 0.3
     correction_rows: tuple[float, float] = (50, 110)
     """The rows for each class over which it rises to that share: it has much to learn."""

@@ -204,11 +204,12 @@ def test_the_correction_is_a_penalised_regression_on_the_roots(case):
     def loss(fit):
         found, slopes = scores(fit, entries.probabilities)
         logs = log_softmax(found, axis=1)[range(len(found)), entries.y]
-        return (slopes**2).sum() / 2 - entries.worth * logs.sum()
+        return RECIPE.correction_pull * (slopes**2).sum() / 2 - entries.worth * logs.sum()
 
     size = (1 if n_classes == 2 else n_classes) * (probabilities[0].size + 1)
     expected = softmax(scores(least(loss, np.zeros(size), 0), probabilities)[0], axis=1)
-    assert Correction.learn(entries).apply(probabilities) == pytest.approx(expected, abs=5e-3)
+    corrected = Correction.learn(entries, RECIPE).apply(probabilities)
+    assert corrected == pytest.approx(expected, abs=5e-3)
 
 
 def test_a_model_that_always_confuses_two_classes_is_read_rightly():

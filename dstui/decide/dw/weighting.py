@@ -32,12 +32,13 @@ class Correction:
     offsets: Floats
 
     @classmethod
-    def learn(cls, entries: Entries) -> "Correction":
+    def learn(cls, entries: Entries, recipe: Recipe) -> "Correction":
         from dstui.learners.logistic_fit import fit_logistic  # SciPy's optimisers load slowly
 
         roots, n_classes = roots_of(entries.probabilities), entries.probabilities.shape[-1]
         centre = roots.mean(axis=0)  # centred columns take the solver far fewer steps
-        fit = fit_logistic(roots - centre, entries.y, n_classes, entries.worth, _MOST_STEPS)
+        worth = entries.worth / recipe.correction_pull
+        fit = fit_logistic(roots - centre, entries.y, n_classes, worth, _MOST_STEPS)
         return cls(centre, *fit[:2])
 
     def apply(self, probabilities: Floats) -> Floats:
@@ -71,7 +72,7 @@ class Weighting:
             calibration,
             LocalPool.learn(entries, floor, weights, offsets, recipe) if pool_share > 0 else None,
             LocalBlend.learn(entries, calibrated, recipe) if pool_share < 1 else None,
-            Correction.learn(entries) if correction_share else None,
+            Correction.learn(entries, recipe) if correction_share else None,
             pool_share,
             correction_share,
         )

@@ -32,6 +32,7 @@ _FORMAT_2 = Recipe(
     rows_per_point=500,
     small_rows=2_500,
     sure_lead=np.inf,
+    correction_pull=1.0,
     correction_share=0.5,
     correction_rows=(50, 150),
     bare_label_rows=None,
