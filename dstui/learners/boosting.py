@@ -30,7 +30,6 @@ _STATISTICS = re.compile(
 )
 _SETTINGS = {
     "feature_fraction": 0.6,
-    "lambda_l2": 1.0,
     "min_data_in_bin": 1,
     "cat_smooth": 20,  # also the fewest rows of a value that is split on: see class_shares.py
     "min_data_per_group": 20,
@@ -136,6 +135,8 @@ class BoostedTrees(NumericClassifier):
             "num_class": len(self.classes_) if several else 1,
             "learning_rate": max(self.learning_rate, longer),
             "num_leaves": min(self.max_leaf_nodes, max(2, n_rows)),
+            # The late rounds of a long fit have rows with next to no curvature, and overshoot.
+            "lambda_l2": max(1.0, n_rows / 50_000),
             "extra_trees": self.random_cuts,
             "min_data_in_leaf": int(np.clip(n_rows // (20 * len(self.classes_)), 3, 20)),
             "max_bin": 255 if n_rows > 2_000 else 63,

@@ -208,7 +208,12 @@ CATALOGUE = {
         grown={
             LARGE_TABLE_ROWS: {"max_iter": 600},
             40_000: {"max_iter": 1000, "learning_rate": 0.15, "max_leaf_nodes": 40},
-            300_000: {"max_leaf_nodes": 127},
+            300_000: {
+                "max_iter": 2000,
+                "learning_rate": 0.2,
+                "max_leaf_nodes": 63,
+                "max_set_aside": 30_000,
+            },
         },
         view="coded",
     ),

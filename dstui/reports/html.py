@@ -60,6 +60,7 @@ svg { max-width: 100%; font-size: 13px; fill: currentColor; vertical-align: midd
   tr:has(td[style]) td:first-child { min-width: 9rem }
   section, .card { break-inside: avoid; print-color-adjust: exact }
   header { break-after: page }
+  h2, summary { break-after: avoid }
   .sheet { overflow: visible }
   details::details-content { content-visibility: visible }
 }

@@ -14,7 +14,7 @@ def catch_plot(comparison: Comparison, labels: list[str], cut: Cut | None = None
     rule = comparison.rule.upper()
     flagged = sum(row[positive] for row in counts) / sum(map(sum, counts))
     caught = counts[positive][positive] / max(1, sum(counts[positive]))
-    now = f"now: flags {flagged:.0%}, catches {caught:.0%}"
+    now = f"now: {caught:.0%}"
     series = [
         Series("", [0, 0.6, 1], [0, 0.6, 1], mark="·", labels=["", "at random", ""]),
         Series("", [0, *(cut.flagged for cut in curve)], [0, *(cut.caught for cut in curve)]),
