@@ -123,6 +123,9 @@ def test_each_model_alone_is_its_own_answers(among_vendors):
     assert among_vendors.saving(route) == pytest.approx(1 - route.spend / 10)
     assert "The best single source, dear, gets 9" in summary(among_vendors, route)[1]
     assert f"saves {among_vendors.saving(route):.0%}" in summary(among_vendors, route)[1]
+    thrifty = among_vendors.chosen(1.5)
+    lost = 100 * (dear.accuracy - thrifty.accuracy)
+    assert summary(among_vendors, thrifty)[1].endswith(f"% and gives up {lost:.1f} points.")
 
 
 def test_the_frontier_rises_and_its_steps_add_up(either):

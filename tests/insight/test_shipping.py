@@ -72,6 +72,9 @@ def test_the_first_of_two_models_is_the_baseline_and_the_decision_leads(table, h
     costed = engine.with_costs(turned, {"ill": 4}).challenges[0]
     weights = np.where(table.state == "ill", 4, 1)
     assert costed.difference == pytest.approx(np.average(1.0 * old - new, weights=weights))
+    run = engine.with_costs(open_run("r.dstui"), {"ill": 2})
+    findings = run_document(run.compared(), "held-out")["findings"]
+    assert "% of rows, by cost, and clearly beats old" in findings[0]
 
 
 def test_too_few_rows_say_how_many_more_would_tell(table):

@@ -360,6 +360,8 @@ def test_a_models_file_is_matched_by_id_for_old_rows_and_new(filed, tmp_path, co
         given = read_imported(training.imported, rows.X, made.labels)
         assert (given.answers == training.given.answers[block.index]).all()
     assert answers.warnings() == []
+    with pytest.raises(DstuiError, match=r"no answers of 'new'.*file with --predictions"):
+        NewAnswers(training, [], "ref").joined(frame_reading(frame)[0])
     (tmp_path / "new.csv").unlink()
     settings = BuildSettings(predictions=(path,), id="ref")
     again = Dataset.of(table_for(made.grid(), made.grid_reading("x.dstui"), settings), settings)

@@ -102,7 +102,9 @@ def summary(routes: Routes, route: Route) -> tuple[str, ...]:
     saving = routes.saving(route)
     against = f"The best single source, {single.name}, {_gets(single)}"
     if saving is not None and saving > 0:
-        lines.append(f"{against}, so the route saves {_share(saving)}.")
+        lost = 100 * (single.accuracy - route.accuracy)
+        price = f" and gives up {lost:.1f} points" if lost >= 0.5 else ""
+        lines.append(f"{against}, so the route saves {_share(saving)}{price}.")
     else:
         lines.append(f"{against}.")
         if (match := routes.matching(single)) and match.spend < single.spend:

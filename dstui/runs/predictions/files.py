@@ -130,6 +130,11 @@ class NewAnswers:
                 own = pd.DataFrame("", grid.cells.index, list(model.columns), dtype=TEXT)
             elif len(sources) == len(model.columns):
                 own = grid.cells[list(sources.values())].set_axis(list(sources), axis=1)
+            elif self._id and not sources:
+                raise DstuiError(
+                    f"{self._table} has no answers of {quoted(model.name)}. Add "
+                    f"{all_quoted(model.columns)}, or give their file with --predictions."
+                )
             else:
                 continue  # the reader of new rows names all that is missing at once
             added |= {c: own[c] for c in model.columns if file or not sources}
