@@ -23,13 +23,13 @@ _SET_ASIDE_EVERY = 5
 _ROUNDS_BETWEEN_CHECKS = 5
 _MORE_ROUNDS = 1.15  # all the rows bear more rounds than four fifths of them
 _MAX_REFITTED_ROWS = 20_000
+_PLENTY_OF_ROWS = 200_000
 _LONGEST_STEP = 0.2
 # What LightGBM writes of each tree and never reads to predict. It is half of the text.
 _STATISTICS = re.compile(
     r"^(tree_sizes|split_gain|leaf_(weight|count)|internal_(value|weight|count))=.*\n", re.MULTILINE
 )
 _SETTINGS = {
-    "feature_fraction": 0.6,
     "min_data_in_bin": 1,
     "cat_smooth": 20,  # also the fewest rows of a value that is split on: see class_shares.py
     "min_data_per_group": 20,
@@ -140,8 +140,9 @@ class BoostedTrees(NumericClassifier):
             "extra_trees": self.random_cuts,
             "min_data_in_leaf": int(np.clip(n_rows // (20 * len(self.classes_)), 3, 20)),
             "max_bin": 255 if n_rows > 2_000 else 63,
-            # Of three columns, a tree that lacks one can seldom learn how they act together.
-            **({"feature_fraction": 1.0} if n_columns <= 3 else {}),
+            # A tree that lacks a column cannot learn how it acts with the others. That is too
+            # dear where there are only three, or where the rows leave no luck to average out.
+            "feature_fraction": 1.0 if n_columns <= 3 or n_rows > _PLENTY_OF_ROWS else 0.6,
         }
 
     def _best_rounds(self, booster: Any) -> int:

@@ -210,7 +210,7 @@ CATALOGUE = {
             40_000: {"max_iter": 1000, "learning_rate": 0.15, "max_leaf_nodes": 40},
             300_000: {
                 "max_iter": 2000,
-                "learning_rate": 0.2,
+                "learning_rate": 0.25,
                 "max_leaf_nodes": 63,
                 "max_set_aside": 30_000,
             },
