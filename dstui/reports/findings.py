@@ -1,6 +1,6 @@
 """The few things to act on: what to use, what to watch and what to drop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Literal
@@ -65,7 +65,7 @@ def findings(run: Run) -> list[Finding]:
         _segment(run, "blind_spot"),
         _suspect_rows(run),
     )
-    return [_use(run), *islice(to_watch, _MOST_TO_WATCH), *_drop(run)]
+    return [_use(run), *islice(_without_repeats(run, to_watch), _MOST_TO_WATCH), *_drop(run)]
 
 
 def cards_sheet(found: Sequence[Finding]) -> Sheet:
@@ -228,6 +228,18 @@ def _overconfident(run: Run) -> Iterator[Finding]:
     )
     for number, segment in islice(found, 1):
         yield Finding("Watch", sentences.segment_sentence(run, segment), "segments", number)
+
+
+def _without_repeats(run: Run, found: Iterable[Finding]) -> Iterator[Finding]:
+    """A segment needs no card if most of its rows are in one that has a card for that model."""
+    shown: list[Segment] = []
+    for finding in found:
+        if finding.evidence == "segments":
+            own = run.insight.segments[finding.number]
+            if any(s.model == own.model and np.isin(own.rows, s.rows).mean() > 0.5 for s in shown):
+                continue
+            shown.append(own)
+        yield finding
 
 
 def _is_harm(run: Run, segment: Segment) -> bool:

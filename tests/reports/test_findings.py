@@ -1,13 +1,15 @@
 """Findings name both models and both figures, and say nothing that their evidence does not."""
 
 import re
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from dstui import build_run, engine
 from dstui.reports.explore.slices import region_slices
-from dstui.reports.findings import findings
+from dstui.reports.findings import Finding, _without_repeats, findings
 from dstui.reports.report import write_report
 from tests.made import columns_of_noise, parts
 
@@ -99,6 +101,15 @@ def test_a_toss_up_is_told_from_a_model_that_is_too_sure():
         assert "too sure" not in true
         assert "mine finds these rows hard" in true
         assert re.search(r"x2 > (0\.9\d*|1)\b.* mine is too sure there", blind)
+
+
+def test_two_segments_of_nearly_the_same_rows_get_one_card():
+    run = uncertain(0, blind=True)
+    first, second = (run.insight.segments[f.number] for f in findings(run)[1:3])
+    twin = replace(second, rows=first.rows[10:])
+    twinned = SimpleNamespace(insight=SimpleNamespace(segments=[first, twin, second]))
+    cards = [Finding("Watch", "", "segments", number) for number in range(3)]
+    assert [card.number for card in _without_repeats(twinned, cards)] == [0, 2]
 
 
 def test_the_first_screen_of_a_report_has_the_decision_in_few_words(here):
