@@ -43,7 +43,7 @@ def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers | None = None) 
     """`answers` has the files of the user's own models, if their answers are not in the grid."""
     training, names = dataset.training, list(grid.cells.columns)
     answers = answers or NewAnswers(training)
-    rows, unreadable = _leniently(answers.joined(grid), training.new_rows_schema)
+    rows, unreadable = _leniently(answers.joined(grid, lenient=True), training.new_rows_schema)
     rows = replace(rows, warnings=rows.warnings + answers.warnings())
     for model in training.imported:
         if all(unreadable.get(column) == _MISSING for column in model.columns):

@@ -119,7 +119,8 @@ class NewAnswers:
         """The columns by which to find the table's header."""
         self.known += [id] if id and paths else []
 
-    def joined(self, grid: Grid) -> Grid:
+    def joined(self, grid: Grid, *, lenient: bool = False) -> Grid:
+        """If `lenient`, a model without answers is left for the caller to report."""
         names, added = list(grid.cells.columns), dict[str, pd.Series]()
         self._table = quoted(grid.name)
         for model in self._models:
@@ -130,7 +131,7 @@ class NewAnswers:
                 own = pd.DataFrame("", grid.cells.index, list(model.columns), dtype=TEXT)
             elif len(sources) == len(model.columns):
                 own = grid.cells[list(sources.values())].set_axis(list(sources), axis=1)
-            elif self._id and not sources:
+            elif self._id and not sources and not lenient:
                 raise DstuiError(
                     f"{self._table} has no answers of {quoted(model.name)}. Add "
                     f"{all_quoted(model.columns)}, or give their file with --predictions."
