@@ -96,7 +96,7 @@ class Comparison:
 
     Always answering the class `guess` gets the accuracy `guessing` and the cost `guessing_cost`.
     `beats_guessing` says if any rule clearly does better, and `has_skill` if DW's chances clearly
-    beat the class shares. `trials`, which are not saved, can be scored under other `costs`.
+    tell the classes apart. `trials`, which are not saved, can be scored under other `costs`.
     `one_model` is the one to use if combining does not clearly pay.
     """
 

@@ -11,7 +11,7 @@ from dstui.compare.results import Band, Comparison, Score
 from dstui.compare.trials import SplitAnswers, Trials
 from dstui.decide.answers import Answers
 from dstui.progress import Monitor
-from dstui.selection.measures import measure
+from dstui.selection.measures import concordance, measure
 from dstui.settings import RULES
 from dstui.stakes import Stakes
 from dstui.workers.threads import one_thread
@@ -59,7 +59,7 @@ def summarise(
         costs=None if costs is None else costs.tolist(),
         guess=int(np.bincount(guess.classes).argmax()),
         guessing_cost=trials.mean(scorer.paid(guess)),
-        has_skill=trials.interval(scorer.brier(guess) - scorer.brier(by_rule["dw"]))[0] > 0,
+        has_skill=scorer.orders_classes(by_rule["dw"]),
         positive=positive,
         curve=[]
         if positive is None
@@ -92,10 +92,10 @@ class _Scorer:
     def paid(self, said: Answers) -> Floats:
         return np.asarray(self._at_stake * (said.classes != self._truth))
 
-    def brier(self, said: Answers) -> Floats:
-        """Each entry's squared error, from 0 to 1."""
-        of_truth = said.chances[np.arange(len(self._truth)), self._truth]
-        return np.asarray(((said.chances**2).sum(axis=1) - 2 * of_truth + 1) / 2)
+    def orders_classes(self, said: Answers) -> bool:
+        """By ranks, since with a rare class even good chances gain little in squared error."""
+        parts = [concordance(self._truth[p], said.chances[p]) for p in self._trials.parts]
+        return self._trials.interval(np.concatenate(parts))[0] > 0
 
     def saving_interval(self, said: Answers, other: Answers) -> list[float]:
         dearest = float(self._at_stake.max())

@@ -89,6 +89,19 @@ def area_under_roc(positive: np.ndarray, scores: Floats) -> float:
     return float(below.mean() / 2 / len(others))
 
 
+def concordance(y: Integers, chances: Floats) -> Floats:
+    """Each row's part, from -1 to 1, in how well the chances order the classes.
+
+    The mean is the sum over the classes of share × (1 - share) × (AUC - ½): 0 for no skill.
+    """
+    parts = np.zeros(len(y))
+    for c, scores in enumerate(chances.T):
+        ordered, member = np.sort(scores), y == c
+        below = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
+        parts += (below / len(y) - 1) / 2 * (member - member.mean())
+    return parts
+
+
 def _areas(y: Integers, chances: Floats) -> list[float]:
     present = np.unique(y)
     return [area_under_roc(y == c, chances[:, c]) for c in present if len(present) > 1]

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from sklearn.metrics import roc_auc_score
 
 from dstui import DstuiError
 from dstui.compare.quick import quick_trials
@@ -13,6 +14,7 @@ from dstui.compare.summary import summarise
 from dstui.compare.trials import SplitAnswers
 from dstui.decide.decider import Decider
 from dstui.selection.history import History
+from dstui.selection.measures import concordance
 from dstui.stakes import Stakes
 from tests.made import histories
 
@@ -84,6 +86,29 @@ def test_combining_independent_models_is_a_clear_gain():
     assert comparison.methods["dw"].interval[0] > 0
     assert comparison.beats_guessing
     assert comparison.has_skill
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("real", [True, False])
+def test_skill_with_a_rare_class_is_seen_only_if_it_is_real(real, seed):
+    rng = np.random.default_rng(seed)
+    risk = 1 / (1 + np.exp(2.5 - 0.9 * rng.normal(size=1000)))
+    y = (rng.random(1000) < (risk if real else rng.permutation(risk))).astype(int)
+    history = history_of(y, np.stack([risk, risk**1.2], axis=-1)[None])
+    assert summarise(trials_of(history), None, "dw").has_skill == real
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 5])
+def test_concordance_adds_up_to_the_areas_under_the_curves(n_classes):
+    rng = np.random.default_rng(n_classes)
+    y = rng.integers(n_classes, size=200)
+    chances = (rng.random((200, n_classes)) + 0.3 * np.eye(n_classes)[y]).round(1)
+    leads = [
+        (y == c).var() * (roc_auc_score(y == c, chances[:, c]) - 0.5) for c in range(n_classes)
+    ]
+    parts = concordance(y, chances)
+    assert parts.mean() == pytest.approx(sum(leads))
+    assert abs(parts).max() <= 1
 
 
 @settings(max_examples=10)
