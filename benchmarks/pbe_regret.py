@@ -27,8 +27,9 @@ from dstui.pbe.cells import BinnedRows, Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.discretise import discretise
 from dstui.pbe.ranker import Ranker
-from dstui.pbe.search import SubsetSearch, Valuer
+from dstui.pbe.search import SubsetSearch
 from dstui.pbe.settings import RankSettings
+from dstui.pbe.valuer import Valuer
 from dstui.progress import Monitor
 from dstui.tables.coding import Coded, code
 from dstui.tables.read import read_table

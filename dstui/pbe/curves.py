@@ -9,10 +9,11 @@ from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.idstar import IDStar
 from dstui.pbe.results import Curve
-from dstui.pbe.search import SubsetSearch, Valuer
+from dstui.pbe.search import SubsetSearch
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import Study
 from dstui.pbe.value import Preference, StepAppraisal, expected_accuracy, uniformity
+from dstui.pbe.valuer import Valuer
 from dstui.progress import Monitor, Progress
 
 POINTS = 16

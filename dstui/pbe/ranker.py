@@ -18,7 +18,6 @@ from dstui.pbe.results import Curve, Ranking
 from dstui.pbe.search import (
     EXACT_WORK,
     SubsetSearch,
-    Valuer,
     finish_searches,
     repeats_of,
     report,
@@ -27,6 +26,7 @@ from dstui.pbe.search import (
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import LabelledRows, Study
 from dstui.pbe.value import appraise
+from dstui.pbe.valuer import Valuer
 from dstui.pbe.verdicts import Shortlist
 from dstui.progress import Monitor
 from dstui.stakes import NEUTRAL, Stakes

@@ -7,8 +7,9 @@ from dstui.pbe import search as search_module
 from dstui.pbe.cells import BinnedRows
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.ranker import Ranker
-from dstui.pbe.search import MARGIN, Level, SubsetSearch, Valuer
+from dstui.pbe.search import MARGIN, Level, SubsetSearch
 from dstui.pbe.settings import RankSettings
+from dstui.pbe.valuer import Valuer
 from dstui.progress import Monitor
 from tests.pbe import slow
 
