@@ -23,7 +23,7 @@ class LabelledCells:
     """`y` has positions in the sorted `labels`. What is read of a column is remembered."""
 
     def __init__(self, cells: pd.DataFrame, truth: pd.Series) -> None:
-        self.cells, self.target = cells, str(truth.name)
+        self.cells, self.names, self.target = cells, list(cells.columns), str(truth.name)
         self.labels: list[str] = sorted(truth.unique())
         size = min(len(cells), _ROWS)
         self._rows = np.sort(np.random.default_rng(0).choice(len(cells), size, replace=False))
