@@ -89,9 +89,7 @@ def find_segments(
     found.sort(key=lambda segment: -history.weighted_accuracy[segment.model])
     said = [s.rows for s in found if s.kind == "weak" and promise.is_broken(s.claim.inside)]
     found = [
-        s
-        for s in found
-        if s.kind != "overconfident" or not any(_mostly_in(s.rows, r) for r in said)
+        s for s in found if s.kind != "overconfident" or not any(mostly_in(s.rows, r) for r in said)
     ]
     return [
         segment
@@ -158,7 +156,7 @@ def _beyond(here: Estimate, usual: Estimate) -> Estimate:
     return Estimate(here.mean - usual.mean, error, min(here.units, usual.units))
 
 
-def _mostly_in(rows: Integers, others: Integers) -> bool:
+def mostly_in(rows: Integers, others: Integers) -> bool:
     return bool(np.isin(rows, others).mean() > 0.5)
 
 

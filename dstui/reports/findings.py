@@ -12,7 +12,7 @@ from dstui.decide.route.words import summary
 from dstui.errors import counted, listed
 from dstui.insight.conditions import rows_where
 from dstui.insight.inquiry import LEAST_UNITS, can_search
-from dstui.insight.segments import Segment
+from dstui.insight.segments import Segment, mostly_in
 from dstui.pbe.results import subset_name
 from dstui.reports import route_page, shipping
 from dstui.reports.comparison.wording import Measure, rule_name
@@ -236,7 +236,7 @@ def _without_repeats(run: Run, found: Iterable[Finding]) -> Iterator[Finding]:
     for finding in found:
         if finding.evidence == "segments":
             own = run.insight.segments[finding.number]
-            if any(s.model == own.model and np.isin(own.rows, s.rows).mean() > 0.5 for s in shown):
+            if any(s.model == own.model and mostly_in(own.rows, s.rows) for s in shown):
                 continue
             shown.append(own)
         yield finding

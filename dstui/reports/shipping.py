@@ -109,11 +109,10 @@ def _name(challenge: Challenge) -> str:
 
 
 def _beats(run: Run, winner: Challenge) -> str:
-    words = f"is right on {{}} of rows{by_cost(run)}, and clearly beats {{}} ({{}}): {{}}."
+    words = "is right on {} of rows{}, and clearly beats {} ({}): {}."
     accuracy = winner.accuracy if winner.is_rule else run.insight.headline[0]
-    return styled(
-        words, strong(tenths(accuracy)), baseline_name(run), _gain(run, winner), _changes(winner)
-    )
+    against = baseline_name(run), _gain(run, winner), _changes(winner)
+    return styled(words, strong(tenths(accuracy)), by_cost(run), *against)
 
 
 def _gain(run: Run, challenge: Challenge) -> str:

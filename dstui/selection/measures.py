@@ -85,8 +85,7 @@ def area_under_roc(positive: np.ndarray, scores: Floats) -> float:
     """The chance that a positive row outscores another row; a tie counts half."""
     others = np.sort(scores[~positive])
     ours = np.sort(scores[positive])  # searching is far faster in order
-    below = np.searchsorted(others, ours, "left") + np.searchsorted(others, ours, "right")
-    return float(below.mean() / 2 / len(others))
+    return float(_below(others, ours).mean() / len(others))
 
 
 def concordance(y: Integers, chances: Floats) -> Floats:
@@ -96,10 +95,15 @@ def concordance(y: Integers, chances: Floats) -> Floats:
     """
     parts = np.zeros(len(y))
     for c, scores in enumerate(chances.T):
-        ordered, member = np.sort(scores), y == c
-        below = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
-        parts += (below / len(y) - 1) / 2 * (member - member.mean())
+        member = y == c
+        parts += (_below(np.sort(scores), scores) / len(y) - 0.5) * (member - member.mean())
     return parts
+
+
+def _below(ordered: Floats, scores: Floats) -> Floats:
+    """How many of `ordered` are under each score; a tie counts half."""
+    ends = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
+    return ends / 2
 
 
 def _areas(y: Integers, chances: Floats) -> list[float]:

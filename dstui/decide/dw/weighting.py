@@ -131,9 +131,12 @@ def _correction_share(entries: Entries, blend_likelihood: float, recipe: Recipe)
     rows_a_class = entries.rows / entries.probabilities.shape[-1]
     bare = (entries.probabilities.max(axis=-1) == 1) | (entries.answers == DECLINED)
     if recipe.bare_label_rows and bare.all():
-        return round(float(np.interp(rows_a_class, recipe.bare_label_rows, (0, 0.5))), 1)
-    most = recipe.correction_share if entries.rows <= recipe.small_rows else 0
-    return round(float(np.interp(rows_a_class, recipe.correction_rows, (0, most))), 1)
+        rise, most = recipe.bare_label_rows, 0.5
+    elif entries.rows <= recipe.small_rows:
+        rise, most = recipe.correction_rows, recipe.correction_share
+    else:
+        return 0.0
+    return round(float(np.interp(rows_a_class, rise, (0, most))), 1)
 
 
 def _blend_likelihood(calibrated: Floats, y: Integers, recipe: Recipe) -> float:
