@@ -3,6 +3,7 @@
 import inspect
 import json
 import runpy
+import shlex
 import shutil
 import zipfile
 from operator import attrgetter
@@ -19,7 +20,8 @@ from tests.made import parts, write_parts
 
 RELEASE = Path(__file__).with_name("0.1")
 SECOND = RELEASE.with_name("0.2")
-SURFACE = json.loads((SECOND / "surface.json").read_text())
+THIRD = RELEASE.with_name("0.3")
+SURFACE, LATEST = (json.loads((f / "surface.json").read_text()) for f in (SECOND, THIRD))
 # That release counted the rows of a group as independent evidence, which was wrong.
 CORRECTED = {"accuracy", "local_accuracy", "interval", "choice"}
 # DS, SAM and CVM were given one set of chances, which were none of theirs.
@@ -113,10 +115,31 @@ def test_a_program_that_follows_the_second_releases_docs_still_runs(here):
     runpy.run_path(str(SECOND / "follow_docs.py"), run_name="__main__")
 
 
-@pytest.mark.parametrize("line", SURFACE["keys"])
-def test_every_json_key_stays(line, printed):
-    shutil.copytree(SECOND, Path(), dirs_exist_ok=True)
-    assert set(SURFACE["keys"][line]) - key_paths(printed(line)) == set()
+def test_a_program_that_follows_the_third_releases_docs_still_runs(here):
+    runpy.run_path(str(THIRD / "follow_docs.py"), run_name="__main__")
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("name", ["default", "routed", "vendors", "audit", "text", "objects"])
+def test_a_run_of_the_third_release_reports_and_predicts_as_it_did(name, saved_again, printed):
+    shutil.copytree(THIRD, Path(), dirs_exist_ok=True)
+    path, old = f"{name}.dstui", json.loads(Path(f"{name}.json").read_text())
+    if saved_again:
+        dstui.open_run(path, trust=True).save(path)
+    new = printed(f"report {path}")
+    assert_holds(old["report"], new | {"regions": new["regions"][:20]}, 1e-6, {"findings"})
+    for way, scored in old["predict"].items():
+        assert_holds(scored, printed(f"predict {path} new.csv --trust", *shlex.split(way)), 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("folder", "line"),
+    [(SECOND, k) for k in SURFACE["keys"]] + [(THIRD, k) for k in LATEST["keys"]],
+)
+def test_every_json_key_stays(folder, line, printed):
+    shutil.copytree(folder, Path(), dirs_exist_ok=True)
+    keys = (SURFACE if folder == SECOND else LATEST)["keys"][line]
+    assert set(keys) - key_paths(printed(line)) == set()
 
 
 # These had no effect. The changelog says to leave them out.
@@ -127,11 +150,12 @@ IDLE_FLAGS = {
 }
 
 
-@pytest.mark.parametrize("command", SURFACE["flags"])
+@pytest.mark.parametrize("command", LATEST["flags"])
 def test_every_flag_stays(command):
     parser = command_parser(command) if command else app_parser()
     flags = {flag for action in parser._actions for flag in action.option_strings}
-    assert set(SURFACE["flags"][command]) - flags <= set(IDLE_FLAGS.get(command, ()))
+    assert set(LATEST["flags"][command]) - flags == set()
+    assert set(SURFACE["flags"].get(command, ())) - flags <= set(IDLE_FLAGS.get(command, ()))
 
 
 # Each has its upgrade step in the changelog.
@@ -142,13 +166,15 @@ NEW_DEFAULTS = {
 }
 
 
-@pytest.mark.parametrize("name", SURFACE["calls"])
-def test_every_argument_stays_with_its_place_and_default(name):
+@pytest.mark.parametrize(
+    ("name", "released"), [*SURFACE["calls"].items(), *LATEST["calls"].items()]
+)
+def test_every_argument_stays_with_its_place_and_default(name, released):
     now = [
         [p.name, p.kind.name, None if p.default is p.empty else repr(p.default)]
         for p in inspect.signature(attrgetter(name)(dstui)).parameters.values()
     ]
-    old = [[p[0], p[1], NEW_DEFAULTS.get((name, p[0]), p[2])] for p in SURFACE["calls"][name]]
+    old = [[p[0], p[1], NEW_DEFAULTS.get((name, p[0]), p[2])] for p in released]
     positional = [p for p in old if p[1] == "POSITIONAL_OR_KEYWORD"]
     assert now[: len(positional)] == positional
     assert [p for p in old if p not in now] == []
