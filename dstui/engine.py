@@ -143,9 +143,10 @@ def _names_a_path(note: str) -> bool:
 
 def files_of(dataset: Dataset, plan: Plan) -> tuple[str, ...]:
     """The user's files that a run is made from."""
-    named = dataset.path, plan.pool, plan.knowledge, plan.costs, *plan.build.predictions
+    pool = None if plan.pool in POOLS else plan.pool
+    named = dataset.path, pool, plan.knowledge, plan.costs, *plan.build.predictions
     paths = (os.path.abspath(os.path.expanduser(name)) for name in named if name)
-    return tuple(filter(os.path.isfile, paths))
+    return tuple(filter(os.path.exists, paths))
 
 
 def with_costs(run: Run, miss_costs: MissCosts, monitor: Monitor | None = None) -> Run:

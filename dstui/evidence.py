@@ -20,18 +20,19 @@ class Estimate:
     error: Any
     units: float
 
-    def interval(self) -> tuple[Any, Any]:
-        reach = self._reach(0.025)
+    def interval(self, level: float = 0.025) -> tuple[Any, Any]:
+        """`level` is the chance left in each tail."""
+        reach = self._reach(level)
         return self.mean - reach, self.mean + reach
 
-    def is_above_zero(self, doubt: float = 0.025) -> Any:
-        """A one-sided test at the level `doubt`."""
-        return self.mean > self._reach(doubt)
+    def is_above_zero(self, level: float = 0.025) -> Any:
+        """A one-sided t-test at this significance level."""
+        return self.mean > self._reach(level)
 
-    def _reach(self, doubt: float) -> Any:
+    def _reach(self, level: float) -> Any:
         if self.units < 2:
             return np.full(np.shape(self.mean), np.inf)[()]
-        return stdtrit(self.units - 1, 1 - doubt) * self.error
+        return stdtrit(self.units - 1, 1 - level) * self.error
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,19 +70,44 @@ class Evidence:
     def share(self, values: Any) -> tuple[Any, Any, Any]:
         """The mean of values from 0 to 1, then the ends of its 95% interval."""
         mean = np.clip(self.mean(values), 0, 1)
-        return mean, *wilson(mean, self.units)
+        return mean, *wilson(mean, self.effective_rows(values))
 
-    def estimate(self, values: Any) -> Estimate:
-        """For paired differences. The error is the spread between groups, or else rows."""
-        mean, units = self.mean(values), self.units
-        residuals = ((values - mean).T * self.weights / self.weights.sum()).T
+    def effective_rows(self, values: Any) -> Any:
+        """How many independent rows a share of these values is worth (Korn and Graubard, 1998).
+
+        That is the rows if groups differ no more than chance would make them, and the groups if
+        all the rows of each fare alike.
+        """
+        if self.groups is None or self.units < 2:
+            return np.full(np.shape(values)[1:], self.units)[()]
+        mean = np.clip(self.mean(values), 0, 1)
+        few_groups = (_Z / stdtrit(self.units - 1, 0.975)) ** 2
+        return few_groups * self._bounded(mean * (1 - mean), self._variance(values))
+
+    def estimate(self, values: Any, pseudo_rows: int = 1) -> Estimate:
+        """For paired differences of about -1 to 1, with a cluster-robust standard error.
+
+        As in Agresti and Min (2005), `pseudo_rows` rows' worth of variance is added, so that a few
+        rows that all agree prove nothing.
+        """
+        mean, variance, rows = self.mean(values), self._variance(values), self.units
         if self.groups is not None:
-            summed = np.zeros((int(self.groups.max()) + 1, *residuals.shape[1:]))
-            np.add.at(summed, self.groups, residuals)
-            residuals = summed
-        spread = (residuals**2).sum(axis=0) * units / max(units - 1, 1)
-        # One unit's worth of doubt is added, so that a few that all agree prove nothing.
-        return Estimate(mean, np.sqrt(spread + 1 / units**2), units)
+            rows = self._bounded(self.mean((values - mean) ** 2), variance)
+        return Estimate(mean, np.sqrt(variance + pseudo_rows / rows**2), self.units)
+
+    def _variance(self, values: Any) -> Any:
+        """Of the mean, from the spread between groups or else rows (Bell and McCaffrey's CR2)."""
+        shares = self.weights / self.weights.sum()
+        residuals = ((values - self.mean(values)).T * shares).T
+        if self.groups is None:
+            return (residuals**2).sum(axis=0) * self.units / max(self.units - 1, 1)
+        summed = np.zeros((int(self.groups.max()) + 1, *residuals.shape[1:]))
+        np.add.at(summed, self.groups, residuals)
+        return 1 / (1 - np.bincount(self.groups, shares)).clip(1e-9) @ summed**2
+
+    def _bounded(self, of_one_row: Any, of_mean: Any) -> Any:
+        rows = self.weights.sum() ** 2 / (self.weights**2).sum()
+        return np.clip(of_one_row / np.maximum(of_mean, 1e-18), min(self.units, rows), rows)
 
 
 def wilson(share: Any, rows: Any) -> tuple[Floats, Floats]:

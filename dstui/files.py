@@ -39,7 +39,8 @@ def read_toml(source: str | Path, kind: str) -> dict[str, Any]:
         raise DstuiError(f"{source} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise DstuiError(
-            f"The {kind} file {source} is not valid TOML: {error}. Correct it."
+            f"The {kind} file {source} is not valid TOML: {error}. Correct it. A name with more "
+            'than letters, digits, _ and - needs quotes around it, as in "llama3:8b" = 1.'
         ) from error
 
 
@@ -50,7 +51,7 @@ def made_from(*names: str | Path | None) -> Iterator[None]:
     Only a saved run may give way to its newer self.
     """
     paths = (Path(os.path.expanduser(name)) for name in names if name)
-    token = _sources.set((*_sources.get(), *filter(os.path.isfile, paths)))
+    token = _sources.set((*_sources.get(), *filter(os.path.exists, paths)))
     try:
         yield
     finally:
@@ -149,8 +150,14 @@ def _guarded(draft: Path) -> Iterator[None]:
 
 def _mode_for(target: Path, draft: Path) -> int:
     """That of the file that is replaced, or a new one's, less what any source keeps from others."""
-    mode, group = (target if target.exists() else draft).stat().st_mode, draft.stat().st_gid
-    for source in map(os.stat, filter(os.path.exists, _sources.get())):
+    wanted = (target if target.exists() else draft).stat()
+    with suppress(OSError, AttributeError):
+        os.chown(draft, -1, wanted.st_gid)
+    mode, group = wanted.st_mode, draft.stat().st_gid
+    if group != wanted.st_gid:
+        mode &= ~stat.S_IRWXG
+    inside = (part for source in _sources.get() if source.is_dir() for part in source.rglob("*"))
+    for source in map(os.stat, filter(os.path.exists, [*_sources.get(), *inside])):
         if not source.st_mode & stat.S_IROTH:
             shared = source.st_mode & stat.S_IRGRP and source.st_gid == group
             mode &= stat.S_IRWXU | (stat.S_IRWXG if shared else 0)

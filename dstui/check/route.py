@@ -40,12 +40,16 @@ def route_findings(run: Run, batch: Batch, sizes: Sizes) -> tuple[Spend, Forecas
     answers = Follower(run.pool).answers(batch.rows)
     prices = {source.name: source.price for source in routing.routes.sources}
     due = np.array([prices.get(name, 0.0) for name in answers.next]) + answers.spent
-    planned, excess = routing.route.spend, batch.evidence.estimate(due - routing.route.spend)
+    planned, unit = routing.route.spend, max(prices.values()) or 1
+    excess = batch.evidence.estimate((due - planned) / unit)
     error = excess.error * np.sqrt(1 + sizes.new / sizes.old)
     is_clear = Estimate(excess.mean, error, excess.units).is_above_zero(DOUBT)
     waiting = sum(name is not None for name in answers.next)
     spend = Spend(
-        planned, float(due.mean()), waiting, bool(is_clear and excess.mean > _TOLERATED * planned)
+        planned,
+        float(due.mean()),
+        waiting,
+        bool(is_clear and due.mean() > (1 + _TOLERATED) * planned),
     )
     accuracy = float(answers.confidence.mean())
     low, high = wilson(accuracy, 1 / (1 / sizes.new + 1 / sizes.old))

@@ -16,7 +16,8 @@ from dstui.insight.insight import Insight
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.selection.imported import read_imported
-from dstui.tables.coding import Coded, Schema
+from dstui.tables.coding import Coded
+from dstui.tables.schema import Schema
 from dstui.tables.table import Table
 
 if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of

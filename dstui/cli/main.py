@@ -98,7 +98,8 @@ def _open_app(words: list[str]) -> None:
             "The app needs a terminal; over SSH, use ssh -t. Without one, use the commands "
             f"{listed(COMMANDS, 9)}, as in: dstui build {args.table or 'glass'}"
         )
-    from dstui.app.launch import Launch, launch
+    from dstui.app.launch import launch
+    from dstui.app.options import Launch
     from dstui.cli.flags.building import plan
 
     options = args.view, args.trust, args.jobs, args.scheduler, args.ascii

@@ -14,9 +14,6 @@ class Recipe:
     rare."""
     calibration_pull: float = 2.0
 
-    levels_best: bool = True
-    """Whether the best model's answer is made its likeliest class, as a vote's is."""
-
     odds_against_skill: float = 40
     """The clearest of many models is tested, so luck among few groups must be ruled out firmly."""
     odds_against_uneven_classes: float = 3

@@ -1,6 +1,7 @@
 """Merz's three rules, and one model alone. In each, some of the models vote.
 
-The paper gives only the class. The chances are ours, and are those of the models that voted.
+The paper gives only the class. The chances are ours, and are those of the models that voted,
+so an answer need not be the likeliest class.
 """
 
 from collections.abc import Callable
@@ -22,7 +23,6 @@ from dstui.selection.voting import best, vote
 from dstui.stored import stored
 
 _MOST_ROWS = 4_000
-_TIE_BREAK = 1e-9
 
 
 @stored
@@ -67,20 +67,10 @@ class Ballot:
     calibration: Calibration
     doubt: GroupDoubt
     backing: Backing | None
-    levels: bool
 
     @classmethod
-    def of(
-        cls,
-        history: History,
-        lessons: Lessons,
-        backing: Backing | None = None,
-        *,
-        levels: bool = True,
-    ) -> "Ballot":
-        """With costs of mistakes, an answer need not be the likeliest class."""
-        levels = levels and not history.stakes.has_costs
-        return cls(history.totals, lessons.calibration, lessons.doubt, backing, levels)
+    def of(cls, history: History, lessons: Lessons, backing: Backing | None = None) -> "Ballot":
+        return cls(history.totals, lessons.calibration, lessons.doubt, backing)
 
     def count(self, poll: Poll, voters: Mask) -> Answers:
         """`voters` is the same for all rows, or rows × models. If all decline, chances decide."""
@@ -96,7 +86,6 @@ class Ballot:
         if (declined := answers == DECLINED).any():
             silent = (declined | ~voters[:, heard]).all(axis=1)
             classes = np.where(silent, chances.argmax(axis=1), classes)
-        chances = _levelled(chances, classes) if self.levels else chances
         return Answers(classes, chances, voters / voters.sum(axis=1, keepdims=True))
 
 
@@ -109,14 +98,12 @@ class BestOverall(Rule):
 
     @classmethod
     def learn(cls, history: History, lessons: Lessons, granularity: str) -> "BestOverall":
-        return cls(
-            Ballot.of(history, lessons, levels=lessons.recipe.levels_best), best(history.totals)
-        )
+        return cls(Ballot.of(history, lessons), best(history.totals))
 
     @classmethod
     def named(cls, name: str, history: History, lessons: Lessons) -> "BestOverall":
         """One model alone, whatever its record."""
-        return cls(Ballot.of(history, lessons, levels=False), np.array(history.names) == name)
+        return cls(Ballot.of(history, lessons), np.array(history.names) == name)
 
     @property
     def needs(self) -> Mask:
@@ -172,15 +159,6 @@ class BestNearby(Rule):
 
     def supporting_rows(self, history: History, poll: Poll) -> Integers:
         return self.view.supporting_rows(history, poll.answers[0], poll.leaves[0])
-
-
-def _levelled(chances: Floats, classes: Integers) -> Floats:
-    """The answer shares equally with any likelier classes, so that it is itself the likeliest."""
-    answered = np.arange(chances.shape[1]) == classes[:, None]
-    tied = chances >= chances[answered][:, None]
-    level = (chances * tied).sum(axis=1, keepdims=True) / tied.sum(axis=1, keepdims=True)
-    lead = _TIE_BREAK * (answered * tied.sum(axis=1, keepdims=True) - 1)
-    return np.where(tied, level + lead, chances)
 
 
 def _mean(chances: Floats, voters: Mask) -> Floats:

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Estimate, Evidence
-from dstui.insight.choice import SHIPPING_DOUBT
+from dstui.insight.choice import SHIPPING_LEVEL
 from dstui.insight.conditions import Where, rows_where
 from dstui.insight.inquiry import LEAST_POINTS, Inquiry, Suspicion, can_search
 from dstui.insight.insight import Insight
@@ -72,7 +72,7 @@ def challenges(
         insight.overall.right[rows, insight.baseline],
     )
     harms = _harms(insight, rows, right, theirs, evidence, _HARM_DOUBT / len(names) ** 0.5)
-    doubt, found = SHIPPING_DOUBT / max(1, len(names)), []
+    doubt, found = SHIPPING_LEVEL / max(1, len(names)), []
     for name, ours, its_harms in zip(names, right.T, harms, strict=True):
         plain = evidence.estimate(ours - theirs)
         gain = Estimate(float(plain.mean), widening * plain.error, plain.units)

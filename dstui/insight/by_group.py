@@ -1,12 +1,14 @@
 """How every model serves each value of a column, or any other set of rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.evidence import wilson
+from dstui.evidence import Evidence
 from dstui.insight.conditions import Facet
 from dstui.selection.history import History
 from dstui.tables.coding import Coded
@@ -25,10 +27,21 @@ class RatesWithIntervals:
     intervals: Floats
 
     @classmethod
-    def of(cls, parts: Floats, wholes: Floats, row_worth: float) -> "RatesWithIntervals":
-        wholes = np.where(wholes > 0, wholes, np.nan) * np.ones_like(parts)
-        values = (parts / wholes).clip(0, 1)
-        return cls(values, np.stack(wilson(values, wholes * row_worth), axis=-1))
+    def of(cls, parts: Floats, wholes: Floats, evidence: Evidence) -> "RatesWithIntervals":
+        """Both are rows × anything. A rate rests on the rows, and groups, of its whole."""
+        wholes = np.broadcast_to(wholes, parts.shape)
+        found = np.full((parts.shape[1], 3), np.nan)
+        for i, (part, whole) in enumerate(zip(parts.T, wholes.T, strict=True)):
+            if (rows := whole > 0).any():
+                own = evidence.rows(rows)
+                own = Evidence(own.weights * whole[rows], own.groups)
+                found[i] = own.share(part[rows] / whole[rows])
+        return cls(found[:, 0], found[:, 1:])
+
+    @classmethod
+    def by_class(cls, each: Iterable["RatesWithIntervals"]) -> "RatesWithIntervals":
+        values, intervals = zip(*((one.values, one.intervals) for one in each), strict=True)
+        return cls(np.stack(values, axis=1), np.stack(intervals, axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +67,24 @@ class GroupFigures:
 
 def figures_on(history: History, value: str, rows: Integers, baseline: int | None) -> GroupFigures:
     y, evidence = history.y[rows], history.stakes.counted(len(history.y)).rows(rows)
-    right, worth = history.performance[rows] / history.n_repeats, evidence.units / len(rows)
-    classes, answers = range(history.n_classes), history.answers[:, rows]
-    real = np.bincount(y, minlength=history.n_classes).astype(float)
-    caught = np.column_stack([right[y == c].sum(axis=0) for c in classes])
-    said = np.column_stack([(answers == c).sum(axis=(0, 1)) for c in classes]) / history.n_repeats
+    right, answers = history.performance[rows] / history.n_repeats, history.answers[:, rows]
+    rates = partial(RatesWithIntervals.of, evidence=evidence)
+    by_class = []
+    for c in range(history.n_classes):
+        real, said = (y == c)[:, None], (answers == c).mean(axis=0)
+        caught = right * real
+        by_class.append((rates(caught, real), rates(caught, said), rates(said - caught, ~real)))
+    recall, precision, alarms = map(RatesWithIntervals.by_class, zip(*by_class, strict=True))
     gain = None if baseline is None else evidence.estimate(right - right[:, [baseline]])
     return GroupFigures(
         value,
         len(rows),
         evidence.units < FEW_UNITS,
-        real / len(rows),
-        RatesWithIntervals.of(right.sum(axis=0), np.array(float(len(rows))), worth),
-        RatesWithIntervals.of(caught, real, worth),
-        RatesWithIntervals.of(caught, said, worth),
-        RatesWithIntervals.of(said - caught, len(rows) - real, worth),
+        np.bincount(y, evidence.weights, history.n_classes) / evidence.weights.sum(),
+        rates(right, np.ones((len(rows), 1))),
+        recall,
+        precision,
+        alarms,
         gain.mean if gain else None,
         np.column_stack(gain.interval()).clip(-1, 1) if gain else None,
     )

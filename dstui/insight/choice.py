@@ -14,8 +14,8 @@ _SIMPLEST_FIRST = (
     *("spline_logistic", "oblique_tree", "class_mixture", "hybrid_tree", "knn", "vdm_neighbours"),
     *("boosting", "random_forest", "extra_trees", "kernel_ridge", "svm", "neural_network"),
 )
-SHIPPING_DOUBT = 0.015
-"""The chance of replacing the model in use by one of its equals."""
+SHIPPING_LEVEL = 0.015
+"""The chance of replacing the model in use by one of its equals. Several challengers share it."""
 _TIE_POINTS = 0.01
 _TIE_BRIER = 1.03
 _DRAWS, _FEWEST_DRAWS, _DRAWN_ROWS = 200, 8, 1_000_000
@@ -38,7 +38,7 @@ def model_to_use(
     eligible = np.ones(len(effort), dtype=bool)
     if baseline is not None:
         gains = overall.evidence.estimate(overall.right - overall.right[:, [baseline]])
-        eligible = gains.is_above_zero(SHIPPING_DOUBT / max(1, len(effort) - 1))
+        eligible = gains.is_above_zero(SHIPPING_LEVEL / max(1, len(effort) - 1))
         if not eligible.any():
             return baseline
     leader = int(np.where(eligible, history.weighted_accuracy, -1).argmax())

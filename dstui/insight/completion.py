@@ -2,7 +2,7 @@
 
 from dstui.insight.conditions import facets_of, written
 from dstui.insight.parsing import AND, TEST, find_facet, outside_quotes
-from dstui.tables.coding import Schema
+from dstui.tables.schema import Schema
 
 
 def completions(text: str, schema: Schema) -> tuple[int, list[str]]:

@@ -10,7 +10,8 @@ import numpy as np
 from dstui.arrays import Floats, Mask
 from dstui.learners.date_parts import PART_LABELS, calendar_parts, date_text
 from dstui.stored import storable
-from dstui.tables.coding import Coded, Schema
+from dstui.tables.coding import Coded
+from dstui.tables.schema import Schema
 
 DATE_PARTS = ("weekday", "month", "year", "day", "hour")
 _NEEDS_QUOTES = re.compile(

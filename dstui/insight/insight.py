@@ -84,7 +84,8 @@ class Insight:
         """What to expect of that model on new rows, with the interval."""
         known = self.known
         accuracy = known.headline if known else accuracy_of_choosing(self.overall, self.best)
-        return accuracy, [float(end) for end in wilson(accuracy, self.history.evidence.units)]
+        rows = self.history.evidence.effective_rows(self.overall.right[:, self.best])
+        return accuracy, [float(end) for end in wilson(accuracy, rows)]
 
     @cached_property
     def coded(self) -> Coded:

@@ -37,7 +37,8 @@ class LocalAccuracy:
     @cached_property
     def intervals(self) -> Floats:
         """Models × 2."""
-        return np.column_stack(wilson(self.accuracy, self.evidence.units * self.row_worth))
+        rows = self.evidence.effective_rows(self.right)
+        return np.column_stack(wilson(self.accuracy, rows * self.row_worth))
 
     def order(self, overall: Floats) -> Integers:
         """The models from best to worst here. A tie goes to the better one overall."""

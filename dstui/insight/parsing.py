@@ -11,8 +11,8 @@ import pandas as pd
 from dstui.errors import DstuiError, listed
 from dstui.insight.conditions import Among, Between, Condition, Facet, Missing, Where, facets_of
 from dstui.names import find_name
-from dstui.tables.coding import Schema
 from dstui.tables.dates import read_dates
+from dstui.tables.schema import Schema
 
 QUOTED = r"""(?:"(?:[^"]|"")*"|`[^`]*`|(?<![^\s(,=<>])'[^']*'(?![^\s),=<>!]))"""
 AND = r"\s+and\s+|\s*&&?\s*"

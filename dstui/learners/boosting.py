@@ -1,9 +1,7 @@
-"""Gradient boosting by LightGBM, kept as its own text so that saving takes no pickle."""
+"""Gradient boosting as a learner."""
 
 import math
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -11,34 +9,19 @@ from scipy.special import softmax
 from sklearn.utils import Tags
 
 from dstui.arrays import Floats, Integers
-from dstui.errors import DstuiError
 from dstui.learners.class_shares import learn_shares, with_shares
+from dstui.learners.lightgbm_trees import Trees
 from dstui.learners.numeric_classifier import WITH_GAPS, NumericClassifier
 from dstui.learners.seeding import seeded_generator
 
-PATIENCE = 20
-"""Rounds without a gain on the rows set aside, after which the search for the rounds ends."""
-
 _SET_ASIDE_EVERY = 5
-_ROUNDS_BETWEEN_CHECKS = 5
-_MORE_ROUNDS = 1.15  # all the rows bear more rounds than four fifths of them
-_MAX_REFITTED_ROWS = 20_000
 _PLENTY_OF_ROWS = 200_000
 _LONGEST_STEP = 0.2
-# What LightGBM writes of each tree and never reads to predict. It is half of the text.
-_STATISTICS = re.compile(
-    r"^(tree_sizes|split_gain|leaf_(weight|count)|internal_(value|weight|count))=.*\n", re.MULTILINE
-)
 _SETTINGS = {
     "min_data_in_bin": 1,
     "cat_smooth": 20,  # also the fewest rows of a value that is split on: see class_shares.py
-    "min_data_per_group": 20,
     "max_cat_to_onehot": 8,
-    "num_threads": 1,
-    "force_col_wise": True,
-    "deterministic": True,
     "feature_pre_filter": False,
-    "verbosity": -1,
 }
 
 
@@ -89,32 +72,22 @@ class BoostedTrees(NumericClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, labels = self._checked_training_rows(X, y, **WITH_GAPS)
-        lightgbm, generator = _lightgbm(), seeded_generator(self.random_state)
+        generator = seeded_generator(self.random_state)
         settings = self._settings(*X.shape) | {"seed": int(generator.integers(2**31))}
         if self.class_shares:
             X, self.shares_ = learn_shares(X, labels, self.nominal, generator)
-        rows = lightgbm.Dataset(X, labels, categorical_feature=list(self.nominal), params=settings)
-        booster, self.n_iter_ = None, self._most_rounds
         every = max(_SET_ASIDE_EVERY, math.ceil(len(X) / self.max_set_aside))
-        aside = _set_aside(labels, every, generator) if self.early_stopping else labels[:0]
-        if len(aside):
-            booster = lightgbm.Booster(settings, rows.subset(np.delete(np.arange(len(X)), aside)))
-            booster.add_valid(rows.subset(aside), "aside")
-            self.n_iter_ = self._best_rounds(booster)
-        if booster is None or len(X) <= _MAX_REFITTED_ROWS:
-            booster = lightgbm.Booster(settings, rows)
-            self.n_iter_ = min(self._most_rounds, round(self.n_iter_ * _MORE_ROUNDS))
-            for _ in range(self.n_iter_):
-                booster.update()
-        self.model_ = _STATISTICS.sub("", booster.model_to_string(self.n_iter_))
+        aside = _set_aside(labels, every, generator) if self.early_stopping else None
+        trees = Trees.grown(
+            X, labels, len(self.classes_), self.nominal, self._most_rounds, aside, **settings
+        )
+        self.model_, self.medians_, self.n_iter_ = trees.text, trees.medians, trees.rounds
         return self
 
     def predict_proba(self, X: Any) -> Floats:
         X = with_shares(self._checked_rows(X, **WITH_GAPS), self.shares_)
-        scores = _booster(self.model_).predict(X, raw_score=True, num_threads=1)
-        if scores.ndim == 1:
-            scores = np.column_stack([np.zeros(len(X)), scores])[:, : len(self.classes_)]
-        return np.asarray(softmax(scores, axis=1))
+        scores = Trees(self.model_, self.medians_).scores(X)
+        return np.asarray(softmax(scores[:, : len(self.classes_)], axis=1))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -128,11 +101,8 @@ class BoostedTrees(NumericClassifier):
         return int(np.clip(self.max_trees // len(self.classes_), 1, self.max_iter))
 
     def _settings(self, n_rows: int, n_columns: int) -> dict[str, Any]:
-        several = len(self.classes_) > 2
         longer = min(_LONGEST_STEP, self.learning_rate * (self.max_iter / self._most_rounds))
         return _SETTINGS | {
-            "objective": "multiclass" if several else "binary",
-            "num_class": len(self.classes_) if several else 1,
             "learning_rate": max(self.learning_rate, longer),
             "num_leaves": min(self.max_leaf_nodes, max(2, n_rows)),
             # The late rounds of a long fit have rows with next to no curvature, and overshoot.
@@ -145,36 +115,9 @@ class BoostedTrees(NumericClassifier):
             "feature_fraction": 1.0 if n_columns <= 3 or n_rows > _PLENTY_OF_ROWS else 0.6,
         }
 
-    def _best_rounds(self, booster: Any) -> int:
-        best, least = self._most_rounds, np.inf
-        for done in range(1, self._most_rounds + 1):
-            booster.update()
-            if done % _ROUNDS_BETWEEN_CHECKS == 0:
-                if (loss := booster.eval_valid()[0][2]) < least - 1e-4:
-                    best, least = done, loss
-                elif done - best >= PATIENCE:
-                    break
-        return best
-
 
 def _set_aside(labels: Integers, every: int, generator: np.random.Generator) -> Integers:
     """One in `every` of each class's rows, at random, so a tiny class keeps all of its rows."""
     shuffled = generator.permutation(len(labels))
     some = slice(every - 1, None, every)
     return np.sort(np.concatenate([shuffled[labels[shuffled] == c][some] for c in set(labels)]))
-
-
-@lru_cache(maxsize=4)
-def _booster(model: str) -> Any:
-    return _lightgbm().Booster(model_str=model)
-
-
-def _lightgbm() -> Any:
-    try:
-        import lightgbm
-    except OSError as error:
-        raise DstuiError(
-            "LightGBM cannot load, most likely for lack of OpenMP. On macOS, run 'brew install "
-            "libomp'; on Debian or Ubuntu, 'apt install libgomp1'."
-        ) from error
-    return lightgbm

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from dstui.arrays import Floats, Integers
 from dstui.learners.date_parts import PART_LABELS, calendar_parts
-from dstui.tables.coding import Coded, Schema
+from dstui.tables.coding import Coded
+from dstui.tables.schema import Schema
 
 N_TOPICS = 40
 MAX_GRAMS = 3_000

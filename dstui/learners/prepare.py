@@ -11,13 +11,12 @@ import pandas as pd
 from dstui.arrays import Floats, Integers, Mask
 from dstui.learners.column_steps import Indicators, Scale
 from dstui.learners.features import Features
+from dstui.learners.lightgbm_trees import MIN_GAPS
 from dstui.tables.coding import Coded
 
 MAX_INDICATORS = 64
 """Only a nominal column's commonest values get an indicator; the rest share all zeros."""
 
-MIN_GAPS = 10
-"""A numeric column with so many gaps gets an indicator of them, after all other columns."""
 
 _MAX_INDICATOR_CELLS = 40_000_000
 

@@ -49,6 +49,7 @@ def decision(run: Run) -> str:
     if more and more <= _HOPELESS_TIMES * rows:
         settle = f"About {int(float(f'{more:.2g}')):,} more rows would settle it."
     words = "Cannot tell whether {} beats {} ({}), so keep {}. {}"
+    settle = f"{_stricter(nearest)} {settle}".lstrip()
     return styled(words, nearest.name, in_use, _gain(run, nearest), strong(in_use), settle)
 
 
@@ -76,7 +77,7 @@ def harm_sentences(run: Run, of: Challenge | None = None) -> Iterator[str]:
 def challenge_sentence(run: Run, challenge: Challenge) -> str:
     verdict = ("is clearly worse than", "cannot be told from", "clearly beats")[challenge.sign + 1]
     words = styled("{} {} {}.", strong(_name(challenge)), verdict, baseline_name(run))
-    return joined([words, *harm_sentences(run, challenge)])
+    return joined(filter(None, [words, _stricter(challenge), *harm_sentences(run, challenge)]))
 
 
 def ranked(run: Run) -> list[Challenge]:
@@ -98,6 +99,12 @@ def challenges_sheet(run: Run, most: int | None = None) -> Sheet:
         figure("Right", [c.accuracy for c in shown], tenths, optional=2),
     ]
     return Sheet(f"Against {baseline_name(run)}{by_cost(run)}", len(shown), columns, frozen=1)
+
+
+def _stricter(challenge: Challenge) -> str:
+    low, high = challenge.interval
+    is_close_call = not challenge.sign and not low <= 0 <= high
+    return "Shipping has a stricter bar than that 95% interval." * is_close_call
 
 
 def _single(run: Run) -> Challenge | None:

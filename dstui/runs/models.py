@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from dstui.errors import DstuiError, listed
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
-from dstui.learners.prepare import Inputs, Preparation
+from dstui.learners.prepare import Preparation
 from dstui.log import record
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
+from dstui.selection.build.training import Training
 from dstui.store.archive import VERSION
 from dstui.workers.base import Failure
 
@@ -75,8 +76,7 @@ class ModelCache:
             training, preparation = dataset.training, self._preparation()
             learners = [self._learner(j, dataset, plan) for j in range(len(self.specs))]
             job = FitJob(training, learners, None, plan.build.seed, preparation)
-            trial = training.inputs(slice(_TRIAL_ROWS), preparation)
-            cached = [self._cached(j, trial, len(training.classes)) for j in range(len(learners))]
+            cached = [self._cached(j, training, preparation) for j in range(len(learners))]
             models = [model or _refitted(job, j) for j, model in enumerate(cached)]
             if stale := [spec.name for spec, m in zip(self.specs, cached, strict=True) if not m]:
                 self._say_refitted(stale)
@@ -112,13 +112,15 @@ class ModelCache:
             self.built_in, member, len(dataset.lines), chooser_for(dataset, plan)
         )
 
-    def _cached(self, j: int, trial: Inputs, n_classes: int) -> Model | None:
+    def _cached(self, j: int, training: Training, preparation: Preparation) -> Model | None:
         from dstui.store.model_files import stored_model
+        from dstui.store.old.learners import mend_model
 
         same = self.version == _scikit_learn()
         try:
             if model := stored_model(self.specs[j], self.blobs, same_scikit_learn=same):
-                model.ask(trial, n_classes)
+                mend_model(model, lambda: training.inputs(slice(None), preparation))
+                model.ask(training.inputs(slice(_TRIAL_ROWS), preparation), len(training.classes))
         except Exception as error:
             if same:
                 record(f"{self.specs[j].name} could not be loaded from the run", error)

@@ -31,7 +31,8 @@ from dstui.store.old.decisions import RELEASED_KINDS, released_lessons
 from dstui.store.old.migration import migrated
 from dstui.store.state import Packer, table_arrays, table_values, unpack
 from dstui.tables.cells import TEXT
-from dstui.tables.coding import Coded, Schema
+from dstui.tables.coding import Coded
+from dstui.tables.schema import Schema
 from dstui.tables.table import SetAside
 
 _HISTORY_ARRAYS = ("answers", "probabilities", "responses", "leaves", "folds")

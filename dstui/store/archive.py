@@ -15,7 +15,7 @@ from dstui.errors import DstuiError
 from dstui.files import replacing
 
 FORMAT = "dstui-run"
-VERSION = 3
+VERSION = 4
 MAX_RUN_BYTES = 8 * 1024**3
 _DOCUMENT = "run.json"
 

@@ -1,11 +1,15 @@
 """Fitted models as members of a run's file, without pickle."""
 
+import inspect
+import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 from zipfile import ZIP_DEFLATED
 
 import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.frozen import FrozenEstimator
 
 from dstui.errors import DstuiError
 from dstui.learners.catalogue import CATALOGUE
@@ -24,6 +28,9 @@ ALLOWED_TYPES = [
     *(entry.path for entry in CATALOGUE.values()),
 ]
 """All that a catalogue model may be made of, beside arrays and plain values."""
+
+
+_UNSET = "deprecated", "warn"
 
 
 def dumped(learner: Learner, model: Model) -> dict[str, bytes]:
@@ -66,14 +73,28 @@ def stored_model(
 def stored_learner(spec: LearnerSpec, members: Mapping[str, bytes]) -> Learner:
     """One that was passed from Python as an object."""
     try:
-        return Learner(
-            spec, _from_skops(members[member_name("learner", spec.name, "skops")], anything=True)
-        )
+        blob = members[member_name("learner", spec.name, "skops")]
+        with warnings.catch_warnings(action="ignore"):  # of another version, which is mended here
+            return Learner(spec, _made_anew(_from_skops(blob, anything=True)))
     except Exception as error:
         raise DstuiError(
             f"Learner '{spec.name}' cannot be loaded ({error}). Install its package, in the "
             "version that the run was saved with."
         ) from error
+
+
+def _made_anew(value: Any) -> Any:
+    """By today's constructor, since another scikit-learn has other parameters than were stored."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_made_anew, value))
+    if not isinstance(value, BaseEstimator) or isinstance(value, FrozenEstimator):
+        return value
+    stored = vars(value)
+    names = [name for name in inspect.signature(type(value)).parameters if name in stored]
+    placeholders = [n for n in names if isinstance(stored[n], str) and stored[n] in _UNSET]
+    made = type(value)(**{n: _made_anew(stored[n]) for n in names if n not in placeholders})
+    vars(made).update({name: stored[name] for name in stored if name.startswith("_sklearn_output")})
+    return made
 
 
 def _to_skops(value: Any) -> bytes:

@@ -16,7 +16,8 @@ NO_CLASS = -1
 # One layer of what a language model puts around a class, which is in the group that matched.
 _DRESS = re.compile(
     r"""(?P<mark>[*_`~"'])(.+)(?P=mark)|[“‘„«「(\[](.+)[”’“»」)\]]|(.+)[.!?,;:。！]"""
-    r"|(?:#+|[-*>•]|```\w*)\s+(.+?)(?:```)?",
+    r"|(?:#+|[-*>•]|```\w*)\s+(.+?)(?:```)?"
+    r"|.*</(?:think|thinking|thought|reasoning)>(.+)|<(?P<tag>\w+)>(.+)</(?P=tag)>",
     re.DOTALL,
 )
 _MOST_LAYERS = 8
@@ -31,8 +32,8 @@ def class_named(text: str, labels: Sequence[str], *, by_truth: bool = True) -> i
 def read_classes(values: pd.Series, labels: Sequence[str], *, by_truth: bool = True) -> Integers:
     """Each cell's class, with NO_CLASS for a gap or anything else.
 
-    Quotes, Markdown's marks and final punctuation come off a layer at a time, so that a class
-    such as A* keeps its own.
+    Quotes, Markdown's marks, a model's reasoning and final punctuation come off a layer at a time,
+    so that a class such as A* keeps its own.
     """
     codes, spellings = pd.factorize(values)
     classes, left = np.full(len(spellings) + 1, NO_CLASS), dict(enumerate(spellings.tolist()))

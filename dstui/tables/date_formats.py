@@ -14,6 +14,7 @@ from dstui.tables.settings import COUNTED_DATES, ISO
 
 MILLISECONDS_A_DAY = 86_400_000
 LAST_DAY = 2_932_896
+_DAYS_IN_400_YEARS, _MOST_FAR_YEARS = 146_097, 20
 ENGLISH_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 MONTH = rf"(?:{ENGLISH_MONTH}|f[eé]v|mär|a[vb]r|mai|jui|ao[uû]|ago|okt|d[eéi][cz])[a-zéû]{{0,6}}\.?"
 WEEKDAY = "(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
@@ -56,7 +57,11 @@ NO_YEAR = re.compile(r"(?!.*%[YyG]).*%[dbm].*")
 
 def to_days(dates: pd.Series) -> Floats:
     """Days since 1970. A date with a time zone counts in UTC."""
-    moments = pd.to_datetime(dates, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
+    if dates.dtype == object:  # through nanoseconds, pandas 2 would end with the year 2262
+        each = [None if pd.isna(day) else pd.Timestamp(day).asm8 for day in dates]
+        moments = np.array(each, "datetime64[ms]")
+    else:
+        moments = pd.to_datetime(dates, utc=True).dt.tz_localize(None).to_numpy("datetime64[ms]")
     return (moments - np.datetime64(0, "ms")) / np.timedelta64(MILLISECONDS_A_DAY, "ms")
 
 
@@ -97,10 +102,20 @@ def parse(cells: pd.Series, form: str) -> Floats:
     """Days since 1970, with NaN for each cell that is not written in this format."""
     if form in COUNTED_DATES:
         return _counted(plain_numbers(cells), form)
-    text, form = _plainly(cells, form)
+    text, form = _plainly(cells.reset_index(drop=True), form)
     dates = pd.to_datetime(text, format=form, errors="coerce", utc=True)
-    is_time_only = not re.search(f"%[YyG]|{ISO}", form)
-    return to_days(dates + (datetime(1970, 1, 1) - datetime(1900, 1, 1)) * is_time_only)
+    if not re.search(f"%[YyG]|{ISO}", form):  # a time of day
+        return to_days(dates + (datetime(1970, 1, 1) - datetime(1900, 1, 1)))
+    days = to_days(dates)
+    # pandas 2 reads only the years 1678 to 2261. The calendar repeats every 400 years.
+    unread = text[np.isnan(days) & matches(text, r".*\d{4}.*")]
+    years = unread.str.extract(r"(\d{4})", expand=False).astype(int)
+    for year in years[~years.between(1678, 2261) & (years > 0)].unique()[:_MOST_FAR_YEARS]:
+        turns, own = (year - 1800) // 400, unread[years == year]
+        near = own.str.replace(f"{year:04}", str(year - 400 * turns), n=1, regex=False)
+        read = pd.to_datetime(near, format=form, errors="coerce", utc=True)
+        days[own.index] = to_days(read) + turns * _DAYS_IN_400_YEARS
+    return days
 
 
 def offsets(cells: pd.Series, form: str) -> pd.Series:

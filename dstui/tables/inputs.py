@@ -1,5 +1,6 @@
 """The X and y that scikit-learn users pass to dstui's estimators."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,11 @@ def checked_frame(estimator: Any, X: Any, *, reset: bool) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame):
         if isinstance(X, list) and np.asarray(X).dtype.kind == "U":
             X = np.array(X, dtype=object)  # NumPy would turn the numbers into text too
+        if isinstance(X, list | tuple | pd.Series | np.ndarray) and _are_texts(X):
+            raise DstuiError(
+                "X is a list of texts. Give a DataFrame, as in pd.DataFrame({'text': X}). Begin "
+                "each Pipeline with ColumnTransformer([('words', TfidfVectorizer(), 'text')])."
+            )
         array = validate_data(estimator, X, reset=reset, dtype=None, ensure_all_finite=False)
         return pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])])
     if X.columns.has_duplicates:
@@ -84,3 +90,7 @@ def checked_labels(frame: pd.DataFrame, y: Any) -> tuple[NDArray[Any], Integers]
             f"y has {len(classes):,} classes, over the limit of {MAX_CLASSES}. Merge the rare ones."
         )
     return classes, positions
+
+
+def _are_texts(X: Any) -> bool:
+    return getattr(X, "ndim", 1) == 1 and {type(cell) for cell in islice(X, 10)} == {str}

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from dstui.tables.coding import Coded, Schema, code
+from dstui.tables.coding import Coded, code
 from dstui.tables.grid import Grid
+from dstui.tables.schema import Schema
 
 # Marks an `X` whose times had zones, so that a model can be given it back.
 IN_UTC = "times_in_utc"

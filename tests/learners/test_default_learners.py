@@ -10,7 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from dstui.learners import boosting, kernel_ridge, network
+from dstui.learners import kernel_ridge, lightgbm_trees, network
 from dstui.learners.boosting import BoostedTrees
 from dstui.learners.forests import ExtraTrees, RandomForest
 from dstui.learners.kernel_ridge import KernelRidge
@@ -175,7 +175,7 @@ def test_common_values_get_no_class_shares():
 def test_boostings_text_predicts_the_same_without_its_statistics(monkeypatch):
     X, y = clouds(3)
     short = BoostedTrees(max_iter=10, random_state=0).fit(X, y)
-    monkeypatch.setattr(boosting, "_STATISTICS", re.compile("^$never"))
+    monkeypatch.setattr(lightgbm_trees, "_STATISTICS", re.compile("^$never"))
     whole = BoostedTrees(max_iter=10, random_state=0).fit(X, y)
     assert len(short.model_) < 0.7 * len(whole.model_)
     assert np.array_equal(short.predict_proba(X), whole.predict_proba(X))

@@ -6,7 +6,8 @@ from itertools import permutations, product
 
 import numpy as np
 
-from dstui.tables.coding import Coded, Schema
+from dstui.tables.coding import Coded
+from dstui.tables.schema import Schema
 
 
 def coded(values, *, nominal=True, names=None):

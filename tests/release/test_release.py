@@ -103,7 +103,9 @@ def test_a_run_of_the_second_release_reports_and_predicts_as_it_did(name, saved_
     if saved_again:
         dstui.open_run(path).save(path)
     new = printed(f"report {path}")
-    assert_holds(old["report"], new | {"regions": new["regions"][:40]}, 1e-6, {"findings"})
+    # Its intervals counted a group as one row, however little the groups differed.
+    skipped = {"findings", *["intervals"] * (name == "costs")}
+    assert_holds(old["report"], new | {"regions": new["regions"][:40]}, 1e-6, skipped)
     for rule, scored in old["predict"].items():
         new = printed(f"predict {path} new.csv --rule {rule}")
         assert_holds(scored, new, 1e-4, () if rule == "dw" else SHARED_CHANCES)
@@ -129,7 +131,11 @@ def test_a_run_of_the_third_release_reports_and_predicts_as_it_did(name, saved_a
     new = printed(f"report {path}")
     assert_holds(old["report"], new | {"regions": new["regions"][:20]}, 1e-6, {"findings"})
     for way, scored in old["predict"].items():
-        assert_holds(scored, printed(f"predict {path} new.csv --trust", *shlex.split(way)), 1e-4)
+        new = printed(f"predict {path} new.csv --trust", *shlex.split(way))
+        for before, now in zip(scored["predictions"], new["predictions"], strict=True):
+            if before["confidence"] == pytest.approx(0.5):  # set so, against the odds
+                assert now.pop("confidence") < before.pop("confidence")
+            assert_holds(before, now, 1e-4)
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,7 @@ def test_estimator_objects_are_stored_too(here):
 @pytest.mark.parametrize(
     ("members", "message"),
     [
-        ({"run_json": with_keys(version=4)}, "newer dstui.*Upgrade"),
+        ({"run_json": with_keys(version=5)}, "newer dstui.*Upgrade"),
         ({"run_json": with_keys(models=[])}, "damaged"),
         ({"run_json": lambda _: "[]"}, "damaged"),
         ({"y_npy": lambda _: pickle.dumps(np.arange(3))}, "damaged"),

@@ -35,7 +35,10 @@ def test_passes_scikit_learns_checks(options):
         DynamicSelectionClassifier("quick", n_repeats=1, **options), on_fail=None
     )
     assert len(results) > 40
-    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    if options.get("rule", "dw") != "dw":  # a vote's answer need not be the likeliest class
+        assert "Arrays are not equal" in str(failed.pop("check_classifiers_train"))
+    assert failed == {}
 
 
 def test_tunes_a_learner_inside_a_pipeline():
@@ -123,7 +126,11 @@ def test_labels_keep_their_type(labels):
 def test_all_ways_of_asking_agree(rule):
     model, new = quick(rule=rule).fit(X, y), parts(60, seed=2).set_axis(range(100, 160))
     predicted, explained = model.predict(new), model.explain(new)
-    assert (predicted == model.classes_[model.predict_proba(new).argmax(axis=1)]).all()
+    chances = pd.DataFrame(model.predict_proba(new), new.index, model.classes_)
+    assert explained["confidence"].tolist() == [
+        chances[c][i] for i, c in explained["prediction"].items()
+    ]
+    assert rule != "dw" or (predicted == chances.idxmax(axis=1)).all()
     assert (predicted == model.predict_by_rule(new)[rule]).all()
     assert (predicted == explained["prediction"]).all()
     assert (predicted == pickle.loads(pickle.dumps(model)).predict(new.iloc[:, ::-1])).all()

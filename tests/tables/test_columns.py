@@ -61,7 +61,7 @@ def test_a_name_with_braces_is_no_template(with_column):
 
 
 def test_much_text_among_numbers(with_column):
-    cells = SCATTERED[:25] + ["<5"] * 15
+    cells = SCATTERED[:25] + ["trace"] * 15
     assert "--numeric extra" in with_column(cells).warnings[0]
     assert with_column(cells, numeric="extra").X["extra"].count() == 25
 

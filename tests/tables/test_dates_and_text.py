@@ -7,10 +7,11 @@ import pytest
 from dstui.errors import DstuiError
 from dstui.learners.date_parts import PART_LABELS, calendar_parts, date_text
 from dstui.learners.features import Topics
-from dstui.tables.coding import Schema, code
+from dstui.tables.coding import code
 from dstui.tables.moments import read_moments
 from dstui.tables.new_rows import conform
 from dstui.tables.read import read_table, table_of_frame
+from dstui.tables.schema import Schema
 from tests.made import read_new_rows
 
 DAYS = [19_753, 19_757]  # 31 January and 4 February 2024

@@ -5,9 +5,10 @@ import pytest
 
 from dstui.errors import DstuiError
 from dstui.tables.cells import TEXT
-from dstui.tables.coding import Schema, code
+from dstui.tables.coding import code
 from dstui.tables.new_rows import conform, typed_row
 from dstui.tables.read import read_table
+from dstui.tables.schema import Schema
 from tests.made import read_new_rows
 
 SCHEMA = Schema(("height", "plot", "tree"), (None, ("03", "12"), ("ash", "oak")))

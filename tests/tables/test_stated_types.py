@@ -10,9 +10,10 @@ import pytest
 from pyarrow import parquet
 
 from dstui.errors import DstuiError
-from dstui.tables.coding import Schema, code
+from dstui.tables.coding import code
 from dstui.tables.new_rows import conform
 from dstui.tables.read import read_table, table_of_frame
+from dstui.tables.schema import Schema
 from tests.made import read_new_rows
 
 NUMBERS = pd.Series([0.1, 2.5, 7.25] * 4)

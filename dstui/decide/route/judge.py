@@ -1,19 +1,16 @@
 """The classes' chances, given one set of sources and whatever is free."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from dstui.arrays import Floats, Integers, Mask
+from dstui.arrays import Floats, Integers
 from dstui.decide.newton import likeliest
 from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
 from dstui.decide.route.sources import Held, RouteInputs
+from dstui.learners.lightgbm_trees import Trees
 from dstui.stored import storable
 
-TREES = 100
-"""For all the classes together, since each class takes a tree of its own in a round."""
-ROUNDS = (12, 50)
 PULL = 2.0
 _MOST_BLENDED_CELLS = 30_000
 
@@ -56,7 +53,7 @@ class Judge:
     columns: tuple[ColumnTerms, ...]
     models: tuple[ModelTerms, ...]
     line: Floats | None
-    trees: str | None
+    trees: Trees | None
     blend: Blend
 
     def chances(self, inputs: RouteInputs) -> Floats:
@@ -66,39 +63,6 @@ class Judge:
             said = [terms.numbers(inputs) for terms in self.models]
             scores.append(Design(numbers, said, n, n_classes).scores(self.line))
         if self.trees is not None:
-            from lightgbm import Booster  # slow, and only columns need it
-
             values = inputs.values[:, [terms.column for terms in self.columns]]
-            scores.append(tree_scores(Booster(model_str=self.trees), values))
+            scores.append(self.trees.scores(values))
         return self.blend.chances(np.reshape(scores, (len(scores), n, n_classes)))
-
-
-def grown_trees(values: Floats, nominal: Mask, y: Integers, n_classes: int) -> Any:
-    from lightgbm import Booster, Dataset
-
-    rounds = int(np.clip(TREES // (2 if n_classes == 2 else n_classes), *ROUNDS))
-    settings = {
-        "objective": "binary" if n_classes == 2 else "multiclass",
-        "num_class": 1 if n_classes == 2 else n_classes,
-        "learning_rate": min(0.4, 7 / rounds),
-        "num_leaves": 8,
-        "min_data_in_leaf": int(np.clip(len(y) // 40, 3, 10)),
-        "lambda_l2": 3.0,
-        "max_delta_step": 4.0,
-        "max_bin": 255,
-        "min_data_per_group": 20,
-        "num_threads": 1,
-        "force_col_wise": True,
-        "deterministic": True,
-        "verbosity": -1,
-    }
-    categorical = np.flatnonzero(nominal).tolist()
-    trees = Booster(settings, Dataset(values, y, categorical_feature=categorical, params=settings))
-    for _ in range(rounds):
-        trees.update()
-    return trees
-
-
-def tree_scores(trees: Any, values: Floats) -> Floats:
-    scores = trees.predict(values, raw_score=True, num_threads=1)
-    return np.asarray(np.column_stack([0 * scores, scores]) if scores.ndim == 1 else scores)

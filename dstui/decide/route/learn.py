@@ -236,10 +236,9 @@ class _Learning:
 
     def _cheapest_of_the_best(self, right: Floats) -> int:
         """The first column that is not clearly worse than the last."""
-        shortfalls = self._evidence.estimate(right[:, -1:] - right)
         # As if two more rows had gone each way, so that three lucky rows prove nothing.
-        error = np.hypot(shortfalls.error, 2 / shortfalls.units)
-        return int(replace(shortfalls, error=error).is_above_zero(CLEARLY).argmin())
+        shortfalls = self._evidence.estimate(right[:, -1:] - right, pseudo_rows=5)
+        return int(shortfalls.is_above_zero(CLEARLY).argmin())
 
     def _point(self, name: str, spend: float, right: Floats) -> Point:
         accuracy, low, high = map(float, self._evidence.share(np.ascontiguousarray(right)))

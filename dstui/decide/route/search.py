@@ -34,8 +34,9 @@ REAL_SHARE = 0.3
 """Of a row's loss. The rest is the loss that its chances expect, which has less luck in it."""
 MOVE_WORTH = (1.0, 0.0002)
 """What a move must save: so many mistakes, and so many more for each row."""
+TO_BUY = 0.025
+"""The significance level at which some set must beat buying nothing."""
 # In standard errors.
-TO_BUY_AT_ALL = 2.0
 TO_MOVE = 1.0
 TO_BRANCH = 0.8
 """Times what luck gives the best of all the conditions tried."""
@@ -74,7 +75,8 @@ class RouteSearch:
         self._sets = sorted(study.trials, key=lambda held: (len(held), held))
         gains = [study.trials[()].losses - study.trials[held].losses for held in self._sets]
         # Judges that all fall back on the class shares differ by rounding, which is no gain.
-        if not any(gain.sum() > 1 and self._is_clear(gain, TO_BUY_AT_ALL) for gain in gains):
+        evidence = stakes.counted(self._n)
+        if not any(g.sum() > 1 and evidence.estimate(g).is_above_zero(TO_BUY) for g in gains):
             self._sets = [()]
         self._prices = {held: price_of(held, problem.sources) for held in self._sets}
         self._onward = {held: _next_larger(held, self._sets) for held in self._sets}

@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from dstui.arrays import Floats, Integers
-from dstui.decide.route.judge import Blend, Judge, grown_trees, tree_scores
+from dstui.decide.route.judge import Blend, Judge
 from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
 from dstui.decide.route.sources import Held, RouteInputs, Source, completed, open_to, price_of
+from dstui.learners.lightgbm_trees import Trees
 from dstui.stakes import Stakes
 from dstui.tables.schema import Schema
 
@@ -65,7 +66,7 @@ class Problem:
             return self._design(held, taught).fitted(self.y[taught])
         columns = list(self.open_to(held)[0])
         values = self.inputs.values[taught][:, columns]
-        return grown_trees(values, self.nominal[columns], self.y[taught], self.n_classes)
+        return Trees.small(values, self.y[taught], self.n_classes, self.nominal[columns])
 
     def scores(self, member: Member, held: Held, taught: Integers, asked: Integers) -> Floats:
         """Taught rows may be asked for only if they are all the rows that some study sees."""
@@ -79,7 +80,7 @@ class Problem:
             self._scores[key] = (
                 self._design(held, rows).scores(fit)
                 if member == "line"
-                else tree_scores(fit, self.inputs.values[rows][:, columns])
+                else fit.scores(self.inputs.values[rows][:, columns])
             ).astype(np.float32)
         return self._scores[key][scored.cumsum()[asked] - 1]
 
@@ -153,7 +154,7 @@ class SourceTrials:
             tuple(problem.columns[i] for i in columns),
             tuple(problem.models[i] for i in models),
             fits.get("line"),
-            fits["trees"].model_to_string() if "trees" in fits else None,
+            fits.get("trees"),
             trial.blend,
         )
 
@@ -231,7 +232,7 @@ class SourceTrials:
     def _used_by_trees(self) -> Iterator[Held]:
         """Columns that tell nothing one by one may tell much together."""
         problem = self.problem
-        gains = problem.fitted("trees", problem.everything, self._seen).feature_importance("gain")
+        gains = problem.fitted("trees", problem.everything, self._seen).gains
         gains = np.array([gains[list(own.columns)].sum() for own in problem.sources])
         ranked = np.argsort(-gains, kind="stable")[: (gains > LEAST_GAIN * gains.max()).sum()]
         yield from (completed(ranked[:size].tolist(), problem.sources) for size in (2, 3, 5, 9))

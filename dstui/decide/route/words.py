@@ -110,7 +110,8 @@ def summary(routes: Routes, route: Route) -> tuple[str, ...]:
         if (match := routes.matching(single)) and match.spend < single.spend:
             lines.append(f"Another route does as well as that for {_price(match)}.")
     if len(routes.sources) > 1:
-        saves = route.spend < together.spend and not (saving and saving > 0)
+        beaten = route.spend >= single.spend and route.accuracy <= single.accuracy
+        saves = route.spend < together.spend and not (beaten or (saving and saving > 0))
         saved = f", so this one saves {_share(1 - route.spend / together.spend)}" if saves else ""
         lines.append(f"Buying everything {_gets(together)}{saved}.")
     if not routes.beats_fixed:

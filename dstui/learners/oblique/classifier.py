@@ -17,8 +17,9 @@ from dstui.learners.catalogue import CRITERIA
 from dstui.learners.oblique.nodes import Nodes, class_shares, grow, leaves_of, prune
 from dstui.learners.seeding import seeded_generator
 from dstui.limits import MAX_CLASSES
-from dstui.tables.coding import Schema, code
+from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels
+from dstui.tables.schema import Schema
 
 MAX_INDICATORS = 32  # for one text column
 MAX_MAGNITUDE = 1e100  # larger numbers are clipped, so that no margin overflows

@@ -16,7 +16,8 @@ from dstui.learners.prepare import Inputs, Preparation, take
 from dstui.selection.history import Given
 from dstui.selection.imported import ImportedModel, answers_schema
 from dstui.stakes import Stakes
-from dstui.tables.coding import Coded, Schema
+from dstui.tables.coding import Coded
+from dstui.tables.schema import Schema
 from dstui.tables.table import Table
 
 

@@ -23,7 +23,6 @@ _FORMAT_2 = Recipe(
     most_entry_cells=4_000_000,
     floors=(1e-4, 1e-3),
     calibration_pull=2.0,
-    levels_best=False,
     odds_against_skill=40,
     odds_against_uneven_classes=3,
     pool_pull=10.0,

@@ -3,13 +3,19 @@
 A run lists all the parameters that its release had, so no default of today's reaches it.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from pkgutil import resolve_name
 
 from sklearn.frozen import FrozenEstimator
 
+from dstui.learners.boosting import BoostedTrees
+from dstui.learners.class_shares import with_shares
 from dstui.learners.learner import Chooser, Learner
+from dstui.learners.lightgbm_trees import medians_of
+from dstui.learners.model import Model
 from dstui.learners.pools import LearnerSpec
+from dstui.learners.prepare import Inputs
 
 PATHS = {
     "random_forest": "sklearn.ensemble.RandomForestClassifier",
@@ -41,3 +47,11 @@ def released_learner(
     if version == 1 and isinstance(learner.estimator, FrozenEstimator):
         return replace(learner, own_view="prepared")
     return learner
+
+
+def mend_model(model: Model, training: Callable[[], Inputs]) -> None:
+    """Up to release 0.3, boosting read a gap as 0 in a column that had none."""
+    boosting = model.estimator
+    if isinstance(boosting, BoostedTrees) and not hasattr(boosting, "medians_"):
+        X = with_shares(training().form(model.view, model.columns), boosting.shares_)
+        boosting.medians_ = medians_of(X, boosting.nominal, 1)

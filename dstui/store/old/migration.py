@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from dstui.learners.column_steps import Scale
+from dstui.learners.lightgbm_trees import medians_of
 from dstui.learners.prepare import Preparation
 from dstui.store.archive import Archive, member_name
-from dstui.tables.coding import Coded, Schema
+from dstui.store.state import table_values
+from dstui.tables.coding import Coded
+from dstui.tables.schema import Schema
 
 _COUNTS_ROWS = (
     "This run is from an older dstui, whose confidence in a prediction counts the rows of a group "
@@ -18,10 +21,11 @@ _COUNTS_ROWS = (
 
 
 def migrated(archive: Archive) -> Archive:
-    """Its decision is still to be learned, by the `released_lessons` of its `built_in` format."""
-    if archive.document["version"] == 1:
-        archive = _second_format(archive)
-    return _third_format(archive) if archive.document["version"] == 2 else archive
+    """Before format 3, its decision is still to be learned, by `released_lessons`."""
+    steps = _second_format, _third_format, _fourth_format
+    for step in steps[archive.document["version"] - 1 :]:
+        archive = step(archive)
+    return archive
 
 
 def _second_format(archive: Archive) -> Archive:
@@ -51,6 +55,30 @@ def _third_format(archive: Archive) -> Archive:
         kind, place, suffix = re.split("[-.]", member)
         blobs[member_name(kind, document["models"][int(place)]["name"], suffix)] = blob
     return Archive(document, arrays, blobs)
+
+
+def _fourth_format(archive: Archive) -> Archive:
+    document, arrays = dict(archive.document), dict(archive.arrays)
+    schema = Schema.from_dict(document["table"]["schema"])
+    values = table_values(arrays, len(schema.names))
+    medians = medians_of(values, np.flatnonzero(schema.nominal).tolist(), 1)
+    for ballot in _packed(document["learned"], "Ballot"):
+        del ballot["levels"]
+    for judge in _packed(document["learned"], "Judge"):
+        if judge["trees"]:
+            columns = [terms["fields"]["column"] for terms in judge["columns"]]
+            arrays[name := f"medians/{len(arrays)}"] = medians[columns]
+            fields = {"text": judge["trees"], "medians": {"array": name}}
+            judge["trees"] = {"type": "Trees", "fields": fields}
+    return Archive(document, arrays, archive.blobs)
+
+
+def _packed(saved: Any, kind: str) -> list[dict[str, Any]]:
+    """The fields of each stored value of this type."""
+    if isinstance(saved, dict) and saved.get("type") == kind:
+        return [saved["fields"]]
+    inner = saved.values() if isinstance(saved, dict) else saved if isinstance(saved, list) else ()
+    return [fields for part in inner for fields in _packed(part, kind)]
 
 
 def _without_shared_chances(comparison: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
+from statistics import mode
 from typing import Any
 
 import pandas as pd
@@ -29,34 +30,81 @@ SWALLOWED = (
     "A quoted cell that starts on line {} runs over lines that look like rows. "
     "If they are rows, remove the stray quote."
 )
-SAMPLE_LINES, SAMPLE_CHARACTERS = 100, 50_000
+SAMPLE_LINES, SAMPLE_CHARACTERS, PLAIN_LINES = 100, 50_000, 10_000
 
 
 def read_delimited(file: TextFile, asked: ReadSettings, known: Sequence[str]) -> Iterator[Grid]:
-    lines = (line for line in file.lines(asked.skipped_lines) if line.strip())
-    head = list(islice(lines, SAMPLE_LINES))
-    head = [line for line in head if not line.startswith("#")] or head
-    # Quoting shows only where a cell needs it, which may be far down.
-    quoting = islice((line for line in islice(lines, 100_000) if '"' in line), SAMPLE_LINES)
-    one_column = len(known) == 1 and any(find_name(line.strip('"\n'), known) for line in head[:9])
-    choices = _separators(head, asked.separator or ("," if one_column else None))
-    separator, quote, escape = _sniffed(_cut(head) + _cut(quoting), choices)
-    is_spaced = separator == " " or (separator == "\t" and _is_aligned(head))
-    text = Delimited(file, asked.skipped_lines, separator, quote, escape, is_spaced)
+    text = _plain(file, asked, known) or _guessed(file, asked, known)
     top = text.records(text.lines(), start=1, enough=3)[0][:3]
     declared = [cells for _, cells in top[1:]]
     if orange := len(top) == 3 and is_orange(*declared):
         text.skipped |= {line for line, _ in top[1:]}
         asked = replace(asked, header=True)
-    width = max((line.count(separator) for line in head), default=0) + 1
+    width = max(line.count(text.separator) for line in ["", *islice(text.lines(), SAMPLE_LINES)])
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
-    mark = None if separator == ";" else "."
-    for grid in lay_out(text.blocks(width), file.name, asked, known):
+    mark = None if text.separator == ";" else "."
+    for grid in lay_out(text.blocks(width + 1), file.name, asked, known):
         grid.decimal_mark = mark = usual_decimal_mark(grid.cells, mark)
-        grid.warnings += text.warnings if quote else [QUOTES_AS_TEXT]
+        grid.warnings += text.warnings if text.quote else [QUOTES_AS_TEXT]
         if orange:
             declare(grid, *declared)
         yield grid
+
+
+def _plain(file: TextFile, asked: ReadSettings, known: Sequence[str]) -> "Delimited | None":
+    """The file as RFC 4180 reads it, if that makes a table with just one of the separators."""
+    given = _separators([], asked.separator) if asked.separator is not None else ",;\t|"
+    lines = list(islice(file.lines(asked.skipped_lines), PLAIN_LINES))
+    if len(known) == 1 or given == [" "] or _is_aligned(lines[:SAMPLE_LINES]):
+        return None
+    fitting = [separator for separator in given if _is_table(lines, separator)]
+    if len(fitting) != 1 or any('\\"' in line and '\\""' not in line for line in lines):
+        return None
+    return Delimited(file, asked.skipped_lines, fitting[0], '"', None, is_spaced=False)
+
+
+def _is_table(lines: list[str], separator: str) -> bool:
+    """Whether rows of one width follow any titles. Cells in single quotes are another dialect."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[list[str]] = []
+    try:
+        rows.extend(filter(None, reader))
+    except csv.Error:
+        if reader.line_num < PLAIN_LINES:  # else the sample merely ends inside a cell
+            return False
+    if len(rows) < 2 or (width := mode(map(len, rows))) < 2:
+        return False
+    body = list(dropwhile(lambda row: len(row) < width, rows))
+    if any(len(row) != width for row in body) or len(body) < 0.8 * len(rows):
+        return False
+    broken = [row for row in body if "\n" in "".join(row)]
+    if broken and all(_holds_rows(row, separator) for row in broken):
+        return False
+    return not any(cell[:1] == cell[-1:] == "'" for cell in body[0]) and not any(
+        all(cell[:1] == "'" for cell in column) for column in zip(*body[1:], strict=True)
+    )
+
+
+def _holds_rows(cells: list[str], separator: str) -> bool:
+    """Whether a cell's lines are as wide as rows, as when two stray quotes enclose some."""
+    for cell in cells:
+        first, *rest = (line.count(separator) for line in cell.split("\n"))
+        if rest and {*rest[:-1], first + rest[-1]} == {len(cells) - 1} and len(cells) > 2:
+            return True
+    return False
+
+
+def _guessed(file: TextFile, asked: ReadSettings, known: Sequence[str]) -> "Delimited":
+    lines = (line for line in file.lines(asked.skipped_lines) if line.strip())
+    head = list(islice(lines, SAMPLE_LINES))
+    # Quoting shows only where a cell needs it, which may be far down.
+    quoting = islice((line for line in islice(lines, 100_000) if '"' in line), SAMPLE_LINES)
+    head = list(dropwhile(lambda line: line.startswith("#"), head)) or head
+    one_column = len(known) == 1 and any(find_name(line.strip('"\n'), known) for line in head[:9])
+    choices = _separators(head, asked.separator or ("," if one_column else None))
+    separator, quote, escape = _sniffed(_cut(head) + _cut(quoting), choices)
+    is_spaced = separator == " " or (separator == "\t" and _is_aligned(head))
+    return Delimited(file, asked.skipped_lines, separator, quote, escape, is_spaced)
 
 
 @dataclass
@@ -105,10 +153,9 @@ class Delimited:
             for cells in reader:
                 if len(cells) > limits.MAX_COLUMNS:
                     check_size(file, columns=len(cells))
-                if start + reader.line_num > line + 1 and not self.warnings:
-                    widest = max(cell.count(self.separator) * ("\n" in cell) for cell in cells)
-                    if widest >= max(len(cells) - 1, 2):
-                        self.warnings.append(SWALLOWED.format(line))
+                is_long = start + reader.line_num > line + 1
+                if is_long and not self.warnings and _holds_rows(cells, self.separator):
+                    self.warnings.append(SWALLOWED.format(line))
                 records.append((line, cells))
                 line = start + reader.line_num
                 if cells and reader.line_num >= enough:

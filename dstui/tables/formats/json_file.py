@@ -125,6 +125,8 @@ def _decoded(text: str, line: int, file: TextFile) -> Any:
 
 def _flattened(value: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, item in value.items():
+        while isinstance(item, list) and len(item) <= 1:  # a list of one is its value
+            item = item[0] if item else None
         if isinstance(item, dict):
             yield from _flattened(item, f"{prefix}{key}.")
         elif isinstance(item, list):

@@ -4,11 +4,12 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
+from typing import Any
 
 import pandas as pd
 
@@ -25,6 +26,13 @@ from dstui.tables.settings import ReadSettings
 WORKBOOKS, PARQUET = {".xlsx", ".xlsm"}, {".parquet", ".pq"}
 JSON = {".jsonl", ".ndjson", ".json"}
 JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"|\s*\[\s*\[')
+_TABLE_LOGS = {
+    "_delta_log": "a Delta Lake",
+    "../_delta_log": "part of a Delta Lake",
+    "metadata/*.metadata.json": "an Iceberg",
+    "../metadata/*.metadata.json": "part of an Iceberg",
+    ".hoodie": "a Hudi",
+}
 UNREAD = {
     *(".xls", ".xlsb", ".ods", ".numbers", ".pdf", ".docx", ".html", ".xml", ".png", ".jpg"),
     *(".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".db", ".sqlite", ".h5", ".feather"),
@@ -37,16 +45,15 @@ def read_blocks(asked: ReadSettings, known: Sequence[str] = ()) -> Iterator[Grid
     score them: then the header is found by those names, and every line below it is a row."""
     rows = 0
     try:
-        with ExitStack() as stack:
-            file = _from_stdin(stack) if asked.source == "-" else _existing(asked.source)
-            inner = Path(file.stem) if file.suffix.lower() == ".gz" else file
-            path = "" if asked.source == "-" else str(file.absolute())
-            for grid in _read_format(file, inner.suffix.lower(), asked, known):
-                if asked.source.lower() in EXAMPLES and file != Path(asked.source):
-                    grid.target = grid.cells.columns[-1]
-                if len(grid.cells):
-                    rows += len(grid.cells)
-                    yield replace(grid.as_asked(asked), name=inner.stem, path=path)
+        file, content = _from_stdin() if asked.source == "-" else (_existing(asked.source), None)
+        inner = Path(file.stem) if file.suffix.lower() == ".gz" else file
+        path = "" if asked.source == "-" else str(file.absolute())
+        for grid in _read_format(file, inner.suffix.lower(), asked, known, content):
+            if asked.source.lower() in EXAMPLES and file != Path(asked.source):
+                grid.target = grid.cells.columns[-1]
+            if len(grid.cells):
+                rows += len(grid.cells)
+                yield replace(grid.as_asked(asked), name=inner.stem, path=path)
     except (OSError, EOFError, zlib.error) as error:
         cause = "it is damaged, cut short or not gzip. Copy or pack it again."
         if isinstance(error, OSError) and error.strerror:
@@ -61,18 +68,18 @@ def read_grid(asked: ReadSettings, known: Sequence[str] = ()) -> Grid:
     return replace(blocks[-1], cells=pd.concat([block.cells for block in blocks]))
 
 
-def _from_stdin(stack: ExitStack) -> Path:
-    """Readers pass over a file more than once, so standard input is copied to one."""
+def _from_stdin() -> tuple[Path, Any]:
+    """Readers pass over it more than once. Its copy has no name, and so ends with the process."""
     if sys.stdin is None or sys.stdin.isatty():
         raise DstuiError("Nothing is piped in for - to read. Pipe in a table, or name its file.")
     block = sys.stdin.buffer.read(1 << 20)
     name = "stdin.json" if JSON_START.match(block) else "stdin"
-    file = Path(stack.enter_context(TemporaryDirectory()), name)
-    with file.open("wb") as copy:
+    with TemporaryFile() as copy:
         while copy.write(block):
             check_size(name, unpacked=copy.tell())
             block = sys.stdin.buffer.read(1 << 20)
-    return file
+        copy.flush()
+        return Path(name), mmap(copy.fileno(), 0, access=ACCESS_READ) if copy.tell() else b""
 
 
 def _existing(path: str) -> Path:
@@ -81,6 +88,12 @@ def _existing(path: str) -> Path:
         raise DstuiError(
             f"There is no file {path}. Check the path, or name an example: {listed(EXAMPLES, 12)}."
         )
+    for log, kind in _TABLE_LOGS.items():
+        if file.is_dir() and any(file.glob(log)):
+            raise DstuiError(
+                f"{file} is {kind} table, whose files still hold its deleted rows. Read it with "
+                "its own library, and save the rows as plain Parquet or CSV."
+            )
     parts = chain(file.glob("*=*"), file.glob("part*.parquet"))
     if file.is_dir() and file.suffix.lower() not in PARQUET and not any(parts):
         raise DstuiError(f"{file} is a folder, and no Parquet table. Name a file in it.")
@@ -90,7 +103,7 @@ def _existing(path: str) -> Path:
 
 
 def _read_format(
-    file: Path, suffix: str, asked: ReadSettings, known: Sequence[str]
+    file: Path, suffix: str, asked: ReadSettings, known: Sequence[str], content: Any
 ) -> Iterator[Grid]:
     if suffix in UNREAD or (suffix != file.suffix.lower() and suffix in WORKBOOKS | PARQUET):
         raise DstuiError(
@@ -105,9 +118,9 @@ def _read_format(
         return read_xlsx(file, asked, known)
     if asked.sheet is not None:
         raise DstuiError(f"{file.name} is no workbook, so it has no sheets. Leave out --sheet.")
-    if suffix in PARQUET or file.is_dir():
+    if suffix in PARQUET or (content is None and file.is_dir()):
         return read_parquet(file, asked)
-    text = TextFile(file, asked.encoding)
+    text = TextFile(file, asked.encoding, content)
     text.measure()
     if suffix == ".arff":
         return read_arff(text, asked)

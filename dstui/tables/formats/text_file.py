@@ -1,11 +1,14 @@
 """The lines of a text file, plain or gzipped."""
 
 import gzip
+import io
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, Any
+
+import pyarrow as pa
 
 from dstui import limits
 from dstui.errors import DstuiError
@@ -17,8 +20,11 @@ SPARE_LINES = 1_000
 
 @dataclass(frozen=True)
 class TextFile:
+    """`content` stands in for the file at `path`, if there is none."""
+
     path: Path
     encoding: str
+    content: Any = None
 
     @property
     def name(self) -> str:
@@ -63,5 +69,8 @@ class TextFile:
             ) from error
 
     def _open(self, mode: str, **options: Any) -> IO[Any]:
+        if self.content is not None:
+            stream = pa.BufferReader(self.content)
+            return stream if "b" in mode else io.TextIOWrapper(stream, **options)
         opener: Any = gzip.open if self.path.suffix.lower() == ".gz" else open
         return opener(self.path, mode, **options)

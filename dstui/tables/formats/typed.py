@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import types
 
 from dstui.errors import DstuiError
@@ -88,6 +89,10 @@ def _flat(table: Any, keys: dict[str, Any]) -> Any:
         if name not in table.column_names:
             table = table.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(table)))
     table = table.drop_columns([n for n in table.column_names if n.startswith("__index_level_")])
+    for i, column in enumerate(table.columns):
+        is_list = types.is_list(column.type) or types.is_large_list(column.type)
+        if is_list and pc.all(pc.equal(pc.list_value_length(column), 1)).as_py():
+            table = table.set_column(i, table.column_names[i], pc.list_element(column, 0))
     while any(map(types.is_struct, table.schema.types)):
         table = table.flatten()
     return table

@@ -14,7 +14,6 @@ from zipfile import ZipFile
 import pandas as pd
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
-from openpyxl.utils.escape import unescape
 
 from dstui.errors import DstuiError, unknown
 from dstui.names import find_name
@@ -125,7 +124,8 @@ def _cells(
 
 def _text(value: object, mark: str) -> str:
     if isinstance(value, str):
-        return str(unescape(value))  # openpyxl leaves a carriage return as _x000D_
+        # openpyxl has undone the escape of text such as _x0100_, so that must stay as it is.
+        return value.replace("_x000D_", "\r").replace("_x005F_", "_")
     if isinstance(value, timedelta):
         return str(pd.Timedelta(value))
     if isinstance(value, bool):

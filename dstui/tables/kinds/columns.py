@@ -100,9 +100,13 @@ def guessed_column(grid: Grid, name: str) -> TypedColumn:
 
 
 def is_numeric(numbers: Numbers) -> bool:
-    """A few words among many numbers are slips; beside 2, 3 and 4, "5more" is a value."""
-    share = numbers.readable / max(numbers.readable + len(numbers.words), 1)
-    return bool(share >= 0.98 or (share >= 0.8 and numbers.values.nunique() > FEW_VALUES))
+    """A few words among many numbers are slips; beside 2, 3 and 4, "5more" or ">4" is a value."""
+    filled, limits = max(numbers.readable + len(numbers.words), 1), numbers.limits.index
+    if (numbers.readable - len(limits)) / filled >= 0.98:
+        return True
+    return bool(
+        numbers.readable / filled >= 0.8 and numbers.values.drop(limits).nunique() > FEW_VALUES
+    )
 
 
 def mostly_distinct(values: pd.Series) -> bool:

@@ -37,6 +37,8 @@ ONLY_DURATION = (
     r"|-?P(\d+D)?T(\d+H)?(\d+M)?([\d.]+S)?|(\d+d ?)?\d+h ?\d+m(in)?( ?\d+s)?|\d+m(in)? ?\d+s"
 )
 DURATION = rf"{ONLY_DURATION}|\d\d?{_TIME}|-?\d+ days?|P\d+D|\d+(d|h|m|min|s)|\d+d ?\d+h"
+LIMIT = r"^(?:[<>]=?|[≤≥＜＞]) ?"
+AT_LIMITS = "{column} has {cells} with a limit, such as {first}. Each is read as that number."
 INFINITE = "{column} has {cells} with an infinite value, counted as missing."
 UNREADABLE = "{column} has {cells} with no readable number, counted as missing, such as {first}."
 
@@ -45,7 +47,7 @@ class Numbers(NamedTuple):
     """A column read as numbers. All are indexed by line, and all but `values` are cells as typed.
 
     `words` are neither numbers nor gaps, and `open_cells` could have either decimal mark. `units`
-    has the unit of every number that has one.
+    has the unit of every number that has one. `limits` are cells such as <3 and >300.
     """
 
     values: pd.Series
@@ -55,6 +57,7 @@ class Numbers(NamedTuple):
     infinite: pd.Series
     open_cells: pd.Series
     units: pd.Series
+    limits: pd.Series
 
     @property
     def readable(self) -> int:
@@ -73,6 +76,7 @@ class Numbers(NamedTuple):
         other = "." if self.style.decimal_mark == "," else ","
         notes.add(f"{doubt} If it is none, use --decimal '{other}'.", self.open_cells)
         notes.add(INFINITE, self.infinite)
+        notes.add(AT_LIMITS, self.limits)
         unread = pd.concat([self.words, self.unclear_gaps]).sort_index()
         notes.add(UNREADABLE + cure if len(self.words) else UNREADABLE, unread)
         if name_unit and self.style.unit and not is_money(self.style.unit):
@@ -96,11 +100,14 @@ def read_numbers(
         if is_plain and not np.isinf(read).any():
             style = Style(decimal_mark="." if (read > np.floor(read)).any() else mark)
             return Numbers(
-                pd.Series(read, cells.index, name=cells.name, copy=False), style, *[none] * 5
+                pd.Series(read, cells.index, name=cells.name, copy=False), style, *[none] * 6
             )
 
     codes, distinct = pd.factorize(cells.fillna(""))
-    text = pd.Series(distinct, dtype=TEXT)
+    typed = pd.Series(distinct, dtype=TEXT)
+    is_limit = matches(typed, LIMIT + ".*[0-9].*")
+    text = typed.mask(is_limit, typed.str.replace(LIMIT, "", regex=True))
+    is_plain = mark == "." or not matches(text, MAYBE_THOUSANDS).any()
     read, is_open, units = plain_numbers(text), np.zeros(len(text), dtype=bool), none
     style = Style(decimal_mark="." if (read[np.isfinite(read)] % 1).any() else mark)
     if (learned and learned.is_duration) or _are_durations(text):
@@ -112,10 +119,13 @@ def read_numbers(
         read, is_open, own, style = _dressed(text, np.bincount(codes), mark, unit, bool(stated))
         units = own.take(codes).set_axis(cells.index)[(own != "").to_numpy()[codes]]
     gap, quiet = (text.str.lower().isin(words).to_numpy() for words in (GAP_WORDS, QUIET_GAPS))
-    which = (np.isnan(read) & ~gap, gap & ~quiet, np.isinf(read), is_open & ~np.isnan(read))
-    words, unclear, infinite, open_cells = (cells[m[codes]] if m.any() else none for m in which)
+    unread = np.isnan(read)
+    which = unread & ~gap, gap & ~quiet, np.isinf(read), is_open & ~unread, is_limit & ~unread
+    words, unclear, infinite, open_cells, limits = (
+        cells[marked[codes]] if marked.any() else none for marked in which
+    )
     values = pd.Series(np.where(np.isinf(read), np.nan, read)[codes], cells.index, name=cells.name)
-    return Numbers(values, style, words, unclear, infinite, open_cells, units)
+    return Numbers(values, style, words, unclear, infinite, open_cells, units, limits)
 
 
 def _are_durations(text: pd.Series) -> bool:

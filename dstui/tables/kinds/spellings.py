@@ -20,6 +20,11 @@ def spelling_key(value: str) -> str:
     return re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", text)
 
 
+def words_key(value: str) -> str:
+    """Also equal for a space, _ and - between words, as in the names of columns."""
+    return re.sub(r"(?<=[^\W\d])[ _-]+(?=\w)|(?<=\w)[ _-]+(?=[^\W\d])", " ", spelling_key(value))
+
+
 def fact_key(value: str) -> str | Decimal:
     """Also equal for what programs turn into each other: TRUE and 1, 01 and 1, 1.50 and 1,5."""
     key = TRUTHS.get(key := spelling_key(value.strip("'")), key)
@@ -38,7 +43,7 @@ def respellings(
     """The known value for each of `values` that can stand for just one. `by_truth` takes yes
     for TRUE or 1, and the reverse, if the known values have both a yes and a no."""
     found: dict[str, str] = {}
-    keys: list[Callable[[str], object]] = [str.strip, spelling_key, fact_key]
+    keys: list[Callable[[str], object]] = [str.strip, spelling_key, words_key, fact_key]
     for key in [*keys, truth_key] if by_truth and {0, 1} <= {*map(truth_key, known)} else keys:
         groups = defaultdict(list)
         for value in known:

@@ -114,7 +114,7 @@ def _waits_to_be_known(table: Table, column: str) -> bool:
 def model_of(table: Table | None, column: str) -> str | None:
     """The name of the user's model whose answers are in this column."""
     from dstui.runs.predictions.located import Located
-    from dstui.runs.roles import suffixes
+    from dstui.runs.predictions.naming import suffixes
 
     if not (table and isinstance(located := table.own_models, Located)):
         return None
@@ -136,7 +136,7 @@ def _by_model(predictions: Sequence[str], names: Sequence[str]) -> list[tuple[Wa
 
 
 def _is_there(model: Wanted, names: Sequence[str]) -> bool:
-    from dstui.runs.roles import suffixes
+    from dstui.runs.predictions.naming import suffixes
 
     columns = [column for _, column in model.pairs(names)] or [model.name]
     return bool(model.file) or all(find_name(c, names) or suffixes(c, names) for c in columns)
