@@ -18,6 +18,7 @@ from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.settings import RankSettings
 from dstui.plan import Plan
 from dstui.prices import read_prices
+from dstui.runs.predictions.located import locate
 from dstui.runs.roles import table_for
 from dstui.runs.run import Run
 from dstui.selection.build.building import BuildContext
@@ -195,6 +196,8 @@ def _table_of(
         if given := [name for name, value in {"target": target, **written}.items() if value]:
             raise DstuiError(f"The table has been read already. Give read_table the {given[0]}.")
         dates = tuple(table.X.columns[table.schema.of_kind("date")])
+        if settings.predictions:
+            table = locate(table, settings).added_to(table)
         return table, ReadSettings(table.name, date=dates)
     target = "auto" if target is None else str(target)
     if isinstance(table, str | Path):

@@ -11,6 +11,8 @@ VIEWS = ("held-out", "paper")
 GRANULARITIES = ("patterns", "leaves", "auto")
 COPIES = ("auto", "once", "together", "keep")
 MAX_SEED = 2**32 - 1
+FILE_ORDER = "file-order"
+"""In place of a time column."""
 RUN_SUFFIX = ".dstui"
 STEPS_A_FOLD = 3
 """With a time column, short steps take the place of repeats."""

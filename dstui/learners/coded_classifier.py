@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
+from dstui.learners.column_steps import MIN_GAPS, filled, medians_of
 from dstui.learners.numeric_classifier import WITH_GAPS, NumericClassifier
 
 CHUNK_CELLS = 1_000_000
@@ -43,6 +44,7 @@ class CodedClassifier(NumericClassifier):
         self.nominal_ = np.zeros(X.shape[1], bool)
         for position in self.nominal:
             self.nominal_[whole_number("A position in nominal", position, 0, X.shape[1] - 1)] = True
+        self.medians_ = medians_of(X, np.flatnonzero(self.nominal_).tolist(), MIN_GAPS)
         levels = [
             _levels(column[~np.isnan(column)], nominal, n_bins)
             for column, nominal in zip(X.T, self.nominal_, strict=True)
@@ -52,7 +54,8 @@ class CodedClassifier(NumericClassifier):
         return X, labels
 
     def _new_rows(self, X: Any) -> Floats:
-        return self._checked_rows(X, **WITH_GAPS).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        X = filled(self._checked_rows(X, **WITH_GAPS), self.medians_)
+        return X.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
     def _cells(self, X: Floats) -> Integers:
         """The cell of each value."""

@@ -1,5 +1,6 @@
 """How one column becomes numbers without gaps: a scale for numbers, indicators for categories."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,9 @@ from dstui.arrays import Floats
 FENCE = 3.0
 """In reaches from the median. Values beyond it are pulled in."""
 
+MIN_GAPS = 10
+"""From fewer gaps in a column, nothing can be learned of what a gap means."""
+_MEDIAN_ROWS = 20_000
 _GAP = -2.0
 # Trees compute in float32, which a wild value in a new row would overflow.
 _MAX_SCALED = 1e12
@@ -89,3 +93,17 @@ class Indicators:
         return np.nan_to_num(column, nan=_GAP)[:, None] == self.values
 
     standardised = plain
+
+
+def medians_of(X: Floats, nominal: Sequence[int], fewest_gaps: int) -> Floats:
+    """Of the numeric columns with fewer gaps than this, and NaN for the others."""
+    gaps, medians = np.isnan(X).sum(axis=0), np.full(X.shape[1], np.nan)
+    for i in np.setdiff1d(np.flatnonzero(gaps < min(fewest_gaps, len(X))), nominal):
+        known = X[~np.isnan(X[:, i]), i][:: len(X) // _MEDIAN_ROWS + 1]
+        medians[i] = np.partition(known, middle := (len(known) - 1) // 2)[middle]
+    return medians
+
+
+def filled(X: Floats, medians: Floats) -> Floats:
+    gaps = np.isnan(X)
+    return np.where(gaps, medians, X) if gaps.any() else X

@@ -12,10 +12,9 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.errors import DstuiError
+from dstui.learners.column_steps import MIN_GAPS, filled, medians_of
 from dstui.stored import stored
 
-MIN_GAPS = 10
-"""From fewer gaps in a column, nothing can be learned of what a gap means."""
 PATIENCE = 20
 """Rounds without a gain on the rows set aside, after which the search for the rounds ends."""
 _ROUNDS_BETWEEN_CHECKS = 5
@@ -64,7 +63,7 @@ class Trees:
             settings |= {"objective": "multiclass", "num_class": n_classes}
         settings = {"objective": "binary" if n_classes else "regression", **_ALWAYS, **settings}
         rows = lightgbm.Dataset(
-            _filled(X, medians), y, categorical_feature=list(map(int, nominal)), params=settings
+            filled(X, medians), y, categorical_feature=list(map(int, nominal)), params=settings
         )
         if aside is not None and len(aside):
             booster = lightgbm.Booster(settings, rows.subset(np.delete(np.arange(len(X)), aside)))
@@ -95,26 +94,12 @@ class Trees:
 
     def scores(self, X: Floats) -> Floats:
         """Rows × classes, in log odds. The last column has a regression's values."""
-        found = _booster(self.text).predict(_filled(X, self.medians), raw_score=True, num_threads=1)
+        found = _booster(self.text).predict(filled(X, self.medians), raw_score=True, num_threads=1)
         return np.asarray(np.column_stack([0 * found, found]) if found.ndim == 1 else found)
 
     @property
     def rounds(self) -> int:
         return int(_booster(self.text).current_iteration())
-
-
-def medians_of(X: Floats, nominal: Sequence[int], fewest_gaps: int) -> Floats:
-    """Of the numeric columns with fewer gaps than this, and NaN for the others."""
-    gaps, medians = np.isnan(X).sum(axis=0), np.full(X.shape[1], np.nan)
-    for i in np.setdiff1d(np.flatnonzero(gaps < min(fewest_gaps, len(X))), nominal):
-        column = X[:: len(X) // _MAX_REFITTED_ROWS + 1, i]
-        medians[i] = np.quantile(column[~np.isnan(column)], 0.5, method="lower")
-    return medians
-
-
-def _filled(X: Floats, medians: Floats) -> Floats:
-    gaps = np.isnan(X)
-    return np.where(gaps, medians, X) if gaps.any() else X
 
 
 def _best_rounds(booster: Any, most: int) -> int:

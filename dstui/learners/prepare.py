@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.learners.column_steps import Indicators, Scale
+from dstui.learners.column_steps import MIN_GAPS, Indicators, Scale
 from dstui.learners.features import Features
-from dstui.learners.lightgbm_trees import MIN_GAPS
 from dstui.tables.coding import Coded
 
 MAX_INDICATORS = 64

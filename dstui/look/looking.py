@@ -1,9 +1,11 @@
 """Looking at a table once, to settle every choice about its rows that the user left open."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,27 @@ import pandas as pd
 
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError, counted
-from dstui.folds import group_numbers
-from dstui.look import drift
+from dstui.folds import RECENT_SHARE, group_numbers
+from dstui.learners.timing import steps_a_fold
+from dstui.look.drift import drift_under, folds_in_time, lost_when_stale, may_be_time
 from dstui.look.identifiers import OWN_NAME, naming_columns, repeated_id
-from dstui.look.questions import Question, class_question, time_question
+from dstui.look.neighbours import Closeness, clumps
+from dstui.look.questions import (
+    Question,
+    class_question,
+    fitted_question,
+    leak_question,
+    made_rows_question,
+    near_copies_question,
+    no_label_question,
+    time_question,
+)
+from dstui.look.too_good import NO_LABEL, grades, is_no_class, partial_leak, seems_fitted
+from dstui.look.witness import FEWEST_ROWS, SAMPLE_ROWS, SEVERAL_POINTS, Witness
 from dstui.names import find_name, resolve_names, split_names
 from dstui.plan import Plan
+from dstui.selection.imported import ImportedModel, ReadAnswers
+from dstui.settings import FILE_ORDER
 from dstui.tables.answers import ANSWERS
 from dstui.tables.cautions import DUPLICATES, GIVES_AWAY
 from dstui.tables.coding import Coded
@@ -29,10 +46,13 @@ from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import all_quoted, flag, quoted
 
 GIVE_AWAY = "gives the class away"
-UNLESS_KNOWN = GIVE_AWAY, OWN_NAME
+GRADES = "says whether a model was right"
+UNLESS_KNOWN = GIVE_AWAY, GRADES, OWN_NAME
 """The reasons for which the look sets a column aside."""
 _NO_TIMES = {"birth", "birthday", "birthdate", "born", "dob", "expiry", "expires", "expiration"}
 _MOST_DATES = 4
+_PERIODS = {"year", "yr", "quarter", "month", "week", "day", "period", "season", "wave", "time"}
+_YEARS = 1900, 2100
 _MAY_BE_IDS = "dropped", "unique text", "an identifier"
 
 
@@ -74,13 +94,15 @@ class _Looking:
 
     def __init__(self, table: Table, labels: pd.Series, plan: Plan) -> None:
         self.table, self.plan, self.target = table, plan, str(labels.name)
-        self.y, self.classes = pd.factorize(labels)
+        self.y, self.classes = pd.factorize(labels, sort=True)
         self.names, build = list(table.cells.columns), plan.build
         self.id = self._role("--id", build.id)
         self.group, self.time = self._role("--group", build.group), self._role("--time", build.time)
-        self.known = set(resolve_names(build.known, self.names))
+        self.models: Sequence[ImportedModel] = getattr(table.own_models, "models", ())
+        self.known = set(resolve_names(build.known, [*self.names, *(m.name for m in self.models)]))
         self.wanted = self.known | _named_as_inputs(plan, self.names)
         self.answers = {n for n in self.names if _is_of_model(n, build.predictions)} - {self.target}
+        self.answers |= set(getattr(table.own_models, "columns", ()))
         self.answers |= {column.name for column in table.set_aside if column.reason == ANSWERS}
         self.rows: Integers = np.arange(len(self.y))
         self.copy_of: Integers | None = None
@@ -96,7 +118,9 @@ class _Looking:
         self._settle_copies()
         self._settle_group()
         self._set_aside_give_aways()
+        self._set_aside_grades()
         self._settle_time()
+        self.question = self.question or self._doubt()
         table, inputs = self.table, self.table.schema.names
         kept = [i for i, name in enumerate(inputs) if name not in self.aside]
         coded = table.coded.columns(kept) if self.aside else table.coded
@@ -128,7 +152,7 @@ class _Looking:
     def _role(self, option: str, name: str | bool | None) -> str | None:
         if name is None or name is False:
             return None
-        [found] = resolve_names(str(name), self.names)
+        [found] = resolve_names(str(name), self.names + [FILE_ORDER] * (name == FILE_ORDER))
         if found == self.target:
             raise DstuiError(
                 f"'{found}' is the class column. Give {option} another column, or name the class "
@@ -175,30 +199,41 @@ class _Looking:
             self.aside |= dict.fromkeys(found, OWN_NAME)
 
     def _settle_copies(self) -> None:
-        when = self.table.cells[[self.time] if self.time else self._dates]
-        apart = when.groupby(list(when), sort=False).ngroup().to_numpy() if when.shape[1] else None
-        repeats = Repeats(self._inputs(slice(None)), self.y, apart)
-        if not repeats.count:
-            return
-        if self.copies == "auto" and repeats.matter:
+        repeats = self._repeats
+        if self.copies == "auto" and repeats.count:
             self.copies = self._way_with(repeats)
-        copies = counted(repeats.count, "copy of a row", "copies of rows")
-        if self.copies == "once":
-            self.rows, self.about_copies = repeats.firsts, f"{copies} are left out"
+        if self.copies in ("auto", "keep"):
+            if repeats.count and repeats.flatter and self.copies == "keep" and not self.group:
+                self.about_copies = "copies of rows fall on both sides, which flatters the figures"
+            return
+        of_row = repeats.of_row
+        if self.plan.build.copies != "auto" and self._closeness.near_copies:
+            of_row = clumps(repeats.coded, self.y, repeats)
+        firsts = np.flatnonzero(~pd.Series(of_row).duplicated())
+        copies = counted(len(of_row) - len(firsts), "copy of a row", "copies of rows")
+        if len(firsts) < len(of_row) and self.copies == "once":
+            self.rows, self.about_copies = firsts, f"{copies} are left out"
             self.notes.append(
                 f"Left out {copies}, so that no model is scored on a row that it has seen. If each "
                 "is a case of its own, use --copies together or --copies keep."
             )
             self._set_aside_names(self.rows)
-        elif self.copies == "together":
-            self.copy_of, self.about_copies = repeats.of_row, "copies of a row stay together"
-        elif repeats.flatter and not self.group:
-            self.about_copies = f"{copies} fall on both sides, which flatters the figures"
-            if self.copies == "auto":
-                self.about_copies += " unless new rows repeat old ones too"
-                self.notes.append(
-                    f"There are {copies}. If new rows will have none, use --copies once."
-                )
+        elif len(firsts) < len(of_row):
+            self.copy_of, self.about_copies = of_row, "copies of a row stay together"
+
+    @cached_property
+    def _repeats(self) -> Repeats:
+        dates = [self.time] if self.time in self.names else self._dates
+        when = self.table.cells[dates]
+        apart = when.groupby(list(when), sort=False).ngroup().to_numpy() if when.shape[1] else None
+        return Repeats(self._inputs(slice(None)), self.y, apart)
+
+    @cached_property
+    def _closeness(self) -> Closeness:
+        coded = self._repeats.coded
+        distinct = Repeats(coded, 0 * self.y).firsts[: None if coded.schema.names else 1]
+        closeness = Closeness.of(coded.rows(distinct), self.y[distinct])
+        return replace(closeness, wrong=np.resize(closeness.wrong, len(self.classes)))
 
     def _way_with(self, repeats: Repeats) -> str:
         """Or still "auto", where there is nothing to do."""
@@ -210,14 +245,99 @@ class _Looking:
         # The figures of the user's own models must be for the very rows that were given.
         if repeats.are_copies and not self.plan.build.predictions:
             return "once"
-        return "together" if repeats.include_copies and not self.time else "auto"
+        if self.time or not repeats.may_be_copies:
+            return "auto"
+        return "together" if repeats.matter or self._closeness.flattered_by(repeats) else "auto"
+
+    def _set_aside_grades(self) -> None:
+        rows, _ = self._sample
+        inputs = self._inputs(rows, without=self.wanted)
+        for model, said in self._said.items():
+            right, answered = said.answers == self.y[rows], said.answers >= 0
+            for name, column in zip(inputs.schema.names, inputs.values.T, strict=True):
+                if name not in self.aside and grades(column, right, answered):
+                    self.aside[name] = GRADES
+                    self.notes.append(
+                        f"Column {quoted(name)} says whether {quoted(model)} was right, so it is "
+                        f"set aside. If it is known beforehand, use {flag('known', name)}."
+                    )
+
+    @cached_property
+    def _sample(self) -> tuple[Integers, Integers]:
+        """Some rows in random order, and their places among those that are kept."""
+        places = sample_of(len(self.rows), SAMPLE_ROWS)
+        return self.rows[places], places
+
+    @cached_property
+    def _said(self) -> dict[str, ReadAnswers]:
+        """What the user's models said of the sample. What cannot be read is reported later."""
+        found, labels = {}, list(map(str, self.classes))
+        cells = self.table.cells.iloc[self._sample[0]] if self.models else None
+        for model in self.models:
+            with suppress(DstuiError):
+                found[model.name] = model.said(cells, labels)
+        return found
+
+    def _witness(self, without: Collection[str] = ()) -> Witness:
+        (rows, places), groups = self._sample, self._groups()
+        groups = None if groups is None else groups[places]
+        return Witness(self._inputs(rows, without), self.y[rows], groups)
+
+    def _doubt(self) -> Question | None:
+        """The first that the table cannot settle, and whose answer would move a figure."""
+        witness, build = self._witness(), self.plan.build
+        if len(witness.y) < FEWEST_ROWS:
+            return None
+        answers = [said.answers for said in self._said.values()]
+        if not find_name(self.target, split_names(self.plan.reading.nominal, self.names)):
+            for c, label in enumerate(self.classes):
+                if label.lower() in NO_LABEL and is_no_class(witness, c, answers):
+                    return no_label_question(label, self.target)
+        if not witness.coded.schema.names:
+            return None
+        for model in self.models:
+            said = self._said.get(model.name)
+            vouched = self.known & {model.name, *model.columns}
+            if said and not vouched and seems_fitted(witness, said.answers, said.shares):
+                asked = split_names(build.predictions, self.names)
+                others = tuple(one for one in asked if not _is_about(one, model))
+                return fitted_question(model.name, others)
+        if not (self.plan.learners or not build.predictions or self.plan.rank.costs):
+            return None  # nothing learns from the columns
+        if leak := partial_leak(self._witness(without=self.wanted)):
+            return leak_question(leak[0], self.classes[leak[1]])
+        if build.copies == "auto" and not (self.group or self.time):
+            if self._closeness.near_copies:
+                return near_copies_question()
+            if self._closeness.crowded is not None:
+                return made_rows_question(self.classes[self._closeness.crowded])
+        if build.time is None and not self.time:
+            return self._about_order(witness)
+        return None
+
+    def _about_order(self, witness: Witness) -> Question | None:
+        """A year, a date that is an input and the file's order may each be the time, or not."""
+        schema = witness.coded.schema
+        for name, kind, column in zip(
+            schema.names, schema.kinds, witness.coded.values.T, strict=True
+        ):
+            words = set(name_words(name))
+            is_year = _YEARS[0] <= column.min() and column.max() <= _YEARS[1]
+            is_period = not (column % 1).any() and (is_year or words <= _PERIODS | {"number", "no"})
+            could_be = kind == "date" or (kind == "numeric" and is_period)
+            usable = not (words & _NO_TIMES or np.isnan(column).any())
+            if could_be and usable and may_be_time(witness, column):
+                return time_question(name, f"Is {quoted(name)} the time of each row?")
+        if may_be_time(witness, self._sample[0].astype(float)):
+            return time_question(FILE_ORDER, "Are the rows in order of time?")
+        return None
 
     def _settle_group(self) -> None:
         if self.plan.build.group is None and (name := self._repeated_id()):
             groups = group_numbers(self.table.cells[name].iloc[self.rows])
             moments = self._moments()
             # Where the same customers keep coming back, their later rows are the real test.
-            if moments is None or drift.folds_in_time(moments.values, groups):
+            if moments is None or folds_in_time(moments.values, groups):
                 self.group = name
                 self.notes.append(
                     f"{quoted(name)} repeats as an ID does, so it is the group, and no input. "
@@ -268,27 +388,27 @@ class _Looking:
             )
 
     def _settle_time(self) -> None:
-        dates = [name for name in self._dates if not _NO_TIMES.intersection(name_words(name))]
+        dates = [n for n in self._dates if not _NO_TIMES.intersection(name_words(n))]
+        dates = [name for name in dates if name not in self.aside][:_MOST_DATES]
         if self.plan.build.time is not None or not dates:
             return
-        order, groups = sample_of(len(self.rows), drift.SAMPLE_ROWS), self._groups()
-        rows, dates = self.rows[order], [name for name in dates if name not in self.aside]
-        inputs, y = self._inputs(rows, without=dates[:1] if len(dates) == 1 else ()), self.y[rows]
-        times = {n: days for n in dates[:_MOST_DATES] if (days := self._days(n, rows)) is not None}
-        if not times or not inputs.schema.names:
+        rows, witness = self._sample[0], self._witness(dates if len(dates) == 1 else ())
+        times = {name: days for name in dates if (days := self._days(name, rows)) is not None}
+        if not times or not witness.coded.schema.names:
             return
-        test = drift.DriftTest(inputs, y, None if groups is None else groups[order])
-        drifts = {name: found for name, days in times.items() if (found := test.under(days))}
-        rises = {name: d.later - d.at_random for name, d in drifts.items() if d.matters}
-        # Of two dates whose distance tells the class, one was set by it, and may drift for that.
-        for a, b in combinations(times, 2):
-            if (a in rises) != (b in rises) and nearly_tells(times[a] - times[b], y):
-                rises = {name: rise for name, rise in rises.items() if name not in (a, b)}
-        if len(rises) == len(times) == 1:
-            self._take_time(*rises)
+        measured = {name: drift_under(witness, days) for name, days in times.items()}
+        rises = {name: rise for name, rise in measured.items() if rise is not None}
+        # Of two dates whose distance tells the class, one was set by it, and drifts more for that.
+        for pair in combinations(list(rises), 2):
+            if set(pair) <= set(rises) and nearly_tells(times[pair[0]] - times[pair[1]], witness.y):
+                del rises[max(pair, key=rises.__getitem__)]
+        worst = max(rises, key=rises.__getitem__, default=None)
+        if worst and rises[worst] and len(rises) == 1:
+            self._take_time(worst)
+        elif worst and rises[worst]:
+            title = "Is one of the dates the time of each row?"
+            self.question = self.question or time_question(worst, title)
         elif rises:
-            self.question = self.question or time_question(rises)
-        elif drifts:
             self.about_time = "later rows do no worse"
 
     def _days(self, name: str, rows: Integers) -> Floats | None:
@@ -315,20 +435,40 @@ class _Looking:
                 f"Later rows do worse than random folds say, so they should be held out by time. "
                 f"{error} Or use --no-time."
             ) from error
-        if not drift.folds_in_time(moments.values[self.rows], self._groups()):
+        if not folds_in_time(moments.values[self.rows], self._groups()):
             return
-        self.time, self.about_time = name, "they do worse than random ones"
+        self.time, self.about_time = name, "they are unlike the earlier ones"
         if self.copies == "together" != self.plan.build.copies:  # copies share their moment
             self.copies, self.copy_of, self.about_copies = "auto", None, ""
 
     def _held_out(self) -> str:
-        how = f"The latest rows by {self.time} are held out" if self.time else "Rows are held out"
+        how = "Rows are held out"
+        if self.time:
+            by = "in the file" if self.time == FILE_ORDER else f"by {self.time}"
+            how = f"The latest rows {by} are held out"
         if self.group:
             how += f"{',' if self.time else ''} by {self.group}, each one whole"
         elif not self.time:
             how += " at random"
         why = f" ({self.about_time})" if self.about_time else ""
-        return "; ".join(filter(None, [how + why, self.about_copies])) + "."
+        said = "; ".join(filter(None, [how + why, self.about_copies])) + "."
+        return " ".join(filter(None, [said, self._freshness()]))
+
+    def _freshness(self) -> str:
+        """A figure in time holds only for a model that is built as often as its folds' were."""
+        moments, build = self._moments(), self.plan.build
+        if moments is None or (build.predictions and not self.plan.learners):
+            return ""
+        times, steps = moments.values, build.folds * steps_a_fold(len(self.rows), build)
+        step = (times.max() - np.quantile(times, 1 - RECENT_SHARE)) / steps
+        every = counted(round(RECENT_SHARE * len(times) / steps), "row")
+        every = counted(max(1, round(step)), "day") if moments.are_dates else every
+        said = f"The figures assume a new build every {every}"
+        witness, sampled = self._witness(), times[self._sample[1]]
+        drifts = witness.coded.schema.names and drift_under(witness, sampled)
+        if not drifts or (lost := lost_when_stale(witness, sampled)) < SEVERAL_POINTS / 2:
+            return f"{said}."
+        return f"{said}; left alone, a quick model lost {100 * lost:.0f} points at the end."
 
     def _resolved(self) -> Plan:
         plan, build = self.plan, self.plan.build
@@ -364,3 +504,9 @@ def _is_of_model(column: str, models: Collection[str]) -> bool:
     words = name_words(column)
     stems = (name_words(model.rpartition("=")[2]) for model in split_names(models, [column]))
     return any(stem and words[: len(stem)] == stem for stem in stems)
+
+
+def _is_about(asked: str, model: ImportedModel) -> bool:
+    """Whether this part of --predictions names the model, its file or one of its columns."""
+    names = asked.partition(":")[0], asked.rpartition("=")[2], Path(asked).name.partition(".")[0]
+    return any(find_name(name.strip(), [model.name, *model.columns]) for name in names)

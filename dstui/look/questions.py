@@ -1,11 +1,12 @@
 """What a table cannot settle by itself."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dstui.errors import DstuiError
 from dstui.plan import Plan
+from dstui.settings import FILE_ORDER
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.target import (
     CLASS_NAMES,
@@ -32,33 +33,42 @@ _MOST_TRIED = 50
 
 
 class Answer(NamedTuple):
-    """In words, and as a setting with its value."""
+    """In words, and as a setting with its value. A name is added to a setting that lists names."""
 
     words: str
     setting: str
-    value: str | bool
+    value: str | bool | tuple[str, ...]
 
     @property
     def flag(self) -> str:
-        return flag(self.setting, self.value) if self.value else f"--no-{self.setting}"
+        if self.value is False:
+            return f"--no-{self.setting}"
+        value = ",".join(self.value) if isinstance(self.value, tuple) else self.value
+        return flag(self.setting, value) if value else f"no --{self.setting}"
 
     def given(self, plan: Plan) -> Plan:
-        if self.setting == "target":
-            return replace(plan, reading=replace(plan.reading, target=str(self.value)))
-        return replace(plan, build=replace(plan.build, time=self.value and str(self.value)))
+        part = "reading" if hasattr(plan.reading, self.setting) else "build"
+        settings, value = getattr(plan, part), self.value
+        if isinstance(now := getattr(settings, self.setting), tuple) and isinstance(value, str):
+            value = (*now, value)
+        changes: dict[str, Any] = {self.setting: value}
+        if self.setting == "predictions":
+            changes["baseline"] = None
+        return replace(plan, **{part: replace(settings, **changes)})
 
 
 @dataclass(frozen=True)
 class Question:
-    """The first answer is the one that is recommended."""
+    """The first answer is the safe one, if any `is_safe`."""
 
     title: str
     why: str
     answers: tuple[Answer, ...]
+    is_safe: bool = True
 
     def __str__(self) -> str:
-        flags = " or ".join(answer.flag for answer in self.answers)
-        return f"{self.title} {self.why} Say which, with {flags}."
+        ways = "; or ".join(f"{answer.flag} to {answer.words}" for answer in self.answers)
+        return f"{self.title} {self.why} Use {ways}."
 
     def stop(self) -> DstuiError:
         return DstuiError(str(self))
@@ -94,15 +104,63 @@ def class_question(table: Table, taken: Collection[str]) -> Question | None:
     return None
 
 
-def time_question(rises: Mapping[str, float]) -> Question:
-    """For a table of several dates, given how much worse later rows do by those that drift."""
-    worst = max(rises, key=lambda name: rises[name])
+def time_question(name: str, title: str) -> Question:
+    order = "the file's order" if name == FILE_ORDER else f"order of {quoted(name)}"
     return Question(
-        "Is one of the dates the time of each row?",
-        f"In order of {quoted(worst)}, later rows do worse than random folds say.",
+        title,
+        f"In {order}, later rows do worse than random folds say.",
         (
-            Answer(f"test on the latest rows by {worst}", "time", worst),
+            Answer("test on the latest rows", "time", name),
             Answer("hold out rows at random", "time", False),
+        ),
+    )
+
+
+def near_copies_question() -> Question:
+    return Question(
+        "Are some rows near copies of others?",
+        "Many have a row that is almost the same, and models would be tested on what they saw.",
+        (
+            Answer("hold out such rows together", "copies", "together"),
+            Answer("keep them, since new rows will be as close to these", "copies", "keep"),
+        ),
+    )
+
+
+def made_rows_question(label: str) -> Question:
+    return Question(
+        f"Were rows of {quoted(label)} made from others, as by SMOTE?",
+        "They lie far closer together than other rows do. No figure from such rows holds for real "
+        "ones: give the table from before the oversampling, and give the class a cost instead.",
+        (Answer("go on, if all the rows are real", "copies", "keep"),),
+        is_safe=False,
+    )
+
+
+def leak_question(name: str, label: str) -> Question:
+    return Question(
+        f"Is {quoted(name)} known before the class is?",
+        f"Only rows of {quoted(label)} have anything in it, as if it were filled in afterwards.",
+        (Answer("leave it out", "drop", name), Answer("learn from it", "known", name)),
+    )
+
+
+def fitted_question(model: str, others: tuple[str, ...]) -> Question:
+    return Question(
+        f"Was {quoted(model)} fitted on these rows?",
+        "It does far better than their columns allow on unseen rows. If so, give its held-out "
+        "answers instead, which scikit-learn's cross_val_predict makes.",
+        (Answer("leave it out", "predictions", others), Answer("vouch for it", "known", model)),
+    )
+
+
+def no_label_question(label: str, target: str) -> Question:
+    return Question(
+        f"Does {quoted(label)} mark a row that has no label?",
+        "No model tells its rows from the others.",
+        (
+            Answer("take it for no label", "missing", label),
+            Answer("keep it as a class", "nominal", target),
         ),
     )
 

@@ -9,14 +9,14 @@ import pandas as pd
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
 from dstui.look.discretion import without_cells
-from dstui.look.looking import GIVE_AWAY, Looked, look
+from dstui.look.looking import GIVE_AWAY, GRADES, Looked, look
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import resolve_names
 from dstui.pbe.ranker import Ranker
 from dstui.plan import Plan
 from dstui.runs.own_models import own_model_cells, own_model_warnings, with_own_models
 from dstui.selection.build.training import Training
-from dstui.settings import BuildSettings
+from dstui.settings import FILE_ORDER, BuildSettings
 from dstui.stakes import Stakes
 from dstui.tables.answers import ANSWERS
 from dstui.tables.cells import text_of
@@ -65,7 +65,7 @@ class Dataset:
         target, names, kept = str(looked.y.name), list(looked.cells.columns), looked.kept
         chosen, moments = looked.plan.build, looked.moments
         row_id, group, time = (
-            resolve_names(name, names)[0] if name else None
+            resolve_names(name, [*names, FILE_ORDER])[0] if name else None
             for name in (chosen.id, chosen.group, chosen.time)
         )
         settings = replace(settings, id=chosen.id, group=chosen.group, time=chosen.time)
@@ -88,7 +88,7 @@ class Dataset:
             times=moments.values if moments else None,
             times_are_dates=bool(moments and moments.are_dates),
         )
-        told = "dropped", ANSWERS, GIVE_AWAY
+        told = "dropped", ANSWERS, GIVE_AWAY, GRADES
         untold = [c for c in looked.set_aside if c.reason not in told and c.name not in roles]
         # A table that was read before its columns had roles has warnings about them as inputs.
         stale = tuple(f"Column {quoted(name)} " for name in roles)
@@ -152,7 +152,7 @@ class Dataset:
         frame[self.target] = training.classes[training.y]
         if self.group is not None:
             frame[self.group] = training.groups
-        if self.time is not None and (times := training.times) is not None:
+        if self.time not in (None, FILE_ORDER) and (times := training.times) is not None:
             frame[self.time] = to_dates(times) if training.times_are_dates else times
         texts = {**dict(self.by_cells.items()), **dict(self.identifiers.items())}
         frame = pd.DataFrame(texts | {n: cells for n, cells in frame.items() if n not in texts})

@@ -77,7 +77,10 @@ class ModelCache:
             learners = [self._learner(j, dataset, plan) for j in range(len(self.specs))]
             job = FitJob(training, learners, None, plan.build.seed, preparation)
             cached = [self._cached(j, training, preparation) for j in range(len(learners))]
-            models = [model or _refitted(job, j) for j, model in enumerate(cached)]
+            models = [
+                model or self._mended(_refitted(job, j), training, preparation)
+                for j, model in enumerate(cached)
+            ]
             if stale := [spec.name for spec, m in zip(self.specs, cached, strict=True) if not m]:
                 self._say_refitted(stale)
                 self.blobs, self.version = {}, _scikit_learn()
@@ -114,18 +117,22 @@ class ModelCache:
 
     def _cached(self, j: int, training: Training, preparation: Preparation) -> Model | None:
         from dstui.store.model_files import stored_model
-        from dstui.store.old.learners import mend_model
 
         same = self.version == _scikit_learn()
         try:
             if model := stored_model(self.specs[j], self.blobs, same_scikit_learn=same):
-                mend_model(model, lambda: training.inputs(slice(None), preparation))
+                self._mended(model, training, preparation)
                 model.ask(training.inputs(slice(_TRIAL_ROWS), preparation), len(training.classes))
         except Exception as error:
             if same:
                 record(f"{self.specs[j].name} could not be loaded from the run", error)
             return None
         return model
+
+    def _mended(self, model: Model, training: Training, preparation: Preparation) -> Model:
+        from dstui.store.old.learners import mend_model
+
+        return mend_model(self.built_in, model, lambda: training.inputs(slice(None), preparation))
 
     def _say_refitted(self, names: list[str]) -> None:
         cause = "could not be loaded from the run"

@@ -23,10 +23,6 @@ from dstui.tables.answers import filled_cells, read_shares
 from dstui.tables.table import Table
 from dstui.tables.wording import first_of, flag, quoted
 
-_HELD_OUT = (
-    "Answers from the table count as held-out ones: each must come from a model that was not "
-    "fitted on its row, or that model will look better than it is."
-)
 _FOLDS = 5
 # Too good: under this share of the errors that always answering the commonest class makes.
 _TOO_FEW_ERRORS = 0.03
@@ -79,13 +75,13 @@ def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]
         idle = settings.positive is not None
         return ["--positive has no effect without --predictions."] if idle else []
     y, given = training.y, training.given
-    warnings = [*(note for model in training.imported for note in model.notes), _HELD_OUT]
+    warnings = [note for model in training.imported for note in model.notes]
     errors_of_guessing = len(y) - np.bincount(y).max()
     if errors_of_guessing < _ENOUGH_ERRORS:
         return warnings
     for j, model in enumerate(training.imported):
         errors = int((given.answers[:, j] != y).sum())
-        if errors <= _TOO_FEW_ERRORS * errors_of_guessing:
+        if errors <= _TOO_FEW_ERRORS * errors_of_guessing and model.name not in settings.known:
             warnings.append(
                 f"{quoted(model.name)} is implausibly good: it is right on {len(y) - errors:,} of "
                 f"{len(y):,} rows. If it was fitted on them, or saw the class, give its "

@@ -30,9 +30,6 @@ ALLOWED_TYPES = [
 """All that a catalogue model may be made of, beside arrays and plain values."""
 
 
-_UNSET = "deprecated", "warn"
-
-
 def dumped(learner: Learner, model: Model) -> dict[str, bytes]:
     """The members for one model. One that cannot be stored is left out, to be refitted."""
     members = {}
@@ -91,10 +88,21 @@ def _made_anew(value: Any) -> Any:
         return value
     stored = vars(value)
     names = [name for name in inspect.signature(type(value)).parameters if name in stored]
-    placeholders = [n for n in names if isinstance(stored[n], str) and stored[n] in _UNSET]
-    made = type(value)(**{n: _made_anew(stored[n]) for n in names if n not in placeholders})
+    kept = (name for name in names if _is_valid(value, name, stored[name]))
+    made = type(value)(**{name: _made_anew(stored[name]) for name in kept})
     vars(made).update({name: stored[name] for name in stored if name.startswith("_sklearn_output")})
     return made
+
+
+def _is_valid(estimator: Any, name: str, value: Any) -> bool:
+    """Another version's default, such as "deprecated", may be no value of this one's."""
+    from sklearn.utils._param_validation import validate_parameter_constraints
+
+    constraints = getattr(estimator, "_parameter_constraints", {})
+    with suppress(ValueError):
+        validate_parameter_constraints(constraints, {name: value}, "")
+        return True
+    return False
 
 
 def _to_skops(value: Any) -> bytes:

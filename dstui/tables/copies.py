@@ -12,7 +12,7 @@ from dstui.tables.coding import Coded
 
 # Fewer repeats than this share of every class cannot move a figure.
 _FEW, _FEWEST = 0.05, 5
-# Real tables have copies in up to a quarter of a class, and their new rows then have them too.
+# Real tables have copies in up to a quarter of a class, so only more than that are left out.
 _MORE_THAN_BY_NATURE = 1 / 3
 # Of the rows that repeat, the share that could have done so by chance.
 _ALL_COPIES, _MANY_COPIES = 0.15, 0.75
@@ -68,6 +68,10 @@ class Repeats:
     @property
     def include_copies(self) -> bool:
         return self.matter and self.natural_share < _MANY_COPIES
+
+    @property
+    def may_be_copies(self) -> bool:
+        return self._reach(_FEW) and self.natural_share < _MANY_COPIES
 
     @cached_property
     def natural_share(self) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from dstui.arrays import Floats
 from dstui.errors import DstuiError, counted
 from dstui.names import resolve_names
+from dstui.settings import FILE_ORDER
 from dstui.tables.cells import QUIET_GAPS
 from dstui.tables.date_formats import parse
 from dstui.tables.dates import AS_ISO, are_numbered_dates, read_dates, stated_format
@@ -24,6 +25,8 @@ class Moments(NamedTuple):
 
 
 def read_moments(table: Table, column: str) -> Moments:
+    if column == FILE_ORDER:
+        return Moments(np.arange(len(table.lines), dtype=float), False)
     [name] = resolve_names(column, list(table.cells.columns))
     grid = replace(table.origin, cells=table.cells.set_axis(table.lines))
     cells = grid.column(name)

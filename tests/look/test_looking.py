@@ -196,7 +196,7 @@ def test_spells_that_a_column_lets_models_memorise_are_a_drift():
 
 def test_of_several_dates_the_user_chooses():
     frame = dated(2).assign(joined=lambda f: f["day"].sample(frac=1, random_state=0).to_numpy())
-    with pytest.raises(DstuiError, match="--time day or --no-time"):
+    with pytest.raises(DstuiError, match=r"--time day to .* or --no-time"):
         looked(frame).settled()
 
 
@@ -226,6 +226,6 @@ def test_the_class_is_asked_for_only_if_another_is_likelier(before, after, answe
 
 def test_a_last_column_that_is_passed_over_raises_the_question_unless_it_has_a_job():
     frame = cases().rename(columns={"class": "grade"}).assign(price=NOISE[:400])
-    with pytest.raises(DstuiError, match="--target grade or --target plan"):
+    with pytest.raises(DstuiError, match=r"--target grade to .* or --target plan"):
         looked(frame, "auto").settled()
     assert looked(frame, "auto", drop=("price",)).question is None

@@ -221,3 +221,12 @@ def test_pool_knowledge_and_costs_files_still_work(printed):
     assert {"size + metal": 1, "heat": 12.5}.items() & {
         " + ".join(subset["attributes"]): subset["cost"] for subset in ranked["subsets"]
     }.items()
+
+
+def test_a_saved_runs_boosting_no_longer_reads_a_gap_as_zero():
+    model = dstui.open_run(THIRD / "default.dstui").classifier.set_params(rule="boosting")
+    rows = pd.read_csv(THIRD / "new.csv").head(4)
+    usual = dstui.read_table("clinic").X["scan"][:300].quantile(0.5, interpolation="lower")
+    gap, median, zero = (model.predict_proba(rows.assign(scan=v)) for v in (np.nan, usual, 0))
+    assert np.array_equal(gap, median)
+    assert not np.allclose(gap, zero)

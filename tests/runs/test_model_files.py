@@ -7,12 +7,15 @@ from io import BytesIO
 import numpy as np
 import pytest
 import skops.io
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
 from dstui import build_run, open_run
 from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.pools import LearnerSpec
-from dstui.store.model_files import stored_model
+from dstui.store.model_files import _made_anew, stored_model
 from dstui.store.model_state import dump_state, load_state
 from tests.made import Slow, parts, pool_file, write_parts
 from tests.runs.test_store import NEW, rewritten, with_keys
@@ -87,3 +90,11 @@ def test_a_skops_model_outside_the_allow_list_is_refused():
     assert type(loaded(GaussianNB())) is GaussianNB
     with pytest.raises(TypeError, match="Untrusted"):
         loaded(Slow())
+
+
+def test_an_object_is_made_anew_with_the_parameters_of_this_scikit_learn():
+    inner = LogisticRegression(max_iter=77)
+    del inner.tol  # as if it came after the run was saved
+    inner.gone = True
+    [(_, made)] = _made_anew(make_pipeline(inner)).steps
+    assert clone(made).get_params() == LogisticRegression(max_iter=77).get_params()

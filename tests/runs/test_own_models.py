@@ -71,9 +71,8 @@ def test_every_form_of_probabilities_gives_the_same_model(columns, name, positiv
     made = dataset(frame.assign(**columns(risk)), name, positive=positive)
     assert made.training.given.chances[:, 0, 1] == pytest.approx(risk.to_numpy(), abs=1e-6)
     assert made.training.coded.schema.names == ("size", "shop")
-    guess, note = made.warnings
+    [guess] = made.warnings
     assert "taken to be 'left'" in guess
-    assert "held-out" in note
 
 
 def test_zeros_and_ones_are_probabilities_when_they_are_not_the_classes():
@@ -145,7 +144,7 @@ def test_an_unclear_column_gets_the_cure(change, options, words):
 
 def test_a_perfect_or_backward_model_is_warned_of_but_never_as_a_leak():
     frame = scored().assign(label=lambda f: f["left"])
-    _, _, backward, perfect = dataset(frame, "risk label", positive="no").warnings
+    _, backward, perfect = dataset(frame, "risk label", positive="no").warnings
     assert "'risk' does worse than chance" in backward
     assert "--positive yes" in backward
     assert "'label' is implausibly good" in perfect

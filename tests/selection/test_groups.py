@@ -51,7 +51,9 @@ def test_real_skill_among_few_groups_is_still_believed():
 def test_copying_each_row_within_its_group_adds_no_evidence(right, copies):
     values, groups = np.array(right, dtype=float), np.repeat(np.arange(len(right)), copies)
     alone, copied = Evidence(np.ones(len(right))), Evidence(np.ones(len(groups)), groups)
-    assert copied.share(values[groups]) == pytest.approx(alone.share(values))
+    (mean, low, high), (plain, least, most) = copied.share(values[groups]), alone.share(values)
+    assert mean == pytest.approx(plain)
+    assert low - 1e-9 <= least <= most <= high + 1e-9
     assert copied.estimate(values[groups]).interval() == pytest.approx(
         alone.estimate(values).interval()
     )

@@ -11,8 +11,9 @@ from sklearn.frozen import FrozenEstimator
 
 from dstui.learners.boosting import BoostedTrees
 from dstui.learners.class_shares import with_shares
+from dstui.learners.coded_classifier import CodedClassifier
+from dstui.learners.column_steps import medians_of
 from dstui.learners.learner import Chooser, Learner
-from dstui.learners.lightgbm_trees import medians_of
 from dstui.learners.model import Model
 from dstui.learners.pools import LearnerSpec
 from dstui.learners.prepare import Inputs
@@ -49,9 +50,11 @@ def released_learner(
     return learner
 
 
-def mend_model(model: Model, training: Callable[[], Inputs]) -> None:
-    """Up to release 0.3, boosting read a gap as 0 in a column that had none."""
-    boosting = model.estimator
-    if isinstance(boosting, BoostedTrees) and not hasattr(boosting, "medians_"):
-        X = with_shares(training().form(model.view, model.columns), boosting.shares_)
-        boosting.medians_ = medians_of(X, boosting.nominal, 1)
+def mend_model(version: int, model: Model, training: Callable[[], Inputs]) -> Model:
+    """Up to format 3, these made anything of a gap in a column that had none."""
+    fitted = model.estimator
+    is_unfilled = isinstance(fitted, BoostedTrees) and not hasattr(fitted, "medians_")
+    if version <= 3 and (is_unfilled or isinstance(fitted, CodedClassifier)):
+        X = with_shares(training().form(model.view, model.columns), getattr(fitted, "shares_", ()))
+        fitted.medians_ = medians_of(X, fitted.nominal, 1)
+    return model

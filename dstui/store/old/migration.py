@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dstui.learners.column_steps import Scale
-from dstui.learners.lightgbm_trees import medians_of
+from dstui.learners.column_steps import Scale, medians_of
 from dstui.learners.prepare import Preparation
 from dstui.store.archive import Archive, member_name
 from dstui.store.state import table_values

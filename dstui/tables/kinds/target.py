@@ -1,12 +1,13 @@
 """The class column: guessing it, and reading its labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import pandas as pd
 
 from dstui import limits
 from dstui.errors import DstuiError, counted
+from dstui.tables.answers import ANSWERS
 from dstui.tables.cells import QUIET_GAPS, matches
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.columns import FEW_ROWS, FEW_VALUES, guessed_column, is_numeric
@@ -57,7 +58,9 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
     return name, [f"{guess} To choose another, use --target."]
 
 
-def read_labels(grid: Grid, name: str, *, as_typed: bool) -> tuple[pd.Series, list[str]]:
+def read_labels(
+    grid: Grid, name: str, reserved: Mapping[str, str], *, as_typed: bool
+) -> tuple[pd.Series, list[str]]:
     """The labels, with NaN where a row has none. `as_typed` takes every value for a class."""
     labels = _labels(grid, name)
     warnings: list[str] = []
@@ -65,8 +68,14 @@ def read_labels(grid: Grid, name: str, *, as_typed: bool) -> tuple[pd.Series, li
         labels, warnings = unify_spellings(labels)
     cause, cure = _fault(grid, name, labels, as_typed=as_typed)
     if cause:
-        others = [other for other in grid.cells.columns[-50:] if other != name]
+        others = [other for other in grid.cells.columns[-50:] if other not in {name, *reserved}]
         usable = [other for other in reversed(others) if is_usable(grid, other)]
+        if not usable and ANSWERS in reserved.values():
+            raise DstuiError(
+                f"The class column {quoted(name)} {cause}. To judge models, the table needs the "
+                "true labels in one column and each model's own answers in another. Columns that "
+                "say only right or wrong are not enough."
+            )
         choices = f" ({all_quoted(usable)} would do)" if usable else ""
         raise DstuiError(
             f"The class column {quoted(name)} {cause}. "

@@ -32,7 +32,9 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
     if asked.target is not None:
         inputs = [name for name, kind in forced.items() if kind in ("date", "text")]
         target, guessed = _chosen_target(grid, asked.target, list(reasons), inputs)
-        labels, notes = read_labels(grid, target, as_typed=forced.get(target) == "nominal")
+        labels, notes = read_labels(
+            grid, target, reserved, as_typed=forced.get(target) == "nominal"
+        )
         if labels.hasnans:
             grid.cells, labels = grid.cells[labels.notna()], labels.dropna()
         y = labels.reset_index(drop=True)

@@ -11,7 +11,7 @@ from dstui.app.state.loaded import Loaded
 from dstui.errors import DstuiError
 from dstui.names import find_name, split_names
 from dstui.plan import Plan
-from dstui.settings import COPIES
+from dstui.settings import COPIES, FILE_ORDER
 from dstui.tables.settings import KINDS
 
 if TYPE_CHECKING:
@@ -98,11 +98,17 @@ def within(plan: Plan, names: Collection[str]) -> Plan:
     return _build(
         _reading(plan, target=found(reading.target) or "auto", **lists),
         group=found(build.group),
-        time=found(build.time),
+        time=FILE_ORDER if build.time == FILE_ORDER else found(build.time),
         id=found(build.id),
-        known=tuple(filter(None, map(found, build.known))),
+        known=tuple(
+            found(name) or name for name in build.known if _may_be_known(name, known, models)
+        ),
         predictions=tuple(word for m, words in models if _is_there(m, known) for word in words),
     )
+
+
+def _may_be_known(name: str, columns: list[str], models: list[tuple[Wanted, list[str]]]) -> bool:
+    return bool(find_name(name, [*columns, *(model.name for model, _ in models)]))
 
 
 def _waits_to_be_known(table: Table, column: str) -> bool:

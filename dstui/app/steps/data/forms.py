@@ -17,12 +17,17 @@ _HEADERS: dict[str, Header] = {"auto": "auto", "yes": True, "no": False}
 
 
 class Choice(Question):
-    """A question whose first answer is recommended, so that Enter gives it."""
+    """A question whose first answer, if it is a safe one, Enter gives."""
 
     def __init__(
-        self, title: str, why: str, answers: Sequence[tuple[str, Callable[[], object]]]
+        self,
+        title: str,
+        why: str,
+        answers: Sequence[tuple[str, Callable[[], object]]],
+        is_safe: bool,
     ) -> None:
-        super().__init__(title, why, dict(zip(("Enter", "n"), answers, strict=False)))
+        keys = ("Enter", "n") if is_safe else ("n",)
+        super().__init__(title, why, dict(zip(keys, answers, strict=False)))
         self._answers = {key.lower(): answer for key, answer in self._answers.items()}
 
 

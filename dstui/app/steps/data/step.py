@@ -119,7 +119,7 @@ class DataStep(Step):
             self._reader.retype(given(loaded.unsettled(self.session.plan)), loaded)
 
         answers = [(each.words, partial(answer, each.given)) for each in question.answers]
-        self.app.push_screen(Choice(question.title, question.why, answers))
+        self.app.push_screen(Choice(question.title, question.why, answers, question.is_safe))
 
     def _open(self, settings: ReadSettings, *, keep_choices: bool = False) -> None:
         source = settings.source
