@@ -61,12 +61,12 @@ def measure(kind: str, seed: int, args: argparse.Namespace) -> None:
     options = models if kind == "imported" else {"learners": args.pool}
     run = build_run(old, target="y", n_repeats=1, n_folds=3, n_jobs=1, **options)
     rule, sought = run.plan.build.rule, run.dataset.labels.index("yes")
-    rows = conform(new[list(run.pool.schema.names)], run.pool.schema)
+    rows = conform(new[list(run.predictor().intake.schema.names)], run.predictor().intake.schema)
     calls = choose_calls(run, new_listing(run, rows, rule), rows, sought, args.top, Monitor())
     start = time.process_time()
     Scorer(run).score(rows)
     scored = time.process_time()
-    find_reasons(run, rule, sought, run.pool.inputs_of(calls.rows), Monitor())
+    find_reasons(run, rule, sought, run.predictor().intake.of_table(calls.rows).coded, Monitor())
     explained, top = time.process_time(), calls.listing.lines - 1
     right = [
         bool(names) and causes.iloc[row].get(names[0], False)

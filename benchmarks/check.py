@@ -32,6 +32,7 @@ from sklearn.pipeline import make_pipeline
 from dstui import build_run, read_table
 from dstui.check.batch import read_batch
 from dstui.check.checking import Check, check
+from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import Run
 from dstui.tables.formats.typed import grid_of_frame
 
@@ -41,7 +42,9 @@ RELIED_ON, IDLE = 0.02, 0.002
 
 
 def checked(run: Run, rows: pd.DataFrame) -> Check:
-    return check(run, read_batch(grid_of_frame(rows), run.dataset))
+    return check(
+        run, read_batch(grid_of_frame(rows), run.dataset, NewAnswers(run.predictor().intake))
+    )
 
 
 def reliance(run: Run, rows: pd.DataFrame) -> dict[str, float]:

@@ -29,14 +29,13 @@ from dstui import read_table
 from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.measure.boosting import Booster
 from dstui.pbe.measure.growing import Grower
 from dstui.pbe.measure.validation import BOTH, SHARES_ALONE, Validation
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings, gamma_for
 from dstui.pbe.study import LabelledRows, Study
 from dstui.progress import Monitor
-from dstui.tables.coding import Coded, code
+from dstui.tables.coding import Coded
 
 SIZES = (3, 5)
 MOST_ROWS = 4_000
@@ -142,13 +141,6 @@ def one_split(
     return record
 
 
-def warmed_up() -> float:
-    started, y = time.process_time(), np.arange(4) % 2
-    rows = np.arange(len(y))
-    Booster(code(pd.DataFrame({"x": rows / 3})), rows).fitted(rows[:1], rows, y, rows, quick=True)
-    return time.process_time() - started
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("tables", nargs="+", metavar="TABLE[:CLASS]")
@@ -164,7 +156,6 @@ def main() -> None:
         read = read_table(path, target=target or "auto")
         kept = [i for i, name in enumerate(read.schema.names) if name not in LEAKS]
         tables[Path(path).stem] = read.coded.columns(kept), pd.factorize(read.y, sort=True)[0]
-    print(f"Loading or compiling the trees: {warmed_up():.1f} CPU-seconds, not counted below")
     for seed in range(options.seed, options.seed + options.splits):
         for name, (table, y) in tables.items():
             records.append({"table": name} | one_split(table, y, seed, options, cached))

@@ -47,7 +47,7 @@ def losses(X: pd.DataFrame, y: np.ndarray, pool: str, rows: int, seed: int) -> d
     seen, new = np.split(order, [min(rows, len(y) * 2 // 3)])
     model = DynamicSelectionClassifier(pool, random_state=seed).fit(X.iloc[seen], y[seen])
     new = new[np.isin(y[new], model.classes_)][:3_000]
-    poll, truth = model._asked(X.iloc[new]), np.searchsorted(model.classes_, y[new])
+    poll, truth = model._answer(X.iloc[new], "dw")[1], np.searchsorted(model.classes_, y[new])
     found = {}
     for name, weighting in variants(model._pool.decider.lessons).items():
         chances = weighting.blend(poll.own_answers, poll.probabilities)[0]

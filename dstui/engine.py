@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import mode
-from typing import Any
 
 from dstui.arguments import amount
 from dstui.compare.nested import nested_trials
@@ -13,19 +12,18 @@ from dstui.compare.results import Comparison
 from dstui.compare.summary import summarise, with_sizes
 from dstui.compare.trials import Trials
 from dstui.decide.decider import Decider
-from dstui.errors import DstuiError
+from dstui.errors import SettingError
 from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner
 from dstui.learners.pools import POOLS, LearnerSpec
 from dstui.miss_costs import MissCosts
-from dstui.names import find_name
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.prices import priced
 from dstui.progress import Monitor
-from dstui.runs.asking import baseline_of, check_by
+from dstui.runs.asking import baseline_of, check_by, model_named
 from dstui.runs.dataset import Dataset
 from dstui.runs.learner_columns import make_learners
 from dstui.runs.models import FittedModels, ModelCache
@@ -33,13 +31,16 @@ from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.history import SAM, History
-from dstui.settings import BuildSettings
+from dstui.settings import ROUTE, BuildSettings
 from dstui.tables.table import Table
 
 _NAMED_COLUMNS = (
     "The subset was named, not chosen inside the folds. If you picked it by looking at these "
     "rows, its accuracies are optimistic."
 )
+
+
+_CHOSEN_ON_ALL = "The route's subset was chosen with all the rows in view, which may flatter it."
 
 
 def dataset_of(table: Table, settings: BuildSettings) -> Dataset:
@@ -72,11 +73,11 @@ def build(
     A shallower `depth` of search is honoured unless learners are to take the ranked subsets.
     `members` replace the plan's learners. `on_partial` gets a run after each repeat.
     """
+    members = members or plan.learners
+    plan = replace(plan, build=_with_names(dataset, members, plan.build))
     settings = replace(plan.build, repeats=plan.repeats)
     costs = dataset.class_costs(settings.miss_costs)
-    members = members or plan.learners
-    _check_names(dataset, members, settings)
-    is_routed = _wants_route(dataset, members, plan)
+    is_routed = wants_route(dataset, members, plan)
     depth = "first" if is_routed else depth
     if ranking is None:
         takes_subsets = settings.subset or settings.subset_learners
@@ -91,18 +92,19 @@ def build(
     show = (lambda history: on_partial(run_of(history))) if on_partial else None
     built = build_history(dataset.training, learners, settings, replace(context, on_partial=show))
     models = ModelCache.of(FittedModels(built.learners, built.preparation, built.models))
-    details = [note for note in built.warnings if note in built.dropped or _names_a_path(note)]
-    kept = {learner.name for learner in built.learners}
-    lasting = [note for note in built.warnings if note not in details]
-    lasting += [f"{one.name} failed, and is left out." for one in learners if one.name not in kept]
+    lasting = built.warnings + built.dropped
     run = replace(
         run_of(built.history),
         models=models,
         build_warnings=lasting,
-        details=details,
+        details=built.details,
         reused=built.reused,
     )
-    run = run.routed(context.monitor) if is_routed else run
+    if settings.model not in (None, *run.history.names):
+        raise SettingError("{} {} Leave out {--model}.", *built.dropped[:1], *built.details[:1])
+    if is_routed:
+        chosen = [_CHOSEN_ON_ALL] if settings.subset else []
+        return replace(run, build_warnings=lasting + chosen).routed(context.monitor)
     if not (settings.subset and learners):
         return run
     unconfined = replace(plan, build=replace(settings, subset=None))
@@ -113,7 +115,7 @@ def build(
     return replace(run, subset_effect=effect, build_warnings=lasting + named)
 
 
-def _wants_route(dataset: Dataset, members: Sequence[LearnerSpec | Learner], plan: Plan) -> bool:
+def wants_route(dataset: Dataset, members: Sequence[LearnerSpec | Learner], plan: Plan) -> bool:
     """A spend asks for one, and so does a model's price, which has no other use."""
     training, spend = dataset.training, plan.build.spend
     models = [model.name for model in (*members, *training.imported)]
@@ -121,24 +123,22 @@ def _wants_route(dataset: Dataset, members: Sequence[LearnerSpec | Learner], pla
     if spend not in (None, "auto"):
         amount("spend", spend)
     if spend is not None and not items:
-        raise DstuiError("A route needs prices. Give --costs a file with lines of name = price.")
-    return spend is not None or any(name in models for item in items for name in item.columns)
+        raise SettingError(
+            "A route needs prices. Give {--costs} a file with lines of name = price."
+        )
+    return spend is not None or plan.prices_any([*members, *training.imported])
 
 
-def _check_names(
+def _with_names(
     dataset: Dataset, members: Sequence[LearnerSpec | Learner], settings: BuildSettings
-) -> None:
-    """Before the work, not after it."""
+) -> BuildSettings:
+    """The names in the settings are checked before the work, not after it."""
     training = dataset.training
-    names = [model.name for model in (*members, *training.imported)]
-    baseline_of(names + [SAM] * settings.sam_member, training, settings.baseline)
+    names = [model.name for model in (*members, *training.imported)] + [SAM] * settings.sam_member
+    baseline_of(names, training, settings.baseline)
     for column in settings.by:
         check_by(dataset, [*training.coded.schema.names, *dataset.by_cells], column)
-
-
-def _names_a_path(note: str) -> bool:
-    """Such as that of the log, or of the cache."""
-    return any(os.path.isabs(word) and len(word) > 1 for word in note.split())
+    return replace(settings, model=settings.model and model_named(settings.model, names))
 
 
 def files_of(dataset: Dataset, plan: Plan) -> tuple[str, ...]:
@@ -155,7 +155,7 @@ def with_costs(run: Run, miss_costs: MissCosts, monitor: Monitor | None = None) 
     The comparison is scored again, and the same share of the rows goes to a person. All else that
     was measured or chosen under the old costs is left behind.
     """
-    costs, rule = run.dataset.class_costs(miss_costs), run.plan.build.rule
+    costs, rule = run.dataset.class_costs(miss_costs), run.plan.build.model or run.plan.build.rule
     trials = run.comparison and run.comparison.trials
     costed = replace(
         run,
@@ -166,7 +166,7 @@ def with_costs(run: Run, miss_costs: MissCosts, monitor: Monitor | None = None) 
         challenges=(),
         subset_effect=None,
     ).compared(monitor)
-    costed = costed.routed(monitor) if run.routing else costed
+    costed = costed.routed(monitor) if run.decider.given(ROUTE) else costed
     return costed.with_comparison(costed.comparison, run.kept)
 
 
@@ -180,9 +180,8 @@ def compare(
 ) -> Comparison:
     """The thorough comparison builds a history for each split, and the `quick` one only one."""
     learners = make_learners(plan.learners, dataset, plan, ranking=None)
-    settings = replace(plan.build, repeats=plan.repeats)
+    settings = replace(_with_names(dataset, learners, plan.build), repeats=plan.repeats)
     training, costs = dataset.training, dataset.class_costs(settings.miss_costs)
-    _check_names(dataset, learners, settings)
     trials: Trials
     smaller: dict[int, Trials] = {}
     if quick:
@@ -195,7 +194,7 @@ def compare(
         deciders = [split.decider for split in trials.splits]
     chosen = (_insight(dataset, d.under(costs), learners, settings) for d in deciders)
     one_model = mode(insight.history.names[insight.best] for insight in chosen)
-    comparison = summarise(trials, costs, settings.rule, context.monitor)
+    comparison = summarise(trials, costs, settings.model or settings.rule, context.monitor)
     return with_sizes(replace(comparison, one_model=one_model), smaller)
 
 
@@ -206,10 +205,3 @@ def _insight(
     effort = effort_of(names, [learner.spec for learner in learners])
     baseline = baseline_of(names, training, settings.baseline)
     return Insight(training, decider, settings.seed, effort, baseline)
-
-
-def pool_for_route(prices: Any) -> str:
-    """A route fits models of its own, so the pool is small unless one of its models has a price."""
-    names = [spec.name for spec in POOLS["default"].learners]
-    dear = (name for item in priced(prices) for name in item.columns)
-    return "default" if any(find_name(name, names) for name in dear) else "quick"

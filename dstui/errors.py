@@ -2,10 +2,23 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
+
+from dstui.words import joined, styled
 
 
 class DstuiError(ValueError):
     """Bad input. The message names the cause, then the cure."""
+
+
+class SettingError(DstuiError):
+    """Bad input whose message names settings. It is made as `styled` makes a sentence."""
+
+    def __init__(self, template: str, *values: object) -> None:
+        super().__init__(styled(template, *values))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SettingError, ("{}", self.args[0])
 
 
 class Cancelled(Exception):
@@ -17,7 +30,7 @@ def listed(names: Iterable[object], limit: int = 6) -> str:
     words = [str(name) for name in names]
     if len(words) > limit:
         words = [*words[: limit - 1], f"{len(words) - limit + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return joined(filter(None, [joined(words[:-1], ", "), *words[-1:]]), " and ")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -22,14 +22,19 @@ class Estimate:
 
     def interval(self, level: float = 0.025) -> tuple[Any, Any]:
         """`level` is the chance left in each tail."""
-        reach = self._reach(level)
+        reach = self.reach(level)
         return self.mean - reach, self.mean + reach
+
+    def within(self, least: float, most: float) -> tuple[float, float]:
+        """The 95% interval of one figure that has bounds."""
+        low, high = self.interval()
+        return max(float(low), least), min(float(high), most)
 
     def is_above_zero(self, level: float = 0.025) -> Any:
         """A one-sided t-test at this significance level."""
-        return self.mean > self._reach(level)
+        return self.mean > self.reach(level)
 
-    def _reach(self, level: float) -> Any:
+    def reach(self, level: float) -> Any:
         if self.units < 2:
             return np.full(np.shape(self.mean), np.inf)[()]
         return stdtrit(self.units - 1, 1 - level) * self.error

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
-from dstui.errors import DstuiError, counted
+from dstui.errors import SettingError, counted
 from dstui.settings import STEPS_A_FOLD
 
 RECENT_SHARE = 0.4
@@ -78,7 +78,9 @@ def deal_folds(
     n_units = len(y) if groups is None else len(np.unique(groups))
     if n_units < n_folds:
         units = counted(n_units, "row" if groups is None else "group")
-        raise DstuiError(f"{units} cannot fill {n_folds} folds. Use fewer --folds, or more rows.")
+        raise SettingError(
+            "{} cannot fill {} folds. Use fewer {--folds}, or more rows.", units, n_folds
+        )
     # A generator for each repeat, so that adding repeats leaves the earlier ones as they were.
     generators = (np.random.default_rng([seed, repeat]) for repeat in range(n_repeats))
     if groups is None:
@@ -128,9 +130,12 @@ def _by_time(times: Floats, groups: Integers | None, n_folds: int) -> Folds:
     """One more period than folds, of about equal rows. The rows of a moment stay together."""
     _, moment, sizes = np.unique(times, return_inverse=True, return_counts=True)
     if len(sizes) <= n_folds:
-        raise DstuiError(
-            f"The time column has {counted(len(sizes), 'different moment')}, and {n_folds} folds "
-            f"need {n_folds + 1}. Use fewer --folds, or a finer --time."
+        raise SettingError(
+            "The time column has {}, and {} folds need {}. Use fewer {--folds}, or a finer "
+            "{--time}.",
+            counted(len(sizes), "different moment"),
+            n_folds,
+            n_folds + 1,
         )
     rows_before, starts = np.cumsum(sizes) - sizes, [0]
     for fold in range(n_folds):
@@ -144,8 +149,8 @@ def _starting_at(starts: list[int], moment: Integers, groups: Integers | None) -
     of_row = np.searchsorted(starts, moment, side="right").astype(np.int32) + NEVER
     folds = Folds(of_row[None], len(starts), in_time=True, groups=groups)
     if not all(len(seen) for seen, _ in folds.splits()):
-        raise DstuiError(
+        raise SettingError(
             "Every group in the earlier rows comes again later, so keeping groups whole leaves "
-            "nothing to learn from. Use --time or --group, not both."
+            "nothing to learn from. Use {--time} or {--group}, not both."
         )
     return folds

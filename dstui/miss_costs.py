@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from dstui.arguments import is_number
-from dstui.errors import DstuiError, listed
+from dstui.errors import DstuiError, SettingError, listed
 from dstui.names import find_name
+from dstui.words import flag
 
 if TYPE_CHECKING:
     from dstui.arrays import Floats, Integers
@@ -35,12 +36,19 @@ def typed_costs(words: Iterable[str]) -> MissCosts:
         label, sign, cost = word.rpartition("=")
         label, cost = (label.strip(), cost.strip()) if sign else (word, "")
         if label in costs:
-            raise DstuiError(f"--miss-cost names '{label}' twice. Give each class one cost.")
+            raise SettingError("{--miss-cost} names '{}' twice. Give each class one cost.", label)
         try:
             costs[label] = float(cost)
         except ValueError:
             costs[label] = cost
     return costs or None
+
+
+def written_costs(miss_costs: MissCosts) -> list[str]:
+    """The words that `typed_costs` reads."""
+    if not isinstance(miss_costs, Mapping):
+        return [BALANCED]
+    return [f"{label}={cost}".removesuffix(".0") for label, cost in miss_costs.items()]
 
 
 def class_costs(miss_costs: MissCosts, labels: Sequence[Any], y: Integers) -> Floats | None:
@@ -74,9 +82,12 @@ def _position(label: Any, labels: Sequence[Any], names: list[str], classes: str)
     if str(label) not in names and label in list(labels):  # 1 for 1.0, or for True
         return list(labels).index(label)
     if (name := find_name(str(label), names)) is None:
-        raise DstuiError(
-            f"There is a cost for '{label}', which is no class. {classes}. Give a cost such as "
-            f"--miss-cost {names[-1]}=10, or only --miss-cost balanced."
+        raise SettingError(
+            "There is a cost for '{}', which is no class. {}. Give a cost such as {}=10, or only "
+            "{--miss-cost balanced}.",
+            label,
+            classes,
+            flag("miss-cost", names[-1]),
         )
     return names.index(name)
 

@@ -1,15 +1,25 @@
 """Everything that decides a run's numbers, as plain data."""
 
-from collections.abc import Mapping
+import math
+import shlex
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
-from dstui.learners.pools import POOLS, LearnerSpec, from_entry, to_entry
-from dstui.pbe.knowledge import Knowledge
-from dstui.pbe.settings import RankSettings
+from dstui.declaring import Notation, declared, settings_of, text
+from dstui.examples import example_prices
+from dstui.learners.pools import POOLS, LearnerSpec, find_pool, from_entry, to_entry
+from dstui.names import find_name
+from dstui.pbe.knowledge import Knowledge, read_knowledge
+from dstui.pbe.settings import EXPECTED_EXAMPLES, RankSettings, gamma_for
+from dstui.prices import priced, read_prices
 from dstui.settings import BuildSettings
 from dstui.tables.settings import ReadSettings
+
+_FILE = Notation("FILE.toml")
+_PARTS = "reading", "build", "rank"
+EDITED_POOL, EDITED_COSTS = "POOL.toml", "COSTS.toml"
 
 
 @dataclass(frozen=True)
@@ -21,13 +31,89 @@ class Plan:
     """
 
     reading: ReadSettings
-    pool: str = "default"
+    pool: str = declared(
+        *("default", "models", text("POOL")),
+        f"the learners to fit: {', '.join(POOLS)} or FILE.toml",
+        argument=("learners", None),
+    )
     learners: tuple[LearnerSpec, ...] = POOLS["default"].learners
     build: BuildSettings = field(default_factory=BuildSettings)
     rank: RankSettings = field(default_factory=RankSettings)
-    knowledge: str | None = None
-    costs: str | None = None
+    knowledge: str | None = declared(None, "ranking", _FILE, "an expert's uniformities")
+    costs: str | None = declared(None, "ranking", _FILE, "prices of columns, bundles or models")
     expert: Knowledge | None = None
+
+    @classmethod
+    def asked(cls, source: str, **values: Any) -> "Plan":
+        """From the settings that a user gave. The pool, if they named none, follows from those."""
+        plan = cls(ReadSettings(source)).given(**values)
+        if "pool" in values:
+            return plan
+        if plan.build.predictions:
+            return replace(plan, pool="", learners=())
+        # A route fits models of its own, so the pool is small unless one of those has a price.
+        is_small = plan.build.spend is not None and not plan.prices_any(plan.learners)
+        return plan.given(pool="quick") if is_small else plan
+
+    def given(self, **values: Any) -> "Plan":
+        """With these settings changed. The files that they name are read."""
+        own: dict[str, Any] = {}
+        if (examples := values.pop("examples", None)) is not None:
+            values["gamma"] = gamma_for(examples)
+        if pool := values.pop("pool", None):
+            pool = str(pool).lower() if str(pool).lower() in POOLS else str(pool)
+            own |= {"pool": pool, "learners": find_pool(pool).learners}
+        if "knowledge" in values:
+            file = values.pop("knowledge")
+            own |= {"knowledge": file and str(file), "expert": file and read_knowledge(file)}
+        if "costs" in values:
+            is_file = isinstance(costs := values["costs"], str | PurePath)
+            own["costs"], values["costs"] = (
+                (str(costs), read_prices(costs)) if is_file else (None, costs)
+            )
+        for part in _PARTS:
+            settings = getattr(self, part)
+            own[part] = replace(
+                settings, **{n: v for n, v in values.items() if hasattr(settings, n)}
+            )
+        return replace(self, **own)
+
+    def value_of(self, name: str) -> Any:
+        holders = (*(getattr(self, part) for part in _PARTS), self)
+        return getattr(next(own for own in holders if hasattr(own, name)), name)
+
+    def prices_any(self, models: Iterable[Any]) -> bool:
+        names = [model.name for model in models]
+        return any(find_name(n, names) for item in priced(self.rank.costs) for n in item.columns)
+
+    def routed(self) -> "Plan":
+        """With a route asked for, if there are prices. An example comes with its own."""
+        plan = self
+        if not plan.rank.costs and (prices := example_prices(plan.reading.source)):
+            plan = plan.given(costs=prices)
+        return plan.given(spend="auto") if plan.rank.costs and plan.build.spend is None else plan
+
+    def command_line(self, command: str = "build") -> str:
+        """The command that repeats it."""
+        values = {s.name: self.value_of(s.name) for s in SETTINGS.values()}
+        values["costs"] = self.costs or (EDITED_COSTS if self.rank.costs else None)
+        values["pool"], examples = self.pool or EDITED_POOL, values.pop("examples")
+        if self.rank.gamma is not None and 1 < examples < math.inf:
+            is_round = gamma_for(round(examples)) == self.rank.gamma
+            values |= {"gamma": None, "examples": round(examples)} if is_round else {}
+        if self.rank.horizon or self.rank.predict_at:  # which overrule the discount
+            values["gamma"] = None
+        if command == "rank":
+            values["seed"] = self.rank.seed
+        implied = not self.learners if self.build.predictions else self.pool == "default"
+        implied &= self.build.spend is None or bool(self.build.predictions)
+        words = ["dstui", command, *filter(None, [self.reading.source])]
+        for name, value in values.items():
+            setting = SETTINGS[name]
+            is_usual = implied if name == "pool" else value == setting.default
+            if not is_usual and (command != "rank" or setting.section != "models"):
+                words += setting.words(value)
+        return shlex.join(words)
 
     @property
     def repeats(self) -> int | None:
@@ -55,10 +141,17 @@ class Plan:
         parts = {
             "reading": ReadSettings(**_with_tuples(saved["reading"])),
             "learners": tuple(from_entry(entry) for entry in saved["learners"]),
-            "build": BuildSettings(**{"copies": "keep", **_with_tuples(saved["build"])}),
+            "build": BuildSettings(**_with_tuples(saved["build"])),
             "rank": RankSettings.from_dict(saved["rank"]),
         }
         return cls(**{**saved, **parts})
+
+
+SETTINGS = {
+    setting.name: setting
+    for kind in (ReadSettings, Plan, BuildSettings, RankSettings)
+    for setting in settings_of(kind)
+} | {EXPECTED_EXAMPLES.name: EXPECTED_EXAMPLES}
 
 
 def _bare(path: str) -> str:

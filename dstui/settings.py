@@ -1,12 +1,27 @@
 """What the user asks of a build. Light to import: the first screen reads its defaults."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from dstui.arguments import one_of, whole_number
-from dstui.miss_costs import MissCosts
+from dstui.declaring import (
+    COLUMN,
+    COLUMNS,
+    SWITCH,
+    Notation,
+    as_texts,
+    choice,
+    declared,
+    number,
+    text,
+)
+from dstui.miss_costs import MissCosts, typed_costs, written_costs
+from dstui.names import split_names
 
 RULES = ("dw", "ds", "sam", "cvm")
+ROUTE = "route"
+POLICY_NAMES = (*RULES, ROUTE)
 VIEWS = ("held-out", "paper")
 GRANULARITIES = ("patterns", "leaves", "auto")
 COPIES = ("auto", "once", "together", "keep")
@@ -16,54 +31,6 @@ FILE_ORDER = "file-order"
 RUN_SUFFIX = ".dstui"
 STEPS_A_FOLD = 3
 """With a time column, short steps take the place of repeats."""
-
-
-@dataclass(frozen=True)
-class BuildSettings:
-    """`repeats=None` follows the pool and the table's size.
-
-    `subset` confines every learner to PBE's subset of that rank, or to the named columns.
-    `subset_learners` adds a tree for each of so many leading subsets. `predictions` names models
-    whose answers are in the table, and `positive` the class that a lone probability is for.
-    `id` is the column that names each row, `baseline` the model in use, and `by` the columns to
-    give figures by. `spend` asks for a route, and is the most to pay for a row on average.
-
-    A `group` or `time` of None is left to a look at the table, and False says that there is none.
-    `copies` of a row count once, are held out together, or are kept as any other rows. `known`
-    columns are known before the class is, so they stay inputs whatever they look like.
-    """
-
-    folds: int = 3
-    repeats: int | None = None
-    group: str | Literal[False] | None = None
-    regions: str = "patterns"
-    rule: str = "dw"
-    sam_member: bool = False
-    subset: int | tuple[str, ...] | None = None
-    subset_learners: int = 0
-    seed: int = 0
-    time: str | Literal[False] | None = None
-    predictions: tuple[str, ...] = ()
-    positive: str | None = None
-    miss_costs: MissCosts = None
-    id: str | None = None
-    baseline: str | None = None
-    by: tuple[str, ...] = ()
-    spend: float | Literal["auto"] | None = None
-    copies: str = "auto"
-    known: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        whole_number("folds", self.folds, 2, 100)
-        if self.repeats is not None:
-            whole_number("repeats", self.repeats, 1, 100)
-        if self.subset is not None and not isinstance(self.subset, tuple):
-            whole_number("subset", self.subset, 1, 100)
-        whole_number("subset learners", self.subset_learners, 0, 20)
-        whole_number("seed", self.seed, 0, MAX_SEED)
-        one_of("kind of regions", self.regions, GRANULARITIES)
-        one_of("rule", self.rule, RULES)
-        one_of("way with copies", self.copies, COPIES)
 
 
 def rank_or_names(names: tuple[str, ...]) -> int | tuple[str, ...] | None:
@@ -80,3 +47,86 @@ def seed_from(random_state: Any) -> int:
     if random_state is None:  # NumPy's own generator, which np.random.seed governs
         return int(np.random.randint(MAX_SEED, dtype=np.int64))
     return whole_number("random_state", random_state, 0, MAX_SEED)
+
+
+_COLUMN_OR_NONE = text("COLUMN", can_refuse=True)
+_SEED = replace(number(), from_python=lambda state: 0 if state is None else seed_from(state))
+_SUBSET = Notation(
+    "RANK or COLUMNS",
+    lambda words, columns: rank_or_names(split_names(words, columns)),
+    lambda subset: list(as_texts(subset)),
+    lambda subset: as_texts(subset) if isinstance(subset, Sequence) else subset,
+    repeats=True,
+)
+_MISS_COSTS = Notation("LABEL=N", lambda words, _: typed_costs(words), written_costs, repeats=True)
+
+
+@dataclass(frozen=True)
+class BuildSettings:
+    """A `group` or `time` of None is left to a look at the table, and False says there is none."""
+
+    folds: int = declared(
+        3, "models", number(), "parts that the rows are dealt into (3)", argument=("n_folds", 3)
+    )
+    repeats: int | None = declared(
+        *(None, "models", number(words={"auto": None})),
+        "times that each row is held out (default: by the pool and the table's size)",
+        argument=("n_repeats", "auto"),
+    )
+    group: str | Literal[False] | None = declared(
+        None, "rows", _COLUMN_OR_NONE, "rows that share this column are held out together"
+    )
+    regions: str = declared(
+        "patterns", "models", choice(*GRANULARITIES), "how DS and the paper's view match rows"
+    )
+    rule: str = declared("dw", "models", choice(*RULES), "how to combine the models (dw)")
+    sam_member: bool = declared(False, "models", SWITCH, "add the majority vote to the pool")
+    subset: int | tuple[str, ...] | None = declared(
+        None, "models", _SUBSET, "use only the subset of this rank, or these columns"
+    )
+    subset_learners: int = declared(0, "models", number(), "add a tree on so many top subsets")
+    seed: int = declared(
+        0, "rows", _SEED, "the same seed gives the same numbers (0)", argument=("random_state", 0)
+    )
+    time: str | Literal[False] | None = declared(
+        None, "rows", _COLUMN_OR_NONE, f"learn from earlier rows by this column, or by {FILE_ORDER}"
+    )
+    predictions: tuple[str, ...] = declared(
+        (), "rows", COLUMNS, "your own models: columns, or files, of their held-out answers"
+    )
+    positive: str | None = declared(
+        None, "rows", text("LABEL"), "the class that a lone column of probabilities is for"
+    )
+    miss_costs: MissCosts = declared(
+        *(None, "rows", _MISS_COSTS),
+        "getting this class wrong costs N, and any other 1; or balanced",
+        flag="miss-cost",
+    )
+    id: str | None = declared(None, "rows", COLUMN, "the column that names each row", noun="ID")
+    baseline: str | None = declared(
+        None, "models", text("NAME"), "the model in use, to judge the others against"
+    )
+    by: tuple[str, ...] = declared((), "models", COLUMNS, "give figures for each value of these")
+    spend: float | Literal["auto"] | None = declared(
+        *(None, "models", number(words={"auto": "auto"})),
+        "answer by the route that pays at most this for a row on average, or auto",
+    )
+    copies: str = declared(
+        "auto", "rows", choice(*COPIES), "copies of a row count once, share a fold, or are kept"
+    )
+    known: tuple[str, ...] = declared(
+        (), "rows", COLUMNS, "vouch that these columns, or models, owe nothing to the class"
+    )
+    model: str | None = declared(None, "models", text("NAME"), "answer by this one model")
+
+    def __post_init__(self) -> None:
+        whole_number("folds", self.folds, 2, 100)
+        if self.repeats is not None:
+            whole_number("repeats", self.repeats, 1, 100)
+        if self.subset is not None and not isinstance(self.subset, tuple):
+            whole_number("subset", self.subset, 1, 100)
+        whole_number("subset learners", self.subset_learners, 0, 20)
+        whole_number("seed", self.seed, 0, MAX_SEED)
+        one_of("kind of regions", self.regions, GRANULARITIES)
+        one_of("rule", self.rule, RULES)
+        one_of("way with copies", self.copies, COPIES)

@@ -12,8 +12,7 @@ import resvg_py
 
 from dstui.app.options import Launch
 from dstui.app.shell import Shell
-from dstui.cli.flags.building import plan
-from dstui.cli.parser import app_parser
+from dstui.cli.parser import app_parser, plan_from
 
 HERE = Path(__file__).resolve().parent
 FONTS = Path("/usr/share/fonts")
@@ -27,7 +26,7 @@ WALKS = {
 
 
 async def walk(example: str, pictures: dict[str, list[str]]) -> None:
-    app = Shell(Launch(plan(app_parser().parse_args([example]))))
+    app = Shell(Launch(plan_from(app_parser().parse_args([example]))))
     async with app.run_test(size=(80, 24)) as pilot:
 
         async def until_idle() -> None:

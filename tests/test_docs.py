@@ -135,7 +135,7 @@ def test_docstring_examples(module, here):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_flag_is_in_the_manual(command, capsys):
     with pytest.raises(SystemExit):
-        main([command, "--help"])
+        main([command, "--help-all" if COMMANDS[command].usual else "--help"])
     flags = set(re.findall(r"(?<![\w-])--[a-z][\w-]*", capsys.readouterr().out))
     manual = " ".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
     assert flags - set(re.findall(r"--[\w-]+", manual)) == set()

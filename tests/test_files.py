@@ -90,9 +90,9 @@ def test_a_saved_run_keeps_no_learners_error_since_one_may_quote_a_row(here):
     run = build_run(write_parts("t.csv"), learners="pool.toml", n_repeats=1)
     with closing(start_workers(1, None)) as workers:
         comparison = engine.compare(run.dataset, run.plan, BuildContext(workers), quick=True)
-    assert "Broken was dropped: no good." in comparison.warnings
+    assert "Broken failed, and is left out." in comparison.warnings
     run.with_comparison(comparison, 1).save("r.dstui")
     with zipfile.ZipFile("r.dstui") as saved:
         everything = b"".join(map(saved.read, saved.namelist()))
-    assert b"Broken was dropped." in everything
+    assert b"Broken failed, and is left out." in everything
     assert b"no good" not in everything

@@ -24,7 +24,7 @@ LAYERS = [
     {"classifier"},
     {"look"},
     {"compare", "plan"},
-    {"insight"},
+    {"insight", "predictor"},
     {"decide"},
     {"selection", "pbe"},
     {"learners"},
@@ -32,10 +32,11 @@ LAYERS = [
     {"stakes"},
     {"folds", "evidence"},
     {"settings"},
-    {"prices"},
+    {"prices", "declaring"},
     {"progress", "files", "miss_costs"},
     {"arguments", "names", "log"},
-    {"errors", "limits", "examples", "arrays", "compiling", "stored"},
+    {"errors"},
+    {"words", "limits", "examples", "arrays", "compiling", "stored"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 HEAVY = {"sklearn", "pandas", "scipy", "numba", "numpy"}
@@ -70,7 +71,7 @@ FIRST_PAINT = """
 import asyncio
 from dstui.app.launch import Launch
 from dstui.app.shell import Shell
-import dstui.cli.main, dstui.cli.flags.building
+import dstui.cli.main, dstui.plan
 Shell._start = lambda self: None  # what follows the first paint
 async def paint():
     async with Shell(Launch()).run_test() as pilot:

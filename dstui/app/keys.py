@@ -21,7 +21,8 @@ _SHOWN = {
 class Key:
     """A key works in all of its step. The footer gives its `hint` in `panes`, or else in all.
 
-    Where a step has two meanings for one key, that of the current pane wins.
+    Where a step has two meanings for one key, that of the current pane wins. A message that names
+    one of its `settings` names this key.
     """
 
     keys: str
@@ -29,6 +30,8 @@ class Key:
     meaning: str
     hint: str = ""
     panes: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    asks: bool = True  # else it changes its settings at once, to what the findings advise
 
     @property
     def names(self) -> list[str]:
@@ -62,7 +65,9 @@ ANYWHERE = Guide(
         Key("ctrl+s", "save", "Save the run"),
         Key("E", "report", "Write the report: one HTML page, for someone who was not there"),
         Key("w", "warnings", "Read the warnings, and this step's note in full"),
-        Key("dollar_sign", "costs", "Say what getting each class wrong costs"),
+        Key(
+            "dollar_sign", "costs", "Say what a miss of each class costs", settings=("miss_costs",)
+        ),
         Key("B", "balance", "Balance the costs, so that rare classes count as much; or undo that"),
         Key("z", "zoom", "Zoom the pane"),
         Key("ctrl+c", "cancel", "Cancel the work that is running"),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dstui.pbe.results import Ranking
     from dstui.plan import Plan
     from dstui.progress import Monitor
-    from dstui.reports.findings import Finding
+    from dstui.reports.cards import Finding
     from dstui.tables.settings import ReadSettings
 
 

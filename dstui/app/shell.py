@@ -16,11 +16,13 @@ from dstui.app.state.preferences import THEMES
 from dstui.app.steps.guides import GUIDES
 from dstui.app.switchboard import Switchboard
 from dstui.app.widgets.literal import literal
+from dstui.app.widgets.note import POINTER
 from dstui.app.widgets.pane import Lines
 from dstui.app.widgets.table.pane import TablePane
 from dstui.miss_costs import BALANCED, MissCosts
-from dstui.reports.command_line import EDITED_POOL
+from dstui.plan import EDITED_POOL
 from dstui.reports.safe_text import printable
+from dstui.words import topic_of
 
 
 class Shell(Switchboard):
@@ -86,9 +88,11 @@ class Shell(Switchboard):
         self._show()
 
     def action_warnings(self) -> None:
-        warnings = [f"! {warning}" for warning in self.session.warnings]
+        warnings = ["! " + warning for warning in self.session.warnings]
         note = self.step.note
-        said = [note.worded(p) for p in note.paragraphs if p not in warnings and "press w" not in p]
+        said = [
+            note.worded(p) for p in note.paragraphs if p not in warnings and topic_of(p) != POINTER
+        ]
         self.push_screen(Notice("Warnings and notes", [*(warnings or ["No warnings."]), *said]))
 
     def action_palette(self) -> None:
@@ -116,7 +120,7 @@ class Shell(Switchboard):
         lines = self.session.command_lines()
         self.copy_to_clipboard(printable(lines[0]))
         note = "The first was sent to your terminal's clipboard."
-        if EDITED_POOL in lines[0]:
+        if self.session.plan.learners and not self.session.plan.pool:
             note += f" Save the pool as {EDITED_POOL} first: f in step 2."
         self.push_screen(Notice("The same from the command line", [*map(literal, lines), note]))
 

@@ -21,9 +21,9 @@ from dstui.app.dialogs.files import write_form
 from dstui.app.dialogs.form import Form
 from dstui.app.dialogs.notice import Notice, Question
 from dstui.app.dialogs.palette import Palette
-from dstui.app.flag_words import in_keys
 from dstui.app.main_screen import MainScreen
 from dstui.app.options import Launch
+from dstui.app.setting_words import in_keys
 from dstui.app.state.jobs import READ, READER, Job, Jobs
 from dstui.app.state.loaded import is_table
 from dstui.app.state.preferences import THEMES, Preferences

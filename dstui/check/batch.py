@@ -4,16 +4,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
+from dstui.check.buying import Alike
+from dstui.decide.answers import Answers, Poll
 from dstui.errors import DstuiError
 from dstui.evidence import Evidence
 from dstui.folds import group_numbers
 from dstui.names import find_name
+from dstui.predictor.intake import Arrivals
+from dstui.predictor.predictor import Predictor
 from dstui.runs.dataset import Dataset
 from dstui.runs.predictions.files import NewAnswers
-from dstui.selection.imported import read_imported
+from dstui.runs.run import Run
+from dstui.runs.stand_in import StandIn
 from dstui.tables.answers import filled_cells, read_classes
+from dstui.tables.coding import Coded
 from dstui.tables.grid import Grid
 from dstui.tables.new_rows import type_new_rows
 from dstui.tables.schema import Schema
@@ -39,10 +46,31 @@ class Batch:
         return read_classes(self.labels, dataset.labels)
 
 
-def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers | None = None) -> Batch:
-    """`answers` has the files of the user's own models, if their answers are not in the grid."""
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A batch with what a run made of it, which every part of a check starts from."""
+
+    run: Run
+    predictor: Predictor
+    batch: Batch
+    rows: Arrivals
+    poll: Poll
+    answers: Answers
+    alike: Alike
+    stand_in: StandIn
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every model has answered every row."""
+        return not self.predictor.policy.sources
+
+    def stand_in_chances(self, rows: Coded) -> Floats:
+        return np.asarray(softmax(self.stand_in.scores(rows), axis=1))
+
+
+def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers) -> Batch:
+    """`answers` has the files of the user's own models, if their answers are not in the table."""
     training, names = dataset.training, list(grid.cells.columns)
-    answers = answers or NewAnswers(training)
     rows, unreadable = _leniently(answers.joined(grid, lenient=True), training.new_rows_schema)
     rows = replace(rows, warnings=rows.warnings + answers.warnings())
     for model in training.imported:
@@ -54,7 +82,7 @@ def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers | None = None) 
             continue
         try:
             if not unreadable.keys() & set(model.columns):
-                read_imported([model], rows.X, training.labels, rows.lines)
+                model.said(rows.X.set_axis(rows.lines), training.labels)
         except DstuiError as error:
             unreadable[model.columns[0]] = f"cannot be read. {error}"
     labels = None

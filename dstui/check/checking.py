@@ -3,22 +3,18 @@
 import warnings
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from dstui.check.batch import Batch
+from dstui.check.batch import Batch, Scored
+from dstui.check.buying import Alike, Spend
 from dstui.check.columns import Changed, changed_columns
 from dstui.check.forecast import Forecast, forecast_of
-from dstui.check.impact import StandIn
 from dstui.check.outcome import Outcome, outcome_of
 from dstui.check.own_answers import changed_answers
 from dstui.check.patterns import PatternShift
-from dstui.check.route import Spend, free_part, route_findings
 from dstui.check.shares import Sizes
-from dstui.decide.route.policy import ROUTE
-from dstui.evidence import Evidence
 from dstui.progress import Monitor
-from dstui.runs.overlap import overlap_warnings, row_hashes
 from dstui.runs.run import Run
+from dstui.runs.scoring import overlap_warnings, row_hashes
+from dstui.runs.stand_in import StandIn
 from dstui.tables.wording import first_of
 
 _STRANGE_LABELS = 0.02
@@ -58,39 +54,34 @@ class Check:
 
 
 def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | None = None) -> Check:
-    """`rule` is one of the four or a model's name, and by default the run's own."""
-    rows, training, costs = batch.rows, run.dataset.training, run.history.stakes.costs
-    rule = rule or run.rule
-    head = rows.name, len(rows.X), rule, costs is not None
+    """`rule` names a policy or a model, and is by default the run's own."""
+    training, history = run.dataset.training, run.history
+    head = batch.rows.name, len(batch.rows.X), rule or run.rule, history.stakes.has_costs
     if batch.unreadable.keys() - set(training.coded.schema.names):
         return Check(*head, [Changed(*fault, 1, True) for fault in batch.unreadable.items()])
     with warnings.catch_warnings(action="ignore"):  # a refit is among those returned
-        pool = run.pool
-    known = Evidence(np.ones(len(training.y)), training.groups)
-    sizes = Sizes(known.units, batch.evidence.units)
-    stand_in = StandIn(training)
-    if rule == ROUTE:
-        columns, harmless = changed_columns(
-            pool, free_part(run, batch), sizes, stand_in, monitor or Monitor()
-        )
-        spend, expected, seen = route_findings(run, batch, sizes)
-        trusted = None if any(column.too_far for column in columns) else expected
-        return Check(*head, columns, harmless, None, trusted, seen, rows.warnings, spend)
-    poll = pool.poll(rows)
-    columns, harmless = changed_columns(pool, batch, sizes, stand_in, monitor or Monitor())
-    columns += changed_answers(pool, batch, poll, sizes, stand_in, columns)
+        predictor = run.predictor(rule)
+    rows, policy = predictor.intake.of_table(batch.rows), predictor.policy
+    answers, poll = predictor.answer(rows, everyone=True)
+    alike = Alike.of(run, predictor, rows, answers, poll)
+    stand_in = StandIn(training.coded, training.y, predictor.preparation, history.n_classes)
+    scored = Scored(run, predictor, batch, rows, poll, answers, alike, stand_in)
+    sizes = Sizes(training.stakes.counted(len(training.y)).units, batch.evidence.units)
+    spend = Spend.of(policy, answers, batch.evidence, sizes) if policy.sources else None
+    columns, harmless = changed_columns(scored, sizes, monitor or Monitor())
+    columns += changed_answers(scored, sizes, columns)
     columns.sort(key=lambda column: -column.impact)
-    sizes = Sizes(len(run.history.y) * run.history.row_worth, sizes.new)
-    patterns = PatternShift.of(run.insight, poll.answers, sizes)
+    sizes = Sizes(len(history.y) * history.row_worth, sizes.new)
+    patterns = PatternShift.of(run.insight, poll.answers, sizes) if scored.is_whole else None
     forecast, too_far = None, [column for column in columns if column.too_far]
     if not any(column.foreign for column in too_far):
-        forecast = forecast_of(pool, pool.inputs_of(rows), poll, rule, sizes)
-        if (too_far or patterns.too_many_new) and not forecast.explained:
+        forecast = forecast_of(scored, sizes)
+        if (too_far or (patterns and patterns.too_many_new)) and not forecast.explained:
             forecast = None
     notes = []
-    if pool.models:
-        notes = overlap_warnings(row_hashes(training.coded), row_hashes(pool.inputs_of(rows)))
-    outcome = None if batch.labels is None else outcome_of(run, batch, poll, rule, sizes)
+    if predictor.models:
+        notes = overlap_warnings(row_hashes(training.coded), row_hashes(rows.coded))
+    outcome = None if batch.labels is None else outcome_of(scored, sizes)
     if outcome and len(outcome.strange):
         share = len(outcome.strange) / outcome.rows
         reason = (
@@ -101,5 +92,5 @@ def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | No
             columns.append(Changed(run.dataset.target, reason, share, False))
         else:
             notes.append(f"The class column {reason}.")
-    notes = rows.warnings + notes + run.finished().notes
-    return Check(*head, columns, harmless, patterns, forecast, outcome, notes)
+    notes = batch.rows.warnings + notes + run.finished().notes
+    return Check(*head, columns, harmless, patterns, forecast, outcome, notes, spend)

@@ -1,13 +1,13 @@
 """The columns that changed by enough to matter to the models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dstui.check.batch import Batch
-from dstui.check.impact import StandIn, Undone
+from dstui.check.batch import Batch, Scored
+from dstui.check.impact import Undone
 from dstui.check.shares import DOUBT, Sizes
 from dstui.check.shifts import Shift, ThenAndNow
-from dstui.classifier.pool import FittedPool
 from dstui.progress import Monitor
+from dstui.tables.coding import Coded
 
 # Of an Impact's share. The models have no ground for their answer to a foreign value.
 MATTERS = 0.15
@@ -30,12 +30,14 @@ class Changed:
 
 
 def changed_columns(
-    pool: FittedPool, batch: Batch, sizes: Sizes, stand_in: StandIn, monitor: Monitor
+    scored: Scored, sizes: Sizes, monitor: Monitor
 ) -> tuple[list[Changed], list[str]]:
     """Those that matter, and the names of those that changed without mattering."""
-    gross = pool.ranges.changes(pool.inputs_of(batch.rows))
-    suspects = _suspects(pool, batch, sizes, gross | batch.unreadable)
-    undone = Undone(pool, batch.rows, [c for c, _ in suspects], stand_in) if suspects else None
+    predictor, known = scored.predictor, scored.run.insight.coded
+    gross = predictor.ranges.changes(scored.rows.coded, predictor.may_be_empty)
+    batch = replace(scored.batch, rows=scored.alike.filled(scored.batch.rows, known))
+    suspects = _suspects(scored.run.dataset.training.coded, batch, sizes, gross | batch.unreadable)
+    undone = Undone(scored, batch.rows, [c for c, _ in suspects]) if suspects else None
     changed, harmless = [], []
     for column, shift in suspects:
         assert undone is not None
@@ -59,10 +61,9 @@ def changed_columns(
 
 
 def _suspects(
-    pool: FittedPool, batch: Batch, sizes: Sizes, gross: dict[str, str]
+    old: Coded, batch: Batch, sizes: Sizes, gross: dict[str, str]
 ) -> list[tuple[ThenAndNow, Shift]]:
-    old, new = pool.insight.training.coded, pool.inputs_of(batch.rows)
-    suspects = []
+    new, suspects = batch.rows.coded, []
     for i, name in enumerate(old.schema.names):
         unseen = batch.rows.X[name][new.values[:, i] < 0] if old.schema.categories[i] else None
         values = () if unseen is None else tuple(unseen.value_counts().index)

@@ -5,6 +5,7 @@ also have other shares, but their confidence holds. So the shares count as moved
 with any segments, makes the run's rows like the new ones in every column.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,11 +13,12 @@ from scipy.special import softmax
 
 from dstui.arrays import Floats, Integers
 from dstui.check.balance import Balance, reweighed
+from dstui.check.batch import Scored
 from dstui.check.likeness import Banded, unlike, worth_of
 from dstui.check.outcome import is_shortfall
 from dstui.check.shares import Sizes
-from dstui.classifier.pool import FittedPool
 from dstui.decide.answers import Answers, Poll
+from dstui.decide.crossfit import history_poll
 from dstui.decide.newton import likeliest
 from dstui.tables.coding import Coded
 
@@ -56,25 +58,24 @@ class Forecast:
     explained: bool
 
 
-def forecast_of(pool: FittedPool, table: Coded, poll: Poll, rule: str, sizes: Sizes) -> Forecast:
-    history, stakes = pool.decider.history, pool.decider.history.stakes
-    size = min(len(history.y), _PAST_ROWS, _PAST_CELLS // len(history.names))
-    rows = np.sort(np.random.default_rng(0).choice(len(history.y), size, replace=False))
-    y, past = history.y[rows], _poll_of(pool, rows)
-    sampled = Sizes(min(sizes.old, size), sizes.new)
-    old, new = (pool.decide(asked, "dw") for asked in (past, poll))
-    old_chances, chances = _calibrated(old.chances, y, new.chances)
-    if rule != "dw":
-        old, new = (pool.decide(asked, rule) for asked in (past, poll))
-    inputs = _banded_inputs(pool.insight.training.coded.rows(history.table_rows[rows]), table)
-    columns = inputs + _banded_answers(pool, past, poll)
+def forecast_of(scored: Scored, sizes: Sizes) -> Forecast:
+    run, predictor, new = scored.run, scored.predictor, scored.answers
+    history, stakes = run.history, run.history.stakes
+    rows, old = run.past_answers(predictor.rule, min(_PAST_ROWS, _PAST_CELLS // len(history.names)))
+    y, past, old = history.y[rows], history_poll(run.decider, rows), predictor.settled(old)
+    sampled, sharpest = Sizes(min(sizes.old, len(rows)), sizes.new), [old, new]
+    if scored.is_whole and predictor.rule != "dw":
+        sharpest = [run.decider.decide(poll, "dw") for poll in (past, scored.poll)]
+    old_chances, chances = _calibrated(sharpest[0].chances, y, sharpest[1].chances)
+    inputs = _banded_inputs(run.insight.coded.rows(rows), scored.rows.coded, scored.alike.columns)
+    columns = inputs + _banded_answers(scored, past, scored.poll)
     weights, balance, explained = _mix(inputs, columns, old_chances, y, chances, sampled)
     moved = balance.chance >= _MOVED_FROM
     corrected = replace(new, chances=reweighed(chances, balance.factors))
     answers = corrected if moved else new
     lost, promised = (stakes.expected_cost(a.chances, a.classes).mean() for a in (answers, new))
     shares = Shares(
-        pool.insight.training.labels,
+        run.dataset.labels,
         np.bincount(history.y, minlength=history.n_classes) / len(history.y),
         answers.chances.mean(axis=0),
         moved,
@@ -134,14 +135,6 @@ def _interval(
     return float(low), float(high)
 
 
-def _poll_of(pool: FittedPool, rows: Integers) -> Poll:
-    """What the models said of these rows of the history while they were held out."""
-    history, own = pool.decider.history, pool.decider.own_history
-    answers = history.answers[0, rows]
-    leaves = answers if history.leaves is None else history.leaves[rows]
-    return Poll(answers, own.probabilities[0, rows], leaves, own.answers[0, rows])
-
-
 def _calibrated(old: Floats, y: Integers, new: Floats) -> tuple[Floats, Floats]:
     """A power and offsets that make the old chances true. The shares would magnify any error."""
     unchanged = np.r_[1.0, np.zeros(old.shape[1])]
@@ -151,19 +144,21 @@ def _calibrated(old: Floats, y: Integers, new: Floats) -> tuple[Floats, Floats]:
     return before, now
 
 
-def _banded_inputs(old: Coded, new: Coded) -> list[Banded]:
+def _banded_inputs(old: Coded, new: Coded, partly_known: Collection[str]) -> list[Banded]:
     """Dates are expected to be later, and texts have no bands."""
     return [
         Banded.of(old.values[:, i], new.values[:, i], nominal=kind == "nominal")
         for i, kind in enumerate(old.schema.kinds)
-        if kind in ("numeric", "nominal")
+        if kind in ("numeric", "nominal") and old.schema.names[i] not in partly_known
     ]
 
 
-def _banded_answers(pool: FittedPool, *polls: Poll) -> list[Banded]:
+def _banded_answers(scored: Scored, *polls: Poll) -> list[Banded]:
     """Of the user's own models, which are the same now as in the history."""
     banded = []
-    for j, model in enumerate(pool.insight.training.imported, len(pool.models)):
+    for j, model in enumerate(scored.predictor.imported, len(scored.predictor.models)):
+        if not scored.alike.old[:, j].all():
+            continue
         banded.append(Banded.of(*(1.0 * poll.own_answers[:, j] for poll in polls), nominal=True))
         if model.by_class:
             sure = (poll.probabilities[:, j].max(axis=1) for poll in polls)

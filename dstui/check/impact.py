@@ -4,22 +4,21 @@ A column is undone by giving it the run's distribution again, with the least cha
 their order, and only the surplus rows of a value get another.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
+from dstui.check.batch import Scored
 from dstui.check.shifts import GAP, ThenAndNow
-from dstui.classifier.pool import FittedPool
-from dstui.selection.build.training import Training
+from dstui.predictor.predictor import Predictor
 from dstui.tables.table import Table
 
 _TRIAL_ROWS = 800
-_STAND_IN_ROWS = 10_000
 _OWN = -1
 _VALUE_BANDS, _CONFIDENCE_BANDS = 6, 3
 _LEAST_BRIER = 0.06
@@ -40,44 +39,11 @@ class Impact:
     share: float
 
 
-class StandIn:
-    """The user's own models cannot be asked again, so one that learns the same task stands in.
-
-    It learns from even rows only, when it is first asked.
-    """
-
-    def __init__(self, training: Training) -> None:
-        self._training = training
-
-    def chances(self, values: Floats) -> Floats:
-        chances = np.zeros((len(values), len(self._training.classes)))
-        if len(np.unique(self._training.y[self._rows])) > 1:
-            chances[:, self._model.classes_] = self._model.predict_proba(values)
-        return chances
-
-    @property
-    def _rows(self) -> slice:
-        return slice(None, None, 2 * (len(self._training.y) // (2 * _STAND_IN_ROWS) + 1))
-
-    @cached_property
-    def _model(self) -> Any:
-        from dstui.learners.boosting import BoostedTrees  # slow to import
-
-        coded = self._training.coded
-        nominal = np.flatnonzero(coded.schema.nominal).tolist()
-        model = BoostedTrees(
-            max_iter=40, learning_rate=0.15, early_stopping=False, nominal=nominal, random_state=0
-        )
-        return model.fit(coded.values[self._rows], self._training.y[self._rows])
-
-
 class Undone:
     """A sample of the rows, with the changes in all these columns undone."""
 
-    def __init__(
-        self, pool: FittedPool, rows: Table, columns: Sequence[ThenAndNow], stand_in: StandIn
-    ) -> None:
-        rng, known = np.random.default_rng(0), pool.insight.training.coded
+    def __init__(self, scored: Scored, rows: Table, columns: Sequence[ThenAndNow]) -> None:
+        rng, known = np.random.default_rng(0), scored.run.dataset.training.coded
         trial = np.resize(rng.permutation(len(rows.X)), _TRIAL_ROWS)
         self._as_is = rows.X.iloc[trial].reset_index(drop=True)
         undone = self._as_is.copy()
@@ -86,7 +52,7 @@ class Undone:
             donated = known.columns([known.schema.names.index(name)]).rows(donors).frame()
             undone[name] = undone[name].where(donors == _OWN, donated[name])
         self._rows = replace(rows, X=undone, lines=pd.Series(rows.lines.to_numpy()[trial]))
-        self._ask = _asker(pool, stand_in)
+        self._ask = partial(_chances, scored, scored.run.predictor("dw"))
         self._usual = self._ask(self._rows)
 
     def impact(self, name: str) -> Impact:
@@ -133,10 +99,12 @@ def _systematic(moves: Floats, cells: Integers) -> float:
     return float(np.sqrt(max((moves * others).sum(), 0) / max(len(moves), 1)))
 
 
-def _asker(pool: FittedPool, stand_in: StandIn) -> Callable[[Table], Floats]:
-    if pool.models:
-        return lambda rows: pool.decide(pool.poll(rows), "dw").chances
-    return lambda rows: stand_in.chances(pool.inputs_of(rows).values)
+def _chances(scored: Scored, blend: Predictor, rows: Table) -> Floats:
+    """By the fitted models if they are all heard, and else by the stand-in."""
+    arrived = blend.intake.of_table(rows)
+    if blend.models and scored.is_whole:
+        return blend.answer(arrived)[0].chances
+    return scored.stand_in_chances(arrived.coded)
 
 
 def _donors(column: ThenAndNow, trial: Integers, rng: np.random.Generator) -> Integers:

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.check.batch import Batch
+from dstui.check.batch import Batch, Scored
 from dstui.check.shares import DOUBT, Sizes
-from dstui.decide.answers import Answers, Poll
 from dstui.evidence import Estimate, Evidence
 from dstui.insight.conditions import rows_where
 from dstui.insight.local_accuracy import LocalAccuracy
@@ -61,27 +60,27 @@ class Outcome:
     strange: pd.Series
 
 
-def outcome_alone(run: Run, batch: Batch, answers: Answers, rule: str, sizes: Sizes) -> Outcome:
-    """Of these answers, without the other rules and the models."""
+def outcome_of(scored: Scored, sizes: Sizes) -> Outcome:
+    """The other rules, the models and the segments are scored only if all models have answered."""
+    run, batch, poll, history = scored.run, scored.batch, scored.poll, scored.run.history
     assert batch.labels is not None
     labelled = _Labelled(run, batch)
-    y, at_stake, own = labelled.y, labelled.at_stake, answers.rows(np.flatnonzero(labelled.known))
-    expected = run.history.stakes.expected_cost(own.chances, own.classes)
+    y, known, at_stake = labelled.y, labelled.known, labelled.at_stake
+    own = scored.answers.rows(np.flatnonzero(known))
+    expected = history.stakes.expected_cost(own.chances, own.classes)
     losses, scale = at_stake * (own.classes != y), at_stake.mean()
     falls_short = _falls_short(losses / scale, expected / scale, labelled.evidence, sizes)
-    strange = batch.labels[labelled.known][y == NO_CLASS]
-    return Outcome(len(y), labelled.score(rule, answers.classes), [], [], [], falls_short, strange)
-
-
-def outcome_of(run: Run, batch: Batch, poll: Poll, rule: str, sizes: Sizes) -> Outcome:
-    history, labelled = run.history, _Labelled(run, batch)
-    y, known = labelled.y[:, None], labelled.known
-    decisions = {name: run.pool.decide(poll, name) for name in {*RULES, rule}}
+    score = labelled.score(scored.predictor.rule, scored.answers.classes)
+    alone = Outcome(len(y), score, [], [], [], falls_short, batch.labels[known][y == NO_CLASS])
+    if not scored.is_whole:
+        return alone
+    y, predictors = y[:, None], map(run.predictor, RULES)
+    decisions = {own.rule: own.settled(own.policy.decide(poll)) for own in predictors}
     right = ((poll.answers[known] == y) & (y != NO_CLASS)).astype(float)
     standing = LocalAccuracy(right, Evidence(labelled.at_stake, labelled.evidence.groups))
-    table = run.pool.inputs_of(batch.rows).rows(known)
+    table = scored.rows.coded.rows(known)
     return replace(
-        outcome_alone(run, batch, decisions[rule], rule, sizes),
+        alone,
         rules=[labelled.score(name, decisions[name].classes) for name in RULES],
         models=[
             labelled.score(name, poll.answers[:, j], float(history.accuracy[j]))

@@ -1,19 +1,16 @@
 """Whether the user's own models still answer as they did. They cannot be asked again."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from dstui.arrays import Floats, Integers
-from dstui.check.batch import Batch
+from dstui.check.batch import Scored
 from dstui.check.columns import Changed
-from dstui.check.impact import StandIn
 from dstui.check.shares import DOUBT, Sizes
 from dstui.check.shifts import GAP, ThenAndNow
-from dstui.classifier.pool import FittedPool
-from dstui.decide.answers import Poll
 from dstui.selection.history import DECLINED
 
 _ANSWERS_MOVED = 0.2
@@ -23,41 +20,39 @@ _MARGIN = 0.05
 _FURTHER = 1.3
 
 
-def changed_answers(
-    pool: FittedPool,
-    batch: Batch,
-    poll: Poll,
-    sizes: Sizes,
-    stand_in: StandIn,
-    inputs: list[Changed],
-) -> list[Changed]:
+def changed_answers(scored: Scored, sizes: Sizes, inputs: list[Changed]) -> list[Changed]:
     """If they answer otherwise while no `inputs` changed, they may be other models."""
-    reasons = _shifted(pool, batch, poll, sizes)
+    reasons = _shifted(scored, sizes)
     changed = {name: Changed(name, why, not inputs, not inputs) for name, why in reasons.items()}
     if not any(column.foreign for column in inputs):  # else the inputs are no witness
-        for name, whom, agreement in _contradicting(pool, batch, poll, sizes, stand_in):
+        for name, whom, agreement in _contradicting(scored, sizes):
             plainer = None if agreement.is_reversed else reasons.get(name)
             changed[name] = Changed(name, plainer or agreement.reason(whom), 2, True, True)
     return list(changed.values())
 
 
-def _shifted(pool: FittedPool, batch: Batch, poll: Poll, sizes: Sizes) -> dict[str, str]:
-    training, reasons = pool.insight.training, {}
-    for j, model in enumerate(training.imported):
-        assert training.given is not None
-        answers = training.given.answers[:, j], poll.own_answers[:, len(pool.models) + j]
+def _shifted(scored: Scored, sizes: Sizes) -> dict[str, str]:
+    history, poll, models = scored.run.decider.own_history, scored.poll, scored.predictor.imported
+    labels, reasons = scored.predictor.intake.labels, {}
+    for j, model in enumerate(models, len(scored.predictor.models)):
+        before, now = scored.alike.old[:, j], scored.alike.new[:, j]
+        if not (before.any() and now.any()):
+            continue
+        answers = history.answers[0, before, j], poll.own_answers[now, j]
         old, new = (np.where(side == DECLINED, GAP, side).astype(int) for side in answers)
-        columns, numbers = [ThenAndNow(model.name, old, new, tuple(training.labels))], None
-        if model.positive is not None:
-            chances = training.given.chances[:, j], poll.probabilities[:, len(pool.models) + j]
-            numbers = chances[0][:, model.positive], chances[1][:, model.positive]
+        columns, numbers = [ThenAndNow(model.name, old, new, tuple(labels))], None
+        if (c := model.positive) is not None:
+            numbers = history.probabilities[0, before, j, c], poll.probabilities[now, j, c]
         elif model.stated is not None:
-            stated = model.said(batch.rows.X, training.labels).confidences
-            numbers = None if stated is None else (model.stated, stated)
+            stated = model.said(scored.batch.rows.X[now], labels).confidences
+            numbers = None if stated is None else (model.stated[history.table_rows[before]], stated)
         if numbers:
             columns.append(ThenAndNow(model.name, 0 * old, 0 * new, None, numbers))
-        doubt = DOUBT / len(training.imported) / len(columns)
-        shifts = [(column.shift(sizes, doubt), column) for column in columns]
+        level = DOUBT / len(models) / len(columns)
+        known = Sizes(
+            sizes.old * before.sum() / len(scored.run.dataset.lines), sizes.new * now.mean()
+        )
+        shifts = [(column.shift(known, level), column) for column in columns]
         shift, column = max(shifts, key=lambda pair: pair[0].size if pair[0] else 0)
         if shift and shift.size >= _ANSWERS_MOVED:
             reason = shift.reason.replace("is empty", "gives no answer", 1)
@@ -67,38 +62,40 @@ def _shifted(pool: FittedPool, batch: Batch, poll: Poll, sizes: Sizes) -> dict[s
     return reasons
 
 
-def _contradicting(
-    pool: FittedPool, batch: Batch, poll: Poll, sizes: Sizes, stand_in: StandIn
-) -> list[tuple[str, str, "_Agreement"]]:
+def _contradicting(scored: Scored, sizes: Sizes) -> list[tuple[str, str, "_Agreement"]]:
     """Those whose answers no longer go with the inputs, or else with the other models' answers.
 
     Scores that are reversed, or joined to the wrong rows, may be spread just as before.
     """
-    training, history = pool.insight.training, pool.decider.own_history
-    first, names = len(pool.models), [model.name for model in training.imported]
-    left = list(range(first, first + len(names)))
-    if not left:
+    history, poll, first = scored.run.decider.own_history, scored.poll, len(scored.predictor.models)
+    if not (left := list(range(first, first + len(scored.predictor.imported)))):
         return []
-    # The stand-in learns from even rows only.
-    rows = np.flatnonzero(history.table_rows % 2)
+    rows = np.flatnonzero(history.table_rows % 2)  # the stand-in learns from the even ones
     rows, some = rows[:: len(rows) // _ROWS + 1], slice(None, None, len(poll.answers) // _ROWS + 1)
-    old, new, y = history.probabilities[0, rows], poll.probabilities[some], history.y[rows]
-    sizes = Sizes(min(sizes.old, len(old)), min(sizes.new, len(new)))
-    doubt, found = DOUBT / len(left), list[tuple[int, str, _Agreement]]()
+    sides = history.probabilities[0, rows], poll.probabilities[some]
+    known = scored.alike.old[rows], scored.alike.new[some]
+    level, found = DOUBT / len(left), list[tuple[int, str, _Agreement]]()
 
-    def against(j: int, before: Floats, now: Floats) -> _Agreement:
-        return _Agreement.of((old[:, j], before), (new[:, j], now), y, sizes, doubt)
+    def against(j: int, witness: Sequence[Floats]) -> _Agreement:
+        """A witness has NaN where it cannot speak."""
+        old, new = (k[:, j] & ~np.isnan(w[:, 0]) for k, w in zip(known, witness, strict=True))
+        pairs = (sides[0][old, j], witness[0][old]), (sides[1][new, j], witness[1][new])
+        counted = Sizes(min(sizes.old, old.sum()), min(sizes.new, new.sum()))
+        return _Agreement.of(*pairs, history.y[rows][old], counted, level)
 
-    for witness in _by_inputs(pool, batch, old, new, history.table_rows[rows], some, stand_in):
-        found = [(j, "the inputs", a) for j in left if (a := against(j, *witness)).is_lost]
+    def mean_of(models: list[int]) -> list[Floats]:
+        with np.errstate(invalid="ignore"):
+            shares = [k[:, models] / k[:, models].sum(axis=1, keepdims=True) for k in known]
+        return [
+            np.einsum("ij,ijc->ic", w, s[:, models]) for w, s in zip(shares, sides, strict=True)
+        ]
+
+    fitted = [j for j in range(first) if known[1][:, j].all()]
+    if witness := mean_of(fitted) if fitted else _by_stand_in(scored, rows, some):
+        found = [(j, "the inputs", a) for j in left if (a := against(j, witness)).is_lost]
         left = [j for j in left if all(j != named for named, _, _ in found)]
     while len(left) > 1:  # the worst goes first, since it spoils the others' witness
-        totals = old[:, left].sum(axis=1), new[:, left].sum(axis=1)
-        others = len(left) - 1
-        tried = {
-            j: against(j, (totals[0] - old[:, j]) / others, (totals[1] - new[:, j]) / others)
-            for j in left
-        }
+        tried = {j: against(j, mean_of([k for k in left if k != j])) for j in left}
         lost = sorted((j for j in left if tried[j].is_lost), key=lambda j: tried[j].now)
         for j in lost if len(left) == 2 else lost[:1]:
             found.append((j, "the other models' answers", tried[j]))
@@ -108,22 +105,12 @@ def _contradicting(
     return [(history.names[j], whom, agreement) for j, whom, agreement in found]
 
 
-def _by_inputs(
-    pool: FittedPool,
-    batch: Batch,
-    old: Floats,
-    new: Floats,
-    rows: Integers,
-    some: slice,
-    stand_in: StandIn,
-) -> Iterator[tuple[Floats, Floats]]:
-    """The chances that the inputs give the old rows and the new, if there are inputs."""
-    known, fitted = pool.insight.training.coded, len(pool.models)
-    if fitted:
-        yield old[:, :fitted].mean(axis=1), new[:, :fitted].mean(axis=1)
-    elif known.schema.names:
-        values = known.values[rows], pool.inputs_of(batch.rows).values[some]
-        yield stand_in.chances(values[0]), stand_in.chances(values[1])
+def _by_stand_in(scored: Scored, old: Integers, new: slice) -> list[Floats]:
+    """The chances that the inputs give both sides, from those columns that all rows have."""
+    sides = scored.run.insight.coded.rows(old), scored.rows.coded.rows(new)
+    hidden = np.isin(scored.predictor.inputs.names, list(scored.alike.columns))
+    seen = (replace(side, values=np.where(hidden, np.nan, side.values)) for side in sides)
+    return [] if hidden.all() else list(map(scored.stand_in_chances, seen))
 
 
 @dataclass(frozen=True)

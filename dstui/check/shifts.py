@@ -9,7 +9,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.check.shares import Sizes
-from dstui.classifier.training_ranges import number
+from dstui.predictor.ranges import number
 from dstui.tables.coding import UNSEEN, Coded
 from dstui.tables.wording import all_quoted, quoted
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,11 +15,9 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from dstui.arguments import one_of
 from dstui.arrays import Floats, Integers
-from dstui.classifier.following import Fetch, Follower
 from dstui.classifier.pool import FittedPool
 from dstui.decide.answers import Answers, Poll
 from dstui.decide.decider import Decider
-from dstui.decide.route.policy import ROUTE
 from dstui.errors import DstuiError, listed
 from dstui.folds import number_groups
 from dstui.insight import records
@@ -26,17 +25,20 @@ from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
 from dstui.learners.learner import Learner, pool_members
 from dstui.miss_costs import MissCosts, class_costs
+from dstui.predictor.fetching import Fetch, Fetcher
+from dstui.predictor.predictor import Predictor
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
 from dstui.selection.voting import named
-from dstui.settings import RULES, VIEWS, BuildSettings, seed_from
-from dstui.tables.coding import code
+from dstui.settings import ROUTE, RULES, VIEWS, BuildSettings, seed_from
+from dstui.tables.coding import Coded, code
 from dstui.tables.copies import copy_groups
 from dstui.tables.frames import as_frame
-from dstui.tables.inputs import checked_frame, checked_labels
-from dstui.tables.new_rows import conform
-from dstui.tables.table import Table
+from dstui.tables.inputs import checked_frame, checked_labels, few_rows, one_row_frame
+from dstui.words import unstyled
 from dstui.workers.choice import start_workers
+
+_EXPLAINED = "prediction", "confidence", "support", "models", "match"
 
 
 class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
@@ -89,6 +91,8 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
     >>> list(model.explain(table.X))[:5]
     ['prediction', 'confidence', 'support', 'models', 'match']
     """
+
+    _moved: Predictor | None = None  # a run's own, with the thresholds that its user has set
 
     def __init__(
         self,
@@ -146,23 +150,27 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         learners = [Learner.made(member, len(frame)) for member in members]
         with closing(start_workers(None if self.n_jobs == 1 else self.n_jobs)) as workers:
             built = build_history(training, learners, settings, BuildContext(workers))
-        for note in built.warnings:
-            warnings.warn(note, stacklevel=2)
+        for note in built.details + built.warnings:
+            warnings.warn(unstyled(note), stacklevel=2)
         decider = Decider.of(built.history, self.regions).under(costs)
         decider.policy(self.rule)  # learned now, so that the first prediction is not slow
         effort = effort_of(built.history.names, [kept.spec for kept in built.learners])
         insight = Insight(training, decider, settings.seed, effort)
-        self._pool = FittedPool(insight, built.preparation, built.models)
+        self._fitted: FittedPool | Predictor = FittedPool(insight, built.preparation, built.models)
         self._fitted_on_raw = True
         return self
 
     @property
     def classes_(self) -> NDArray[Any]:
-        return np.asarray(self._pool.classes)
+        fitted = self._fitted
+        return np.asarray(
+            (fitted if isinstance(fitted, Predictor) else self._insight.training).classes
+        )
 
     @property
     def learner_names_(self) -> list[str]:
-        return list(self._pool.decider.history.names)
+        fitted = self._fitted
+        return list((fitted if isinstance(fitted, Predictor) else self._insight.history).names)
 
     @property
     def n_repeats_(self) -> int:
@@ -184,13 +192,13 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_rows, n_columns)
-            Named columns are matched by name, here and in the other methods.
+            Named columns are matched by name, here and in the other methods. A dict is one row.
 
         Returns
         -------
         ndarray of shape (n_rows,)
         """
-        classes = self._answered(X).classes
+        classes = self._answer(X, self.rule)[0].classes
         return self.classes_[classes]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -200,7 +208,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_rows, n_classes)
         """
-        return self._answered(X).chances
+        return self._answer(X, self.rule)[0].chances
 
     def poll(self, X: Any) -> NDArray[Any]:
         """Each model's label for each row, or None where it declined.
@@ -209,7 +217,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_rows, n_models)
         """
-        answers = self._asked(X).answers
+        answers = self._answer(X, "dw")[1].answers
         return np.asarray(named(self.classes_, answers))
 
     def local_accuracy(self, X: Any) -> Floats:
@@ -219,7 +227,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_rows, n_models)
         """
-        answers = self._asked(X).answers
+        answers = self._answer(X, "dw")[1].answers
         return self._pool.decider.held_out.local_accuracy(answers)
 
     def predict_by_rule(self, X: Any) -> pd.DataFrame:
@@ -230,8 +238,10 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         DataFrame
             The columns ``dw``, ``ds``, ``sam`` and ``cvm``.
         """
-        poll = self._asked(X)
-        labels = {rule: self.classes_[self._pool.decide(poll, rule).classes] for rule in RULES}
+        poll, labels = self._answer(X, "dw")[1], {}
+        for predictor in map(self._predictor, RULES):
+            answers = predictor.settled(predictor.policy.decide(poll))
+            labels[predictor.rule] = self.classes_[answers.classes]
         return _indexed_like(X, pd.DataFrame(labels))
 
     def explain(self, X: Any) -> pd.DataFrame:
@@ -244,12 +254,12 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             rows that got the same answers; the ``models`` that decided; and ``match``, which is
             "nearest" if no training row got those very answers, and else "exact".
         """
-        if self.rule == ROUTE:
-            answers = self._routed(X)[0]
-        else:
-            poll = self._asked(X)
-            answers = self._pool.decider.supported(self._pool.decide(poll, self.rule), poll)
-        return _indexed_like(X, pd.DataFrame(records.answer_columns(self._insight, answers)))
+        has_history = not isinstance(getattr(self, "_fitted", None), Predictor)
+        answers, poll, _ = self._answer(X, self.rule, everyone=has_history)
+        if has_history and answers.asked is None:
+            answers = self._pool.decider.supported(answers, poll)
+        found = records.answer_columns(self.classes_, self.learner_names_, answers)
+        return _indexed_like(X, pd.DataFrame(dict.fromkeys(_EXPLAINED) | found))
 
     def route(self, X: Any, fetch: Fetch | None = None) -> pd.DataFrame:
         """Answer each row from as few priced sources as it needs. For a run that has prices.
@@ -269,12 +279,10 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             (``spent``), and the ``next`` to get, or None. If `fetch` failed for a row, ``error``
             says why, and the prediction is the best so far.
         """
-        answers, errors = self._routed(X, fetch)
-        columns = records.answer_columns(self._insight, answers)
-        found = {
-            name: columns[name] for name in ("prediction", "confidence", "asked", "spent", "next")
-        }
-        return _indexed_like(X, pd.DataFrame(found | {"error": pd.Series(errors, dtype=object)}))
+        answers = self._answer(X, ROUTE, fetch)[0]
+        found = records.answer_columns(self.classes_, (), answers)
+        found["error"] = pd.Series(answers.error, dtype=object)
+        return _indexed_like(X, pd.DataFrame(found, copy=False))
 
     def broad_regions(self) -> pd.DataFrame:
         """About a dozen kinds of row, by how the models' answers agree, and how each fares there.
@@ -351,9 +359,8 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             ``broad_region`` is a row number of `broad_regions`, and ``segments`` a list of row
             numbers of `segments`.
         """
-        rows, poll = self._read_and_asked(X)
-        regions, segments = self._pool.places(poll, rows)
-        found = {"broad_region": regions, "segments": segments}
+        answers = self._insight.described(*self._answer(X, "dw"))
+        found = {"broad_region": answers.regions, "segments": answers.segments}
         return _indexed_like(X, pd.DataFrame(found))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -375,11 +382,11 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             self.learners = [(name, params.pop(name, old)) for name, old in self._pairs()]
         super().set_params(**params)
         if "miss_costs" in params and self.__sklearn_is_fitted__():
-            self._pool = self._pool.under(self.miss_costs)
+            self._fitted = self._pool.under(self.miss_costs)
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_pool")
+        return hasattr(self, "_fitted")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -389,6 +396,47 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
     def _pairs(self) -> list[tuple[str, Any]]:
         items = self.learners if isinstance(self.learners, list | tuple) else ()
         return [(p[0], p[1]) for p in items if isinstance(p, list | tuple) and len(p) == 2]
+
+    @property
+    def _pool(self) -> FittedPool:
+        if isinstance(self._fitted, Predictor):
+            raise DstuiError("An export only predicts. For this, open the run that it came from.")
+        return self._fitted
+
+    @property
+    def _insight(self) -> Insight:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return self._pool.insight
+
+    def _predictor(self, rule: str) -> Predictor:
+        fitted = getattr(self, "_fitted", None) or check_is_fitted(self)
+        if isinstance(fitted, Predictor) and fitted.rule == rule:
+            return fitted
+        predictor, moved = self._pool.predictor(rule), self._moved
+        return moved if moved and moved.policy is predictor.policy else predictor
+
+    def _answer(
+        self, X: Any, rule: str, fetch: Fetch | None = None, *, everyone: bool = False
+    ) -> tuple[Answers, Poll, Coded]:
+        predictor = self._predictor(rule)
+        intake, X = predictor.intake, one_row_frame(X) if fetch else X
+        few = None if predictor.takes_raw else few_rows(X, intake.priced)
+        rows, frame = few and intake.of_plain(few), None
+        if not rows or fetch:
+            frame = as_frame(one_row_frame(X))
+            if not isinstance(frame, pd.DataFrame) and intake.priced:
+                frame = checked_frame(self, X, reset=False).set_axis(intake.schema.names, axis=1)
+            if intake.priced:
+                frame = frame.assign(**{n: np.nan for n in intake.priced if n not in frame})
+        if not rows:
+            checked = checked_frame(self, frame, reset=False)
+            rows = intake.of_frame(checked)
+            rows = replace(rows, raw=_raw(frame, checked)) if self._fitted_on_raw else rows
+        for note in (*rows.warnings, *predictor.warnings(rows.coded)):
+            warnings.warn(unstyled(note), stacklevel=3)
+        fetcher = Fetcher(fetch, frame, intake) if fetch else None
+        return *predictor.answer(rows, fetcher, everyone=everyone), rows.coded
 
     def _settings(self, pool_repeats: int | None) -> BuildSettings:
         repeats: Any = pool_repeats if self.n_repeats == "auto" else self.n_repeats
@@ -401,70 +449,16 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             seed=seed_from(self.random_state),
         )
 
-    @property
-    def _insight(self) -> Insight:
-        check_is_fitted(self)
-        return self._pool.insight
 
-    def _asked(self, X: Any) -> Poll:
-        return self._read_and_asked(X, depth=4)[1]
-
-    def _routed(self, X: Any, fetch: Fetch | None = None) -> tuple[Answers, Any]:
-        check_is_fitted(self)
-        follower, frame = Follower(self._pool), as_frame(X)
-        if not isinstance(frame, pd.DataFrame):
-            frame = checked_frame(self, X, reset=False).set_axis(self._pool.schema.names, axis=1)
-        frame = frame.assign(
-            **{name: np.nan for name in follower.priced_columns if name not in frame}
-        )
-
-        def read(rows: pd.DataFrame) -> Table:
-            return conform(checked_frame(self, rows, reset=False), self._pool.schema)
-
-        rows = read(frame)
-        for note in rows.warnings:
-            warnings.warn(note, stacklevel=3)
-        if fetch is None:
-            return follower.answers(rows), [None] * len(frame)
-        return follower.fetching(frame, read, fetch)
-
-    def _answered(self, X: Any) -> Answers:
-        if self.rule == ROUTE:
-            return self._routed(X)[0]
-        poll = self._read_and_asked(X, depth=4, only_for=self.rule)[1]
-        return self._pool.decide(poll, self.rule)
-
-    def _read_and_asked(
-        self, X: Any, depth: int = 3, only_for: str | None = None
-    ) -> tuple[Table, Poll]:
-        """`depth` is how far up the stack the user's own call is, for the warnings."""
-        check_is_fitted(self)
-        frame = checked_frame(self, X, reset=False)
-        rows = conform(frame, self._pool.schema)
-        for note in rows.warnings + self._pool.ranges.warnings(rows.coded):
-            warnings.warn(note, stacklevel=depth)
-        return rows, self._pool.poll(
-            rows, _raw(X, frame) if self._fitted_on_raw else None, only_for
-        )
-
-
-def wrap_pool(
-    pool: FittedPool, learners: list[Learner], settings: BuildSettings
+def wrapped(
+    predictor: Predictor, pool: FittedPool | None = None, **parameters: Any
 ) -> DynamicSelectionClassifier:
-    """The classifier that would have fitted this pool."""
-    classifier = DynamicSelectionClassifier(
-        learners,
-        rule=ROUTE if pool.decider.given(ROUTE) else settings.rule,
-        regions=settings.regions,
-        n_folds=settings.folds,
-        n_repeats=pool.decider.history.n_repeats,
-        sam_member=settings.sam_member,
-        miss_costs=settings.miss_costs,
-        random_state=settings.seed,
-    )
-    classifier.feature_names_in_ = np.array(pool.schema.names, dtype=object)
-    classifier.n_features_in_ = len(pool.schema.names)
-    classifier._pool, classifier._fitted_on_raw = pool, False
+    """A run's classifier or, without a pool, an export's."""
+    classifier = DynamicSelectionClassifier(rule=predictor.rule, **parameters)
+    names = predictor.intake.schema.names
+    classifier.feature_names_in_, classifier.n_features_in_ = np.array(names, object), len(names)
+    classifier._fitted, classifier._moved = pool or predictor, predictor
+    classifier._fitted_on_raw = False
     return classifier
 
 

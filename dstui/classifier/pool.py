@@ -1,24 +1,22 @@
 """A fitted pool: all that scoring new rows takes. The estimator and a run both hold one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from dstui.arrays import Integers
-from dstui.classifier.routing import learn_routing
-from dstui.classifier.training_ranges import TrainingRanges
-from dstui.decide.answers import Answers, Cutoff, Poll
 from dstui.decide.decider import Decider
-from dstui.decide.polling import poll_models
-from dstui.decide.route.policy import ROUTE, Routing
+from dstui.decide.route.line import RouteInputs
+from dstui.decide.route.policy import Routing
+from dstui.decide.sources import sources_of
 from dstui.insight.insight import Insight
-from dstui.learners.prepare import Inputs, Preparation
+from dstui.learners.prepare import Preparation
 from dstui.miss_costs import MissCosts, class_costs
-from dstui.selection.imported import read_imported
-from dstui.tables.coding import Coded
-from dstui.tables.schema import Schema
-from dstui.tables.table import Table
+from dstui.predictor.predictor import Predictor
+from dstui.predictor.ranges import TrainingRanges
+from dstui.prices import priced
+from dstui.progress import Monitor
+from dstui.settings import ROUTE
 
 if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
     from dstui.learners.model import Model
@@ -26,79 +24,84 @@ if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
 
 @dataclass(frozen=True, eq=False)
 class FittedPool:
+    """A history with the models that were fitted on all its rows. It makes a predictor for a
+    rule."""
+
     insight: Insight
     preparation: Preparation
     models: list["Model"]
-    cutoffs: Mapping[str, Cutoff] = field(default_factory=dict)
-    """For the rules whose threshold the user has moved."""
     prices: Mapping[str, Any] = field(default_factory=dict)
-    spend: float | None = None
+    _predictors: dict[str, Predictor] = field(default_factory=dict, init=False)
 
     @property
     def decider(self) -> Decider:
         return self.insight.decider
 
-    @property
-    def schema(self) -> Schema:
-        """What rows to score must have."""
-        return self.insight.training.new_rows_schema
-
-    @property
-    def classes(self) -> Any:
-        return self.insight.training.classes
-
-    @cached_property
-    def ranges(self) -> TrainingRanges:
-        return TrainingRanges(self.insight.training.coded)
-
-    @cached_property
-    def routing(self) -> Routing:
-        """The run's route or, if it has prices and none, one that is learned now."""
-        if isinstance(known := self.decider.given(ROUTE), Routing):
-            return known
-        return learn_routing(self.insight, self.models, self.prices, self.spend)
+    def predictor(self, rule: str) -> Predictor:
+        """`rule` names a policy or a model. With prices and no route, one is learned when
+        wanted."""
+        if rule not in self._predictors:
+            training, decider = self.insight.training, self.decider
+            is_due = rule == ROUTE and not decider.given(ROUTE)
+            self._predictors[rule] = Predictor(
+                rule,
+                self.learn_routing(None) if is_due else decider.policy(rule),
+                decider.poller,
+                decider.history.names,
+                training.classes,
+                training.coded.schema,
+                tuple(range(len(training.coded.schema.names))),
+                self.preparation,
+                self.models,
+                training.imported,
+                self._ranges,
+            )
+        return self._predictors[rule]
 
     def under(self, miss_costs: MissCosts) -> "FittedPool":
         """The same models under other costs of mistakes."""
-        costs = class_costs(miss_costs, self.classes.tolist(), self.insight.training.y)
-        return FittedPool(
-            self.insight.under(costs), self.preparation, self.models, {}, self.prices, self.spend
+        training = self.insight.training
+        costs = class_costs(miss_costs, training.classes.tolist(), training.y)
+        return replace(self, insight=self.insight.under(costs))
+
+    def learn_routing(
+        self, spend: float | None, subset: Collection[str] = (), monitor: Monitor | None = None
+    ) -> Routing:
+        """The route fits models of its own to the columns, or to a `subset` of them. So of the
+        fitted models without a price it hears only the best that reads no priced column."""
+        from dstui.decide.route.learn import learn_routes  # slow to import
+
+        insight, history = self.insight, self.decider.own_history
+        training, schema = insight.training, insight.training.coded.schema
+        names = history.names[: len(history.names) - history.sam_member]
+        unused = set(schema.names).difference(subset or schema.names)
+        items = priced(self.prices, schema.names, names)
+        dear = {name for item in items for name in item.columns}
+        reads = {
+            name: [schema.names[i] for i in model.columns] or list(schema.names)
+            for name, model in zip(names, self.models, strict=False)
+        }
+        free = [names.index(name) for name, read in reads.items() if not dear & {name, *read}]
+        heard = [j for j, name in enumerate(names) if name in dear or name not in reads]
+        heard = sorted(heard + sorted(free, key=lambda j: -history.totals[j])[:1])
+        known = [names[j] for j in heard]
+        said = history.answers[0][:, heard], history.probabilities[0][:, heard]
+        routes = learn_routes(
+            RouteInputs.of(insight.coded, *said),
+            history.y,
+            sources_of((i for i in items if set(i.columns) - unused), schema.names, known, reads),
+            schema,
+            training.labels,
+            models=known,
+            stakes=training.stakes.rows(history.table_rows).under(insight.history.stakes.costs),
+            spend=spend,
+            seed=insight.seed,
+            monitor=monitor,
+            unused=[schema.position(name) for name in unused],
+            rows=history.table_rows,
         )
+        return Routing(routes, tuple(heard), spend)
 
-    def poll(self, rows: Table, raw: Any = None, only_for: str | None = None) -> Poll:
-        """`rows` conform to `schema`. Models that take raw columns get `raw`, or else the rows'.
-
-        A poll that is `only_for` one rule asks only the models that it needs.
-        """
-        training = self.insight.training
-        raw = rows.X[list(training.coded.schema.names)] if raw is None else raw
-        given = read_imported(training.imported, rows.X, training.labels, rows.lines)
-        inputs = Inputs(self.inputs_of(rows), self.preparation, raw)
-        needed = self.decider.needs(only_for) if only_for else None
-        return poll_models(self.models, inputs, self.decider, given, needed)
-
-    def inputs_of(self, rows: Table) -> Coded:
-        """The rows without the answers of imported models."""
-        training = self.insight.training
-        if not training.imported:
-            return rows.coded
-        return rows.coded.columns(range(len(training.coded.schema.names)))
-
-    def decide(self, poll: Poll, rule: str, threshold: float | None = None) -> Answers:
-        """`rule` names a policy or a model. A `threshold` marks the rows for a person."""
-        answers = self.decider.decide(poll, rule)
-        stakes, cutoff = self.decider.history.stakes, self.cutoffs.get(rule)
-        return answers.settled(stakes, threshold, cutoff)
-
-    def places(self, poll: Poll, rows: Table) -> tuple[Integers, Any]:
-        """Each row's broad region, and the segments that it falls in."""
-        insight = self.insight
-        return insight.broad.locate(poll.answers), insight.segments_of(self.inputs_of(rows))
-
-    def located(self, answers: Answers, poll: Poll, rows: Table) -> Answers:
-        regions, segments = self.places(poll, rows)
-        return replace(answers, regions=regions, segments=segments)
-
-    def supporting_rows(self, poll: Poll, rule: str) -> Integers:
-        """The rows of the history behind the decision, for a poll of one row."""
-        return self.decider.policy(rule).supporting_rows(self.decider.history, poll)
+    @cached_property
+    def _ranges(self) -> TrainingRanges:
+        return TrainingRanges.of(self.insight.training.coded)

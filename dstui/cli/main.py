@@ -9,14 +9,14 @@ from contextlib import closing
 from dataclasses import replace
 from importlib import import_module
 
-from dstui.cli.parser import COMMANDS, app_parser, command_parser
+from dstui.cli.parser import COMMANDS, app_parser, command_parser, given_settings, plan_from
 from dstui.cli.streams import plain, printing, prints_diverted
 from dstui.errors import Cancelled, DstuiError, listed, unknown
 from dstui.files import made_from
 from dstui.workers.base import InProcess, Workers
 
 BAD_INPUT, CANCELLED = 2, 130
-_READ_FLAGS = "table", "run", "pool", "knowledge", "costs", "predictions"
+_FILE_SETTINGS = "pool", "knowledge", "costs", "predictions"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,7 +52,7 @@ def _run_command(name: str, args: Namespace) -> int:
     takes_stdout = getattr(args, "output", None) == "-"
     if takes_stdout and args.json:
         raise DstuiError("Both -o - and --json would go to standard output. Leave out one.")
-    if takes_stdout and name in ("build", "route") and sys.stdout.isatty():
+    if takes_stdout and name in ("build", "route", "export") and sys.stdout.isatty():
         raise DstuiError("A saved run is no text for a terminal. Give -o a name, or pipe it on.")
     # Workers start first, and warm up while this process imports and reads.
     with made_from(*_inputs(args)), prints_diverted(), closing(_workers(name, args)) as workers:
@@ -67,15 +67,16 @@ def _run_command(name: str, args: Namespace) -> int:
 
 def _inputs(args: Namespace) -> list[str]:
     """Every word that may name a file to read."""
-    given = (getattr(args, flag, None) for flag in _READ_FLAGS)
-    words = [word for value in given for word in (value if isinstance(value, list) else [value])]
+    words = [getattr(args, name, None) for name in ("table", "run")]
+    typed = getattr(args, "typed", {}).items()
+    words += [word for setting, own in typed if setting.name in _FILE_SETTINGS for word in own]
     return [part for word in words if isinstance(word, str) for part in (word, *word.split(","))]
 
 
 def _workers(name: str, args: Namespace) -> Workers:
     fits = name in ("build", "route", "compare") or getattr(args, "paper", None) == "merz"
-    if fits and getattr(args, "predictions", None):
-        fits = bool(args.pool or args.subset_learners)
+    if "predictions" in (given := given_settings(args)):
+        fits &= "pool" in given or "subset_learners" in given
     if not fits:
         return InProcess()
     from dstui.workers.choice import job_count, start_workers
@@ -100,7 +101,6 @@ def _open_app(words: list[str]) -> None:
         )
     from dstui.app.launch import launch
     from dstui.app.options import Launch
-    from dstui.cli.flags.building import plan
 
     options = args.view, args.trust, args.jobs, args.scheduler, args.ascii
-    launch(Launch(plan(args), *options))
+    launch(Launch(plan_from(args), *options))

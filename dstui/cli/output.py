@@ -17,11 +17,11 @@ from dstui.cli.streams import plain
 from dstui.progress import Monitor, Progress
 from dstui.reports.colours import DARK
 from dstui.reports.column_widths import fit
-from dstui.reports.emphasis import parts_of
 from dstui.reports.html import Block
 from dstui.reports.plot import Plot, draw
 from dstui.reports.safe_text import needs_ascii
 from dstui.reports.sheet import Column, Sheet, duration
+from dstui.words import parts_of
 
 _PLOT_SIZE = 78, 18
 _LOG_EVERY_SECONDS = 10

@@ -10,7 +10,7 @@ from dstui.compare.trials import Trials
 from dstui.decide.crossfit import Trial
 from dstui.decide.decider import Decider
 from dstui.decide.polling import poll_models
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.folds import recent_folds
 from dstui.learners.learner import Learner
 from dstui.progress import Monitor, Progress
@@ -64,7 +64,8 @@ def nested_trials(
         built = build_history(whole.rows(train), learners, settings, step)
         decider = Decider.of(built.history, settings.regions)
         given = None if whole.given is None else whole.given.rows(test)
-        poll = poll_models(built.models, whole.inputs(test, built.preparation), decider, given)
+        inputs = whole.inputs(test, built.preparation)
+        poll = poll_models(built.models, built.history.names, inputs, decider.poller, given)
         tried.append(Trial(decider, poll, whole.y[test], test))
         if i < len(splits):
             warnings += built.dropped
@@ -99,9 +100,13 @@ def _splits(whole: Training, settings: BuildSettings) -> tuple[int, list[Split]]
     n_parts = min(n_parts, units)
     if units - -(-units // n_parts) < settings.folds:
         what = "rows" if whole.groups is None else "groups"
-        raise DstuiError(
-            f"With {units} {what}, too few are left for {settings.folds} folds once some are held "
-            f"out. Use fewer --folds, or more {what}."
+        raise SettingError(
+            "With {} {}, too few are left for {} folds once some are held out. Use fewer "
+            "{--folds}, or more {}.",
+            units,
+            what,
+            settings.folds,
+            what,
         )
     # Another seed than the history's, whose folds are dealt within each training part.
     folds = whole.deal(n_parts, passes, settings.seed + 1)
@@ -114,9 +119,11 @@ def _splits_in_time(whole: Training, times: Floats, settings: BuildSettings) -> 
     folds = recent_folds(times, whole.groups, max(1, min(3, n_moments - 1)), steps_a_fold=2)
     splits = [split for split in folds.splits() if _fills_folds(whole, split[0], settings)]
     if len(splits) < 2:
-        raise DstuiError(
-            f"With {n_moments} different moments, too few periods have a past that fills "
-            f"{settings.folds} folds. Use fewer --folds, a finer --time, or --quick."
+        raise SettingError(
+            "With {} different moments, too few periods have a past that fills {} folds. Use fewer "
+            "{--folds}, a finer {--time}, or --quick.",
+            n_moments,
+            settings.folds,
         )
     return splits
 

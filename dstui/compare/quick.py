@@ -9,9 +9,9 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.compare.trials import Trials
 from dstui.decide.crossfit import held_out_trials
 from dstui.decide.decider import Decider
-from dstui.evidence import Evidence
 from dstui.selection.build.training import Training
 from dstui.selection.measures import confusion, rarer_class
+from dstui.stakes import NEUTRAL, Stakes
 
 WIDENING = 1.5
 """Rows show the luck of the test, and not that of what was learned. Nadeau and Bengio's allowance
@@ -25,9 +25,9 @@ _BY_PATTERN = (
 
 @dataclass(eq=False)
 class QuickTrials(Trials):
-    """Each row has an entry for each repeat of the history. `groups` is for the table's rows."""
+    """Each row has an entry for each repeat of the history. `stakes` is for the table's rows."""
 
-    groups: Integers | None = None
+    stakes: Stakes = NEUTRAL
     quick = True
 
     def mean(self, values: Floats | Mask) -> float:
@@ -36,8 +36,7 @@ class QuickTrials(Trials):
     def interval(self, differences: Floats) -> list[float]:
         rows, of_entry = self._rows
         by_row = np.bincount(of_entry, differences) / np.bincount(of_entry)
-        evidence = Evidence(np.ones(len(rows)), None if self.groups is None else self.groups[rows])
-        estimate = evidence.estimate(by_row)
+        estimate = self.stakes.rows(rows).counted(len(rows)).estimate(by_row)
         ends = estimate.mean + WIDENING * (np.array(estimate.interval()) - estimate.mean)
         return [float(end) for end in ends.clip(-1, 1)]
 
@@ -56,4 +55,4 @@ def quick_trials(decider: Decider, training: Training, seed: int) -> QuickTrials
     splits = held_out_trials(decider.own_history, training.times, seed)
     positive = rarer_class(training.y) if decider.history.n_classes == 2 else None
     warnings = [] if decider.granularity == "patterns" else [_BY_PATTERN]
-    return QuickTrials(splits, positive, warnings, training.groups)
+    return QuickTrials(splits, positive, warnings, training.stakes)

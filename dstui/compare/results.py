@@ -1,9 +1,5 @@
-"""What a comparison of the rules found, in plain values. Saved runs use these names.
+"""What a comparison of the rules found, in plain values. Saved runs use these names."""
 
-Fields with a default are missing from the comparisons that release 0.1 saved.
-"""
-
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -90,9 +86,9 @@ class Score:
 class Comparison:
     """`methods` has the four rules and "best", the model that did best, picked with hindsight.
 
-    `confusion` (true × predicted, each row counted once) and `referrals` are for `rule`, and
-    so is `curve`, for the class `positive`. `by_size` has each rule's accuracy at each of
-    `sizes` training rows, if that was asked for.
+    `confusion` (true × predicted, each row counted once) and `referrals` are for `rule`, which is
+    whatever answers: a rule, a model or a route. So is `curve`, for the class `positive`. `by_size`
+    has each rule's accuracy at each of `sizes` training rows, if that was asked for.
 
     Always answering the class `guess` gets the accuracy `guessing` and the cost `guessing_cost`.
     `beats_guessing` says if any rule clearly does better, and `has_skill` if DW's chances clearly
@@ -127,6 +123,10 @@ class Comparison:
     @property
     def measure(self) -> str:
         return "accuracy" if self.costs is None else "cost"
+
+    @property
+    def own_score(self) -> Score:
+        return self.methods.get(self.rule) or self.models.get(self.rule) or self.methods["sam"]
 
     @property
     def clear_leader(self) -> str | None:
@@ -183,12 +183,6 @@ class Comparison:
         )
         stops = sorted([*self.curve, None], key=lambda stop: stop.flagged if stop else own)
         return stops[max(0, min(stops.index(cut) + step, len(stops) - 1))]
-
-    def discreet(self) -> "Comparison":
-        """Without the errors of dropped learners, which may quote a row."""
-        return replace(
-            self, warnings=[re.sub("(?s)(was dropped):.*", r"\1.", w) for w in self.warnings]
-        )
 
     def to_dict(self) -> dict[str, Any]:
         saved = asdict(replace(self, trials=None))

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from dstui.arrays import Floats
+from dstui.arrays import Floats, Integers
 from dstui.compare import curves
+from dstui.compare.quick import QuickTrials
 from dstui.compare.results import Band, Comparison, Score
 from dstui.compare.trials import SplitAnswers, Trials
 from dstui.decide.answers import Answers
+from dstui.decide.crossfit import Trial, history_poll
+from dstui.decide.decider import Decider
 from dstui.progress import Monitor
 from dstui.selection.measures import concordance, measure
 from dstui.settings import RULES
@@ -42,7 +46,9 @@ def summarise(
     best = min(models, key=lambda name: round(models[name].cost or 0, 12), default="none")
     if models:
         methods["best"] = models[best]
-    positive, chances = trials.positive, by_rule[rule].chances
+    positive, own = trials.positive, by_rule.get(rule)
+    if own is None:
+        own = Answers.joined([o.by_model.get(rule, o.by_rule["sam"]) for o in outcomes])
     return Comparison(
         methods=methods,
         n_splits=len(outcomes),
@@ -50,9 +56,7 @@ def summarise(
         cvm_model=Counter(o.cvm_model for o in outcomes).most_common(1)[0][0],
         guessing=trials.mean(guess.classes == truth),
         beats_guessing=any(scorer.saving_interval(s, guess)[0] > 0 for s in by_rule.values()),
-        rule=rule,
-        confusion=trials.confusion(by_rule[rule].classes, chances.shape[1]).tolist(),
-        referrals=curves.referrals(by_rule[rule], truth, Stakes(costs)),
+        **_in_detail(rule, own, trials, costs),
         warnings=trials.warnings,
         models=models,
         quick=trials.quick,
@@ -61,11 +65,32 @@ def summarise(
         guessing_cost=trials.mean(scorer.paid(guess)),
         has_skill=scorer.orders_classes(by_rule["dw"]),
         positive=positive,
-        curve=[]
-        if positive is None
-        else curves.catch_curve(chances[:, positive], truth == positive),
         trials=trials,
     )
+
+
+def with_answers(
+    comparison: Comparison, rule: str, decider: Decider, rows: Integers, said: Answers
+) -> Comparison:
+    """For a policy that brings held-out answers of its own, to these `rows` of the history."""
+    history = decider.history
+    once = Trial(decider, history_poll(decider, rows), history.y[rows], rows)
+    trials = QuickTrials([once], comparison.positive, [], history.stakes)
+    score = _Scorer(trials, history.stakes.costs, once.answers("cvm")).score(said)
+    details = _in_detail(rule, said, trials, history.stakes.costs)
+    return replace(comparison, methods=comparison.methods | {rule: score}, **details)
+
+
+def _in_detail(rule: str, said: Answers, trials: Trials, costs: Floats | None) -> dict[str, Any]:
+    """What a comparison has only for the policy that answers."""
+    positive, truth = trials.positive, trials.truth
+    is_two = positive is not None
+    return {
+        "rule": rule,
+        "confusion": trials.confusion(said.classes, said.chances.shape[1]).tolist(),
+        "referrals": curves.referrals(said, truth, Stakes(costs)),
+        "curve": curves.catch_curve(said.chances[:, positive], truth == positive) if is_two else [],
+    }
 
 
 def with_sizes(comparison: Comparison, by_size: dict[int, Trials]) -> Comparison:

@@ -17,7 +17,8 @@ _SLIGHT = 0.1
 class Poll:
     """What every model said of some rows (Figure 2, step 1).
 
-    `answers` follow the costs of mistakes; `own_answers` are the models' own, which do not. A route
+    `answers` follow the costs of mistakes; `own_answers` are the models' own, which do not. A model
+    that was `asked` and failed has DECLINED, and so has one that was not. A policy with sources
     also reads the rows' coded `columns`, and which of its sources they `have`.
     """
 
@@ -25,6 +26,7 @@ class Poll:
     probabilities: Floats
     leaves: Integers
     own_answers: Integers
+    asked: Mask | None = None
     columns: Floats | None = None
     have: Mask | None = None
 
@@ -36,7 +38,8 @@ class Answers:
     Each field has an entry a row, and is None where nobody has worked it out. `chances` is rows ×
     classes, and `say` rows × models. `support` counts the history's rows that got the same
     answers or, where none is `exact`, the nearest. `regions` and `segments` hold numbers.
-    A route gives the names of the sources that it `asked`, and of the `next` if it wants one.
+    A policy with sources names those that it `asked`, and the `next` if it wants one. `error` says
+    why one could not be had.
     """
 
     classes: Integers
@@ -50,6 +53,7 @@ class Answers:
     asked: Any = None
     spent: Floats | None = None
     next: Any = None
+    error: Any = None
 
     def __len__(self) -> int:
         return len(self.classes)

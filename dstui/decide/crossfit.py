@@ -36,7 +36,7 @@ class Trial:
     def under(self, costs: Floats | None, *, cross_fitted: bool = False) -> "Trial":
         """For a trial that has no costs yet."""
         decider = self.decider.under(costs, cross_fitted=cross_fitted)
-        return replace(self, decider=decider, poll=decider.costed(self.poll))
+        return replace(self, decider=decider, poll=decider.poller.costed(self.poll))
 
     def answers(self, rule: str) -> Answers:
         return self.decider.decide(self.poll, rule)
@@ -77,4 +77,12 @@ def _trial(decider: Decider, unseen: History) -> Trial:
     answers = np.concatenate(unseen.answers[:, :, :n_models])
     probabilities = np.concatenate(unseen.probabilities[:, :, :n_models])
     truth, rows = (np.tile(part, unseen.n_repeats) for part in (unseen.y, unseen.table_rows))
-    return Trial(decider, decider.poll(answers, probabilities, answers), truth, rows)
+    return Trial(decider, decider.poller.poll(answers, probabilities, answers), truth, rows)
+
+
+def history_poll(decider: Decider, rows: Integers) -> Poll:
+    """What the models said of these rows of the history while they were held out."""
+    history, own = decider.history, decider.own_history
+    answers = history.answers[0, rows]
+    leaves = answers if history.leaves is None else history.leaves[rows]
+    return Poll(answers, own.probabilities[0, rows], leaves, own.answers[0, rows])

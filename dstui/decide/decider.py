@@ -4,20 +4,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
 from dstui.arguments import one_of
-from dstui.arrays import Floats, Integers, Mask
+from dstui.arrays import Floats, Integers
 from dstui.decide.answers import Answers, Poll
 from dstui.decide.calibration import Calibration, GroupDoubt
 from dstui.decide.dw.policy import DynamicWeighting
 from dstui.decide.dw.weighting import Weighting
 from dstui.decide.lessons import Lessons
 from dstui.decide.policy import Policy, Rule
+from dstui.decide.polling import Poller
 from dstui.decide.votes import BestNearby, BestOverall, Majority
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
-from dstui.selection.voting import best, majority
+from dstui.selection.voting import best
 from dstui.stored import stored
 
 POLICIES: dict[str, type[Rule]] = {
@@ -108,25 +107,17 @@ class Decider:
             self.lessons, self.granularity, self.history, self._policies | {name: policy}
         )
 
-    def needs(self, rule: str) -> Mask | None:
-        """The models that a poll must ask, if not all. The majority vote needs its voters."""
-        needed = self.policy(rule).needs
-        return None if needed is None or (self.history.sam_member and needed[-1]) else needed
-
-    def poll(self, answers: Integers, probabilities: Floats, leaves: Integers) -> Poll:
-        """Complete what the models said with SAM's vote, and apply the costs."""
-        own = self.own_history
-        if own.sam_member:
-            votes = majority(answers, own.totals[:-1], own.n_classes)[:, None]
-            certain = np.eye(own.n_classes, dtype=probabilities.dtype)[votes]
-            answers, leaves = np.c_[answers, votes].astype(answers.dtype), np.c_[leaves, votes]
-            probabilities = np.concatenate([probabilities, certain], axis=1)
-        return self.costed(Poll(answers, probabilities, leaves, answers))
-
-    def costed(self, poll: Poll) -> Poll:
-        """A poll that was taken without costs, under those of this decider."""
-        has_costs = self.history.stakes.has_costs
-        return self.lessons.poll_under(self.history, poll) if has_costs else poll
+    @cached_property
+    def poller(self) -> Poller:
+        own, costs = self.own_history, self.history.stakes.costs
+        return Poller(
+            own.n_classes,
+            (own.totals, self.history.totals) if own.sam_member else None,
+            costs,
+            None if costs is None else self.lessons.calibration,
+            self.lessons.has_leaves,
+            self.granularity != "patterns",
+        )
 
     def decide(self, poll: Poll, rule: str) -> Answers:
         return self.policy(rule).decide(poll)

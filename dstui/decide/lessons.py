@@ -5,13 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from dstui.arrays import Floats, Integers
-from dstui.decide.answers import Poll
+from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.calibration import Calibration, GroupDoubt
 from dstui.decide.dw.weighting import Weighting
 from dstui.decide.recipe import RECIPE, Recipe
 from dstui.selection.history import DECLINED, History
-from dstui.selection.voting import majority
 from dstui.stakes import Stakes
 from dstui.workers.threads import one_thread
 
@@ -64,7 +62,7 @@ class Lessons:
         """
         own = self.history
         chances = self.held_out_chances if cross_fitted else self._own_chances
-        answers = _cheapest(chances, own.answers, costs)
+        answers = cheapest_answers(chances, own.answers, costs)
         if own.sam_member:
             members = replace(own.under(costs), answers=answers[..., :-1], sam_member=False)
             answers[..., -1] = members.votes
@@ -75,26 +73,20 @@ class Lessons:
         costed = replace(self.history.under(costs), answers=answers)
         if costed.leaves is None:
             return costed
-        return replace(costed, responses=answers[0], leaves=self._leaves(costed.leaves, answers[0]))
+        leaves = np.where(self.has_leaves, costed.leaves, answers[0])
+        return replace(costed, responses=answers[0], leaves=leaves)
 
-    def poll_under(self, costed: History, poll: Poll) -> Poll:
-        """What was said of new rows, to match `history_under`."""
-        chances = self.calibration.apply(poll.probabilities)
-        answers = _cheapest(chances, poll.own_answers, costed.stakes.costs)
-        if costed.sam_member:
-            answers[:, -1] = majority(answers[:, :-1], costed.totals[:-1], costed.n_classes)
-        return replace(poll, answers=answers, leaves=self._leaves(poll.leaves, answers))
+    @cached_property
+    def has_leaves(self) -> Mask:
+        own = self.history
+        if own.leaves is None:
+            return np.zeros(len(own.names), dtype=bool)
+        return np.asarray((own.leaves != own.responses).any(axis=0))
 
     @cached_property
     def _own_chances(self) -> Floats:
         return self.calibration.apply(self.history.probabilities)
 
-    def _leaves(self, leaves: Integers, answers: Integers) -> Integers:
-        """A model without leaves has its answers in their place."""
-        own = self.history
-        has_leaves = own.leaves is not None and (own.leaves != own.responses).any(axis=0)
-        return np.where(has_leaves, leaves, answers)
 
-
-def _cheapest(chances: Floats, own: Integers, costs: Floats | None) -> Integers:
+def cheapest_answers(chances: Floats, own: Integers, costs: Floats | None) -> Integers:
     return np.where(own == DECLINED, own, Stakes(costs).cheapest(chances)).astype(own.dtype)

@@ -1,60 +1,111 @@
-"""Asking the models of a pool about new rows."""
+"""From what the models said of some rows to the poll that a policy decides by."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.answers import Poll
-from dstui.decide.decider import Decider
+from dstui.decide.calibration import Calibration
+from dstui.decide.lessons import cheapest_answers
 from dstui.errors import DstuiError
 from dstui.learners.prepare import Inputs
 from dstui.log import record
 from dstui.selection.blocks import ask, blocks_of
 from dstui.selection.history import DECLINED, Given
+from dstui.selection.voting import majority
+from dstui.stored import stored
 from dstui.workers.base import Failure
 
 if TYPE_CHECKING:
     from dstui.learners.model import Model
 
 
+@stored
+class Poller:
+    """Adds SAM's vote, if it is a member, and gives each model's answer under the `costs`.
+
+    `totals` break SAM's ties, without the costs and with them. A model without leaves has its
+    answers in their place, and so have all if no policy `wants_leaves`.
+    """
+
+    n_classes: int
+    totals: tuple[Floats, Floats] | None
+    costs: Floats | None
+    calibration: Calibration | None
+    has_leaves: Mask
+    wants_leaves: bool
+
+    def poll(self, answers: Integers, probabilities: Floats, leaves: Integers) -> Poll:
+        if self.totals:
+            votes = majority(answers, self.totals[0][:-1], self.n_classes)[:, None]
+            certain = np.eye(self.n_classes, dtype=probabilities.dtype)[votes]
+            answers, leaves = np.c_[answers, votes].astype(answers.dtype), np.c_[leaves, votes]
+            probabilities = np.concatenate([probabilities, certain], axis=1)
+        return self.costed(Poll(answers, probabilities, leaves, answers))
+
+    def costed(self, poll: Poll) -> Poll:
+        """For a poll that was taken without costs."""
+        if self.calibration is None:
+            return poll
+        chances = self.calibration.apply(poll.probabilities)
+        answers = cheapest_answers(chances, poll.own_answers, self.costs)
+        if self.totals:
+            answers[:, -1] = majority(answers[:, :-1], self.totals[1][:-1], self.n_classes)
+        return replace(
+            poll, answers=answers, leaves=np.where(self.has_leaves, poll.leaves, answers)
+        )
+
+
+class Said:
+    """What the models have said so far. The imported ones come after those that are fitted."""
+
+    def __init__(self, poller: Poller, models: Sequence["Model | None"], given: Given) -> None:
+        self._poller, self._models = poller, models
+        shape = len(given.answers), len(models) + given.answers.shape[1]
+        self._answers, self._asked = np.full(shape, DECLINED, np.int16), np.zeros(shape, bool)
+        self._chances = np.zeros((*shape, poller.n_classes), dtype=np.float32)
+        self._leaves = np.zeros(shape, dtype=np.int64)
+        self.enter(given)
+
+    def enter(self, given: Given) -> None:
+        own = np.s_[:, len(self._models) :]
+        self._answers[own] = self._leaves[own] = given.answers
+        self._chances[own], self._asked[own] = given.chances, given.asked
+
+    def ask(self, models: Mapping[int, str], inputs: Inputs, rows: Integers) -> None:
+        """These fitted models, by place and name, about the `rows` whose `inputs` these are."""
+        for part, block in blocks_of(inputs, max(1, inputs.preparation.width)) if models else ():
+            for j, name in models.items():
+                model, at = self._models[j], (rows[part], j)
+                assert model is not None
+                try:
+                    answers, self._chances[at] = ask(model.plain, block, self._poller.n_classes)
+                except (Exception, SystemExit) as error:
+                    raise _failed(name, error) from error
+                self._answers[at], self._asked[at] = answers, True
+                if self._poller.wants_leaves:
+                    self._leaves[at] = model.leaves(block, answers)
+
+    def poll(self, **more: Any) -> Poll:
+        poll = self._poller.poll(self._answers, self._chances, self._leaves)
+        return replace(poll, asked=self._asked, **more)
+
+
 def poll_models(
-    models: Sequence[Model],
+    models: Sequence["Model"],
+    names: Sequence[str],
     inputs: Inputs,
-    decider: Decider,
-    imported: Given | None = None,
-    needed: Mask | None = None,
+    poller: Poller,
+    given: Given | None,
 ) -> Poll:
-    """`imported` is what came with the rows. A model that is not `needed` is not asked."""
-    answers, probabilities, leaves = ask_models(models, inputs, decider, needed)
-    if imported is not None:
-        given = imported.answers.astype(answers.dtype)
-        answers, leaves = np.c_[answers, given], np.c_[leaves, given]
-        probabilities = np.concatenate([probabilities, imported.chances], axis=1)
-    return decider.poll(answers, probabilities, leaves)
-
-
-def ask_models(
-    models: Sequence[Model], inputs: Inputs, decider: Decider, needed: Mask | None
-) -> tuple[Integers, Floats, Integers]:
-    """Their answers, probabilities and leaves."""
-    history = decider.history
-    shape = len(inputs.coded), len(models)
-    answers, leaves = np.full(shape, DECLINED, dtype=np.int16), np.zeros(shape, dtype=np.int64)
-    probabilities = np.zeros((*shape, history.n_classes), dtype=np.float32)
-    asked = [(j, model) for j, model in enumerate(models) if needed is None or needed[j]]
-    for rows, block in blocks_of(inputs, max(1, len(inputs.preparation.sources()))):
-        for j, model in asked:
-            try:
-                answers[rows, j], probabilities[rows, j] = ask(model, block, history.n_classes)
-            except (Exception, SystemExit) as error:
-                raise _failed(history.names[j], error) from error
-            if decider.granularity != "patterns":
-                leaves[rows, j] = model.leaves(block, answers[rows, j])
-    return answers, probabilities, leaves
+    """Of all the models, with what came with the rows."""
+    n = len(inputs.coded)
+    said = Said(poller, models, given or Given.unasked(n, 0, poller.n_classes))
+    said.ask(dict(enumerate(names[: len(models)])), inputs, np.arange(n))
+    return said.poll()
 
 
 def _failed(name: str, error: BaseException) -> DstuiError:

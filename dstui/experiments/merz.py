@@ -118,7 +118,7 @@ class _Trials:
         accuracies = np.zeros((2, 3 + len(pool.learners) + 1))
         for row, history in enumerate([built.history, built.history.with_sam()]):
             decider = Decider.of(history)
-            poll = poll_models(built.models, inputs, decider)
+            poll = poll_models(built.models, history.names, inputs, decider.poller, None)
             answers = np.column_stack(
                 [*(decider.decide(poll, rule).classes for rule in METHODS[:3]), poll.answers]
             )

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.answers import Answers, Poll
 from dstui.decide.decider import Decider
 from dstui.decide.policy import Policy
 from dstui.errors import DstuiError
@@ -193,6 +194,13 @@ class Insight:
         numbers = range(len(self.segments))
         lists = {code: [n for n in numbers if code >> n & 1] for code in set(codes.tolist())}
         return np.fromiter((lists[code].copy() for code in codes.tolist()), object, len(codes))
+
+    def described(self, answers: Answers, poll: Poll, rows: Coded) -> Answers:
+        """With each row's support, broad region and segments, if the poll is of every model."""
+        if answers.asked is not None:
+            return answers
+        answers, regions = self.decider.supported(answers, poll), self.broad.locate(poll.answers)
+        return replace(answers, regions=regions, segments=self.segments_of(rows))
 
     def traits(self, rows: Integers) -> list[Trait]:
         """What is typical of these rows."""

@@ -1,6 +1,6 @@
 """Answers, regions and segments as plain records: JSON's entries, and the rows of frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,26 +26,21 @@ SEGMENT_KEYS = (
 )
 
 
-def answer_columns(insight: Insight, answers: Answers) -> Record:
+def answer_columns(classes: Any, names: Sequence[str], answers: Answers) -> Record:
     """The parts of the answers that are there, under the names that files and Python give them."""
     found = {
-        "prediction": insight.training.classes[answers.classes],
+        "prediction": classes[answers.classes],
         "confidence": answers.confidence,
         "support": answers.support,
-        "models": None if answers.say is None else answers.deciders(insight.history.names),
+        "models": None if answers.say is None else answers.deciders(names),
         "match": None if answers.exact is None else np.where(answers.exact, "exact", "nearest"),
         "to_person": answers.to_person,
         "broad_region": answers.regions,
         "segments": answers.segments,
+        "asked": answers.asked,
+        "spent": answers.spent,
+        "next": None if answers.next is None else pd.Series(answers.next, dtype=object),
     }
-    if answers.asked is not None:  # a route has not heard every model, so these stay empty
-        unknown = {name: [None] * len(answers) for name in found if name != "to_person"}
-        bought = {
-            "asked": answers.asked,
-            "spent": answers.spent,
-            "next": pd.Series(answers.next, dtype=object),
-        }
-        found = unknown | bought | {name: found[name] for name in ("prediction", "confidence")}
     return {name: column for name, column in found.items() if column is not None}
 
 

@@ -86,8 +86,12 @@ class BoostedTrees(NumericClassifier):
 
     def predict_proba(self, X: Any) -> Floats:
         X = with_shares(self._checked_rows(X, **WITH_GAPS), self.shares_)
-        scores = Trees(self.model_, self.medians_).scores(X)
+        scores = self.trees_.scores(X)
         return np.asarray(softmax(scores[:, : len(self.classes_)], axis=1))
+
+    @property
+    def trees_(self) -> Trees:
+        return Trees(self.model_, self.medians_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

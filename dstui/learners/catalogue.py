@@ -21,7 +21,7 @@ class Entry:
     the rows. `grown` has what replaces all these if a trial shows that the learner is worth more
     time, by the rows beyond which each applies. `view` is the form of the columns that it takes
     (see `Inputs.form`). `cost` is a rough guide to the time of a fit: seconds to start, per
-    thousand rows fitted, and per thousand rows answered.
+    thousand rows fitted, and per thousand rows answered. One that `keeps_rows` cannot be exported.
     """
 
     title: str
@@ -35,6 +35,7 @@ class Entry:
     max_rows: int | None = None
     grown: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
     view: str = "prepared"
+    keeps_rows: bool = False
 
     def defaults(self, n_rows: int, *, grown: bool = False) -> dict[str, Any]:
         """The parameters, and `max_rows`."""
@@ -110,6 +111,7 @@ CATALOGUE = {
         fixed={"algorithm": "brute"},
         medium={"n_neighbors": 15, "p": 2},  # straight-line distance is a fast matrix product
         max_rows=10_000,
+        keeps_rows=True,
     ),
     "naive_bayes": Entry(
         "naive Bayes",
@@ -162,6 +164,7 @@ CATALOGUE = {
         medium={"C": 1.0},  # a closer fit is slower
         max_rows=2_000,
         grown={MEDIUM_TABLE_ROWS: {"C": 10.0, "max_rows": 4_000}},
+        keeps_rows=True,
     ),
     "kernel_ridge": Entry(
         "kernel ridge",
@@ -171,6 +174,7 @@ CATALOGUE = {
         {"bandwidth": Parameter(2.0, "How far likeness reaches", low=0.01, high=100)},
         max_rows=1_500,
         grown={MEDIUM_TABLE_ROWS: {"max_rows": 4_000}},
+        keeps_rows=True,
     ),
     "random_forest": _forest(
         "random forest", "Averages trees grown on resampled rows", "RandomForest", (0.03, 0.1, 0.01)
@@ -270,6 +274,7 @@ CATALOGUE = {
         },
         max_rows=5_000,
         view="coded",
+        keeps_rows=True,
     ),
     "rule_list": Entry(
         "rule list",
@@ -297,6 +302,7 @@ CATALOGUE = {
             )
         },
         max_rows=5_000,
+        keeps_rows=True,
     ),
     "class_mixture": Entry(
         "class mixture",

@@ -6,6 +6,7 @@ from sklearn.frozen import FrozenEstimator
 
 from dstui.errors import listed
 from dstui.learners.learner import Learner
+from dstui.words import styled
 
 # As scikit-learn, LightGBM, XGBoost and CatBoost spell them.
 _CLASS_WEIGHTS = {
@@ -22,9 +23,12 @@ def learner_warnings(learners: Iterable[Learner]) -> list[str]:
     if not weighted:
         return []
     return [
-        f"The class weights of {listed(weighted)} will be undone, because DW recalibrates each "
-        "model to the real class shares. To favour a class, use --miss-cost LABEL=N or "
-        "--miss-cost balanced (miss_costs in Python)."
+        styled(
+            "The class weights of {} will be undone, because DW recalibrates each model to the "
+            "real class shares. To favour a class, use {--miss-cost LABEL=N} or {--miss-cost "
+            "balanced} (miss_costs in Python).",
+            listed(weighted),
+        )
     ]
 
 

@@ -26,7 +26,7 @@ class Scale:
 
     `reach` is the upper quartile of the distinct distances from the median. Taking each distance
     once keeps a code such as 999999 from setting the scale, however many rows have it.
-    Without a reach, nothing is pulled in.
+    Without a reach, nothing is pulled in. With arrays as its fields, it scales many columns.
     """
 
     median: float
@@ -53,17 +53,19 @@ class Scale:
 
     def standardised(self, column: Floats) -> Floats:
         scaled = (self._tamed(column) - self.mean) / self.spread
-        return scaled.clip(-_MAX_SCALED, _MAX_SCALED)[:, None]
+        return scaled.clip(-_MAX_SCALED, _MAX_SCALED)
 
     def plain(self, column: Floats) -> Floats:
         """Only shifted and rescaled, which changes no tree but keeps float32 from losing digits."""
-        return self._in_reaches(column).clip(-_MAX_SCALED, _MAX_SCALED)[:, None]
+        return self._in_reaches(column).clip(-_MAX_SCALED, _MAX_SCALED)
 
     def _filled(self, column: Floats) -> Floats:
         return np.where(np.isnan(column), self.median, column.clip(-_HUGE, _HUGE))
 
     def _in_reaches(self, column: Floats) -> Floats:
-        return (self._filled(column) - self.median) / (self.reach or self.spread)
+        return (self._filled(column) - self.median) / (
+            self.spread if self.reach is None else self.reach
+        )
 
     def _tamed(self, column: Floats) -> Floats:
         if self.reach is None:
@@ -89,10 +91,8 @@ class Indicators:
     def width(self) -> int:
         return len(self.values)
 
-    def plain(self, column: Floats) -> Any:
-        return np.nan_to_num(column, nan=_GAP)[:, None] == self.values
-
-    standardised = plain
+    def of(self, cells: Floats) -> Any:
+        return np.where(np.isnan(cells), _GAP, cells) == self.values
 
 
 def medians_of(X: Floats, nominal: Sequence[int], fewest_gaps: int) -> Floats:

@@ -1,8 +1,8 @@
 """Dates and texts as columns of numbers and categories, learned from training rows alone."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,7 @@ class Topics:
         from sklearn.preprocessing import normalize
 
         if not self.grams or not len(texts):
-            return np.empty((len(texts), len(self.directions)))
+            return np.zeros((len(texts), len(self.directions)))
         grams = _grams if min(map(len, self.grams)) < 3 else _triples
         counts = _counter(grams, vocabulary=self.grams).transform(texts)
         return np.asarray(normalize(counts.multiply(self.rarities).tocsr()) @ self.directions.T)
@@ -91,6 +91,15 @@ class Features:
             for i, (grams, rarities, directions) in saved["texts"].items()
         }
         return cls({int(i): parts for i, parts in saved["dates"].items()}, topics)
+
+    def only(self, columns: Collection[int]) -> "Features":
+        """Any other text has all its topics at 0."""
+        blank = {
+            i: Topics([], np.empty(0), own.directions[:, :0])
+            for i, own in self.topics.items()
+            if i not in columns
+        }
+        return replace(self, topics=self.topics | blank)
 
     def sources(self, n_columns: int) -> Integers:
         """The table's column that each column of `apply` comes from."""

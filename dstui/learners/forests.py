@@ -1,9 +1,9 @@
 """Forests of scikit-learn's trees, grown without its overhead and kept as a few flat arrays."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
@@ -60,11 +60,16 @@ class RandomForest(NumericClassifier):
             min_samples_leaf=self.min_samples_leaf,
             random_state=np.random.RandomState(generator.integers(2**32)),
         )
-        trees = []
-        for i in range(self.n_estimators):
+
+        def grown(i: int) -> Any:
             with config_context(skip_parameter_validation=i > 0, assume_finite=True):
                 grower.fit(X, targets, self._row_weights(len(X), generator), check_input=False)
-            trees.append(_flattened(grower.tree_, len(self.classes_)))
+            return grower.tree_
+
+        return self.of_trees(map(grown, range(self.n_estimators)), len(self.classes_))
+
+    def of_trees(self, grown: Iterable[Any], n_classes: int) -> Self:
+        trees = [_flattened(tree, n_classes) for tree in grown]
         self.roots_ = np.cumsum([0] + [len(tree[0]) for tree in trees[:-1]])
         columns, self.thresholds_, jumps, counts, classes, self.shares_ = (
             np.concatenate(part) for part in zip(*trees, strict=True)
@@ -73,25 +78,36 @@ class RandomForest(NumericClassifier):
             part.astype(np.min_scalar_type(part.max()))
             for part in (columns, jumps, counts, classes)
         )
+        self._starts = self.share_counts_.cumsum(dtype=np.int64) - self.share_counts_
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in super().__getstate__().items() if name != "_starts"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if (counts := state.get("share_counts_")) is not None:
+            self._starts = counts.cumsum(dtype=np.int64) - counts
 
     def predict_proba(self, X: Any) -> Floats:
         X = self._checked_rows(X, dtype=np.float32, order="C")
-        n_trees, n_nodes = len(self.roots_), len(self.jumps_)
-        starts = np.append(0, self.share_counts_.cumsum(dtype=np.int64))
-        shares = csr_array(
-            (self.shares_, self.share_classes_, starts), (n_nodes, len(self.classes_))
-        )
-        shares.check_format()  # SciPy trusts the indices, which may come from a file
-        totals = np.empty((len(X), len(self.classes_)))
+        totals, n_trees = np.empty((len(X), len(self.classes_))), len(self.roots_)
         step = max(1, _WALKS // n_trees)
         for start in range(0, len(X), step):
-            leaves = self._leaves(X[start : start + step])
-            reached = shares[leaves.ravel()]
-            by_row = (reached.data, reached.indices, reached.indptr[::n_trees])
-            totals[start : start + step] = csr_array(
-                by_row, (len(leaves), shares.shape[1])
-            ).toarray()
+            block, leaves = (
+                totals[start : start + step],
+                self._leaves(X[start : start + step]).ravel(),
+            )
+            counts = self.share_counts_.take(leaves).astype(np.intp)
+            ends = counts.cumsum()
+            entries = (self._starts.take(leaves) + counts - ends).repeat(counts) + np.arange(
+                ends[-1]
+            )
+            rows = np.arange(0, block.size, block.shape[1]).repeat(n_trees).repeat(counts)
+            cells = rows + self.share_classes_.take(entries)
+            block[:] = np.bincount(cells, self.shares_.take(entries), block.size).reshape(
+                block.shape
+            )
         return totals / totals.sum(axis=1, keepdims=True)
 
     def _row_weights(self, n_rows: int, generator: np.random.Generator) -> Floats | None:
@@ -137,7 +153,7 @@ def _flattened(tree: Any, n_classes: int) -> tuple[Any, ...]:
     """scikit-learn numbers nodes depth first, so a left child always follows its parent."""
     is_leaf = tree.children_right < 0
     shares = tree.value.reshape(len(is_leaf), -1)
-    if n_classes == 2:
+    if shares.shape[1] < n_classes:
         shares = np.hstack([1 - shares, shares])
     nodes, classes = ((shares > 0) & is_leaf[:, None]).nonzero()
     thresholds = tree.threshold.astype(np.float32)

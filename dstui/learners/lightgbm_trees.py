@@ -98,6 +98,19 @@ class Trees:
         return np.asarray(np.column_stack([0 * found, found]) if found.ndim == 1 else found)
 
     @property
+    def values(self) -> set[tuple[int, int]]:
+        """The category codes that some tree names, each after its column."""
+        nodes, found = (
+            [t["tree_structure"] for t in _booster(self.text).dump_model()["tree_info"]],
+            set(),
+        )
+        for node in nodes:
+            nodes += [node[side] for side in ("left_child", "right_child") if side in node]
+            if node.get("decision_type") == "==":
+                found |= {(node["split_feature"], int(v)) for v in node["threshold"].split("||")}
+        return found
+
+    @property
     def rounds(self) -> int:
         return int(_booster(self.text).current_iteration())
 

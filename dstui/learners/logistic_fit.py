@@ -1,11 +1,46 @@
-"""Solving a logistic regression. Apart from the learner, so that DW needs no scikit-learn."""
+"""Fitting a multinomial logistic regression, whatever its terms. It needs no scikit-learn."""
+
+from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 
 from dstui.arrays import Floats, Integers
 
 _STOPPING = {"maxls": 50, "gtol": 1e-4, "ftol": 64 * np.finfo(float).eps}
+_LARGEST_SCORE = 60
+
+
+def most_likely(
+    scores_of: Callable[[Floats], Floats],
+    slope_of: Callable[[Floats], Floats],
+    counts: Floats,
+    penalty: Floats,
+    options: dict[str, float],
+    scale: Floats | None = None,
+) -> tuple[Floats, int]:
+    """The weights of least summed log loss + Σ penalty × weight² / 2, by L-BFGS, and its steps.
+
+    `scores_of` maps weights to rows × classes, linearly, and `slope_of` is its transpose. `counts`
+    has how often each row had each class. Each weight may be searched on a `scale` of its own.
+    """
+    from scipy.optimize import minimize  # slow to import, and only learning needs it
+
+    ones = np.ones(counts.shape[1], counts.dtype)
+    sizes, unit = counts @ ones, 1 / counts.sum(dtype=float) if scale is None else 1.0
+
+    def loss(searched: Floats) -> tuple[float, Floats]:
+        weights = searched if scale is None else searched * scale
+        scores = scores_of(weights)
+        if max(scores.max(), -scores.min()) > _LARGEST_SCORE:  # rarely, and rows' maxima are slow
+            scores = scores - scores.max(axis=1, keepdims=True)
+        odds = np.exp(scores)
+        totals = odds @ ones
+        lost = (sizes * np.log(totals) - (scores * counts) @ ones).sum(dtype=float)
+        slope = slope_of(odds * (sizes / totals)[:, None] - counts) + penalty * weights
+        return unit * (lost + penalty @ weights**2 / 2), slope * (unit if scale is None else scale)
+
+    found = minimize(loss, np.zeros(len(penalty)), jac=True, method="L-BFGS-B", options=options)
+    return found.x if scale is None else found.x * scale, found.nit
 
 
 def fit_logistic(
@@ -15,25 +50,22 @@ def fit_logistic(
 
     They minimise C × the summed log loss + half the squared coefficients.
     """
-    # Two classes need one column of coefficients: the first class scores 0.
-    free = 1 if n_classes == 2 else n_classes
-    truth = (np.arange(n_classes)[:, None] == labels).astype(float)
-    scores = np.zeros(truth.shape)
+    # Two classes need one row of coefficients: the first class scores 0.
+    free, scores = 1 if n_classes == 2 else n_classes, np.zeros((n_classes, len(labels)))
 
-    def loss(flat: Floats) -> tuple[float, Floats]:
+    def scores_of(flat: Floats) -> Floats:
         weights = flat.reshape(free, -1)
-        slopes = weights[:, :-1]
-        scores[-free:] = slopes @ X.T + weights[:, -1:]
-        shifted = scores - scores.max(axis=0)
-        odds = np.exp(shifted)
-        totals = odds.sum(axis=0)
-        errors = (odds / totals - truth)[-free:]
-        value = np.log(totals).sum() - np.vdot(shifted, truth) + (slopes**2).sum() / 2 / C
-        gradient = np.column_stack([errors @ X + slopes / C, errors.sum(axis=1)])
-        return value / len(X), gradient.ravel() / len(X)
+        scores[-free:] = weights[:, :-1] @ X.T + weights[:, -1:]
+        return scores.T
 
-    start, options = np.zeros(free * (X.shape[1] + 1)), {**_STOPPING, "maxiter": max_iter}
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
+    def slope_of(errors: Floats) -> Floats:
+        return np.column_stack([errors.T[-free:] @ X, errors.T[-free:].sum(axis=1)]).ravel()
+
+    truth = (np.arange(n_classes)[:, None] == labels).astype(float).T
+    penalty = np.tile(np.r_[np.full(X.shape[1], 1 / C), 0], free)
+    found, steps = most_likely(
+        scores_of, slope_of, truth, penalty, _STOPPING | {"maxiter": max_iter}
+    )
     weights = np.zeros((n_classes, X.shape[1] + 1))
-    weights[-free:] = found.x.reshape(free, -1)
-    return weights[:, :-1], weights[:, -1], found.nit
+    weights[-free:] = found.reshape(free, -1)
+    return weights[:, :-1], weights[:, -1], steps

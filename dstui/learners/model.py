@@ -1,7 +1,8 @@
 """Fitting one learner, and asking the fitted model."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
 from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.learner import Learner
-from dstui.learners.prepare import Inputs
+from dstui.learners.prepare import Inputs, Preparation
+from dstui.tables.schema import Schema
 
 # These answer the class that they find likeliest, as ours do, so one call gives both.
 _ANSWER_BY_PROBABILITY = {
@@ -35,6 +37,27 @@ class Model:
     columns: tuple[int, ...]
     targets: NDArray[Any]
     positions: Integers
+
+    @cached_property
+    def plain(self) -> "Model":
+        """The same, in dstui's own form if it has one."""
+        from dstui.learners.plain_forms import plain_form  # a run of imported models needs none
+
+        return replace(self, estimator=plain_form(self.estimator)) if self.view != "raw" else self
+
+    def values_read(self, preparation: Preparation, schema: Schema) -> set[tuple[int, int]]:
+        """The nominal values that it tells apart, each by its column and its place there."""
+        columns, fitted = self.columns or range(len(schema.names)), self.plain.estimator
+        wide = preparation.widened(self.columns, len(schema.names))
+        if trees := getattr(fitted, "trees_", None):
+            whole = [wide[i] for i, _ in fitted.shares_]
+            found = {(int(wide[i]), value) for i, value in trees.values}
+        elif self.view in ("prepared", "plain"):
+            whole, found = [], preparation.indicated(wide)
+        else:
+            whole, found = list(columns), set()
+        sizes = {i: len(schema.categories[i] or ()) for i in whole if i < len(schema.names)}
+        return found | {(int(i), value) for i, size in sizes.items() for value in range(size)}
 
     def ask(self, inputs: Inputs, n_classes: int) -> tuple[Integers, Floats]:
         """Each row's answer, and its probabilities: rows × classes."""
@@ -167,7 +190,7 @@ def _fit_to_few_rows(estimator: Any, y: Integers) -> None:
     """Keep a small fold or a rare class from failing a catalogue learner."""
     if getattr(estimator, "n_neighbors", 0) > len(y):
         estimator.set_params(n_neighbors=len(y))
-    # The first edition's booster cannot set aside a row of a class that has only one.
+    # scikit-learn's booster cannot set aside a row of a class that has only one.
     if getattr(estimator, "early_stopping", False) == "auto" and np.bincount(y).min() < 2:
         estimator.set_params(early_stopping=False)
 

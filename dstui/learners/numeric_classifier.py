@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dstui.arrays import Floats, Integers
 
+_FEW_ROWS, _LARGEST = 100, 1e30
 WITH_GAPS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
@@ -31,5 +32,18 @@ class NumericClassifier(ClassifierMixin, BaseEstimator):
         return X, labels
 
     def _checked_rows(self, X: Any, **form: Any) -> Floats:
-        check_is_fitted(self)
+        is_plain = (
+            type(X) is np.ndarray and X.dtype == float and not hasattr(self, "feature_names_in_")
+        )
+        # scikit-learn's checks would take longer than answering a few rows does.
+        if (
+            is_plain
+            and X.shape[1:] == (getattr(self, "n_features_in_", 0),)
+            and 0 < len(X) < _FEW_ROWS
+        ):
+            gaps = np.isnan(X) if "ensure_all_finite" in form else False
+            if ((np.abs(X) < _LARGEST) | gaps).all():
+                return np.asarray(X, form["dtype"], form.get("order"))
+        if not hasattr(self, "classes_"):
+            check_is_fitted(self)
         return np.asarray(validate_data(self, X, reset=False, **form))

@@ -1,7 +1,8 @@
 """A table in each form that a learner may take, learned from a fit's training rows alone."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Mapping, Sequence
+from copy import copy
+from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +18,7 @@ MAX_INDICATORS = 64
 """Only a nominal column's commonest values get an indicator; the rest share all zeros."""
 
 
+_CELLS_AT_ONCE = 200_000
 _MAX_INDICATOR_CELLS = 40_000_000
 
 
@@ -57,18 +59,64 @@ class Preparation:
     def numbers(self, wide: Coded, *, plain: bool = False) -> Floats:
         """A matrix without gaps: standardised, or `plain` for trees."""
         numbers = np.empty((len(wide), len(self.sources(plain=plain))))
-        end = 0
-        for step, column in zip(self._steps, wide.values.T, strict=True):
-            start, end = end, end + step.width
-            numbers[:, start:end] = step.plain(column) if plain else step.standardised(column)
-        if not plain:
-            numbers[:, end:] = np.isnan(wide.values[:, self._gappy])
+        scales, places, values = self._joined
+        sources, end = self.sources(plain=True), self.width - len(self._gappy)
+        for start in range(0, len(wide), step := _CELLS_AT_ONCE // max(1, self.width) + 1):
+            block, cells = numbers[start : start + step], wide.values[start : start + step]
+            block[:, places] = Indicators(values).of(cells[:, sources[places]])
+            for at, scale in scales:
+                block[:, at] = (scale.plain if plain else scale.standardised)(cells[:, sources[at]])
+            if not plain:
+                block[:, end:] = np.isnan(cells[:, self._gappy])
         return numbers
 
     def sources(self, *, plain: bool = False) -> Integers:
         """The wide column that each column of `numbers` comes from."""
+        return self._sources[: self.width - plain * len(self._gappy)]
+
+    @property
+    def width(self) -> int:
+        return len(self._sources)
+
+    def widened(self, columns: Sequence[int], n_columns: int) -> Integers:
+        """The wide columns that come from these of the table's, or from all."""
+        sources = self.features.sources(n_columns)
+        return _made_from(columns, sources) if columns else np.arange(len(sources))
+
+    def indicated(self, wide: Integers) -> set[tuple[int, int]]:
+        """The values of these columns that have an indicator."""
+        steps = ((int(i), self._steps[i]) for i in wide)
+        return {
+            (i, int(v)) for i, step in steps if isinstance(step, Indicators) for v in step.values
+        }
+
+    def only(self, columns: Collection[int]) -> "Preparation":
+        """Without what it learned of the texts in other columns."""
+        other = copy(self)
+        other.features = self.features.only(columns)
+        return other
+
+    @cached_property
+    def _sources(self) -> Integers:
         own = np.arange(len(self._steps)).repeat([step.width for step in self._steps])
-        return own if plain else np.array([*own, *self._gappy], dtype=int)
+        return np.array([*own, *self._gappy], dtype=int)
+
+    @cached_property
+    def _joined(self) -> tuple[list[tuple[Integers, Scale]], Integers, Floats]:
+        """All the steps of a kind as one, with its places in `numbers`."""
+        steps: list[Any] = [self._steps[i] for i in self.sources(plain=True)]
+        scales = []
+        for has_reach in (True, False):
+            at = [
+                i
+                for i, s in enumerate(steps)
+                if isinstance(s, Scale) and bool(s.reach) == has_reach
+            ]
+            if at:
+                parts = np.array([astuple(steps[i])[: 3 + has_reach] for i in at]).T
+                scales.append((np.array(at), Scale(*parts)))
+        values = [value for s in self._steps if isinstance(s, Indicators) for value in s.values]
+        return scales, np.flatnonzero([isinstance(s, Indicators) for s in steps]), np.array(values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +157,10 @@ class Inputs:
 
     def nominal(self, columns: Sequence[int]) -> Mask:
         """Which columns of the "coded" form hold categories."""
-        return self.wide.schema.nominal[self._widened(columns) if columns else slice(None)]
+        return self.wide.schema.nominal[self._widened(columns)]
 
     def _widened(self, columns: Sequence[int]) -> Integers:
-        return _made_from(columns, self.preparation.features.sources(self.coded.values.shape[1]))
+        return self.preparation.widened(columns, self.coded.values.shape[1])
 
 
 def take(data: Any, positions: Any, axis: int = 0) -> Any:

@@ -11,10 +11,11 @@ import pandas as pd
 from dstui.arrays import Floats, Integers
 from dstui.tables.coding import Coded
 from dstui.tables.grid import Grid
-from dstui.tables.kinds.columns import guessed_column, mostly_distinct
+from dstui.tables.kinds.columns import IDENTIFIER, guessed_column, mostly_distinct
 from dstui.tables.names import name_words
+from dstui.words import tagged
 
-OWN_NAME = "an identifier: nearly every case has its own"
+OWN_NAME = tagged("an identifier: nearly every case has its own", topic=IDENTIFIER)
 
 _SOMEONE = re.compile(
     r"(.* )?(customer|cust|client|patient|user|subject|person|participant|member|account|employee"

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
-from dstui.errors import DstuiError, counted
+from dstui.errors import DstuiError, SettingError, counted
 from dstui.folds import RECENT_SHARE, group_numbers
 from dstui.learners.timing import steps_a_fold
 from dstui.look.drift import drift_under, folds_in_time, lost_when_stale, may_be_time
@@ -35,15 +35,16 @@ from dstui.plan import Plan
 from dstui.selection.imported import ImportedModel, ReadAnswers
 from dstui.settings import FILE_ORDER
 from dstui.tables.answers import ANSWERS
-from dstui.tables.cautions import DUPLICATES, GIVES_AWAY
+from dstui.tables.cautions import LEFT_TO_A_BUILD
 from dstui.tables.coding import Coded
 from dstui.tables.copies import Repeats
 from dstui.tables.give_aways import give_aways, nearly_tells, sample_of
-from dstui.tables.kinds.columns import DATES
+from dstui.tables.kinds.columns import DATES, IDENTIFIER
 from dstui.tables.moments import Moments, read_moments
 from dstui.tables.names import name_words
 from dstui.tables.table import SetAside, Table
-from dstui.tables.wording import all_quoted, flag, quoted
+from dstui.tables.wording import all_quoted, quoted
+from dstui.words import column_of, flag, styled, topic_of
 
 GIVE_AWAY = "gives the class away"
 GRADES = "says whether a model was right"
@@ -53,7 +54,6 @@ _NO_TIMES = {"birth", "birthday", "birthdate", "born", "dob", "expiry", "expires
 _MOST_DATES = 4
 _PERIODS = {"year", "yr", "quarter", "month", "week", "day", "period", "season", "wave", "time"}
 _YEARS = 1900, 2100
-_MAY_BE_IDS = "dropped", "unique text", "an identifier"
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +96,11 @@ class _Looking:
         self.table, self.plan, self.target = table, plan, str(labels.name)
         self.y, self.classes = pd.factorize(labels, sort=True)
         self.names, build = list(table.cells.columns), plan.build
-        self.id = self._role("--id", build.id)
-        self.group, self.time = self._role("--group", build.group), self._role("--time", build.time)
+        self.id = self._role(flag("id"), build.id)
+        self.group, self.time = (
+            self._role(flag("group"), build.group),
+            self._role(flag("time"), build.time),
+        )
         self.models: Sequence[ImportedModel] = getattr(table.own_models, "models", ())
         self.known = set(resolve_names(build.known, [*self.names, *(m.name for m in self.models)]))
         self.wanted = self.known | _named_as_inputs(plan, self.names)
@@ -125,11 +128,10 @@ class _Looking:
         kept = [i for i, name in enumerate(inputs) if name not in self.aside]
         coded = table.coded.columns(kept) if self.aside else table.coded
         reasons = {column.name: column.reason for column in table.set_aside} | self.aside
-        stale = tuple(f"Column {quoted(name)} " for name in self.aside)
         warnings = [
             warning
             for warning in table.warnings
-            if not (warning.startswith(stale) or GIVES_AWAY in warning or DUPLICATES in warning)
+            if column_of(warning) not in self.aside and topic_of(warning) != LEFT_TO_A_BUILD
         ]
         parts: dict[str, Any] = {field.name: getattr(table, field.name) for field in fields(Table)}
         parts |= {
@@ -154,9 +156,11 @@ class _Looking:
             return None
         [found] = resolve_names(str(name), self.names + [FILE_ORDER] * (name == FILE_ORDER))
         if found == self.target:
-            raise DstuiError(
-                f"'{found}' is the class column. Give {option} another column, or name the class "
-                "with --target."
+            raise SettingError(
+                "'{}' is the class column. Give {} another column, or name the class with "
+                "{--target}.",
+                found,
+                option,
             )
         return found
 
@@ -214,8 +218,11 @@ class _Looking:
         if len(firsts) < len(of_row) and self.copies == "once":
             self.rows, self.about_copies = firsts, f"{copies} are left out"
             self.notes.append(
-                f"Left out {copies}, so that no model is scored on a row that it has seen. If each "
-                "is a case of its own, use --copies together or --copies keep."
+                styled(
+                    "Left out {}, so that no model is scored on a row that it has seen. If each is "
+                    "a case of its own, use {--copies together} or {--copies keep}.",
+                    copies,
+                )
             )
             self._set_aside_names(self.rows)
         elif len(firsts) < len(of_row):
@@ -258,8 +265,13 @@ class _Looking:
                 if name not in self.aside and grades(column, right, answered):
                     self.aside[name] = GRADES
                     self.notes.append(
-                        f"Column {quoted(name)} says whether {quoted(model)} was right, so it is "
-                        f"set aside. If it is known beforehand, use {flag('known', name)}."
+                        styled(
+                            "Column {} says whether {} was right, so it is set aside. If it is "
+                            "known beforehand, use {}.",
+                            quoted(name),
+                            quoted(model),
+                            flag("known", name),
+                        )
                     )
 
     @cached_property
@@ -340,15 +352,21 @@ class _Looking:
             if moments is None or folds_in_time(moments.values, groups):
                 self.group = name
                 self.notes.append(
-                    f"{quoted(name)} repeats as an ID does, so it is the group, and no input. "
-                    "If new rows will be of these same ones, use --no-group."
+                    styled(
+                        "{} repeats as an ID does, so it is the group, and no input. If new rows "
+                        "will be of these same ones, use {--no-group}.",
+                        quoted(name),
+                    )
                 )
         if self.group:
             self._set_aside_names(self.rows[~pd.Series(self._groups()).duplicated()])
 
     def _repeated_id(self) -> str | None:
         rows = self.rows[sample_of(len(self.rows))]
-        unused = {c.name for c in self.table.set_aside if c.reason.startswith(_MAY_BE_IDS)}
+        aside = self.table.set_aside
+        unused = {
+            c.name for c in aside if c.reason == "dropped" or topic_of(c.reason) == IDENTIFIER
+        }
         unused -= self._with_roles
         cells = self.table.cells[[n for n in self.names if n in unused or n == self.id]].iloc[rows]
         others = {name: group_numbers(column).astype(float) for name, column in cells.items()}
@@ -375,16 +393,20 @@ class _Looking:
                 continue
             self.aside[name] = GIVE_AWAY
             self.notes.append(
-                f"{said}, so it is set aside. If it is known before the class is, "
-                f"use {flag('known', name)}."
+                styled(
+                    "{}, so it is set aside. If it is known before the class is, use {}.",
+                    said,
+                    flag("known", name),
+                )
             )
 
     def _stop_for_lack_of_inputs(self, names: list[str]) -> None:
         if not self.plan.build.predictions:
-            raise DstuiError(
-                f"There is nothing to learn from but {all_quoted(names)}, which by itself gives "
-                f"the class away. If that is known before the class is, use "
-                f"{flag('known', ','.join(names))}; or else choose another --target."
+            raise SettingError(
+                "There is nothing to learn from but {}, which by itself gives the class away. If "
+                "that is known before the class is, use {}; or else choose another {--target}.",
+                all_quoted(names),
+                flag("known", ",".join(names)),
             )
 
     def _settle_time(self) -> None:
@@ -431,9 +453,10 @@ class _Looking:
         try:
             moments = read_moments(self.table, name)
         except DstuiError as error:
-            raise DstuiError(
-                f"Later rows do worse than random folds say, so they should be held out by time. "
-                f"{error} Or use --no-time."
+            raise SettingError(
+                "Later rows do worse than random folds say, so they should be held out by time. {} "
+                "Or use {--no-time}.",
+                error,
             ) from error
         if not folds_in_time(moments.values[self.rows], self._groups()):
             return

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.plan import Plan
 from dstui.settings import FILE_ORDER
 from dstui.tables.grid import Grid
 from dstui.tables.kinds.target import (
+    BY_PLACE,
     CLASS_NAMES,
-    GUESSED,
     LIKELY_NAMES,
     ONLY_TEXT,
     is_named_as_answers,
@@ -18,7 +18,8 @@ from dstui.tables.kinds.target import (
 )
 from dstui.tables.names import name_words
 from dstui.tables.table import Table
-from dstui.tables.wording import flag, quoted
+from dstui.tables.wording import quoted
+from dstui.words import flag, joined, styled, topic_of
 
 # Words for what came of a case. Those that may as well tell of its past, such as disease, are not.
 _OUTCOMES = {
@@ -42,19 +43,15 @@ class Answer(NamedTuple):
     @property
     def flag(self) -> str:
         if self.value is False:
-            return f"--no-{self.setting}"
+            return flag(f"no-{self.setting}")
         value = ",".join(self.value) if isinstance(self.value, tuple) else self.value
-        return flag(self.setting, value) if value else f"no --{self.setting}"
+        return flag(self.setting, value) if value else "no " + flag(self.setting)
 
     def given(self, plan: Plan) -> Plan:
-        part = "reading" if hasattr(plan.reading, self.setting) else "build"
-        settings, value = getattr(plan, part), self.value
-        if isinstance(now := getattr(settings, self.setting), tuple) and isinstance(value, str):
-            value = (*now, value)
-        changes: dict[str, Any] = {self.setting: value}
-        if self.setting == "predictions":
-            changes["baseline"] = None
-        return replace(plan, **{part: replace(settings, **changes)})
+        now, value = plan.value_of(self.setting), self.value
+        value = (*now, value) if isinstance(now, tuple) and isinstance(value, str) else value
+        others = {"baseline": None} if self.setting == "predictions" else {}
+        return plan.given(**{self.setting: value}, **others)
 
 
 @dataclass(frozen=True)
@@ -66,18 +63,15 @@ class Question:
     answers: tuple[Answer, ...]
     is_safe: bool = True
 
-    def __str__(self) -> str:
-        ways = "; or ".join(f"{answer.flag} to {answer.words}" for answer in self.answers)
-        return f"{self.title} {self.why} Use {ways}."
-
     def stop(self) -> DstuiError:
-        return DstuiError(str(self))
+        ways = (styled("{} to {}", answer.flag, answer.words) for answer in self.answers)
+        return SettingError("{} {} Use {}.", self.title, self.why, joined(ways, "; or "))
 
 
 def class_question(table: Table, taken: Collection[str]) -> Question | None:
     """If only its place chose the class, and that is in doubt. `taken` columns have other jobs."""
-    guess = next((warning for warning in table.warnings if warning.startswith(GUESSED)), None)
-    if table.y is None or guess is None:
+    guess = {BY_PLACE, ONLY_TEXT}.intersection(map(topic_of, table.warnings))
+    if table.y is None or not guess:
         return None
     chosen, names = str(table.y.name), [name for name in table.cells if name not in taken]
     grid = replace(table.origin, cells=table.cells.head(5_000))

@@ -3,44 +3,22 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from dstui.arrays import Floats, Integers
+from dstui.evidence import Estimate, Evidence
 from dstui.pbe.cells import Columns
 from dstui.pbe.study import Fold, Study
 
 
-@dataclass(frozen=True)
-class HeldOutMean:
-    mean: float
-    error: float
-    units: int
-
-    def reach(self, doubt: float = 0.025) -> float:
-        """How far a one-sided t interval goes from the mean."""
-        return -float(stdtrit(max(self.units - 1, 1), doubt)) * self.error
-
-    def is_positive(self, doubt: float) -> bool:
-        return self.mean > self.reach(doubt)
-
-    def interval(self, least: float = -math.inf, most: float = 1.0) -> tuple[float, float]:
-        return max(self.mean - self.reach(), least), min(self.mean + self.reach(), most)
-
-
-def ratio_of(
-    amounts: Floats, weights: Floats, units: Integers, other_error: float = 0
-) -> HeldOutMean:
-    """Σ amounts / Σ weights over the rows. `units` numbers their groups."""
-    total = max(float(weights.sum()), 1e-12)
-    mean = float(amounts.sum()) / total
-    residuals = np.bincount(units, amounts - mean * weights)
-    count = int(np.count_nonzero(np.bincount(units)))
-    from_rows = math.sqrt(residuals @ residuals * count / max(count - 1, 1)) / total
-    # One group's worth of doubt is added, so that a few that all agree prove nothing.
-    return HeldOutMean(mean, math.hypot(from_rows, other_error, 1 / count), count)
+def ratio_of(amounts: Floats, weights: Floats, units: Integers, other_error: float = 0) -> Estimate:
+    """Σ amounts / Σ weights over the rows, whose groups are `units`. It is linearised, as usual."""
+    scale = max(float(weights.mean()), 1e-12)
+    mean, is_grouped = float(amounts.mean()) / scale, np.bincount(units).max() > 1
+    evidence = Evidence(np.ones(len(units)), units if is_grouped else None)
+    spread = evidence.estimate((amounts - mean * weights) / scale)
+    return Estimate(mean, math.hypot(spread.error, other_error), spread.units)
 
 
 def luck_weights(

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dstui.arrays import Floats, Integers
+from dstui.evidence import Estimate
 from dstui.pbe.cells import Columns
-from dstui.pbe.held_out import HeldOutMean, luck_weights, ratio_of
+from dstui.pbe.held_out import luck_weights, ratio_of
 from dstui.pbe.results import Subset
 from dstui.pbe.search import MARGIN, SubsetSearch
 from dstui.pbe.study import Fold, Study
@@ -172,7 +173,7 @@ class Replays:
         return replace(
             line,
             replay=estimate.mean if is_fair else None,
-            replay_interval=estimate.interval(0, 1) if is_fair else None,
+            replay_interval=estimate.within(0, 1) if is_fair else None,
             relevant=self._is_relevant(columns),
             chosen_again=None if columns in self._named else choice.count(columns) / len(choice),
         )
@@ -222,16 +223,16 @@ class Replays:
             rivals = math.comb(len(constraints.optional), len(columns) - len(constraints.required))
         gains = np.concatenate([_uniformity_gains(fold, columns) for fold in self._folds])
         gain = ratio_of(gains * self._weights, self._weights, self._units)
-        return gain.is_positive(RELEVANCE_DOUBT / min(max(rivals, 1), 10**30))
+        return bool(gain.is_above_zero(RELEVANCE_DOUBT / min(max(rivals, 1), 10**30)))
 
     def _always(self, columns: Columns) -> list[Columns]:
         return [columns] * len(self._folds)
 
     def _beats(self, one: Sequence[Columns], other: Sequence[Columns], doubt: float) -> bool:
         lead = self._lead(one, other)
-        return lead.is_positive(doubt) and lead.mean >= MARGIN
+        return bool(lead.is_above_zero(doubt) and lead.mean >= MARGIN)
 
-    def _lead(self, one: Sequence[Columns], other: Sequence[Columns]) -> HeldOutMean:
+    def _lead(self, one: Sequence[Columns], other: Sequence[Columns]) -> Estimate:
         """Paired by row and by draw."""
         differences = [
             Credit(ours.by_row - theirs.by_row, ours.by_draw - theirs.by_draw)
@@ -243,7 +244,7 @@ class Replays:
         self._monitor.check()
         return [fold.credit(columns) for fold, columns in zip(self._replays, choice, strict=True)]
 
-    def _without_luck(self, columns: Columns, choice: Sequence[Columns]) -> HeldOutMean:
+    def _without_luck(self, columns: Columns, choice: Sequence[Columns]) -> Estimate:
         """The subset's own replay, less any luck that its stand-ins show."""
         own, fair = self._credits(self._always(columns)), []
         lucks = luck_weights(self._study, self._folds, choice)
@@ -254,7 +255,7 @@ class Replays:
         lower = min(map(self._estimate, (own, fair)), key=lambda estimate: estimate.mean)
         return replace(lower, mean=max(lower.mean, 0))
 
-    def _estimate(self, credits: list[Credit]) -> HeldOutMean:
+    def _estimate(self, credits: list[Credit]) -> Estimate:
         by_row = np.concatenate([credit.by_row for credit in credits])
         # Neighbouring draws stop at about the same t, so they differ by luck alone.
         from_draws = sum(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+from dstui.errors import DstuiError, counted
 from dstui.pbe.settings import RankSettings
 
 
@@ -165,3 +166,10 @@ def _nested(value: Any, sequence: type) -> Any:
     if isinstance(value, list | tuple):
         return sequence(_nested(item, sequence) for item in value)
     return value
+
+
+def ranked_columns(ranking: Ranking, rank: int) -> tuple[str, ...]:
+    if rank > len(ranking.leaders):
+        listed = counted(len(ranking.leaders), "subset")
+        raise DstuiError(f"There is no subset {rank}: the ranking has {listed}. Give a lower rank.")
+    return ranking.leaders[rank - 1].attributes

@@ -6,11 +6,29 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from dstui.arguments import amount, is_number, whole_number
+from dstui.declaring import COLUMNS, Notation, Setting, choice, declared, number
 from dstui.errors import DstuiError, unknown
+from dstui.names import split_names
 from dstui.prices import checked_prices
 
 CURVES = ("smooth", "step")
 GAMMA_WITHOUT_ROWS = 0.99
+EXPECTED_EXAMPLES = Setting.of(
+    *("examples", None, "ranking", number()),
+    "the discount for about N examples (default: the table's rows)",
+    one_of="time preference",
+)
+"""Another way to give `gamma`."""
+_SUBSETS = Notation(
+    "COLUMNS",
+    lambda words, columns: tuple(split_names([own], columns) for own in words),
+    lambda subsets: [",".join(own) for own in subsets],
+    repeats=True,
+)
+
+
+def _when(help: str) -> Any:
+    return declared(None, "ranking", number(), help, one_of="time preference")
 
 
 @dataclass(frozen=True)
@@ -23,17 +41,21 @@ class RankSettings:
     `costs` is as in a costs file, bundles included.
     """
 
-    gamma: float | None = None
-    horizon: int | None = None
-    predict_at: int | None = None
-    curve: str = "smooth"
-    c: float | str | None = None
-    top: int = 10
-    require: tuple[str, ...] = ()
-    forbid: tuple[str, ...] = ()
-    evaluate: tuple[tuple[str, ...], ...] = ()
+    gamma: float | None = _when("the discount on each later example (0.99: 100 examples)")
+    horizon: int | None = _when("the first N examples count alike")
+    predict_at: int | None = _when("one prediction, after N examples")
+    curve: str = declared("smooth", "ranking", choice(*CURVES), "of learning; step is the paper's")
+    c: float | str | None = declared(
+        None, "ranking", number(words={"auto": "auto"}), "examples for each cell, or auto"
+    )
+    top: int = declared(10, "ranking", number(), "how many subsets to list (10)")
+    require: tuple[str, ...] = declared((), "ranking", COLUMNS, "every subset has these")
+    forbid: tuple[str, ...] = declared((), "ranking", COLUMNS, "no subset has these")
+    evaluate: tuple[tuple[str, ...], ...] = declared(
+        (), "ranking", _SUBSETS, "also value this subset of your own"
+    )
     costs: Mapping[str, Any] = field(default_factory=dict)
-    budget: float | None = None
+    budget: float | None = declared(None, "ranking", number(), "the most that a subset may cost")
     seed: int = 0
 
     def __post_init__(self) -> None:

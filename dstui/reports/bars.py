@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from dstui.reports.emphasis import Part, Styled, Tone, from_parts
+from dstui.words import Part, Styled, Tone, from_parts
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from dstui.errors import counted
-from dstui.reports.emphasis import Styled, strong, styled
 from dstui.reports.listing_page import ListingPage
 from dstui.reports.predictions import predictions_export, predictions_of
 from dstui.reports.sheet import Document, Sheet, figure, percent, text
@@ -15,6 +14,7 @@ from dstui.reports.visual_columns import bars
 from dstui.runs.calls import Calls
 from dstui.runs.run import Run
 from dstui.tables.answers import NO_CLASS
+from dstui.words import Styled, strong, styled
 
 _LONGEST_VALUE = 30
 

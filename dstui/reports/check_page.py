@@ -7,14 +7,14 @@ from dstui.check.checking import Check
 from dstui.check.forecast import Shares
 from dstui.check.outcome import Outcome
 from dstui.check.patterns import PatternShift
-from dstui.decide.route.policy import ROUTE
 from dstui.errors import counted, listed
-from dstui.reports.emphasis import Styled, bad, good, joined, strong
+from dstui.reports.comparison.wording import short_name
 from dstui.reports.html import Block
 from dstui.reports.route_page import price
 from dstui.reports.sheet import Document, Sheet, figure, percent, points, span, tenths, text
-from dstui.settings import RULES
+from dstui.settings import POLICY_NAMES
 from dstui.tables.wording import quoted
+from dstui.words import Styled, bad, good, joined, strong
 
 _FEW_ROWS = 50
 
@@ -94,7 +94,7 @@ def trouble(check: Check, *, brief: bool = False) -> str:
         return words
     if check.outcome and check.outcome.falls_short:
         return "The columns look as before, but the answers are wrong too often."
-    if check.spend:
+    if check.spend and check.spend.too_high:
         return "These rows need dear sources more often than the route planned."
     assert check.patterns is not None
     if check.patterns.too_many_new:
@@ -119,7 +119,7 @@ def _accuracy(check: Check) -> str:
     forecast, outcome = check.forecast, check.outcome
     if outcome:
         own = outcome.own
-        who = "The route" if check.spend else rule_title(own.name)
+        who = short_name(own.name).replace("the ", "The ", own.name in POLICY_NAMES)
         words = f"{who} is right on {percent(own.accuracy)} ({span(own.interval)})"
         if outcome.rows < check.rows:
             words += f" of the {outcome.rows:,} with a label"
@@ -210,7 +210,3 @@ def segments_sheet(outcome: Outcome) -> Sheet:
         text("Holds", [segment.holds for segment in segments]),
     ]
     return Sheet("Segments on these rows", len(segments), columns, wraps="Where")
-
-
-def rule_title(rule: str) -> str:
-    return rule.upper() if rule in RULES else "the route" if rule == ROUTE else rule

@@ -6,10 +6,9 @@ from dstui.compare.results import Comparison
 from dstui.reports.comparison import plots as drawn
 from dstui.reports.comparison import sentences, sheets
 from dstui.reports.comparison.verdict import verdict
-from dstui.reports.comparison.wording import methods_of
+from dstui.reports.comparison.wording import Method, short_name
 from dstui.reports.html import Block
 from dstui.reports.sheet import Document
-from dstui.settings import RULES
 
 _KEYS = (
     *("methods", "best_model", "cvm_model", "rule", "quick", "confusion", "referrals", "curve"),
@@ -21,7 +20,7 @@ def comparison_page(comparison: Comparison, labels: list[str], *, plots: bool) -
     yield sheets.methods_sheet(comparison)
     yield f"{sentences.measure_sentence(comparison, labels)} {_how(comparison)}"
     yield verdict(comparison, labels)
-    method = methods_of(comparison)[RULES.index(comparison.rule)]
+    method = Method(short_name(comparison.rule), "", comparison.own_score)
     if method.score.recall:
         yield sheets.measures_sheet(comparison)
         yield from (sheets.by_class_sheet(comparison, labels, k) for k in ("recall", "precision"))

@@ -8,11 +8,11 @@ from pathlib import Path
 from dstui.files import replacing
 from dstui.reports.bars import Bar
 from dstui.reports.colours import DARK, LIGHT
-from dstui.reports.emphasis import parts_of
 from dstui.reports.html_plot import figure_html
 from dstui.reports.plot import Plot
 from dstui.reports.safe_text import printable
 from dstui.reports.sheet import Column, Sheet
+from dstui.words import parts_of
 
 Block = str | Sheet | Plot
 
@@ -120,7 +120,7 @@ def _block(block: Block) -> str:
 def _safe(text: str) -> str:
     parts = ((escape(printable(words)), tone) for words, tone in parts_of(text))
     return "".join(
-        words if tone == "plain" else f'<span class="{tone}">{words}</span>'
+        words if tone in ("plain", "cell") else f'<span class="{tone}">{words}</span>'
         for words, tone in parts
     )
 

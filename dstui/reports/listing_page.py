@@ -9,7 +9,6 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.errors import counted
-from dstui.reports.emphasis import Styled, bad, strong, styled
 from dstui.reports.predictions import route_columns, waiting_sentence
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
@@ -17,6 +16,7 @@ from dstui.runs.calls import classes_by_interest
 from dstui.runs.listing import Listing
 from dstui.runs.run import Run
 from dstui.tables.answers import NO_CLASS
+from dstui.words import Styled, bad, strong, styled
 
 _MOST_CHANCE_COLUMNS = 6
 _MOST_OF_THEM = 0.75
@@ -68,7 +68,7 @@ class ListingPage:
         return Sheet(title, len(listing), columns)
 
     def row_sentence(self, row: int) -> Styled:
-        if self.answers.asked is not None:
+        if self._regions is None:
             return styled("{}", waiting_sentence(Counter(self.answers.next)))
         listing, insight = self.listing, self.run.insight
         answer, region = self.answers.classes[row], self._regions[row]

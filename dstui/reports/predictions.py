@@ -11,24 +11,40 @@ from dstui.insight.records import answer_columns
 from dstui.reports.route_page import price
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Document, Sheet, figure, percent, text
+from dstui.runs.export import Export
 from dstui.runs.run import Run
 from dstui.tables.table import Table
 
+_ALWAYS = "prediction", "confidence", "support", "models", "match", "broad_region", "segments"
 
-def answers_of(run: Run, rows: Table, answers: Answers) -> pd.DataFrame:
-    """The answers, with each row's line and the names of its broad region and weak segments."""
-    insight, columns = run.insight, answer_columns(run.insight, answers)
-    weak = {n: insight.text_of(s) for n, s in enumerate(insight.segments) if s.kind == "weak"}
-    if answers.regions is None:
-        columns["broad_region_name"] = columns["weak_segments"] = columns["broad_region"]
-    else:
+
+def answers_of(run: Run | Export, rows: Table, answers: Answers) -> pd.DataFrame:
+    """The answers, with each row's line and the names of its broad region and weak segments.
+
+    What is not known stays empty, as the regions do where not every model was heard.
+    """
+    classes, names = _naming(run)
+    columns = dict.fromkeys(_ALWAYS) | answer_columns(classes, names, answers)
+    columns |= {"broad_region_name": None, "weak_segments": None}
+    if (insight := run.insight) and answers.regions is not None:
+        weak = {n: insight.text_of(s) for n, s in enumerate(insight.segments) if s.kind == "weak"}
         columns["broad_region_name"] = [insight.region_names[i] for i in answers.regions]
         columns["weak_segments"] = [[weak[i] for i in own if i in weak] for own in answers.segments]
     return pd.DataFrame(columns | {"line": rows.lines.to_numpy()})
 
 
-def predictions_of(run: Run, rows: Table, answers: Answers) -> list[Document]:
-    records, labels = answers_of(run, rows, answers).to_dict("records"), run.dataset.labels
+def _naming(run: Run | Export) -> tuple[Any, Sequence[str]]:
+    """The classes, and the models' names."""
+    if isinstance(run, Export):
+        return run.own.classes, run.own.names
+    return run.dataset.training.classes, run.history.names
+
+
+def predictions_of(run: Run | Export, rows: Table, answers: Answers) -> list[Document]:
+    records, labels = (
+        answers_of(run, rows, answers).to_dict("records"),
+        list(map(str, _naming(run)[0])),
+    )
     return [
         {**record, "probabilities": dict(zip(labels, chances, strict=True))}
         for record, chances in zip(records, answers.chances.tolist(), strict=True)
@@ -43,8 +59,12 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
         text("Prediction", answers["prediction"].to_numpy()),
         figure("Confidence", answers["confidence"].to_numpy(), percent),
     ]
+    if "to_person" in answers:
+        referred = answers["to_person"].to_numpy()
+        columns.append(Column("To", lambda i: "person" if referred[i] else ""))
     if "asked" in answers:
         columns += route_columns(*(answers[name].to_numpy() for name in ("asked", "spent", "next")))
+    if answers["broad_region"].isna().all():
         return Sheet(f"Predictions for {name}", len(answers), columns)
     columns += [
         text("Broad region", answers["broad_region_name"].to_numpy()),
@@ -59,7 +79,7 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
     ]
     if any(weak):
         columns.insert(
-            4,
+            -3,
             Column(
                 "Weak segment",
                 lambda i: "; ".join(weak[i]),
@@ -67,9 +87,6 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
                 short="Weak",
             ),
         )
-    if "to_person" in answers:
-        referred = answers["to_person"].to_numpy()
-        columns.insert(3, Column("To", lambda i: "person" if referred[i] else ""))
     return Sheet(f"Predictions for {name}", len(answers), columns)
 
 
@@ -90,14 +107,14 @@ def waiting_sentence(wanted: Mapping[str | None, int]) -> str:
 
 
 def predictions_export(
-    run: Run, rows: Table, answers: Answers, more: Mapping[str, Any] = {}
+    run: Run | Export, rows: Table, answers: Answers, more: Mapping[str, Any] = {}
 ) -> Sheet:
     columns = [text(n, cells.tolist()) for n, cells in exported(run, rows, answers, more).items()]
     return Sheet("Predictions", len(rows.X), columns)
 
 
-def prediction_sentence(run: Run, one_row: Answers, line: int) -> str:
-    answer = {name: cells[0] for name, cells in answer_columns(run.insight, one_row).items()}
+def prediction_sentence(run: Run | Export, one_row: Answers, line: int) -> str:
+    answer = {name: cells[0] for name, cells in answer_columns(*_naming(run), one_row).items()}
     rows = counted(int(answer["support"]), "training row")
     region = (
         f"The models answered {rows} in just this pattern"
@@ -111,7 +128,7 @@ def prediction_sentence(run: Run, one_row: Answers, line: int) -> str:
 
 
 def exported(
-    run: Run, rows: Table, answers: Answers, more: Mapping[str, Any] = {}
+    run: Run | Export, rows: Table, answers: Answers, more: Mapping[str, Any] = {}
 ) -> dict[str, pd.Series]:
     """The input columns as typed, then `more` and the answers, under names of their own."""
     added = {name: pd.Series(values) for name, values in more.items()}
@@ -123,7 +140,7 @@ def exported(
         added["next"] = added["next"].fillna("")
     if "to_person" in added:
         added["to_person"] = added["to_person"].map({True: "yes", False: "no"})
-    for label, chances in zip(run.dataset.labels, answers.chances.T, strict=True):
+    for label, chances in zip(_naming(run)[0], answers.chances.T, strict=True):
         added[f"probability_{label}"] = pd.Series(chances)
     columns = dict(rows.cells.items())
     for name, column in added.items():

@@ -7,7 +7,6 @@ from dstui.errors import counted
 from dstui.files import made_from
 from dstui.reports import run_page
 from dstui.reports.comparison_page import comparison_page
-from dstui.reports.emphasis import joined
 from dstui.reports.explore import plots, slices
 from dstui.reports.explore.sentences import typical_sentence
 from dstui.reports.findings import findings
@@ -15,6 +14,7 @@ from dstui.reports.html import Block, Lead, write_html
 from dstui.reports.ranking_page import ranking_page
 from dstui.reports.sheet import Sheet, text
 from dstui.runs.run import Run
+from dstui.words import joined
 
 _CAVEAT_WORDS = 45
 
@@ -42,7 +42,7 @@ def _caveats(run: Run) -> tuple[list[str], list[Block]]:
     """Those that fit on the first screen, and all of them if some do not."""
     warnings, room = run.lasting_warnings, _CAVEAT_WORDS
     first = []
-    for warning in sorted(warnings, key=lambda warning: " is set aside" in warning):
+    for warning in warnings:
         sentence = warning.partition(". ")[0].removesuffix(".") + "."
         if (room := room - len(sentence.split())) >= 0:
             first.append(sentence)

@@ -4,16 +4,23 @@ from collections.abc import Iterator
 
 from dstui.decide.route.policy import Routing
 from dstui.decide.route.routes import Point, Route
-from dstui.decide.route.words import summary
-from dstui.reports.emphasis import joined, strong
+from dstui.decide.route.words import SAVING, summary
+from dstui.errors import listed
+from dstui.reports.cards import Finding
+from dstui.reports.explore.rare_class import RareClass
+from dstui.reports.explore.sentences import by_cost
 from dstui.reports.html import Block
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.sheet import Document, Sheet, figure, percent, span, tenths, text
+from dstui.runs.run import Run
+from dstui.settings import ROUTE
+from dstui.words import bad, joined, strong, styled, topic_of
 
 STEPS_KEY = (
     "Reach is the share of all rows that take a step, Stop the share that end with it, and Right "
     "is of those. Every figure repeats the choice of route on other rows."
 )
+_TELLING_SHARE = 0.05
 _CHOSEN = "◆"
 _MOST_STEPS_SAID = 4
 
@@ -31,8 +38,8 @@ def decision(routing: Routing) -> str:
         said[first:] = [f"{len(said) - first} more steps follow."]
     steps = " ".join(said)
     figures = summary(routing.routes, route)
-    saving = next((line for line in figures[1:] if " saves " in line), None)
-    return joined([strong(steps), *dict.fromkeys(filter(None, [*figures[:2], saving]))])
+    savings = (line for line in figures[2:] if topic_of(line) == SAVING)
+    return joined([strong(steps), *figures[:2], *savings])
 
 
 def steps_sheet(routing: Routing) -> Sheet:
@@ -81,10 +88,12 @@ def route_page(routing: Routing) -> Iterator[Block]:
     yield " ".join(summary(routing.routes, routing.route))
 
 
-def route_document(routing: Routing) -> Document:
+def route_document(run: Run) -> Document:
     def entry(own: Route | Point) -> Document:
         return {"spend": own.spend, "accuracy": own.accuracy, "interval": list(own.interval)}
 
+    if not isinstance(routing := run.decider.given(ROUTE), Routing):
+        return {}
     routes, route = routing.routes, routing.route
     return {
         "routes": [entry(own) for own in routes.frontier],
@@ -112,3 +121,40 @@ def _by_cost(routing: Routing) -> str:
 
 def _share(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else percent(share)
+
+
+def route_findings(run: Run, routing: Routing) -> Iterator[Finding]:
+    """The route answers, so what its models do alone is no finding."""
+    routes, route = routing.routes, routing.route
+    yield Finding("Use", decision(routing), "route")
+    if not routes.beats_fixed:
+        yield Finding("Watch", summary(routes, route)[-1], "route")
+    elif hardest := min(
+        (s for s in route.steps if s.stopping >= _TELLING_SHARE),
+        key=lambda s: s.right or 0,
+        default=None,
+    ):
+        words = "The {} of rows that end with step {} are hard: {} right{}."
+        figures = (
+            percent(hardest.stopping),
+            route.steps.index(hardest) + 1,
+            bad(percent(hardest.right or 0)),
+        )
+        if (hardest.right or 0) < route.accuracy - _TELLING_SHARE:
+            yield Finding("Watch", styled(words, *figures, by_cost(run)), "route")
+    if RareClass.overlooked(run):
+        words = styled(
+            "One class is rare, so a route can save money by missing it. To catch more, use "
+            "{--miss-cost balanced}."
+        )
+        yield Finding("Watch", words, "route")
+    bought = {i for step in route.steps for i in step.buys}
+    if idle := [source.name for i, source in enumerate(routes.sources) if i not in bought]:
+        them = "it" if len(idle) == 1 else "them"
+        words = f"Drop {listed(idle, 5)}: at this spend no row needs {them}."
+        yield Finding("Drop", words, "route")
+
+
+def routing_of(run: Run) -> Routing | None:
+    """The route, if that is what answers."""
+    return run.policy if isinstance(run.policy, Routing) else None

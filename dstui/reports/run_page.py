@@ -12,13 +12,15 @@ from dstui.insight.records import (
     segment_records,
 )
 from dstui.reports import by_group, route_page, shipping
+from dstui.reports.cards import cards_sheet
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.explore import heat_maps, patterns, slices
 from dstui.reports.explore.sentences import by_cost
-from dstui.reports.findings import cards_sheet, findings
+from dstui.reports.findings import findings
 from dstui.reports.html import Block
 from dstui.reports.plot import Plot
 from dstui.reports.ranking_page import ranking_page
+from dstui.reports.route_page import routing_of
 from dstui.reports.sheet import Document, Sheet, text
 from dstui.runs.run import Run
 from dstui.selection.measures import model_measures
@@ -57,8 +59,8 @@ def how_held_out(run: Run) -> str:
 
 def leading_picture(run: Run) -> Sheet | Plot:
     """The evidence for the first finding."""
-    if run.routing:
-        return route_page.frontier_plot(run.routing)
+    if routing := routing_of(run):
+        return route_page.frontier_plot(routing)
     if run.challenges:
         return shipping.challenges_sheet(run, _LEADING_MODELS)
     sheet = heat_maps.models_sheet(run)
@@ -67,8 +69,8 @@ def leading_picture(run: Run) -> Sheet | Plot:
 
 def evidence(run: Run) -> Iterator[Block]:
     """What stands behind the findings, and what the user asked for."""
-    if run.routing:
-        yield from route_page.route_page(run.routing)
+    if routing := routing_of(run):
+        yield from route_page.route_page(routing)
     elif run.challenges:
         yield from (shipping.challenges_sheet(run), shipping.KEY)
     for column in run.by:
@@ -79,7 +81,7 @@ def evidence(run: Run) -> Iterator[Block]:
     segments = slices.segment_slices(run, run.asked_segments)
     for asked, one in zip(run.asked_segments, segments, strict=False):
         yield from (by_group.asked_sheet(run, asked), one.sentence)
-    if run.routing:  # the rest is about models that have every source
+    if routing:  # the rest is about models that have every source
         return
     pairs = zip(run.insight.segments, segments[len(run.asked) :], strict=True)
     shippable = run.insight.shippable
@@ -108,12 +110,12 @@ def patterns_page(run: Run, view: str) -> Iterator[Block]:
 def run_page(run: Run, view: str) -> Iterator[Block]:
     """For a terminal: the findings, their evidence, and the ranking of the columns."""
     yield from (about(run), cards_sheet(findings(run)))
-    if run.routing:
-        yield route_page.frontier_plot(run.routing)
+    if routing := routing_of(run):
+        yield route_page.frontier_plot(routing)
     yield from evidence(run)
     if view == "paper":
         yield from patterns_page(run, view)
-    if run.ranking.subsets and not run.routing:
+    if run.ranking.subsets and not routing:
         yield from ranking_page(run.ranking, plots=False)
     if run.comparison and not run.comparison.quick:
         yield from comparison_page(run.comparison, run.dataset.labels, plots=False)
@@ -132,7 +134,8 @@ def run_document(run: Run, view: str) -> Document:
             "accuracy": run.insight.headline[0],
             "interval": run.insight.headline[1],
         },
-        "advised": run.rule if run.routing else run.advised,
+        "answers_by": run.rule,
+        "advised": run.advised,
         "held_out": how_held_out(run),
         "findings": [str(finding.text) for finding in findings(run)],
         "models": [
@@ -149,6 +152,6 @@ def run_document(run: Run, view: str) -> Document:
             for column in run.by
             for figures in run.figures_by(column)
         ],
-        **(route_page.route_document(run.routing) if run.routing else {}),
+        **route_page.route_document(run),
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
     }

@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from dstui.files import replacing
 from dstui.reports.bars import Bar
-from dstui.reports.emphasis import Styled, from_parts
 from dstui.reports.safe_text import printable, spreadsheet_text
+from dstui.words import Styled, from_parts
 
 Document = dict[str, Any]
 """What a command prints with --json. Its keys are promised: add, but never rename."""

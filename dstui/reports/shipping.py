@@ -6,11 +6,11 @@ from dstui.errors import counted
 from dstui.insight.baseline import Challenge, Harm
 from dstui.insight.conditions import where_text
 from dstui.reports.comparison.wording import rule_name, rule_title
-from dstui.reports.emphasis import bad, good, joined, strong, styled
 from dstui.reports.explore.sentences import by_cost
 from dstui.reports.sheet import Sheet, figure, percent, points, points_span, tenths, text
 from dstui.reports.visual_columns import bars
 from dstui.runs.run import Run
+from dstui.words import bad, good, joined, strong, styled
 
 KEY = (
     "Gain is in points, on the same rows. Mends counts the rows that it gets right and the model "

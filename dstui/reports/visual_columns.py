@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from dstui.reports.bars import Bar
-from dstui.reports.emphasis import faint
 from dstui.reports.sheet import Column, figure, percent
+from dstui.words import faint
 
 
 def bare_percent(share: float) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dstui.errors import DstuiError, unknown
+from dstui.errors import DstuiError, SettingError, unknown
 from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
 from dstui.names import find_name
@@ -15,7 +15,7 @@ from dstui.selection.build.training import Training
 from dstui.tables.coding import Coded, code
 from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.read import frame_reading
-from dstui.tables.wording import flag
+from dstui.words import flag, styled
 
 
 def check_condition(dataset: Dataset, text: str) -> Where:
@@ -36,9 +36,13 @@ def check_by(dataset: Dataset, choices: list[str], column: str) -> str:
     others = _other_columns(dataset)
     if name := find_name(column, list(others)):
         cure = (
-            "Choose another." if name == dataset.target else f"Build again with {flag('by', name)}."
+            "Choose another."
+            if name == dataset.target
+            else styled("Build again with {}.", flag("by", name))
         )
-        raise DstuiError(f"'{name}' is {others[name]}, so there are no figures by it. {cure}")
+        raise SettingError(
+            "'{}' is {}, so there are no figures by it. {}", name, others[name], cure
+        )
     raise unknown("column", column, choices)
 
 
@@ -59,8 +63,13 @@ def baseline_of(names: Sequence[str], training: Training, named: str | None) -> 
     """Of exactly two imported models, the first is in use unless another is named."""
     if named is None:
         return names.index(training.imported[0].name) if len(training.imported) == 2 else None
+    return names.index(model_named(named, names))
+
+
+def model_named(named: str, names: Sequence[str]) -> str:
+    """By its name, or by the file that its answers came from."""
     if name := find_name(named, names) or find_name(Path(named).stem, names):
-        return names.index(name)
+        return name
     raise unknown("model", named, names)
 
 

@@ -8,12 +8,11 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.route.policy import ROUTE
-from dstui.errors import DstuiError, unknown
+from dstui.errors import unknown
 from dstui.names import find_name
 from dstui.progress import Monitor
 from dstui.runs.listing import Listing
-from dstui.runs.reasons import Reasons, find_reasons, past_chances
+from dstui.runs.reasons import KNOWN_ROWS, Reasons, find_reasons
 from dstui.runs.run import Run
 from dstui.tables.table import Table
 
@@ -65,11 +64,6 @@ def choose_calls(
     run: Run, listing: Listing, rows: Table | None, sought: int, capacity: int, monitor: Monitor
 ) -> Calls:
     """`rows` are those of the listing, or None for the run's own. Ties keep the file's order."""
-    if listing.rule == ROUTE:
-        raise DstuiError(
-            "A call list compares rows that have every source, and a route leaves some unbought. "
-            "Fill them in, and use --rule dw."
-        )
     best = _likeliest(listing.answers.chances[:, sought], capacity)
     called = listing.rows(best)
     if rows is None:
@@ -77,9 +71,9 @@ def choose_calls(
         coded = run.dataset.training.coded.rows(called.own_rows)
     else:
         rows = _taken([rows], best)
-        coded = run.pool.inputs_of(rows)
+        coded = run.predictor(listing.rule).intake.of_table(rows).coded
     chances = called.answers.chances[:, sought].astype(float)
-    seen, past = past_chances(run, listing.rule, sought)
+    seen, past = run.past_answers(listing.rule, KNOWN_ROWS)
     worth = run.history.row_worth * len(run.history.y) / len(seen)
     return Calls(
         sought,
@@ -88,7 +82,7 @@ def choose_calls(
         coded.frame() if rows is None else rows.X,
         len(listing),
         find_reasons(run, listing.rule, sought, coded, monitor),
-        *catches(chances, past, run.dataset.training.y[seen] == sought, worth),
+        *catches(chances, past.chances[:, sought], run.history.y[seen] == sought, worth),
     )
 
 

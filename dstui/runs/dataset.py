@@ -7,8 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
-from dstui.errors import DstuiError
-from dstui.look.discretion import without_cells
+from dstui.errors import SettingError
 from dstui.look.looking import GIVE_AWAY, GRADES, Looked, look
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import resolve_names
@@ -24,7 +23,8 @@ from dstui.tables.dates import to_dates
 from dstui.tables.grid import Grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
-from dstui.tables.wording import quoted
+from dstui.tables.wording import discreetly
+from dstui.words import column_of, flag, styled
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +70,21 @@ class Dataset:
         )
         settings = replace(settings, id=chosen.id, group=chosen.group, time=chosen.time)
         whole = with_own_models(Training.of(looked), looked, settings)
-        roles = {column: "--predictions" for model in whole.imported for column in model.columns}
+        roles = {
+            column: flag("predictions") for model in whole.imported for column in model.columns
+        }
         if target in roles:
-            raise DstuiError(
-                f"'{target}' is the class column. Give --predictions another column, or name the "
-                "class with --target."
+            raise SettingError(
+                "'{}' is the class column. Give {--predictions} another column, or name the class "
+                "with {--target}.",
+                target,
             )
-        named = [(row_id, "--id"), (group, "--group"), (time, "--time")]
-        roles |= {name: flag for name, flag in named if name}
+        named = [(row_id, flag("id")), (group, flag("group")), (time, flag("time"))]
+        roles |= {name: role for name, role in named if name}
         inputs = whole.without(roles)
         if roles and not inputs.coded.schema.names and not whole.imported:
-            name, flag = next(iter(roles.items()))
-            raise DstuiError(f"'{name}' is needed to learn from. Give {flag} another column.")
+            needed = next(iter(roles.items()))
+            raise SettingError("'{}' is needed to learn from. Give {} another column.", *needed)
         training = replace(
             inputs if len(kept) == len(inputs.y) else inputs.rows(kept),
             groups=looked.groups,
@@ -91,14 +94,12 @@ class Dataset:
         told = "dropped", ANSWERS, GIVE_AWAY, GRADES
         untold = [c for c in looked.set_aside if c.reason not in told and c.name not in roles]
         # A table that was read before its columns had roles has warnings about them as inputs.
-        stale = tuple(f"Column {quoted(name)} " for name in roles)
-        warnings = [
-            *(warning for warning in looked.warnings if not warning.startswith(stale)),
-            *(f"Column '{column.name}' is set aside: {column.reason}." for column in untold),
-        ]
+        warnings = [warning for warning in looked.warnings if column_of(warning) not in roles]
+        warnings += [styled("Column '{}' is set aside: {}.", c.name, c.reason) for c in untold]
         schema = training.coded.schema
         public = {looked.name, *names, *training.labels}
         public.update(value for values in schema.categories for value in values or ())
+        discreet = discreetly(public)
         by = set(resolve_names(settings.by, names)) - {target, *schema.names}
 
         def cells(wanted: Collection[str | None]) -> pd.DataFrame:
@@ -111,8 +112,8 @@ class Dataset:
             group,
             training,
             looked.lines.to_numpy()[kept],
-            [replace(c, reason=without_cells(c.reason, public)) for c in looked.set_aside],
-            [without_cells(w, public) for w in warnings] + own_model_warnings(training, settings),
+            [replace(c, reason=discreet(c.reason)) for c in looked.set_aside],
+            [*map(discreet, warnings), *own_model_warnings(training, settings)],
             cells([row_id]),
             time,
             looked.held_out,

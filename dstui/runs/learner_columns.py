@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dstui.errors import DstuiError, counted
 from dstui.learners.learner import Learner
 from dstui.learners.pools import LearnerSpec
 from dstui.names import resolve_names
 from dstui.pbe.chooser import SubsetChooser
-from dstui.pbe.results import Ranking
+from dstui.pbe.results import Ranking, ranked_columns
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
 
@@ -35,7 +34,7 @@ def make_learners(
         elif i < len(members) and isinstance(settings.subset, int):
             spec = replace(spec, subset=settings.subset)
         if spec.subset:
-            spec = replace(spec, columns=_ranked(ranking, spec.subset) if ranking else ())
+            spec = replace(spec, columns=ranked_columns(ranking, spec.subset) if ranking else ())
         spec = replace(spec, columns=tuple(resolve_names(spec.columns, names)))
         learners.append(replace(learner, spec=spec, chooser=chooser if spec.subset else None))
     return learners
@@ -45,10 +44,3 @@ def chooser_for(dataset: Dataset, plan: Plan) -> SubsetChooser:
     """A fold chooses its subsets with all that the ranking of the whole table is given."""
     costs = dataset.class_costs(plan.build.miss_costs)
     return SubsetChooser(plan.rank, plan.expert, costs, dataset.model_names(plan))
-
-
-def _ranked(ranking: Ranking, rank: int) -> tuple[str, ...]:
-    if rank > len(ranking.leaders):
-        listed = counted(len(ranking.leaders), "subset")
-        raise DstuiError(f"There is no subset {rank}: the ranking has {listed}. Give a lower rank.")
-    return ranking.leaders[rank - 1].attributes

@@ -7,7 +7,6 @@ import pandas as pd
 
 from dstui.arrays import Integers
 from dstui.decide.answers import Answers
-from dstui.decide.crossfit import held_out_answers, held_out_trials
 from dstui.names import find_name
 from dstui.progress import Monitor
 from dstui.runs.run import Run
@@ -69,16 +68,9 @@ def new_listing(run: Run, rows: Table, rule: str) -> Listing:
 def own_listing(run: Run, rule: str, monitor: Monitor) -> Listing:
     """Each row's answer comes from models, and from a rule, that did not learn from that row."""
     dataset, history, insight = run.dataset, run.history, run.insight
-    trials = run.comparison.trials if run.comparison else None
-    splits = (
-        trials.splits
-        if trials and trials.quick
-        else held_out_trials(run.decider.own_history, dataset.training.times, run.plan.build.seed)
-    )
-    rows, answers = held_out_answers(splits, rule, history.stakes.costs, monitor)
-    cutoff = run.cutoff if rule == run.plan.build.rule else None
+    rows, answers = run.held_out(rule, monitor)
     answers = replace(
-        answers.settled(history.stakes, run.threshold_for(rule), cutoff),
+        answers.settled(history.stakes, *run.thresholds_for(rule)),
         regions=insight.broad.of_row[np.searchsorted(history.table_rows, rows)],
         segments=insight.segments_of(dataset.training.coded.rows(rows)),
     )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _TRIAL_ROWS = 20
 
 
-def _scikit_learn() -> str:
+def scikit_learn_version() -> str:
     import sklearn
 
     return str(sklearn.__version__)
@@ -50,7 +50,7 @@ class ModelCache:
     fitted: FittedModels | None = None
     blobs: dict[str, bytes] = field(default_factory=dict)
     preparation: dict[str, Any] | None = None
-    version: str = field(default_factory=_scikit_learn)
+    version: str = field(default_factory=scikit_learn_version)
     built_in: int = VERSION
     trust: bool = False
     notes: list[str] = field(default_factory=list)
@@ -83,7 +83,7 @@ class ModelCache:
             ]
             if stale := [spec.name for spec, m in zip(self.specs, cached, strict=True) if not m]:
                 self._say_refitted(stale)
-                self.blobs, self.version = {}, _scikit_learn()
+                self.blobs, self.version = {}, scikit_learn_version()
             self.fitted = FittedModels(learners, preparation, models)
         return self.fitted
 
@@ -118,7 +118,7 @@ class ModelCache:
     def _cached(self, j: int, training: Training, preparation: Preparation) -> Model | None:
         from dstui.store.model_files import stored_model
 
-        same = self.version == _scikit_learn()
+        same = self.version == scikit_learn_version()
         try:
             if model := stored_model(self.specs[j], self.blobs, same_scikit_learn=same):
                 self._mended(model, training, preparation)
@@ -136,8 +136,8 @@ class ModelCache:
 
     def _say_refitted(self, names: list[str]) -> None:
         cause = "could not be loaded from the run"
-        if self.version != _scikit_learn():
-            cause = f"came from scikit-learn {self.version}, not {_scikit_learn()}"
+        if self.version != scikit_learn_version():
+            cause = f"came from scikit-learn {self.version}, not {scikit_learn_version()}"
         note = f"Refitted {listed(names)}, which {cause}. Answers may differ slightly."
         self.notes.append(note)
         warnings.warn(note, stacklevel=5)

@@ -21,7 +21,8 @@ from dstui.selection.measures import area_under_roc
 from dstui.settings import BuildSettings
 from dstui.tables.answers import filled_cells, read_shares
 from dstui.tables.table import Table
-from dstui.tables.wording import first_of, flag, quoted
+from dstui.tables.wording import first_of, quoted
+from dstui.words import flag, styled
 
 _FOLDS = 5
 # Too good: under this share of the errors that always answering the commonest class makes.
@@ -58,7 +59,7 @@ def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> T
         notes += _about_confidences(model, own, cells)
         models.append(replace(model, notes=(*model.notes, *notes)))
     inputs = whole.without(located.columns)
-    return replace(inputs, imported=tuple(models), given=Given(answers, chances))
+    return replace(inputs, imported=tuple(models), given=Given.whole(answers, chances))
 
 
 def own_model_cells(training: Training) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def own_model_cells(training: Training) -> dict[str, Any]:
 def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]:
     if training.given is None:
         idle = settings.positive is not None
-        return ["--positive has no effect without --predictions."] if idle else []
+        return [styled("{--positive} has no effect without {--predictions}.")] if idle else []
     y, given = training.y, training.given
     warnings = [note for model in training.imported for note in model.notes]
     errors_of_guessing = len(y) - np.bincount(y).max()
@@ -95,7 +96,9 @@ def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]
                 cure = "If its classes are swapped, swap them back."
                 if model.positive is not None:
                     other = training.labels[1 - model.positive]
-                    cure = f"If its column is for the other class, use {flag('positive', other)}."
+                    cure = styled(
+                        "If its column is for the other class, use {}.", flag("positive", other)
+                    )
                 warnings.append(f"{quoted(model.name)} does worse than chance. {cure}")
     return warnings
 

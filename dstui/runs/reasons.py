@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.polling import poll_models
-from dstui.learners.prepare import Inputs
+from dstui.decide.answers import Answers
+from dstui.predictor.intake import Arrivals
 from dstui.progress import Monitor
 from dstui.runs.run import Run
-from dstui.selection.imported import read_imported
+from dstui.runs.stand_in import StandIn
+from dstui.selection.history import Given
 from dstui.tables.coding import Coded
 
 MOST_REASONS = 3
@@ -25,7 +26,7 @@ _TRIED_COLUMNS, _RELIED_ON = 12, 4
 _RELIANCE_TRIALS = 3_000
 _BANDS, _PRIOR_ROWS = 16, 10
 _LEAST_PUSH, _LEAST_SHARE = 0.02, 0.15
-_KNOWN_ROWS = 10_000
+KNOWN_ROWS = 10_000
 _LEAST_FIDELITY = 0.25
 _BLOCK_CELLS, _BLOCK_ROWS = 2_000_000, 2_000
 
@@ -57,21 +58,13 @@ def find_reasons(run: Run, rule: str, sought: int, rows: Coded, monitor: Monitor
         return Reasons([[] for _ in range(len(rows))], fidelity)
     some = _some(len(training.y))
     explainer = Explainer(odds, training.coded.rows(some), training.y[some] == sought, monitor)
-    columns = [
-        [names[j] for j in _strongest(pushes)]
-        for start in range(0, len(rows), _BLOCK_ROWS)
-        for pushes in explainer.pushes(rows.rows(slice(start, start + _BLOCK_ROWS)))
-    ]
+    blocks = (rows.rows(slice(at, at + _BLOCK_ROWS)) for at in range(0, len(rows), _BLOCK_ROWS))
+    pushes = np.vstack([explainer.pushes(block) for block in blocks])
+    pushes[np.isnan(rows.values) & np.isin(names, run.predictor(rule).intake.priced)] = (
+        0  # unbought
+    )
+    columns = [[names[j] for j in _strongest(own)] for own in pushes]
     return Reasons(columns, fidelity)
-
-
-def past_chances(run: Run, rule: str, sought: int) -> tuple[Integers, Floats]:
-    """Some rows of the run's table, and the chance that their held-out answers get by the rule."""
-    history = run.decider.own_history
-    some, models = _some(len(history.y)), slice(len(history.names) - history.sam_member)
-    answers = history.answers[0, some, models]
-    poll = run.decider.poll(answers, history.probabilities[0, some, models], answers)
-    return history.table_rows[some], run.decider.decide(poll, rule).chances[:, sought]
 
 
 class Explainer:
@@ -161,50 +154,28 @@ def _strongest(pushes: Floats) -> Integers:
 
 
 def _odds_by(run: Run, rule: str, sought: int) -> tuple[Odds | None, float | None]:
-    pool, training = run.pool, run.dataset.training
-    needed, n_fitted = run.decider.needs(rule), len(pool.models)
+    predictor, training = run.predictor(rule), run.dataset.training
     floor = min(0.01, max(float(np.mean(training.y == sought)), 1e-4) / 10)
 
-    def log_odds(chances: Floats) -> Floats:
+    def log_odds(answers: Answers) -> Floats:
+        chances = answers.chances[:, sought]
         return np.log((chances + floor) / (1 - chances + floor))
 
-    if training.imported and (needed is None or needed[n_fitted:].any()):
-        rows, chances = past_chances(run, rule, sought)
-        return _stand_in(run, training.coded.rows(rows), log_odds(chances))
+    if max(predictor.heard, default=-1) >= len(predictor.models):
+        rows, answers = run.past_answers(rule, KNOWN_ROWS)
+        stand_in = StandIn(run.insight.coded.rows(rows), log_odds(answers), predictor.preparation)
+        is_useful = stand_in.fidelity >= _LEAST_FIDELITY
+        return (lambda new: stand_in.scores(new)[:, -1]) if is_useful else None, stand_in.fidelity
 
     def odds(rows: Coded) -> Floats:
-        raw = rows.frame() if any(model.view == "raw" for model in pool.models) else None
-        absent = pd.DataFrame(index=range(len(rows)))
-        given = read_imported(training.imported, absent, training.labels)
-        inputs = Inputs(rows, pool.preparation, raw)
-        poll = poll_models(pool.models, inputs, run.decider, given, needed)
-        return log_odds(run.decider.decide(poll, rule).chances[:, sought])
+        given = Given.unasked(len(rows), len(predictor.imported), len(predictor.classes))
+        return log_odds(predictor.answer(Arrivals(rows, given))[0])
 
     return odds, None
 
 
-def _stand_in(run: Run, known: Coded, odds: Floats) -> tuple[Odds | None, float]:
-    """Imported models cannot be asked again, so trees learn to imitate the rule's chances."""
-    from sklearn.ensemble import HistGradientBoostingRegressor  # slow to import
-
-    def numbers(rows: Coded) -> Floats:
-        return Inputs(rows, run.pool.preparation).plain
-
-    unseen = np.random.default_rng(0).permutation(len(odds)) % 5 == 0
-    if unseen.sum() < 2 or np.ptp(odds[unseen]) == 0:
-        return None, 0.0
-    trees = HistGradientBoostingRegressor(
-        max_iter=30, learning_rate=0.25, max_leaf_nodes=12, min_samples_leaf=10, random_state=0
-    )
-    X = numbers(known)
-    fidelity = max(0.0, float(trees.fit(X[~unseen], odds[~unseen]).score(X[unseen], odds[unseen])))
-    if fidelity < _LEAST_FIDELITY:
-        return None, fidelity
-    return lambda rows: trees.predict(numbers(rows)), fidelity
-
-
 def _some(n_rows: int) -> Integers:
-    return np.sort(np.random.default_rng(0).permutation(n_rows)[:_KNOWN_ROWS])
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:KNOWN_ROWS])
 
 
 def _mixed(rows: Coded, sources: Integers) -> Coded:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dstui.errors import DstuiError
+from dstui.errors import SettingError
 from dstui.names import find_name
 from dstui.runs.predictions.families import families
 from dstui.runs.predictions.located import locate
@@ -19,7 +19,8 @@ from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.names import name_words
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
-from dstui.tables.wording import flag, quoted
+from dstui.tables.wording import quoted
+from dstui.words import flag
 
 __all__ = ["ANSWERS", "ID", "TIME", "Likely", "likely_answers", "model_in", "suffixes", "table_for"]
 
@@ -65,9 +66,10 @@ def table_for(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
         passed.append(_class_of(table))
         table = read(possible := [*possible, passed[-1]]) if twins else table
         if _class_of(table) not in twins:
-            raise DstuiError(
-                f"{quoted(passed[-1])} seems to be a model's answer, not the class. Name the "
-                f"class, as in {flag('target', twins[-1] if twins else 'COLUMN')}."
+            raise SettingError(
+                "{} seems to be a model's answer, not the class. Name the class, as in {}.",
+                quoted(passed[-1]),
+                flag("target", twins[-1] if twins else "COLUMN"),
             )
     located, guessed = locate(table, build, reading), _class_of(table)
     actual = [name for name in names if name in (*located.columns, *passed)]
@@ -76,7 +78,7 @@ def table_for(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
     if _class_of(table) != guessed:  # a column that only began like a model's has come back
         table = read([*actual, *(name for name in possible if name == _class_of(table))])
     if _class_of(table) != guessed:
-        raise DstuiError(f"The class is unclear. Name it, as in {flag('target', guessed)}.")
+        raise SettingError("The class is unclear. Name it, as in {}.", flag("target", guessed))
     return located.added_to(table)
 
 

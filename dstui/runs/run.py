@@ -9,32 +9,41 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from dstui.arrays import Integers
 from dstui.classifier.pool import FittedPool
-from dstui.classifier.routing import learn_routing
 from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
 from dstui.compare.shipping import against_baseline
-from dstui.compare.summary import summarise
-from dstui.decide.answers import Cutoff
-from dstui.decide.crossfit import TooFewRows
+from dstui.compare.summary import summarise, with_answers
+from dstui.decide.answers import Answers, Cutoff
+from dstui.decide.crossfit import TooFewRows, held_out_answers, history_poll
 from dstui.decide.decider import Decider
-from dstui.decide.route.policy import ROUTE, Routing
+from dstui.decide.policy import Policy, Rule
+from dstui.decide.route.policy import Routing
 from dstui.errors import DstuiError
 from dstui.files import made_from
 from dstui.insight.baseline import Challenge
 from dstui.insight.by_group import GroupFigures, figures_on, values_of
 from dstui.insight.insight import Insight
 from dstui.insight.segments import Segment
-from dstui.pbe.results import Ranking
+from dstui.names import resolve_names
+from dstui.pbe.results import Ranking, ranked_columns
 from dstui.plan import Plan
+from dstui.predictor.predictor import Predictor
 from dstui.progress import Monitor
-from dstui.runs.asking import check_by, check_condition, coded_column
+from dstui.runs.asking import check_by, check_condition, coded_column, model_named
 from dstui.runs.dataset import Dataset
+from dstui.runs.export import Export, bare, check_exportable, read_export, write_export
 from dstui.runs.models import ModelCache
 from dstui.runs.saving import Stored, read_run, write_run
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.history import History
 from dstui.selection.regions import Regions
+from dstui.settings import ROUTE, RULES
+from dstui.store.archive import EXPORT, opening
+from dstui.words import unstyled
 
 if TYPE_CHECKING:
     from dstui.classifier.estimator import DynamicSelectionClassifier
@@ -88,6 +97,11 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
+        return list(map(unstyled, self.notes))
+
+    @property
+    def notes(self) -> list[str]:
+        """The warnings, with the settings that they name as data."""
         return [*self.lasting_warnings, *self.details, *(self.models.notes if self.models else [])]
 
     @property
@@ -101,22 +115,35 @@ class Run:
     @cached_property
     def pool(self) -> FittedPool:
         fitted = self.finished().load(self.dataset, self.plan)
-        cutoffs = {self.plan.build.rule: self.cutoff} if self.cutoff else {}
-        return FittedPool(
-            self.insight,
-            fitted.preparation,
-            fitted.models,
-            cutoffs,
-            self.plan.rank.costs,
-            self._spend,
-        )
+        return FittedPool(self.insight, fitted.preparation, fitted.models, self.plan.rank.costs)
+
+    def predictor(self, rule: str | None = None) -> Predictor:
+        """By this rule or model, or by the run's own."""
+        predictor = self.pool.predictor(rule or self.rule)
+        threshold, cutoff = self.thresholds_for(predictor.rule)
+        return replace(predictor, threshold=threshold, cutoff=cutoff)
+
+    def thresholds_for(self, rule: str) -> tuple[float | None, Cutoff | None]:
+        """They were chosen on the curves of one policy, and hold for no other."""
+        is_theirs = rule == (self.comparison.rule if self.comparison else self.rule)
+        return (self.threshold, self.cutoff) if is_theirs else (None, None)
 
     @cached_property
     def classifier(self) -> DynamicSelectionClassifier:
-        from dstui.classifier.estimator import wrap_pool  # scikit-learn is slow to import
+        from dstui.classifier.estimator import wrapped  # scikit-learn is slow to import
 
-        learners = self.finished().load(self.dataset, self.plan).learners
-        return wrap_pool(self.pool, learners, self.plan.build)
+        build = self.plan.build
+        return wrapped(
+            self.predictor(),
+            self.pool,
+            learners=self.finished().load(self.dataset, self.plan).learners,
+            regions=build.regions,
+            n_folds=build.folds,
+            n_repeats=self.history.n_repeats,
+            sam_member=build.sam_member,
+            miss_costs=build.miss_costs,
+            random_state=build.seed,
+        )
 
     def regions(self, view: str, granularity: str | None = None) -> Regions:
         return self.insight.regions(view, granularity)
@@ -149,47 +176,83 @@ class Run:
         trials = comparison.trials if comparison and comparison.quick else None
         with suppress(TooFewRows):
             trials = trials or quick_trials(self.decider, self.dataset.training, build.seed)
-            comparison = comparison or summarise(
-                trials, self.history.stakes.costs, build.rule, monitor
-            )
+            costs = self.history.stakes.costs
+            comparison = comparison or summarise(trials, costs, build.model or build.rule, monitor)
         challenged = replace(self, challenges=against_baseline(self.insight, trials))
-        return replace(challenged, comparison=self._naming(comparison))
-
-    @property
-    def routing(self) -> Routing | None:
-        known = self.decider.given(ROUTE)
-        return known if isinstance(known, Routing) else None
+        return replace(challenged, comparison=self._completed(comparison))
 
     @property
     def rule(self) -> str:
         """Who answers new rows, unless another is named."""
-        return ROUTE if self.routing else self.plan.build.rule
+        build = self.plan.build
+        return build.model or (ROUTE if self.decider.given(ROUTE) else build.rule)
+
+    @property
+    def policy(self) -> Policy:
+        return self.decider.policy(self.rule)
+
+    def answering_by(self, name: str, monitor: Monitor | None = None) -> Run:
+        """This rule or model answers from now on. The same share of the rows goes to a person."""
+        name = name if name in RULES else model_named(name, self.history.names)
+        build, trials = self.plan.build, self.comparison and self.comparison.trials
+        build = (
+            replace(build, rule=name, model=None) if name in RULES else replace(build, model=name)
+        )
+        again = summarise(trials, self.history.stakes.costs, name, monitor) if trials else None
+        run = replace(self, plan=replace(self.plan, build=build), comparison=again, cutoff=None)
+        return run.with_comparison(run.compared(monitor).comparison, self.kept)
 
     def routed(self, monitor: Monitor | None = None) -> Run:
         """With a route for the plan's prices and spend."""
-        models = self.finished().load(self.dataset, self.plan).models
-        routing = learn_routing(self.insight, models, self.plan.rank.costs, self._spend, monitor)
-        return replace(self, insight=self.insight.with_policy(ROUTE, routing)).spending(self._spend)
+        build, specs = self.plan.build, self.finished().specs
+        spend, subset = None if build.spend == "auto" else build.spend, build.subset or ()
+        if isinstance(subset, int):
+            subset = specs[0].columns if specs else ranked_columns(self.ranking, subset)
+        columns = resolve_names(subset, self.dataset.training.coded.schema.names)
+        return self._following(self.pool.learn_routing(spend, columns, monitor))
 
     def spending(self, spend: float | None) -> Run:
         """With another route of the same frontier, or by default the advised one."""
-        if self.routing is None:
+        if not isinstance(routing := self.decider.given(ROUTE), Routing):
             raise DstuiError(
                 "This run has no route, so there is no spend to choose. Make one with dstui route."
             )
-        self.routing.routes.chosen(spend)  # too low a spend is refused here
-        build = replace(self.plan.build, spend="auto" if spend is None else spend)
-        insight = self.insight.with_policy(ROUTE, replace(self.routing, spend=spend))
-        return replace(self, insight=insight, plan=replace(self.plan, build=build))
+        routing.routes.chosen(spend)  # too low a spend is refused here
+        run = replace(self, plan=self.plan.given(model=None))
+        return run._following(replace(routing, spend=spend))
 
-    @property
-    def _spend(self) -> float | None:
-        spend = self.plan.build.spend
-        return None if spend == "auto" else spend
+    def _following(self, routing: Routing) -> Run:
+        plan = self.plan.given(spend="auto" if routing.spend is None else routing.spend)
+        run = replace(self, insight=self.insight.with_policy(ROUTE, routing), plan=plan)
+        return run.with_comparison(self.comparison, self.kept) if routing.held_out() else run
+
+    def held_out(self, rule: str, monitor: Monitor) -> tuple[Integers, Answers]:
+        """Rows of the table, each answered by models and a policy that did not learn from it."""
+        policy, comparison = self.decider.policy(rule), self.comparison
+        if not isinstance(policy, Rule):
+            # A route that was saved without them gives the same ones when it is learned again.
+            return policy.held_out() or self.routed(monitor).held_out(rule, monitor)
+        trials = comparison.trials if comparison and comparison.quick else None
+        trials = trials or quick_trials(self.decider, self.dataset.training, self.plan.build.seed)
+        return held_out_answers(trials.splits, rule, self.history.stakes.costs, monitor)
+
+    def past_answers(self, rule: str, most: int) -> tuple[Integers, Answers]:
+        """Some rows of the history, with answers from what the models said while they were held
+        out."""
+        rng, policy = np.random.default_rng(0), self.decider.policy(rule)
+        if isinstance(policy, Rule):
+            rows = np.sort(rng.permutation(len(self.history.y))[:most])
+            return rows, policy.decide(history_poll(self.decider, rows))
+        held, answers = self.held_out(rule, Monitor())
+        some = np.sort(rng.permutation(len(held))[:most])
+        return np.searchsorted(self.history.table_rows, held[some]), answers.rows(some)
 
     @property
     def advised(self) -> str:
-        """Without prices: a rule if combining clearly pays, and else the one model."""
+        """Whatever weighs prices, or else a rule if combining clearly pays, or else the one
+        model."""
+        if self.policy.sources:
+            return self.rule
         rule = self.comparison.clear_leader if self.comparison else None
         doubted = any(one.name == rule and one.sign <= 0 for one in self.challenges)
         return rule if rule and not doubted else self.history.names[self.insight.best]
@@ -218,21 +281,21 @@ class Run:
 
     def with_comparison(self, comparison: Comparison | None, kept: float) -> Run:
         """The threshold for referral follows, so that about this share of the rows is `kept`."""
+        comparison = self._completed(comparison)
         referral = comparison and comparison.referral_keeping(kept)
         threshold = comparison.threshold_of(referral) if comparison and referral else None
-        return replace(self, comparison=self._naming(comparison), threshold=threshold)
+        return replace(self, comparison=comparison, threshold=threshold)
 
-    def _naming(self, comparison: Comparison | None) -> Comparison | None:
+    def _completed(self, comparison: Comparison | None) -> Comparison | None:
+        if comparison and (own := self.policy.held_out()):
+            rows = np.searchsorted(self.history.table_rows, own[0])
+            comparison = with_answers(comparison, self.rule, self.decider, rows, own[1])
         return comparison and replace(comparison, one_model=self.history.names[self.insight.best])
 
     @property
     def kept(self) -> float:
         """The share of the rows that go to no person."""
         return self.comparison.referral_at(self.threshold).kept if self.comparison else 1.0
-
-    def threshold_for(self, rule: str | None) -> float | None:
-        """The threshold was chosen for the confidence of the run's own rule."""
-        return self.threshold if (rule or self.rule) == self.plan.build.rule else None
 
     def finished(self) -> ModelCache:
         if self.models is None:
@@ -252,9 +315,31 @@ class Run:
         with made_from(*self.sources):
             write_run(Stored(*(getattr(whole, name) for name in Stored._fields)), path)
 
+    def export(self, path: str | Path) -> None:
+        """Write a small file that only predicts, and holds no row. `open_run` opens it.
 
-def open_run(path: str | Path, *, trust: bool = False) -> Run:
-    """Open a saved run.
+        Parameters
+        ----------
+        path : str or Path
+            By custom it ends in ``.dstui``.
+
+        Raises
+        ------
+        DstuiError
+            If what answers needs a model that is itself the rows, such as k-NN.
+        """
+        predictor, specs = self.predictor(), self.finished().specs
+        check_exportable(predictor, specs, self.insight, self.compared().comparison)
+        with made_from(*self.sources):
+            write_export(Export(bare(predictor), self.row_id), path)
+
+    @property
+    def row_id(self) -> str | None:
+        return self.plan.build.id
+
+
+def open_run(path: str | Path, *, trust: bool = False) -> Run | Export:
+    """Open a saved run, or an export.
 
     Parameters
     ----------
@@ -267,7 +352,8 @@ def open_run(path: str | Path, *, trust: bool = False) -> Run:
     Returns
     -------
     Run
-        It has ``classifier``, ``warnings`` and ``save(path)``.
+        It has ``classifier``, ``warnings``, ``save(path)`` and ``export(path)``. An export has only
+        the first two.
 
     Examples
     --------
@@ -278,6 +364,18 @@ def open_run(path: str | Path, *, trust: bool = False) -> Run:
     >>> open_run(path)
     <Run of iris: 150 rows, 4 models>
     """
-    return Run(
-        **read_run(path, trust=trust)._asdict(), sources=(os.path.abspath(Path(path).expanduser()),)
-    )
+    with opening(path) as archive:
+        if archive.document["format"] == EXPORT:
+            return read_export(archive)
+        parts = read_run(archive, trust)
+    return Run(**parts._asdict(), sources=(os.path.abspath(Path(path).expanduser()),))
+
+
+def open_whole(path: str | Path, trust: bool, job: str) -> Run:
+    """For a `job` that takes more than an export has."""
+    if isinstance(run := open_run(path, trust=trust), Export):
+        raise DstuiError(
+            f"{Path(path).name} is an export, which only predicts: it has no rows to {job}. Give "
+            "the run that it was exported from."
+        )
+    return run

@@ -11,7 +11,6 @@ import pandas as pd
 from dstui.compare.results import Comparison
 from dstui.decide.answers import Cutoff
 from dstui.decide.decider import Decider
-from dstui.errors import DstuiError
 from dstui.insight.baseline import Challenge
 from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
@@ -26,7 +25,7 @@ from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED, SAM, Given, History
 from dstui.selection.imported import ImportedModel
 from dstui.stakes import Stakes
-from dstui.store.archive import Archive, Unreadable, read_archive, write_archive
+from dstui.store.archive import RUN, Archive, write_archive
 from dstui.store.old.decisions import RELEASED_KINDS, released_lessons
 from dstui.store.old.migration import migrated
 from dstui.store.state import Packer, table_arrays, table_values, unpack
@@ -80,7 +79,7 @@ def write_run(run: Stored, path: str | Path) -> None:
         "scikit_learn": models.version,
         "ranking": run.ranking.to_dict(),
         "knowledge": run.plan.expert and run.plan.expert.to_dict(),
-        "comparison": run.comparison and run.comparison.discreet().to_dict(),
+        "comparison": run.comparison and run.comparison.to_dict(),
         "threshold": run.threshold,
         "cutoff": packer.pack(run.cutoff, "cutoff"),
         "asked": run.asked,
@@ -107,30 +106,11 @@ def write_run(run: Stored, path: str | Path) -> None:
         **{name: getattr(history, name) for name in _HISTORY_ARRAYS},
     }
     present = {name: array for name, array in arrays.items() if array is not None}
-    write_archive(Archive(document, present, blobs), path)
+    write_archive(RUN, Archive(document, present, blobs), path)
 
 
-def read_run(path: str | Path, *, trust: bool) -> Stored:
-    file = Path(path).expanduser()
-    try:
-        file.open("rb").close()
-    except OSError as error:
-        raise DstuiError(
-            f"Cannot open the run {path}: {error.strerror}. Check the path, or make one with "
-            "dstui build TABLE -o NAME.dstui."
-        ) from error
-    try:
-        return _restored(migrated(read_archive(file)), trust)
-    except Unreadable:
-        raise
-    except Exception as error:
-        raise DstuiError(
-            f"{file.name} is damaged, or is not a saved run. Copy it again, or make one with "
-            "dstui build TABLE -o NAME.dstui."
-        ) from error
-
-
-def _restored(archive: Archive, trust: bool) -> Stored:
+def read_run(archive: Archive, trust: bool) -> Stored:
+    archive = migrated(archive)
     document, arrays = archive.document, archive.arrays
     expert = document["knowledge"] and Knowledge.from_dict(document["knowledge"])
     plan = replace(Plan.from_dict(document["plan"]), expert=expert)
@@ -186,7 +166,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         coded.frame(),
         arrays.get("times"),
         tuple(ImportedModel.from_dict(model) for model in table["imported"]),
-        Given(arrays["given_answers"], arrays["given"]) if "given" in arrays else None,
+        Given.whole(arrays["given_answers"], arrays["given"]) if "given" in arrays else None,
         bool(table["times_are_dates"]),
     )
     return Dataset(

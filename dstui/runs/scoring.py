@@ -7,55 +7,47 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Integers
-from dstui.classifier.following import Follower
 from dstui.decide.answers import Answers
-from dstui.decide.route.policy import ROUTE
-from dstui.names import find_name
-from dstui.runs.overlap import overlap_warnings, row_hashes
+from dstui.runs.export import Export
 from dstui.runs.run import Run
-from dstui.tables.cells import TEXT
 from dstui.tables.coding import Coded
-from dstui.tables.grid import Grid
 from dstui.tables.table import Table
 
-_ROUTE_ANSWERS = "prediction", "confidence", "asked", "spent", "next"
 _SAMPLE_ROWS = 16_000
 
 
 class Scorer:
     """Scores rows in any number of blocks, and gives the same warnings for them as for one."""
 
-    def __init__(self, run: Run, rule: str | None = None) -> None:
+    def __init__(self, run: Run | Export, rule: str | None = None) -> None:
         with warnings.catch_warnings(action="ignore"):  # a refit is among those returned
-            self._pool = run.pool
-        self._run, self.rule = run, rule or run.rule
-        self._follower = Follower(self._pool) if self.rule == ROUTE else None
-        self.threshold = run.threshold_for(rule)
+            self.predictor = run.predictor(rule)
+        self.run, self.rule = run, self.predictor.rule
         self._hashes: list[Integers] = []
-        self._sample = np.empty((0, len(run.dataset.training.coded.schema.names)))
+        self._sample = np.empty((0, len(self.predictor.inputs.names)))
         self._rows, self._step = 0, 1
 
     def score(self, rows: Table) -> Answers:
-        if self._follower:
-            self._remember(self._follower.as_if_bought(rows))
-            return self._follower.answers(rows)
-        pool, poll = self._pool, self._pool.poll(rows)
-        answers = pool.decider.supported(pool.decide(poll, self.rule, self.threshold), poll)
-        self._remember(pool.inputs_of(rows))
-        return pool.located(answers, poll, rows)
+        arrived, insight = self.predictor.intake.of_table(rows), self.run.insight
+        answers, poll = self.predictor.answer(arrived, everyone=insight is not None)
+        self._remember(arrived.coded)
+        return insight.described(answers, poll, arrived.coded) if insight else answers
 
     def warnings(self) -> list[str]:
         """About all the rows so far."""
-        known = self._run.dataset.training.coded
-        changes = self._pool.ranges.warnings(Coded(known.schema, self._sample))
-        overlap = []
+        found = self.predictor.warnings(Coded(self.predictor.inputs, self._sample))
+        if isinstance(self.run, Export):
+            return found
         if self._hashes:
-            overlap = overlap_warnings(row_hashes(known), np.concatenate(self._hashes))
-        return changes + overlap + self._run.finished().notes
+            known = row_hashes(self.run.dataset.training.coded)
+            found += overlap_warnings(known, np.concatenate(self._hashes))
+        return found + self.run.finished().notes
 
     def _remember(self, new: Coded) -> None:
         """Every row's hash, and the values of evenly spaced rows, which thin out as more come."""
-        if self._pool.models:  # else nothing was fitted on any row
+        if (
+            self.predictor.models or self.predictor.policy.columns
+        ):  # else nothing was fitted on rows
             self._hashes.append(row_hashes(new))
         self._sample = np.vstack([self._sample, new.values[-self._rows % self._step :: self._step]])
         self._rows += len(new)
@@ -63,17 +55,38 @@ class Scorer:
             self._sample, self._step = self._sample[::2], self._step * 2
 
 
-def ready_for_route(run: Run, grid: Grid) -> Grid:
-    """With an empty column for each priced one that is absent, and no earlier round's answers."""
-    cells, wanted = grid.cells, Follower(run.pool).priced_columns
-    if set(_ROUTE_ANSWERS) <= set(cells):
-        earlier = {*_ROUTE_ANSWERS, "line", *(f"probability_{c}" for c in run.dataset.labels)}
-        cells = cells.drop(columns=list(earlier - set(run.pool.schema.names)), errors="ignore")
-    absent = [name for name in wanted if find_name(name, list(cells)) is None]
-    empty = pd.DataFrame("", cells.index, absent if grid.has_header else [], dtype=TEXT)
-    return replace(grid, cells=pd.concat([cells, empty], axis=1))
-
-
 def supporting_rows(run: Run, rows: Table, row: int, rule: str) -> Integers:
     """The rows of the history behind one prediction."""
-    return run.pool.supporting_rows(run.pool.poll(replace(rows, X=rows.X.iloc[[row]])), rule)
+    predictor, one = run.predictor(rule), [row]
+    arrived = predictor.intake.of_table(
+        replace(rows, X=rows.X.iloc[one], lines=rows.lines.iloc[one])
+    )
+    return predictor.policy.supporting_rows(
+        run.history, predictor.answer(arrived, everyone=True)[1]
+    )
+
+
+_DOUBT = 0.05
+
+
+def row_hashes(coded: Coded) -> Integers:
+    cells = pd.DataFrame(coded.values).assign(**{str(i): text for i, text in coded.texts.items()})
+    return pd.util.hash_pandas_object(cells, index=False).to_numpy()
+
+
+def overlap_warnings(known: Integers, new: Integers) -> list[str]:
+    """Both are row hashes. Scoring the training rows says little about new ones.
+
+    Where rows repeat, a new row often equals an old one by chance: about as often as an old row
+    has a twin. So the warning needs more matches than that would give.
+    """
+    values, counts = np.unique(known, return_counts=True)
+    by_chance = counts[counts > 1].sum() / len(known)
+    seen, rows = int(np.isin(new, values).sum()), len(new)
+    share = seen / rows
+    if share <= max(0.5, (1 + by_chance) / 2) or by_chance**seen > _DOUBT:
+        return []
+    return [
+        f"The models were fitted on {seen:,} of these {rows:,} rows, or on identical ones, "
+        "so their confidence there is optimistic."
+    ]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dstui.arrays import Floats, Integers
+from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Evidence
 from dstui.selection.voting import majority
 from dstui.stakes import NEUTRAL, Stakes
@@ -18,13 +18,26 @@ DECLINED = -1
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """What models that are not fitted here said: rows × models, and rows × models × classes."""
+    """What models that are not fitted here said: rows × models, and rows × models × classes.
+
+    An answer was given, or it failed and is DECLINED, or the model was not `asked`.
+    """
 
     answers: Integers
     chances: Floats
+    asked: Mask
+
+    @classmethod
+    def whole(cls, answers: Integers, chances: Floats) -> "Given":
+        return cls(answers, chances, np.ones(answers.shape, dtype=bool))
+
+    @classmethod
+    def unasked(cls, *shape: int) -> "Given":
+        answers = np.full(shape[:2], DECLINED, dtype=np.int16)
+        return cls(answers, np.full(shape, 1 / shape[2], np.float32), answers != DECLINED)
 
     def rows(self, which: Integers | slice) -> "Given":
-        return Given(self.answers[which], self.chances[which])
+        return Given(self.answers[which], self.chances[which], self.asked[which])
 
 
 @dataclass(frozen=True, eq=False)

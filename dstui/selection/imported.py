@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.errors import DstuiError, counted
+from dstui.errors import DstuiError, SettingError, counted
 from dstui.selection.history import DECLINED, Given
 from dstui.selection.stated_confidence import ConfidenceScale, StatedConfidence
 from dstui.tables.answers import NO_CLASS, filled_cells, read_classes, read_shares
-from dstui.tables.cells import TEXT
 from dstui.tables.schema import Schema
 from dstui.tables.settings import Kind
 from dstui.tables.wording import all_quoted, first_of, quoted
@@ -86,16 +85,27 @@ class ImportedModel:
 
     def said(self, cells: pd.DataFrame, labels: Sequence[str]) -> ReadAnswers:
         """From text that is indexed by line."""
-        answers: Integers = np.full(len(cells), DECLINED)
-        shares: Floats = np.zeros((len(cells), len(labels)))
-        if self.by_class:
-            answers, shares = self._shares(cells, labels)
+        values: dict[str, Any] = {name: _probabilities(cells[name]) for name in self.by_class}
         if label := self.column_of(LABEL):
-            own = read_classes(filled_cells(cells[label], labels), labels)
-            bare = (answers == DECLINED) & (own != NO_CLASS)
-            answers, shares[bare] = own, np.eye(len(labels))[own[bare]]
-        column = self.column_of(CONFIDENCE)
-        return ReadAnswers(answers, shares, self._confidences(cells[column]) if column else None)
+            values[label] = read_classes(filled_cells(cells[label], labels), labels)
+        if column := self.column_of(CONFIDENCE):
+            values[column] = self._confidences(cells[column])
+        return self.said_by(values, len(labels), cells.index)
+
+    def said_by(self, values: Mapping[str, Any], n_classes: int, lines: Any) -> ReadAnswers:
+        """From the positions of classes in its column of labels, and numbers in the others."""
+        answers: Integers = np.full(len(lines), DECLINED)
+        shares: Floats = np.zeros((len(lines), n_classes))
+        if self.by_class:
+            answers, shares = self._shares(values, n_classes, lines)
+        if label := self.column_of(LABEL):
+            bare = (answers == DECLINED) & (values[label] != NO_CLASS)
+            answers = values[label]
+            shares[bare] = answers[bare, None] == np.arange(n_classes)
+        return ReadAnswers(answers, shares, values.get(self.column_of(CONFIDENCE) or ""))
+
+    def is_asked(self, cells: pd.DataFrame, labels: Sequence[str]) -> Mask:
+        return np.any([filled_cells(cells[name], labels).notna() for name in self.columns], axis=0)
 
     def chances(self, said: ReadAnswers) -> Floats:
         """Rows × classes."""
@@ -180,9 +190,11 @@ class ImportedModel:
         counts = np.bincount(y[said.answers == DECLINED], minlength=n) + _PRIOR_ROWS * prior
         return replace(self, declined=tuple((counts / counts.sum()).tolist()))
 
-    def _shares(self, cells: pd.DataFrame, labels: Sequence[str]) -> tuple[Integers, Floats]:
+    def _shares(
+        self, values: Mapping[str, Any], n_classes: int, lines: Any
+    ) -> tuple[Integers, Floats]:
         columns, classes = list(self.by_class), np.array(list(self.by_class.values()))
-        given = np.column_stack([_probabilities(cells[name]) for name in columns])
+        given = np.column_stack([values[name] for name in columns])
         silent = np.isnan(given).all(axis=1)
         if self.positive is not None:
             given, classes = np.where(np.arange(2) == self.positive, given, 1 - given), np.arange(2)
@@ -193,10 +205,10 @@ class ImportedModel:
             raise DstuiError(
                 f"The probabilities of {quoted(self.name)} do not add up to 1 in "
                 f"{counted(int(off.sum()), 'row')}: they make {totals[off][0]:.3g} on line "
-                f"{cells.index[off][0]}. If it has a class that the table lacks, give that column "
+                f"{lines[off.argmax()]}. If it has a class that the table lacks, give that column "
                 f"too. Otherwise divide each row's {all_quoted(columns)} by their sum."
             )
-        shares, known = np.zeros((len(cells), len(labels))), classes != NO_CLASS
+        shares, known = np.zeros((len(lines), n_classes)), classes != NO_CLASS
         shares[:, classes[known]] = given[:, known]
         silent |= given[:, ~known].max(axis=1, initial=0) > shares.max(axis=1)
         answers = np.where(silent, DECLINED, shares.argmax(axis=1))
@@ -215,10 +227,12 @@ class ImportedModel:
         right = pd.Series(read_classes(filled_cells(cells[label], labels), labels) == y)
         words = right.groupby(values.str.casefold().to_numpy()).mean().sort_values(kind="stable")
         if not 0 < len(words) <= _MOST_WORDS:
-            raise DstuiError(
-                f"{quoted(column)} should be the confidence of {quoted(self.name)}, but it holds "
-                f"{'text' if len(words) else 'nothing'}. Give numbers on any scale, or a few words "
-                "such as low and high; or leave it out with --drop."
+            raise SettingError(
+                "{} should be the confidence of {}, but it holds {}. Give numbers on any scale, or "
+                "a few words such as low and high; or leave it out with {--drop}.",
+                quoted(column),
+                quoted(self.name),
+                "text" if len(words) else "nothing",
             )
         return replace(self, words=tuple(words.index))
 
@@ -241,43 +255,31 @@ class ImportedModel:
         return numbers
 
 
-def answers_schema(models: Sequence[ImportedModel]) -> Schema:
-    """As text, so that the reader of new rows leaves the cells for the models to judge."""
+def answers_schema(inputs: Schema, models: Sequence[ImportedModel]) -> Schema:
+    """The inputs, then the answers: as text, which leaves their cells for the models to judge."""
     names = tuple(dict.fromkeys(name for model in models for name in model.columns))
-    kinds: list[Kind] = ["text"] * len(names)
-    return Schema(names, (None,) * len(names), tuple(kinds))
+    nothing, kinds = (None,) * len(names), list[Kind](["text"]) * len(names)
+    parts = inputs.names + names, inputs.categories + nothing, (*inputs.kinds, *kinds)
+    return Schema(*parts, inputs.styles + nothing, inputs.missing)
 
 
 def read_imported(
-    models: Sequence[ImportedModel],
-    cells: pd.DataFrame,
-    labels: Sequence[str],
-    lines: pd.Series | None = None,
-) -> Given | None:
-    """None without any such model. `lines` is indexed as `cells`.
-
-    A model whose cells are empty, or whose columns are all absent, has declined.
-    """
-    if not models:
-        return None
-    cells = cells.set_axis(cells.index + 1 if lines is None else lines.loc[cells.index])
-    answers = np.full((len(cells), len(models)), DECLINED, dtype=np.int16)
-    chances = np.empty((*answers.shape, len(labels)), dtype=np.float32)
-    for j, model in enumerate(models):
-        said = model.said(_own_cells(model, cells), labels)
-        answers[:, j], chances[:, j] = said.answers, model.chances(said)
-    return Given(answers, chances)
+    models: Sequence[ImportedModel], cells: pd.DataFrame, labels: Sequence[str]
+) -> Given:
+    """From text that is indexed by line. A model whose cells are all empty was not asked."""
+    said = [model.said(cells, labels) for model in models]
+    asked = [model.is_asked(cells, labels) for model in models]
+    return given_by(models, said, asked, (len(cells), len(models), len(labels)))
 
 
-def unanswered(
-    models: Sequence[ImportedModel], cells: pd.DataFrame, labels: Sequence[str] = ()
-) -> Mask:
-    """Rows × models: whether all of a model's cells are empty or absent, as before it is asked."""
-    empty = np.ones((len(cells), len(models)), dtype=bool)
-    for j, model in enumerate(models):
-        for _, column in _own_cells(model, cells).items():
-            empty[:, j] &= filled_cells(column, labels).isna().to_numpy()
-    return empty
+def given_by(
+    models: Sequence[ImportedModel], said: Sequence[ReadAnswers], asked: Sequence[Any], shape: Any
+) -> Given:
+    given = Given.whole(np.empty(shape[:2], dtype=np.int16), np.empty(shape, dtype=np.float32))
+    for j, (model, own) in enumerate(zip(models, said, strict=True)):
+        given.answers[:, j], given.asked[:, j] = own.answers, asked[j]
+        given.chances[:, j] = model.chances(own)
+    return given
 
 
 def declined_note(name: str, count: int, rows: int, first_line: int) -> str:
@@ -285,12 +287,6 @@ def declined_note(name: str, count: int, rows: int, first_line: int) -> str:
         f"{quoted(name)} gave no answer, or one that is no class, in {count:,} of "
         f"{counted(rows, 'row')}, first on line {first_line}."
     )
-
-
-def _own_cells(model: ImportedModel, cells: pd.DataFrame) -> pd.DataFrame:
-    if cells.columns.intersection(model.columns).empty:
-        return pd.DataFrame("", cells.index, list(model.columns), dtype=TEXT)
-    return cells[list(model.columns)]
 
 
 def _rows(said: ReadAnswers, rows: Integers) -> ReadAnswers:

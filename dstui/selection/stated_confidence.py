@@ -7,12 +7,14 @@ Declining is one more label.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 from dstui.arrays import Floats, Integers
+from dstui.learners.logistic_fit import most_likely
 
 _LEVELS = 50
 _BENDS = 5
@@ -66,28 +68,22 @@ class StatedConfidence:
         y: Integers,
         n_classes: int,
     ) -> "StatedConfidence":
-        from scipy.optimize import minimize  # slow to import
-
         # Rows with the same label and level are one cell, so that the fit's time is bounded.
         cells, of_row = np.unique(_cells(scale, answers, confidences), return_inverse=True)
         counts = np.bincount(of_row * n_classes + y, minlength=len(cells) * n_classes)
-        counts = counts.reshape(-1, n_classes)
-        design, sizes = _Design(scale, cells, n_classes), counts.sum(axis=1, keepdims=True)
-        pulls = design.pulls()
-
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            logs = design.logs(weights)
-            slope = design.slope(np.exp(logs) * sizes - counts) + pulls * weights
-            return float(pulls @ weights**2 / 2 - np.vdot(logs, counts)) / len(y), slope / len(y)
-
-        options = {"maxiter": _MOST_STEPS, "ftol": 1e-7}
-        found = minimize(loss, np.zeros(len(pulls)), jac=True, method="L-BFGS-B", options=options)
-        return cls(scale, found.x.round(4), n_classes)
+        design, options = _Design(scale, cells, n_classes), {"maxiter": _MOST_STEPS, "ftol": 1e-7}
+        counted = counts.reshape(-1, n_classes).astype(float)
+        weights, _ = most_likely(design.scores, design.slope, counted, design.pulls(), options)
+        return cls(scale, weights.round(4), n_classes)
 
     def chances(self, answers: Integers, confidences: Floats) -> Floats:
-        cells, of_row = np.unique(_cells(self.scale, answers, confidences), return_inverse=True)
-        logs = _Design(self.scale, cells, self.n_classes).logs(self.weights)
-        return np.exp(logs).astype(np.float32)[of_row]
+        return self._by_cell[_cells(self.scale, answers, confidences)]
+
+    @cached_property
+    def _by_cell(self) -> Floats:
+        cells = np.arange((self.n_classes + 1) * (len(self.scale.values) + 1))
+        scores = _Design(self.scale, cells, self.n_classes).scores(self.weights)
+        return np.asarray(softmax(scores, axis=1), np.float32)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -124,12 +120,12 @@ class _Design:
         own, leans = (n + 1) * _TERMS, (n + 1) * 2 * n
         return np.r_[[_BEND_PULL] * n, shared, [_LABEL_PULL] * own, [_CONFUSION_PULL] * leans]
 
-    def logs(self, weights: Floats) -> Floats:
+    def scores(self, weights: Floats) -> Floats:
         offsets, shared, own, leans = np.split(weights, self._ends)
         line = ((shared + own.reshape(-1, _TERMS)[self._labels]) * self._terms).sum(axis=1)
         leans = leans.reshape(-1, 2, self._n)[self._labels]
         scores = offsets + leans[:, 0] + leans[:, 1] * self._terms[:, 1:2]
-        return np.asarray(log_softmax(scores + self._own * line[:, None], axis=1))
+        return np.asarray(scores + self._own * line[:, None])
 
     def slope(self, errors: Floats) -> Floats:
         """The gradient by the weights, from that by the scores."""

@@ -1,6 +1,9 @@
-"""The container of a saved run: a zip of one JSON document, NumPy arrays and models."""
+"""The container of a saved run or an export: a zip of one JSON document, NumPy arrays and
+models."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -14,8 +17,9 @@ from numpy.typing import NDArray
 from dstui.errors import DstuiError
 from dstui.files import replacing
 
-FORMAT = "dstui-run"
+RUN, EXPORT = "dstui-run", "dstui-export"
 VERSION = 4
+_VERSIONS = {RUN: VERSION, EXPORT: 1}
 MAX_RUN_BYTES = 8 * 1024**3
 _DOCUMENT = "run.json"
 
@@ -36,8 +40,8 @@ def member_name(kind: str, name: str, suffix: str) -> str:
     return f"{kind}s/{quote(name, safe=' ')}.{suffix}"
 
 
-def write_archive(archive: Archive, path: str | Path) -> None:
-    document = {"format": FORMAT, "version": VERSION, **archive.document}
+def write_archive(kind: str, archive: Archive, path: str | Path) -> None:
+    document = {"format": kind, "version": _VERSIONS[kind], **archive.document}
     with replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=4) as packed:
         packed.writestr(_DOCUMENT, json.dumps(document, indent=1, default=_plain))
         for name, array in archive.arrays.items():
@@ -47,16 +51,36 @@ def write_archive(archive: Archive, path: str | Path) -> None:
             packed.writestr(name, blob, ZIP_STORED)
 
 
+@contextmanager
+def opening(path: str | Path) -> Iterator[Archive]:
+    """Whatever fails while its parts are put together is taken for damage."""
+    file, cure = Path(path).expanduser(), "or make one with dstui build TABLE -o NAME.dstui."
+    try:
+        file.open("rb").close()
+    except OSError as error:
+        raise DstuiError(
+            f"Cannot open the run {path}: {error.strerror}. Check the path, {cure}"
+        ) from error
+    try:
+        yield read_archive(file)
+    except Unreadable:
+        raise
+    except Exception as error:
+        raise DstuiError(
+            f"{file.name} is damaged, or is not a saved run. Copy it again, {cure}"
+        ) from error
+
+
 def read_archive(path: Path) -> Archive:
     with ZipFile(path) as packed:
         _check_size(packed)
         document = json.loads(packed.read(_DOCUMENT))
-        if document["format"] != FORMAT or document["version"] < 1:
+        if document["version"] < 1:
             raise ValueError("not a run")
-        if document["version"] > VERSION:
+        if document["version"] > (latest := _VERSIONS[document["format"]]):
             raise Unreadable(
                 f"{path.name} was saved by a newer dstui, in format version {document['version']}; "
-                f"this one reads up to version {VERSION}. Upgrade dstui to open it."
+                f"this one reads up to version {latest}. Upgrade dstui to open it."
             )
         arrays, blobs = {}, {}
         for member in packed.namelist():

@@ -25,6 +25,7 @@ ALLOWED_TYPES = [
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.preprocessing.LabelBinarizer",
     "sklearn.tree._tree.Tree",
+    "dstui.learners.plain_forms.Gaussians",
     *(entry.path for entry in CATALOGUE.values()),
 ]
 """All that a catalogue model may be made of, beside arrays and plain values."""
@@ -41,15 +42,20 @@ def dumped(learner: Learner, model: Model) -> dict[str, bytes]:
                 f"Learner '{learner.name}' cannot be stored without pickle. "
                 "Name its class in a pool file instead."
             ) from error
-    parts = [model.estimator, model.view, model.columns, model.positions, model.targets.tolist()]
     with suppress(TypeError):
-        return {
-            **members,
-            member_name("model", learner.name, "npz"): dump_state(parts, ALLOWED_TYPES),
-        }
+        return members | model_member(learner.name, model)
     with suppress(Exception):
-        members[member_name("model", learner.name, "skops")] = _to_skops(parts)
+        members[member_name("model", learner.name, "skops")] = _to_skops(_parts(model))
     return members
+
+
+def model_member(name: str, model: Model) -> dict[str, bytes]:
+    """Raises TypeError unless it is made of `ALLOWED_TYPES`."""
+    return {member_name("model", name, "npz"): dump_state(_parts(model), ALLOWED_TYPES)}
+
+
+def _parts(model: Model) -> list[Any]:
+    return [model.estimator, model.view, model.columns, model.positions, model.targets.tolist()]
 
 
 def stored_model(

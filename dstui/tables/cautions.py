@@ -12,11 +12,12 @@ from dstui.tables.coding import code
 from dstui.tables.give_aways import give_aways, sample_of
 from dstui.tables.names import is_positional
 from dstui.tables.table import Table
-from dstui.tables.wording import about, flag, quoted
+from dstui.tables.wording import about, quoted
+from dstui.words import flag, from_parts, styled, tagged
 
 RARE = 5
-# A build deals with these two itself, and knows their warnings by these words.
-GIVES_AWAY, DUPLICATES = "gives the class away", "with the inputs and class of an earlier one"
+LEFT_TO_A_BUILD = "left to a build"
+"""The topic of warnings whose cause a build deals with itself."""
 CODE = re.compile(r"-?(99+[78]?|888+|777+)(\.9+)?|-[19]")
 
 
@@ -25,7 +26,7 @@ def cautions(table: Table) -> Iterator[str]:
         column = table.X[name].set_axis(table.lines).dropna()
         values = np.unique(column)
         if note := _code(column, values) or _wild(column, values) or _long_id(column, values):
-            yield about(column) + note
+            yield tagged(about(column) + note, column=name)
     if table.y is not None:
         yield from _class_cautions(table, table.y)
 
@@ -38,9 +39,11 @@ def _code(column: pd.Series, values: Floats) -> str | None:
         count, distance = int((column == mark).sum()), max(rest[0] - mark, mark - rest[-1])
         far = abs(mark) > 9 and distance > np.ptp(rest) * (0.5 if count > 2 else 3)
         if far or (mark < 0 <= rest[0] and len(rest) > 20 and count > 2):
-            return (
-                f"has {mark:.15g} in {counted(count, 'cell')}, apart from its other numbers. "
-                f"If that stands for a gap, use --missing {mark:.15g}."
+            return styled(
+                "has {} in {}, apart from its other numbers. If that stands for a gap, use {}.",
+                f"{mark:.15g}",
+                counted(count, "cell"),
+                flag("missing", f"{mark:.15g}"),
             )
     return None
 
@@ -54,16 +57,22 @@ def _wild(column: pd.Series, values: Floats) -> str | None:
     wild = column[column.isin(values[distance > max(50, 10 * distance[distance <= 50].max())])]
     if wild.empty:
         return None
-    return (
-        f"has {counted(len(wild), 'wild cell')}, such as {wild.iloc[0]:.15g} on line "
-        f"{wild.index[0]}, where most are {low:.6g} to {high:.6g}. Correct it or use --missing."
+    return styled(
+        "has {}, such as {} on line {}, where most are {} to {}. Correct it or use {--missing}.",
+        counted(len(wild), "wild cell"),
+        from_parts([(f"{wild.iloc[0]:.15g}", "cell")]),
+        wild.index[0],
+        f"{low:.6g}",
+        f"{high:.6g}",
     )
 
 
 def _long_id(column: pd.Series, values: Floats) -> str | None:
     distinct = len(values) >= max(0.9 * len(column), 20) and (values % 1 == 0).all()
     if distinct and values[0] >= 1_000 and is_positional(str(column.name)):
-        return f"has a long number for each row. If it is an ID, use {flag('drop', column.name)}."
+        return styled(
+            "has a long number for each row. If it is an ID, use {}.", flag("drop", column.name)
+        )
     return None
 
 
@@ -77,14 +86,17 @@ def _class_cautions(table: Table, y: pd.Series) -> Iterator[str]:
         )
     rows = sample_of(len(y))
     for name in give_aways(code(X.iloc[rows], table.schema), pd.factorize(y.iloc[rows])[0]):
-        yield (
-            f"Column {quoted(name)} {GIVES_AWAY}: it predicts {quoted(y.name)} by itself. If it "
-            f"is not known before the class is, use {flag('drop', name)}."
+        words = (
+            "Column {} gives the class away: it predicts {} by itself. If it is not known before "
+            "the class is, use {}."
         )
+        note = styled(words, quoted(name), quoted(y.name), flag("drop", name))
+        yield tagged(note, topic=LEFT_TO_A_BUILD)
     repeats = pd.util.hash_pandas_object(pd.concat([X, y], axis=1), index=False).duplicated()
     if len(X.columns) and repeats.any():
-        yield (
-            f"{counted(int(repeats.sum()), 'duplicate row')}, {DUPLICATES} (first on line "
-            f"{table.lines[repeats].iloc[0]}). Copies of one case on both sides of a split make "
-            "accuracies look too high."
+        yield tagged(
+            f"{counted(int(repeats.sum()), 'duplicate row')}, with the inputs and class of an "
+            f"earlier one (first on line {table.lines[repeats].iloc[0]}). Copies of one case on "
+            "both sides of a split make accuracies look too high.",
+            topic=LEFT_TO_A_BUILD,
         )

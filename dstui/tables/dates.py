@@ -1,7 +1,6 @@
 """Columns of dates. Each is read in one format: stated, learned, or the only one that fits."""
 
 import re
-import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.tables.cells import QUIET_GAPS, TEXT, matches
 from dstui.tables.date_formats import (
     CLOCK,
@@ -27,8 +26,9 @@ from dstui.tables.names import name_words
 from dstui.tables.schema import Style
 from dstui.tables.settings import COUNTED_DATES, ISO
 from dstui.tables.wording import about, first_of, quoted
+from dstui.words import flag, styled
 
-AS_ISO = "Write dates as year-month-day, as in 2024-01-31, or give their --date-format."
+AS_ISO = styled("Write dates as year-month-day, as in 2024-01-31, or give their {--date-format}.")
 NO_DATE = (
     "{column} has {cells} with no readable date, counted as missing, such as {first}. " + AS_ISO
 )
@@ -95,7 +95,7 @@ def read_dates(
     _refuse_other_dates(cells, readings[best], best, bool(stated))
     form, *equals = _fitting_formats(cells, readings, best, learned)
     days, is_read = readings[form], ~np.isnan(readings[form])
-    # Runs of release 0.2 have no format, and learned years up to 68 as 2068.
+    # A model that kept no format has learned years up to 68 as 2068.
     if "%y" in form and (not learned or learned.date_format):
         _refuse_open_century(cells[days > LAST_SHORT_YEAR_DAY])
     style = Style()
@@ -109,7 +109,7 @@ def read_dates(
 
 
 def format_flag(form: str) -> str:
-    return f"--date-format {shlex.quote(form)}"
+    return flag("date-format", form)
 
 
 def _count(days: Floats) -> int:
@@ -151,9 +151,13 @@ def _refuse_other_dates(cells: pd.Series, days: Floats, form: str, is_stated: bo
                 f"{form}, but {first_of(found)} is {other}. Write them all in one."
             )
         if len(found):
-            raise DstuiError(
-                f"{about(cells)}has {first_of(found)}, which is not written as {form}. Correct "
-                f"it or, if all the dates are written so, use {format_flag(other)}."
+            raise SettingError(
+                "{}has {}, which is not written as {}. Correct it or, if all the dates are written "
+                "so, use {}.",
+                about(cells),
+                first_of(found),
+                form,
+                format_flag(other),
             )
     for i, cell in enumerate(unread):
         forms, fault = "".join(formats_of(cell)), ""
@@ -205,7 +209,6 @@ def _fitting_formats(
 def _is_as_learned(form: str, learned: Style | None) -> bool:
     if learned is None or learned.date_format:
         return bool(learned and day_part(form) == day_part(learned.date_format or ""))
-    # Runs of release 0.2 know only whether the day comes before the month.
     orders = {True: ["dmy"], False: ["mdy"], None: ["dmy", "mdy"]}[learned.day_first]
     return "".join(re.findall("%(.)", day_part(form))) in [*orders, "by"]
 
@@ -213,7 +216,7 @@ def _is_as_learned(form: str, learned: Style | None) -> bool:
 def _meaning(day: float, form: str) -> str:
     if NO_YEAR.fullmatch(form):
         return "a day with no year"
-    return f"{np.datetime64(int(np.floor(day)), 'D')} ({format_flag(form)})"
+    return styled("{} ({})", np.datetime64(int(np.floor(day)), "D"), format_flag(form))
 
 
 def _refuse_open_century(late: pd.Series) -> None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dstui import limits
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.tables.cells import TEXT, filled_values, without
 from dstui.tables.names import distinct_names
 from dstui.tables.settings import Kind, ReadSettings
@@ -105,7 +105,9 @@ def check_size(file: str, rows: int = 0, columns: int = 0, unpacked: int = 0) ->
         (unpacked, limits.MAX_UNPACKED_BYTES, "bytes unpacked", "Keep fewer rows or columns."),
     ):
         if size > limit:
-            raise DstuiError(f"{file} has more than {limit:,} {what}, which is the limit. {cure}")
+            raise SettingError(
+                "{} has more than {} {}, which is the limit. {}", file, f"{limit:,}", what, cure
+            )
 
 
 def check_lengths(file: str, cells: pd.DataFrame) -> pd.DataFrame:

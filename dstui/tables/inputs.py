@@ -1,12 +1,13 @@
 """The X and y that scikit-learn users pass to dstui's estimators."""
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_list_like
 from scipy.sparse import issparse
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
@@ -17,6 +18,7 @@ from dstui.limits import MAX_CLASSES
 from dstui.tables.frames import as_frame
 from dstui.tables.grid import check_size
 
+_FEW_ROWS = 32
 NOT_TEXT = {"integer", "boolean", "floating", "mixed-integer-float"}
 
 
@@ -94,3 +96,22 @@ def checked_labels(frame: pd.DataFrame, y: Any) -> tuple[NDArray[Any], Integers]
 
 def _are_texts(X: Any) -> bool:
     return getattr(X, "ndim", 1) == 1 and {type(cell) for cell in islice(X, 10)} == {str}
+
+
+def one_row_frame(X: Any) -> Any:
+    """A dict of single values is one row."""
+    return pd.DataFrame([X]) if _is_one_row(X) else X
+
+
+def few_rows(X: Any, optional: Iterable[str]) -> list[dict[Any, Any]] | None:
+    """Each row by name, if X has names and so few rows that pandas would be most of the work."""
+    if _is_one_row(X):
+        return [dict.fromkeys(optional) | X]
+    if not (isinstance(X, pd.DataFrame) and 0 < len(X) <= _FEW_ROWS and X.columns.is_unique):
+        return None
+    names, absent = X.columns.tolist(), dict.fromkeys(optional)
+    return [absent | dict(zip(names, row, strict=True)) for row in X.to_numpy(object).tolist()]
+
+
+def _is_one_row(X: Any) -> bool:
+    return isinstance(X, dict) and not issparse(X) and not any(map(is_list_like, X.values()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dstui.arrays import Floats
-from dstui.errors import DstuiError, counted
+from dstui.errors import DstuiError, SettingError, counted
 from dstui.names import resolve_names
 from dstui.settings import FILE_ORDER
 from dstui.tables.cells import QUIET_GAPS
@@ -43,8 +43,12 @@ def read_moments(table: Table, column: str) -> Moments:
     else:
         moments, what, cure = Moments(read_dates(cells, None, stated)[0], True), "date", AS_ISO
     if len(words := cells[np.isnan(moments.values)]):
-        raise DstuiError(
-            f"The time column {quoted(name)} has {counted(len(words), 'cell')} with no readable "
-            f"{what}, such as {first_of(words)}. {cure}"
+        raise SettingError(
+            "The time column {} has {} with no readable {}, such as {}. {}",
+            quoted(name),
+            counted(len(words), "cell"),
+            what,
+            first_of(words),
+            cure,
         )
     return moments

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from dstui.errors import DstuiError, counted, listed
+from dstui.errors import SettingError, counted, listed
 from dstui.names import find_name, resolve_names
 from dstui.tables.cells import TEXT, filled_values, matches
 from dstui.tables.grid import Grid
@@ -15,8 +15,9 @@ from dstui.tables.schema import Schema
 from dstui.tables.table import Table
 from dstui.tables.tidy.stray_rows import TOTAL
 from dstui.tables.wording import Notes, quoted
+from dstui.words import styled
 
-TOTALS = "Scored {rows} that may be totals (line {values}). If so, use --skip."
+TOTALS = "Scored {rows} that may be totals (line {values}). If so, use {--skip}."
 EMPTY_ROWS = "No cell is filled in {rows} (line {values}). They are still scored."
 
 
@@ -91,11 +92,14 @@ def _sources(grid: Grid, schema: Schema) -> list[str]:
     if missing := [name for name in schema.names if name not in sources]:
         cure = "Add or rename them; their cells may be empty."
         if not grid.has_header:
-            cure = "The file seems to have no header: add one, or use --header."
+            cure = styled("The file seems to have no header: add one, or use {--header}.")
         if unnamed:
             cure = f"Give the model's {len(schema.names)} inputs in order, or all original columns."
-        raise DstuiError(
-            f"{quoted(grid.name)} lacks {counted(len(missing), 'column')} that the model needs: "
-            f"{listed(map(quoted, missing), 12)}. {cure}"
+        raise SettingError(
+            "{} lacks {} that the model needs: {}. {}",
+            quoted(grid.name),
+            counted(len(missing), "column"),
+            listed(map(quoted, missing), 12),
+            cure,
         )
     return [sources[name] for name in schema.names]

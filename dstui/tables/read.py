@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from dstui.declaring import settings_of
 from dstui.names import Names
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.formats.typed import grid_of_frame
@@ -77,34 +78,21 @@ def read_table(
     >>> table.X.shape, table.y.name
     ((344, 6), 'species')
     """
-    lists: dict[str, Any] = {"drop": drop, "nominal": nominal, "numeric": numeric, "date": date}
-    lists |= {"text": text, "missing": missing}
-    asked = ReadSettings(
-        str(path),
-        None if target is None else str(target),
-        header=header,
-        encoding=encoding,
-        sheet=None if sheet is None else str(sheet),
-        separator=separator,
-        skip=None if skip is None else ",".join(_as_texts(skip)),
-        date_format=date_format,
-        decimal=decimal,
-        **{option: _as_texts(given) for option, given in lists.items()},
-    )
+    given = locals()
+    options = {s.name: s.notation.from_python(given[s.name]) for s in settings_of(ReadSettings)}
+    asked = ReadSettings(str(path), **options)
     return type_table(read_grid(asked), asked)
 
 
 def frame_reading(frame: Any, target: object = "auto") -> tuple[Grid, ReadSettings]:
     """A DataFrame is read as a file of its cells would be, but its datetime columns are inputs."""
-    grid, name = grid_of_frame(frame), str(target)
-    dates = tuple(c for c, kind in grid.kinds.items() if kind == "date" and c != name)
-    return grid, ReadSettings(grid.name, name, date=dates)
+    grid = grid_of_frame(frame)
+    return grid, ReadSettings(grid.name, str(target), date=frame_dates(grid, str(target)))
+
+
+def frame_dates(grid: Grid, target: str | None) -> tuple[str, ...]:
+    return tuple(name for name, kind in grid.kinds.items() if kind == "date" and name != target)
 
 
 def table_of_frame(frame: Any, target: object = "auto") -> Table:
     return type_table(*frame_reading(frame, target))
-
-
-def _as_texts(given: Any) -> Any:
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return tuple(map(str, given if several else [given]))

@@ -16,8 +16,8 @@ from dstui.tables.settings import KINDS, Kind
 class Style:
     """How a column's cells were written. None means that they did not show it.
 
-    `zone` is the offset of the first time, as in +1000, or "" for times with none. Where runs of
-    release 0.2 lack a field, its default is how they read; `day_first` is only theirs.
+    `zone` is the offset of the first time, as in +1000, or "" for times with none. `day_first`
+    orders the parts of a date whose format is not known.
     """
 
     unit: str = ""
@@ -35,7 +35,7 @@ class Style:
 class Schema:
     """Each column's name, kind and style, and its sorted values if it is nominal (else None).
 
-    Runs of the first format have no styles. `missing` has the values that the user called gaps.
+    A style may be unknown. `missing` has the values that the user called gaps.
     """
 
     names: tuple[str, ...]

@@ -1,11 +1,12 @@
 """How the user asks for a table to be read. Light to import: the first screen needs it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from dstui.errors import DstuiError
+from dstui.declaring import COLUMN, SWITCH, Notation, as_texts, declared, several, text
+from dstui.errors import SettingError
 from dstui.limits import MAX_ROWS
 
 Header = bool | Literal["auto"]
@@ -22,33 +23,52 @@ COUNTED_DATES = {
 }
 
 
+# Commas are left for the reader, which knows if they are part of a name.
+_NAMES, _FORMAT, _MARK = several("COLUMNS"), text("FORMAT"), text("MARK")
+_LINES = Notation("LINES", from_python=lambda given: ",".join(as_texts(given)) or None)
+_SEPARATOR = text("TEXT", write=lambda mark: [{"\t": "tab", " ": "space"}.get(mark, mark)])
+
+
 @dataclass(frozen=True)
 class ReadSettings:
-    """A table's source, and the options of `read_table`. Each has a flag of its own name."""
+    """A table's source, and the options of `read_table`."""
 
     source: str
-    target: str | None = "auto"
-    drop: tuple[str, ...] = ()
-    nominal: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    header: Header = "auto"
-    encoding: str = "utf-8-sig"
-    sheet: str | None = None
-    date: tuple[str, ...] = ()
-    text: tuple[str, ...] = ()
-    separator: str | None = None
-    skip: str | None = None
-    missing: tuple[str, ...] = ()
-    date_format: str | None = None
-    decimal: str | None = None
+    target: str | None = declared(
+        "auto",
+        "columns",
+        COLUMN,
+        "the class column",
+        noun="class column",
+        argument=("target", None),
+    )
+    drop: tuple[str, ...] = declared((), "columns", _NAMES, "leave these out")
+    nominal: tuple[str, ...] = declared((), "columns", _NAMES, "read these as categories")
+    numeric: tuple[str, ...] = declared((), "columns", _NAMES, "read these as numbers")
+    header: Header = declared(
+        "auto", "file", replace(SWITCH, can_refuse=True), "whether the first row names the columns"
+    )
+    encoding: str = declared("utf-8-sig", "file", text("NAME"), "such as latin-1 (default: UTF-8)")
+    sheet: str | None = declared(None, "file", text("NAME"), "of a workbook")
+    date: tuple[str, ...] = declared((), "columns", _NAMES, "use these dates as inputs")
+    text: tuple[str, ...] = declared((), "columns", _NAMES, "use the words of these as inputs")
+    separator: str | None = declared(None, "file", _SEPARATOR, "between cells: ';', tab, space")
+    skip: str | None = declared(None, "file", _LINES, "leave out just these lines, as in 1-3,124")
+    missing: tuple[str, ...] = declared((), "file", several("VALUE"), "this value is a gap")
+    date_format: str | None = declared(None, "file", _FORMAT, "of dates, as in %d/%m/%y")
+    decimal: str | None = declared(None, "file", _MARK, "the decimal mark: '.' or ','")
 
     def __post_init__(self) -> None:
+        self.skipped_lines  # noqa: B018 - a fault in them shows at once
         if self.decimal not in (None, ".", ","):
-            raise DstuiError(f"--decimal cannot be '{self.decimal}'. Give '.' or ','.")
+            raise SettingError("{--decimal} cannot be '{}'. Give '.' or ','.", self.decimal)
         if self.date_format is not None and not is_date_format(self.date_format):
-            raise DstuiError(
-                f"--date-format cannot be '{self.date_format}'. Give a format with a year, such as "
-                f"%d/%m/%Y or '%y-%m-%d %H:%M', or {', '.join(COUNTED_DATES)} or {ISO}."
+            raise SettingError(
+                "{--date-format} cannot be '{}'. Give a format with a year, such as %d/%m/%Y or "
+                "'%y-%m-%d %H:%M', or {} or {}.",
+                self.date_format,
+                ", ".join(COUNTED_DATES),
+                ISO,
             )
 
     @cached_property
@@ -57,7 +77,7 @@ class ReadSettings:
         for part in filter(str.strip, (self.skip or "").split(",")):
             span = re.fullmatch(r" *(\d{1,12}) *(?:[-–] *(\d{1,12}) *)?", part)
             if not span or int(span[1]) > int(span[2] or span[1]):
-                raise DstuiError(f"--skip cannot be '{self.skip}'. Give lines, as in 1-3,124.")
+                raise SettingError("{--skip} cannot be '{}'. Give lines, as in 1-3,124.", self.skip)
             lines.update(range(int(span[1]), min(int(span[2] or span[1]), MAX_ROWS) + 1))
         return frozenset(lines)
 

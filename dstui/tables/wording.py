@@ -1,11 +1,12 @@
 """Pieces of the messages about a table."""
 
-import shlex
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable
 
 import pandas as pd
 
 from dstui.errors import counted, listed
+from dstui.words import Styled, flag, from_parts, reworded, styled, tagged
 
 _SHOWN = 6
 
@@ -18,7 +19,7 @@ class Notes:
 
     def add(self, template: str, cells: pd.Series) -> None:
         """Nothing is said without `cells`, which are indexed by line. `template` may use their
-        {column}, its {name} for a flag, their number in {cells} or {rows}, {first} and {values}."""
+        {column}, the flag {as_nominal}, their number in {cells} or {rows}, {first} and {values}."""
         if len(cells):
             count, earlier = self._found.get((template, cells.name), (0, None))
             examples = pd.concat([earlier, cells]).drop_duplicates().head(_SHOWN + 1)
@@ -30,24 +31,26 @@ class Notes:
 
 def _filled(template: str, count: int, examples: pd.Series) -> str:
     values = [quoted(value) if isinstance(value, str) else value for value in examples]
-    return template.format(
-        column=f"Column {quoted(examples.name)}",
-        name=shlex.quote(str(examples.name)),
+    note = styled(
+        template,
+        column=styled("Column {}", quoted(examples.name)),
+        as_nominal=flag("nominal", examples.name),
         cells=counted(count, "cell"),
         rows=counted(count, "row"),
         first=first_of(examples),
         values=listed(values if len(values) <= _SHOWN else [*values[: _SHOWN - 1], "others"]),
     )
+    return tagged(note, column=str(examples.name))
 
 
-def quoted(value: object) -> str:
+def quoted(value: object) -> Styled:
     """A cell or a name in quotes, on one short line."""
     text = str(value).replace("\n", " ")
-    return f"'{text if len(text) <= 40 else text[:39] + '…'}'"
+    return from_parts([(f"'{text if len(text) <= 40 else text[:39] + '…'}'", "cell")])
 
 
-def about(cells: pd.Series) -> str:
-    return f"Column {quoted(cells.name)} "
+def about(cells: pd.Series) -> Styled:
+    return styled("Column {} ", quoted(cells.name))
 
 
 def all_quoted(values: Iterable[object]) -> str:
@@ -59,11 +62,18 @@ def on_lines(lines: Collection[int]) -> str:
     return f"{'line' if len(lines) == 1 else 'lines'} {listed(lines)}"
 
 
-def first_of(cells: pd.Series) -> str:
+def first_of(cells: pd.Series) -> Styled:
     """The first of some cells that are indexed by line: "'x' on line 3"."""
-    return f"{quoted(cells.iloc[0])} on line {cells.index[0]}"
+    return styled("{} on line {}", quoted(cells.iloc[0]), cells.index[0])
 
 
-def flag(option: str, column: object) -> str:
-    """A flag with its column, ready to paste into a shell."""
-    return f"--{option} {shlex.quote(str(column))}"
+def discreetly(public: Iterable[str]) -> Callable[[str], str]:
+    """Makes messages fit for a run that may be passed on: a cell may be an address."""
+
+    def letters(text: str) -> str:  # so that another spelling of a public value is public too
+        return re.sub(r"[\W_]", "", text).casefold()
+
+    shown = {"", *(letters(quoted(value)) for value in public)}
+    return lambda message: reworded(
+        message, lambda words, tone: words if tone != "cell" or letters(words) in shown else "'…'"
+    )

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from dstui.app.options import Launch
 from dstui.app.shell import Shell
-from dstui.cli.flags.building import plan
-from dstui.cli.parser import app_parser
+from dstui.cli.parser import app_parser, plan_from
 
 FIGURE1 = "figure1 --pool figure1.toml"
 TO_EXPLORE = "enter", "enter", "enter"
@@ -101,7 +100,7 @@ class User:
 @asynccontextmanager
 async def using(line="", size=(80, 24)):
     args = app_parser().parse_args(shlex.split(line))
-    app = Shell(Launch(plan(args), args.view, args.trust, 2, None, args.ascii))
+    app = Shell(Launch(plan_from(args), args.view, args.trust, 2, None, args.ascii))
     async with app.run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         await pilot.pause()

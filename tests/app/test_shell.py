@@ -3,12 +3,14 @@ from pathlib import Path
 import pytest
 from rich.text import Text
 
-from dstui.app.flag_words import CONTROLS, in_keys, key_of
 from dstui.app.keys import ANY_TABLE, ANYWHERE
 from dstui.app.keys_page import refreshed
+from dstui.app.setting_words import in_keys
 from dstui.app.steps.guides import GUIDES
 from dstui.app.widgets.pane import Pane, _changed_cells
 from dstui.examples import FIRST_EXAMPLE
+from dstui.plan import SETTINGS
+from dstui.words import flag, styled
 from tests.app.driver import TO_EXPLORE, in_loop, using
 from tests.made import HOSTILE, parts, write_parts
 
@@ -113,22 +115,19 @@ def test_only_the_cells_that_changed_are_sent_again():
 @pytest.mark.parametrize(
     ("said", "shown"),
     [
-        ("To choose another, use --target.", "To choose another, use t (class column) in step 1."),
-        ("Use fewer --folds, or more rows.", "Use fewer folds (s in step 2), or more rows."),
-        ("Use --nominal lot.", "Use n (kind) in step 1 on lot."),
-        ("Use --nominal, --numeric or --text.", "Use n (kind) or x (words) in step 1."),
-        ("--separator cannot be 'ab'.", "The separator (r in step 1) cannot be 'ab'."),
-        ("Use --miss-cost LABEL=N or --miss-cost balanced.", "Use $ (costs) or B (balance)."),
-        ("Start dstui with --trust.", None),
-        ("Columns '--time', a--drop and --dropped are odd.", None),
+        (styled("Use fewer {--folds}."), "Use fewer folds (s in step 2)."),
+        (styled("Use {}.", flag("nominal", "lot")), "Use n (nominal) in step 1 on lot."),
+        (styled("Use {--miss-cost balanced}."), "Use $ (miss cost) with balanced."),
+        (styled("Give {--positive}."), "Give positive (Ctrl+P)."),
+        (styled("Column {} is odd.", "--time"), "Column --time is odd."),
     ],
 )
-def test_flags_become_keys(said, shown):
-    assert in_keys(said) == (shown or said)
+def test_settings_become_keys_and_users_text_stays(said, shown):
+    assert in_keys(said) == shown
 
 
-def test_every_flag_stands_for_a_key_that_exists():
-    assert [flag for flag, control in CONTROLS.items() if not key_of(control)] == []
+def test_every_keys_setting_is_declared():
+    assert {name for g in GUIDES for key in g.keys for name in key.settings} < set(SETTINGS)
 
 
 @in_loop
@@ -137,7 +136,7 @@ async def test_warnings_and_errors_name_keys_but_the_command_keeps_its_flags():
     async with using("t.csv --target result --folds 99 --pool quick") as user:
         assert any("--missing -999" in warning for warning in user.session.warnings)
         await user.press("w")
-        assert "use r (missing values) in step 1 with -999" in user.words
+        assert "use r (missing) in step 1 with -999" in user.words
         await user.press("escape", "enter", "enter")
         assert "fewer folds (s in step 2)" in user.words
         await user.press("escape", "C")

@@ -11,6 +11,7 @@ from dstui.check.batch import read_batch
 from dstui.check.checking import check
 from dstui.cli.main import main
 from dstui.reports.check_page import verdict
+from dstui.runs.predictions.files import NewAnswers
 from dstui.tables.formats.typed import grid_of_frame
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -45,7 +46,9 @@ def run(saved):
 
 
 def checked(run, frame, rule=None):
-    return check(run, read_batch(grid_of_frame(frame), run.dataset), rule)
+    return check(
+        run, read_batch(grid_of_frame(frame), run.dataset, NewAnswers(run.predictor().intake)), rule
+    )
 
 
 def unlabelled(rows=400, seed=1):

@@ -14,6 +14,7 @@ from dstui.check.checking import check
 from dstui.check.shares import Sizes
 from dstui.cli.main import main
 from dstui.reports.check_page import check_document, verdict
+from dstui.runs.predictions.files import NewAnswers
 from dstui.tables.formats.typed import grid_of_frame
 
 
@@ -34,7 +35,14 @@ def run():
 
 def checked(run, frame):
     """The check without labels, and the accuracy that they would have shown."""
-    found = check(run, read_batch(grid_of_frame(frame.drop(columns="sale")), run.dataset))
+    found = check(
+        run,
+        read_batch(
+            grid_of_frame(frame.drop(columns="sale")),
+            run.dataset,
+            NewAnswers(run.predictor().intake),
+        ),
+    )
     return found, (run.classifier.predict(frame) == frame["sale"]).mean()
 
 

@@ -10,10 +10,8 @@ from pathlib import Path
 import pytest
 
 from dstui import open_run, read_table
-from dstui.cli.flags import building
 from dstui.cli.main import main
-from dstui.cli.parser import command_parser
-from dstui.reports.command_line import command_line
+from dstui.cli.parser import command_parser, plan_from
 from dstui.workers import choice
 from dstui.workers.base import InProcess
 from tests.made import HOSTILE, parts, write_parts
@@ -189,10 +187,10 @@ def test_bad_input_exits_with_2_and_its_cause(dstui, line, message):
 )
 def test_the_shown_command_repeats_the_plan(flags):
     def planned(words):
-        return building.plan(command_parser("build").parse_args(words))
+        return plan_from(command_parser("build").parse_args(words))
 
     plan = planned(["my table.csv", *shlex.split(flags)])
-    assert planned(shlex.split(command_line(plan))[2:]) == plan
+    assert planned(shlex.split(plan.command_line())[2:]) == plan
 
 
 def test_a_closed_pipe_and_an_ascii_terminal_are_quiet():

@@ -20,7 +20,7 @@ from tests.made import histories
 
 
 def trials_of(history, times=None, granularity="patterns"):
-    training = SimpleNamespace(y=history.y, groups=history.stakes.groups, times=times)
+    training = SimpleNamespace(y=history.y, stakes=history.stakes, times=times)
     return quick_trials(Decider.of(history, granularity), training, 0)
 
 

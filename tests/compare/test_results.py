@@ -15,6 +15,7 @@ from dstui.reports.comparison.verdict import verdict
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.html import Lead, write_html
 from dstui.stakes import Stakes
+from dstui.store.old.migration import first_comparison
 from dstui.workers.base import InProcess
 
 LABELS = ["ill", "well"]
@@ -68,7 +69,9 @@ def test_a_comparison_is_saved_whole(run, tmp_path):
 
 
 def test_a_comparison_of_the_first_release_still_shows(tmp_path):
-    page = list(comparison_page(Comparison.from_dict(RELEASED), LABELS, plots=True))
+    page = list(
+        comparison_page(Comparison.from_dict(first_comparison(RELEASED)), LABELS, plots=True)
+    )
     write_html("old", Lead("", [], page[0], []), page, {}, tmp_path / "old.html")
     shown = (tmp_path / "old.html").read_text()
     for words in "k-NN *", "70.0%", "DW is right on 90.0% of the rest", "against training size":

@@ -127,7 +127,7 @@ def test_a_model_that_declines_is_wrong_there_and_the_others_answer():
     assert history.accuracy[0] == 0.75
     for costs in None, np.array([1.0, 1.2, 1.0]):
         under = Decider.of(history).under(costs)
-        poll = under.poll(answers, chances, answers)
+        poll = under.poller.poll(answers, chances, answers)
         assert (poll.answers[::4, 0] == DECLINED).all()
         assert (under.held_out.local_accuracy(poll.answers)[::4, 0] == 0).all()
         assert under.decide(poll, "shy").classes.min() >= 0

@@ -10,10 +10,10 @@ import pytest
 from dstui import read_table
 from dstui.decide.route import learn, line, search, study
 from dstui.decide.route.learn import learn_routes
-from dstui.decide.route.routes import SETTLED
-from dstui.decide.route.sources import RouteInputs, Source, sources_of
+from dstui.decide.route.line import RouteInputs
 from dstui.decide.route.steps import ANSWER, DOUBT, Condition, Move
 from dstui.decide.route.words import Wording, summary
+from dstui.decide.sources import Source, sources_of
 from dstui.errors import Cancelled, DstuiError
 from dstui.examples import EXAMPLE_PRICES, locate
 from dstui.experiments import clinic as example
@@ -156,7 +156,7 @@ def test_a_source_that_was_not_asked_never_changes_a_prediction(either):
             values[np.ix_(unasked, source.columns)] = rng.choice([np.nan, -1e9, 0.3])
             answers[np.ix_(unasked, source.models)] = rng.choice([-1, 0, 99])
             chances[np.ix_(unasked, source.models)] = rng.choice([np.nan, 0, 1])
-            have[unasked & (before.next != i), i] ^= True
+            have[unasked & (before.next != source.name), i] ^= True
             changes += unasked.sum()
         after = routes.follow(route, RouteInputs(values, answers, chances), have)
         np.testing.assert_equal(vars(after), vars(before))
@@ -166,18 +166,19 @@ def test_a_source_that_was_not_asked_never_changes_a_prediction(either):
 def test_rows_go_round_until_they_are_settled(either):
     routes, case = either
     route, have = routes.frontier[len(routes.frontier) * 3 // 4], ~case.everything
-    followed, fetched = routes.follow(route, case.inputs, have), [() for _ in case.y]
+    followed, fetched = routes.follow(route, case.inputs, have), [[] for _ in case.y]
     assert not followed.spent.any()
     assert followed.chances.sum(axis=1) == pytest.approx(1)
-    while len(rows := np.flatnonzero(followed.next != SETTLED)):
-        for row, source in zip(rows, followed.next[rows], strict=True):
+    while len(rows := np.flatnonzero(pd.notna(followed.next))):
+        names = [source.name for source in case.sources]
+        for row, source in zip(rows, map(names.index, followed.next[rows]), strict=True):
             assert have[row, list(case.sources[source].needs)].all()
-            fetched[row] += (case.sources[source].name,)
+            fetched[row].append(names[source])
             have[row, source] = True
         followed = routes.follow(route, case.inputs, have)
     np.testing.assert_equal(vars(followed), vars(case.followed(routes, route)))
-    assert followed.asked == fetched
-    assert len(set(fetched)) > 1
+    assert followed.asked.tolist() == fetched
+    assert len(set(map(tuple, fetched))) > 1
     assert followed.spent == pytest.approx(have @ [source.price for source in case.sources])
     for rows in (np.array([7]), np.array([], dtype=int)):
         few = routes.follow(route, case.inputs.rows(rows), have[rows])
@@ -187,7 +188,7 @@ def test_rows_go_round_until_they_are_settled(either):
 def test_a_bundle_is_paid_once_and_a_useless_test_never(among_tests):
     new = clinic(1, 2000)
     followed = new.followed(among_tests, among_tests.chosen())
-    assert set(followed.asked) == {(), ("blood", "tree")}
+    assert set(map(tuple, followed.asked)) == {(), ("blood", "tree")}
     assert set(followed.spent) == {0, 5}
     # Age alone gets 75%.
     assert (followed.classes == new.y).mean() > among_tests.chosen().interval[0] > 0.8
@@ -311,7 +312,7 @@ def test_routes_are_plain_data_and_repeat_for_a_seed(among_vendors, among_tests,
     def plain(value):
         if dataclasses.is_dataclass(value):
             assert value.__dataclass_params__.frozen
-            return {name: plain(own) for name, own in vars(value).items()}
+            return {own.name: plain(getattr(value, own.name)) for own in dataclasses.fields(value)}
         if type(value) is tuple:
             return [plain(own) for own in value]
         assert type(value) in (str, int, float, bool, type(None)) or value.dtype.kind in "fi"
@@ -362,14 +363,16 @@ def test_odd_tables_give_a_route(n_rows):
     followed = case.followed(routes, routes.chosen())
     assert np.isfinite(followed.chances).all()
     assert not followed.spent.any()
-    assert n_rows == 4 or set(followed.asked) == {("oracle",)}
+    assert n_rows == 4 or set(map(tuple, followed.asked)) == {("oracle",)}
 
 
 def test_the_regression_has_the_slope_of_its_scores():
     case, rng = clinic(0, 30), np.random.default_rng(0)
     columns = [line.ColumnTerms.of(i, own, i == 4) for i, own in enumerate(case.table.values.T)]
     said = [line.ModelTerms.of(0, case.inputs).numbers(case.inputs)] * 2
-    design = line.Design([own.numbers(case.inputs) for own in columns], said, 30, 2)
+    design = line.Design(
+        [own.numbers(case.inputs) for own in columns], said, line.MIX_UP_KNOTS, 30, 2
+    )
     matrix = np.array([design.scores(unit).ravel() for unit in np.eye(len(design.pull))])
     errors = rng.normal(size=(30, 2))
     assert design.slope(errors) == pytest.approx(matrix @ errors.ravel())

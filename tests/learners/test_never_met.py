@@ -35,7 +35,7 @@ def test_a_routes_judges(here):
     X, y = loans(1_200, 0)
     table = X.assign(y=np.where((X["debt"] > 1.2) ^ (y == "default"), "default", "repaid"))
     run = build_run(table, target="y", learners="quick", costs={"debt": 1}, spend=1, n_repeats=1)
-    assert any(judge.trees for judge in run.routing.routes.judges)
+    assert any(judge.trees for judge in run.policy.routes.judges)
     run.save("r.dstui")
     new = loans(300, 1)[0].assign(score=np.nan, debt=0.0)
     assert (open_run("r.dstui").classifier.predict(new) == "repaid").all()

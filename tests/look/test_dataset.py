@@ -8,9 +8,7 @@ import pandas as pd
 
 from dstui import build_run
 from dstui.cli.commands.shared import dataset_and_plan
-from dstui.cli.flags import building
 from dstui.cli.parser import command_parser
-from dstui.reports.command_line import command_line
 from dstui.runs.dataset import Dataset
 from dstui.settings import BuildSettings
 from dstui.tables.kinds.typed_table import type_table
@@ -73,10 +71,10 @@ def test_the_plan_of_a_run_spells_out_the_choices_and_gives_the_same_rows(tmp_pa
     frame = people(120).drop(columns="email").assign(status=lambda f: f["class"] + "!")
     pd.concat([frame] * 2).to_csv(tmp_path / "t.csv", index=False)
     run = build_run(tmp_path / "t.csv", learners="quick", n_repeats=1)
-    _, _, *words = shlex.split(line := command_line(run.plan))
+    _, _, *words = shlex.split(line := run.plan.command_line())
     assert "--drop status" in line
     assert "--copies once" in line
-    dataset, _ = dataset_and_plan(command_parser("build").parse_args(words), building.plan)
+    dataset, _ = dataset_and_plan(command_parser("build").parse_args(words))
     assert dataset.lines.tolist() == run.dataset.lines.tolist() == list(range(2, 122))
     assert dataset.training.coded.schema == run.dataset.training.coded.schema
     assert dataset.held_out == run.dataset.held_out

@@ -6,14 +6,12 @@ from dataclasses import fields, replace
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dstui.cli.flags.building import plan, ranking_plan
-from dstui.cli.parser import command_parser
+from dstui.cli.parser import command_parser, plan_from
 from dstui.examples import EXAMPLE_KNOWLEDGE
 from dstui.learners.pools import POOLS
 from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.settings import CURVES, RankSettings, gamma_for
 from dstui.plan import Plan
-from dstui.reports.command_line import command_line
 from dstui.reports.safe_text import printable
 from dstui.settings import COPIES, GRANULARITIES, RULES, BuildSettings
 from dstui.tables.settings import ReadSettings
@@ -51,6 +49,7 @@ BUILD = {
     "rule": st.sampled_from(RULES),
     "sam_member": st.booleans(),
     "baseline": st.just("my model"),
+    "model": st.just("my model"),
     "by": columns,
     "subset": st.integers(1, 9) | columns,
 }
@@ -93,9 +92,9 @@ def plans(draw):
 
 
 def parsed(shown, command):
-    _, name, *words = shlex.split(printable(command_line(shown, command)))
+    _, name, *words = shlex.split(printable(shown.command_line(command)))
     args = command_parser(name).parse_intermixed_args(words)
-    return (ranking_plan if name == "rank" else plan)(args, COLUMNS)
+    return plan_from(args, COLUMNS)
 
 
 @settings(max_examples=60, derandomize=True, suppress_health_check=list(HealthCheck))
@@ -104,8 +103,8 @@ def test_a_shown_command_gives_the_same_plan(here, shown):
     (here / "costs.toml").write_text("age = 2")
     assert parsed(shown, "build") == shown
     rows = BuildSettings(**{name: getattr(shown.build, name) for name in ROWS})
-    default = POOLS["default"].learners
-    assert parsed(shown, "rank") == replace(shown, pool="default", learners=default, build=rows)
+    pool, learners = ("", ()) if rows.predictions else ("default", POOLS["default"].learners)
+    assert parsed(shown, "rank") == replace(shown, pool=pool, learners=learners, build=rows)
 
 
 def test_every_setting_is_tried():

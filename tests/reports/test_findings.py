@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from dstui import build_run, engine
+from dstui.reports.cards import Finding
 from dstui.reports.explore.slices import region_slices
-from dstui.reports.findings import Finding, _without_repeats, findings
+from dstui.reports.findings import _without_repeats, findings
 from dstui.reports.report import write_report
 from tests.made import columns_of_noise, parts
 
@@ -53,7 +54,7 @@ def test_models_that_guess_earn_no_trust(seed):
     said = " ".join([*texts(run), *(one.sentence for one in region_slices(run))])
     assert "trust" not in said
     assert "not clearly above" in said
-    assert "No other model clearly beats it anywhere" in said
+    assert "clearly beats" not in texts(run)[0]
 
 
 def test_a_rare_class_is_noticed_and_never_called_mislabelled():
@@ -70,7 +71,7 @@ def test_a_rare_class_is_noticed_and_never_called_mislabelled():
     assert "trust" not in everything
     assert "But they miss" in everything
     costed = " ".join(texts(engine.with_costs(run, "balanced")))
-    assert costed.startswith("Use wary.")
+    assert "Alone, wary does as well" in costed
     assert f"It catches {risky[y].mean():.0%}" in costed
     assert "rare" not in costed
 

@@ -10,11 +10,12 @@ import pytest
 from scipy.special import softmax
 
 from dstui import DstuiError
+from dstui.predictor.intake import Intake
 from dstui.runs.dataset import Dataset
 from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.roles import table_for
 from dstui.selection.history import DECLINED
-from dstui.selection.imported import ImportedModel, read_imported, unanswered
+from dstui.selection.imported import ImportedModel, read_imported
 from dstui.selection.stated_confidence import ConfidenceScale, StatedConfidence
 from dstui.settings import BuildSettings
 from dstui.tables.answers import read_classes
@@ -354,14 +355,14 @@ def test_a_models_file_is_matched_by_id_for_old_rows_and_new(filed, tmp_path, co
     assert [model.name for model in training.imported] == ["new"]
     assert (said(made) == winners(chances, TWO)).all()
     assert training.coded.schema.names == ("mass", "shade")
-    answers = NewAnswers(training, [path], "ref")
+    answers = NewAnswers(intake(training), [path], "ref")
     for block in frame[:100], frame[100:]:
         rows = type_new_rows(answers.joined(frame_reading(block)[0]), training.new_rows_schema)
         given = read_imported(training.imported, rows.X, made.labels)
         assert (given.answers == training.given.answers[block.index]).all()
     assert answers.warnings() == []
     with pytest.raises(DstuiError, match=r"no answers of 'new'.*file with --predictions"):
-        NewAnswers(training, [], "ref").joined(frame_reading(frame)[0])
+        NewAnswers(intake(training), [], "ref").joined(frame_reading(frame)[0])
     (tmp_path / "new.csv").unlink()
     settings = BuildSettings(predictions=(path,), id="ref")
     again = Dataset.of(table_for(made.grid(), made.grid_reading("x.dstui"), settings), settings)
@@ -408,17 +409,23 @@ def test_a_spec_may_say_what_a_file_holds(filed):
     assert made.training.given.chances[:, 0, 1] == pytest.approx(chances[:, 1])
 
 
+def intake(training, *priced):
+    schema = training.coded.schema
+    return Intake(
+        schema, tuple(range(len(schema.names))), training.imported, training.labels, priced
+    )
+
+
 def test_a_route_may_leave_rows_and_models_unasked(filed):
     frame, _, write = filed
     training = dataset(frame, write("a.csv"), write("b.csv"), id="ref").training
     some = write("march.csv", lambda answers: answers[answers["ref"] < "0002"])
     grid = frame_reading(frame[:3])[0]
     with pytest.raises(DstuiError, match="named after none"):
-        NewAnswers(training, [some], "ref")
-    answers = NewAnswers(training, [f"b={some}"], "ref", unasked=True)
+        NewAnswers(intake(training), [some], "ref")
+    answers = NewAnswers(intake(training, "b_prediction"), [f"b={some}"], "ref")
     rows = type_new_rows(answers.joined(grid), training.new_rows_schema)
     empty = [[True, False], [True, False], [True, True]]
-    for cells in rows.X, rows.X.drop(columns="a_prediction"):
-        assert unanswered(training.imported, cells).tolist() == empty
-        assert (read_imported(training.imported, cells, TWO).answers == DECLINED).tolist() == empty
+    given = read_imported(training.imported, rows.X, TWO)
+    assert (~given.asked).tolist() == (given.answers == DECLINED).tolist() == empty
     assert answers.warnings() == []

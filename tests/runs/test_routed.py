@@ -50,7 +50,7 @@ def test_a_saved_route_answers_as_it_did_and_buys_only_what_it_needs(saved):
     assert routed.equals(run.classifier.route(NEW))
     assert routed.index.equals(NEW.index)
     assert routed["next"].isna().all()
-    assert routed["spent"].mean() == pytest.approx(run.routing.route.spend, rel=0.15)
+    assert routed["spent"].mean() == pytest.approx(run.policy.route.spend, rel=0.15)
     assert (routed["prediction"] == NEW.state).mean() > 0.93
     assert (run.classifier.predict(NEW) == routed["prediction"]).all()
 

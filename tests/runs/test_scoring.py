@@ -4,7 +4,7 @@ import pytest
 
 from dstui import build_run, open_run, read_table
 from dstui.learners.prepare import Preparation
-from dstui.runs.overlap import overlap_warnings, row_hashes
+from dstui.runs.scoring import overlap_warnings, row_hashes
 from dstui.tables.coding import code
 from tests.made import parts, write_parts
 

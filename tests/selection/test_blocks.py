@@ -3,6 +3,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
@@ -32,8 +33,10 @@ def test_an_svm_is_asked_in_blocks_that_suit_its_pairs_of_classes(monkeypatch):
 
 def test_a_model_that_cannot_score_is_named(monkeypatch):
     X, y = np.arange(24.0).reshape(12, 2), [0, 1] * 6
-    classifier = DynamicSelectionClassifier([("mine", GaussianNB())], n_repeats=1).fit(X, y)
-    monkeypatch.setattr(GaussianNB, "predict_proba", lambda *_: sys.exit("licence key missing"))
+    classifier = DynamicSelectionClassifier([("mine", LogisticRegression())], n_repeats=1).fit(X, y)
+    monkeypatch.setattr(
+        LogisticRegression, "predict_proba", lambda *_: sys.exit("licence key missing")
+    )
     with pytest.raises(DstuiError, match="mine could not score these rows: licence key") as caught:
         classifier.predict(X)
     assert str(log_path()) in str(caught.value)

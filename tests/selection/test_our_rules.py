@@ -81,7 +81,7 @@ def test_leaves_beat_patterns_on_figure_3_and_auto_keeps_up():
         model = fitted(figure3, 600, seed, learners=EXAMPLE_POOL, rule="ds", regions="auto")
         for granularity, found in scores.items():
             decision = Decider.of(model._pool.decider.history, granularity).decide(
-                model._asked(new), "ds"
+                model._answer(new, "dw")[1], "ds"
             )
             found.append((model.classes_[decision.classes] == new["class"]).mean())
     means = {granularity: np.mean(found) for granularity, found in scores.items()}

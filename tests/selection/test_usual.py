@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dstui.classifier.training_ranges import TrainingRanges
+from dstui.predictor.ranges import TrainingRanges
 from dstui.tables.coding import code
 
 
@@ -26,12 +26,12 @@ KNOWN = code(customers(1000, 0))
 
 
 def changes(frame):
-    return TrainingRanges(KNOWN).changes(code(frame, KNOWN.schema))
+    return TrainingRanges.of(KNOWN).changes(code(frame, KNOWN.schema))
 
 
 @pytest.mark.parametrize("rows", [1, 2, 5, 8, 30, 300])
 def test_ordinary_rows_raise_nothing(rows):
-    usual, new = TrainingRanges(KNOWN), code(customers(100 * rows, 1), KNOWN.schema)
+    usual, new = TrainingRanges.of(KNOWN), code(customers(100 * rows, 1), KNOWN.schema)
     batches = (new.rows(slice(start, start + rows)) for start in range(0, len(new), rows))
     assert [warning for batch in batches for warning in usual.warnings(batch)] == []
 

@@ -94,7 +94,7 @@ def test_every_format_and_route_agrees(saved, capsys, name, rows, order):
     capsys.readouterr()
     assert main(["predict", str(saved), str(path), "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)["predictions"]
-    in_app = scoring.Scorer(run).score(read_new_rows(path, run.pool.schema)).chances
+    in_app = scoring.Scorer(run).score(read_new_rows(path, run.predictor().intake.schema)).chances
     by_command = [list(row["probabilities"].values()) for row in printed]
     for chances in by_command, in_app, run.classifier.predict_proba(frame.iloc[:, order]):
         np.testing.assert_allclose(chances, expected, atol=1e-6)
@@ -110,7 +110,7 @@ def test_blocks_give_the_results_and_warnings_of_the_whole(tmp_path, capsys, mon
     new.loc[40] = None
     new.to_csv(tmp_path / "new.csv", index=False)
     monkeypatch.setattr(scoring, "_SAMPLE_ROWS", 20)
-    rows = read_new_rows(tmp_path / "new.csv", run.pool.schema)
+    rows = read_new_rows(tmp_path / "new.csv", run.predictor().intake.schema)
     whole = new_listing(run, rows, "dw")
     write_csv(predictions_export(run, rows, whole.answers), tmp_path / "whole.csv")
     monkeypatch.setattr(grid, "BLOCK_ROWS", 13)

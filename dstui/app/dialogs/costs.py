@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 
 from dstui.app.cost_words import cost_of_each
-from dstui.app.dialogs.form import Field, Form, typed_number
+from dstui.app.dialogs.form import Field, Form, field_number
 from dstui.errors import DstuiError, counted
 from dstui.miss_costs import BALANCED, MissCosts, class_costs
 from dstui.reports.safe_text import spoken
@@ -34,7 +34,7 @@ def costs_form(
             return None
         given = {}
         for label, value in zip(labels, values, strict=True):
-            cost = typed_number(f"The cost of missing {spoken(label)}", value)
+            cost = field_number(f"The cost of missing {spoken(label)}", value)
             if cost is not None and not 0 < cost < math.inf:
                 raise DstuiError(f"The cost of missing {spoken(label)} must be a number above 0.")
             if cost not in (None, 1):

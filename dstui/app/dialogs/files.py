@@ -40,7 +40,7 @@ def write_form(wanted: Write, jobs: Jobs, send: Send, sources: Sequence[str | No
                 wanted.done(name)
 
         def failed(message: str) -> None:
-            send(replace(wanted, suggested=name, problem=f"! {message}"))
+            send(replace(wanted, suggested=name, problem="! " + message))
 
         job = Job(f"write {name}", status="working")
         jobs.start(job, write, written, failed)

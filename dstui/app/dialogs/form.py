@@ -1,9 +1,9 @@
 """A dialog of text fields that stays open until its values are accepted."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -13,10 +13,13 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
 from dstui.app.dialogs.dialog import Dialog
-from dstui.app.flag_words import in_keys
+from dstui.app.setting_words import in_keys
 from dstui.app.widgets.literal import literal
+from dstui.declaring import typed_number
 from dstui.errors import DstuiError
+from dstui.plan import SETTINGS, Plan
 from dstui.reports.safe_text import printable
+from dstui.words import joined
 
 _LISTED = 24
 
@@ -99,7 +102,7 @@ class Form(Dialog):
         try:
             afterwards = self._accept([entry.value for entry in self._inputs])
         except DstuiError as error:
-            self._help.update(literal(f"! {in_keys(str(error))}", "bold"))
+            self._help.update(literal(in_keys("! " + str(error)), "bold"))
             return
         self.action_close()
         if afterwards:
@@ -142,18 +145,6 @@ class Form(Dialog):
         self._help.update(text)
 
 
-def typed_number(what: str, text: str) -> float | None:
-    if not text.strip():
-        return None
-    # 5,000 is a count with a separator; 0,99 is not taken for 99.
-    digits = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", text) if text.strip()[0] != "0" else text
-    try:
-        number = float(digits)
-    except ValueError:
-        raise DstuiError(f"{what} cannot be '{text}'. Give a number, such as 50 or 0.99.") from None
-    return int(number) if number.is_integer() else number
-
-
 def _paths_from(typed: str) -> list[str]:
     folder, start = os.path.split(typed)
     try:
@@ -166,3 +157,39 @@ def _paths_from(typed: str) -> list[str]:
     except (OSError, ValueError):
         return []
     return [os.path.join(folder, name) for name in sorted(names) if name.isprintable()]
+
+
+def settings_form(
+    title: str,
+    names: Sequence[str],
+    plan: Plan,
+    columns: Sequence[str],
+    accept: Callable[[Plan], object],
+    why: str = "",
+) -> Form:
+    """A field for each of these settings. `accept` gets the plan with those that were changed."""
+    settings = [SETTINGS[name] for name in names]
+    fields = [
+        Field(
+            setting.noun,
+            setting.shown(plan.value_of(setting.name)),
+            joined(filter(None, [why, f"{setting.help[0].upper()}{setting.help[1:]}."]), "\n"),
+            setting.notation.choices or columns,
+            path=setting.notation.metavar == "FILE.toml",
+        )
+        for setting in settings
+    ]
+
+    def typed(texts: list[str]) -> Callable[[], object]:
+        edited = zip(settings, fields, texts, strict=True)
+        changed = {s.name: s.typed(text, columns) for s, was, text in edited if text != was.value}
+        return partial(accept, plan.given(**changed))
+
+    return Form(title, fields, typed)
+
+
+def field_number(what: str, text: str) -> float | None:
+    try:
+        return typed_number(text) if text.strip() else None
+    except ValueError as error:
+        raise DstuiError(f"{what} cannot be '{text}'. {error}") from None

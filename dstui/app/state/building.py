@@ -12,9 +12,7 @@ from dstui.app.state.loaded import load_table, with_columns
 from dstui.app.state.service import ResultsService
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
-from dstui.examples import example_prices
 from dstui.learners.pools import check_size
-from dstui.prices import read_prices
 from dstui.progress import Monitor
 
 if TYPE_CHECKING:
@@ -38,11 +36,8 @@ class Builder(ResultsService):
         session, jobs = self.session, self.jobs
         self.cancel()
         jobs.cancel_all(lambda job: job.long or job is COSTS)
-        if not session.plan.rank.costs and (prices := example_prices(session.plan.reading.source)):
-            session.change(costs=prices, rank=replace(session.plan.rank, costs=read_prices(prices)))
-        plan, view, loaded = session.plan, session.view, session.loaded
-        if plan.rank.costs and plan.build.spend is None:  # whoever gives a price wants a route
-            plan = replace(plan, build=replace(plan.build, spend="auto"))
+        plan, view, loaded = session.plan.routed(), session.view, session.loaded
+        session.change(costs=plan.costs, rank=plan.rank)
         session.finished = session.results
 
         def work(monitor: Monitor) -> Results:
@@ -82,7 +77,7 @@ class Builder(ResultsService):
                 self.send(then)
 
         def failed(message: str) -> None:
-            self._stopped(f"! {message}")
+            self._stopped("! " + message)
             self.send(Complain(message))
 
         jobs.start(BUILD, work, done, failed)

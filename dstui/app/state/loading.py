@@ -27,9 +27,10 @@ def results_of(run: Run, source: Loaded | None, view: str) -> Results:
 
 
 def load_run(path: str, view: str, *, trust: bool) -> Results:
-    from dstui.runs.run import open_run
 
-    run = open_run(path, trust=trust)
+    from dstui.runs.run import open_whole
+
+    run = open_whole(path, trust, "show")
     dataset = run.dataset
     inputs = dataset.training.coded.schema.names  # which the run has learned from already
     plan = replace(run.plan, build=replace(run.plan.build, known=inputs))

@@ -12,11 +12,10 @@ from dstui.errors import DstuiError, listed
 from dstui.learners.pools import POOLS
 from dstui.miss_costs import MissCosts
 from dstui.plan import Plan
-from dstui.reports.command_line import command_line
 
 if TYPE_CHECKING:
     from dstui.pbe.results import Ranking
-    from dstui.reports.findings import Finding
+    from dstui.reports.cards import Finding
     from dstui.runs.dataset import Dataset
     from dstui.runs.run import Run
 
@@ -168,7 +167,7 @@ class Session:
     @property
     def warnings(self) -> list[str]:
         if self.run and not self.stale:
-            return self.run.warnings
+            return self.run.notes
         if self.results and not self.run:
             return list(self.results.ranking.warnings)
         return self.loaded.table.warnings if self.loaded and self.loaded.table else []
@@ -188,7 +187,7 @@ class Session:
 
     def forget_table(self) -> None:
         """Drop the choices that name the columns of one table."""
-        self.change_build(spend=None, baseline=None, by=())
+        self.change_build(spend=None, baseline=None, by=(), model=None)
         self.change_build(
             group=None, subset=None, time=None, predictions=(), positive=None, miss_costs=None
         )
@@ -219,11 +218,11 @@ class Session:
         """The commands that repeat what is on screen."""
         results = None if self.step in _CHOOSING else self.results
         if results is None:
-            return [command_line(self.plan, name) for name in ("build", "rank")]
-        rank = command_line(results.plan, "rank")
+            return [self.plan.command_line(name) for name in ("build", "rank")]
+        rank = results.plan.command_line("rank")
         if results.ranking.measured:
             rank += " --measure"
-        return [command_line(results.plan, "build"), rank] if results.run else [rank]
+        return [results.plan.command_line("build"), rank] if results.run else [rank]
 
     def check_trust(self, plan: Plan) -> None:
         """A class that only a saved run names must not be imported by building it again."""

@@ -4,6 +4,8 @@ from rich.text import Text
 
 from dstui.app.widgets.pane import Lines
 
+POINTER = "pointer"
+"""The topic of a paragraph that only says where the warnings are."""
 _MORE = "… (w for all)"
 
 

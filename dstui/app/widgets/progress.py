@@ -7,8 +7,8 @@ from rich.text import Text
 from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Pane
 from dstui.progress import Progress
-from dstui.reports.emphasis import Styled, from_parts
 from dstui.reports.sheet import duration
+from dstui.words import Styled, from_parts
 
 
 def bar(done: int, total: int, width: int) -> Styled:

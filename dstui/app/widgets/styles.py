@@ -6,10 +6,10 @@ from functools import cache
 from rich.text import Text
 from textual.theme import Theme
 
-from dstui.app.flag_words import in_keys
+from dstui.app.setting_words import in_keys
 from dstui.reports.colours import DARK, LIGHT, Colours
-from dstui.reports.emphasis import from_parts, parts_of
 from dstui.reports.safe_text import ascii_words, printable
+from dstui.words import from_parts, parts_of
 
 _ANSI_SERIES = ("cyan", "yellow", "green", "magenta", "blue", "red")
 _ANSI_TONES = {"good": "green", "bad": "red", "accent": "cyan", "warning": "yellow", "faint": "dim"}
@@ -44,7 +44,7 @@ class Styles:
     ascii: bool
 
     def colour(self, tone: str) -> str:
-        if tone in ("plain", "strong"):
+        if tone in ("plain", "strong", "cell"):
             return ""
         return str(getattr(self.colours, tone)) if self.colours else _ANSI_TONES[tone]
 

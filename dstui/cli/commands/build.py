@@ -1,25 +1,23 @@
 """dstui build: the history of a table."""
 
 from argparse import Namespace
+from typing import Any
 
 from dstui import engine
+from dstui.cli.commands.opening import with_suffix
 from dstui.cli.commands.report import run_result
 from dstui.cli.commands.shared import build_context, dataset_and_plan
-from dstui.cli.flags import building
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted
 from dstui.files import check_output
 from dstui.runs.asking import check_condition
-from dstui.settings import RUN_SUFFIX
 from dstui.workers.base import Workers
 
 
-def execute(args: Namespace, workers: Workers) -> Result:
-    output = args.output
-    if output and output != "-" and not output.endswith(RUN_SUFFIX):
-        output += RUN_SUFFIX
+def execute(args: Namespace, workers: Workers, **implied: Any) -> Result:
+    output = with_suffix(args.output)
     check_output(output)
-    dataset, plan = dataset_and_plan(args, building.plan)
+    dataset, plan = dataset_and_plan(args, **implied)
     for condition in args.where:  # a bad one is refused before the work
         check_condition(dataset, condition)
     with build_context(workers) as context:

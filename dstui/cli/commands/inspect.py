@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from dstui.cli.flags import reading
 from dstui.cli.output import Result
+from dstui.cli.parser import reading_of
 from dstui.errors import DstuiError
 from dstui.look.looking import look
 from dstui.plan import Plan
@@ -17,7 +17,7 @@ from dstui.workers.base import Workers
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
-    settings = reading.settings(args)
+    settings = reading_of(args)
     table = type_table(read_grid(settings), settings)
     sheet = table_sheets.columns_sheet(table.name, table.cells, table)
     blocks: list[Block] = [table_sheets.table_sentence(table), sheet]

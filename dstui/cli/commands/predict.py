@@ -8,10 +8,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from dstui.arguments import one_of
-from dstui.cli.flags import reading
+from dstui.cli.commands.opening import as_asked, new_answers
 from dstui.cli.output import Result, say
-from dstui.decide.route.policy import ROUTE
+from dstui.cli.parser import reading_of
 from dstui.errors import DstuiError, counted
 from dstui.files import check_output, spoken_path
 from dstui.progress import Monitor
@@ -26,13 +25,12 @@ from dstui.reports.predictions import (
 from dstui.reports.scored_files import check_name, scored_file
 from dstui.reports.sheet import Sheet
 from dstui.runs.calls import Likeliest, choose_calls, classes_by_interest, named_class
+from dstui.runs.export import Export
 from dstui.runs.listing import new_listing
-from dstui.runs.predictions.files import NewAnswers
-from dstui.runs.run import Run, open_run
-from dstui.runs.scoring import Scorer, ready_for_route
+from dstui.runs.run import Run, open_run, open_whole
+from dstui.runs.scoring import Scorer
 from dstui.tables.formats.opening import read_blocks
 from dstui.tables.new_rows import NewRows
-from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.workers.base import Workers
 
@@ -47,20 +45,21 @@ def execute(args: Namespace, workers: Workers) -> Result:
         raise DstuiError(f"--top cannot be {args.top}. Give the number of rows to keep, 1 or more.")
     if args.positive is not None and args.top is None:
         raise DstuiError("--positive is the class that --top ranks by. Add --top N.")
-    run = opened(args)
-    scorer = Scorer(run, asked_rule(args, run))
-    asked = ReadSettings(args.table, **reading.file_options(args))
-    reader = NewRows(run.dataset.training.new_rows_schema)
-    routed, row_id = scorer.rule == ROUTE, args.id or run.plan.build.id
-    given = NewAnswers(run.dataset.training, args.predictions, row_id, unasked=routed)
-    grids = map(given.joined, read_blocks(asked, given.known))
-    blocks = (reader.of_cells(ready_for_route(run, grid) if routed else grid) for grid in grids)
+    run: Run | Export
+    if args.top:
+        run = open_whole(args.run, args.trust, "find reasons in")
+    else:
+        run = open_run(args.run, trust=args.trust)
+    scorer = Scorer(*as_asked(run, args))
+    given = new_answers(scorer.run, scorer.predictor, args)
+    reader, threshold = NewRows(given.intake.schema), scorer.predictor.threshold
+    blocks = map(reader.of_cells, map(given.joined, read_blocks(reading_of(args), given.known)))
 
     def noticed() -> list[str]:
         return reader.warnings() + given.warnings() + scorer.warnings()
 
-    if args.top:
-        return _call_list(args, run, scorer, blocks, noticed)
+    if args.top and isinstance(scorer.run, Run):
+        return _call_list(args, scorer.run, scorer, blocks, noticed)
     shown, listed, count, wanted = [], [], 0, Counter[str | None]()
     with scored_file(args.output) if args.output else nullcontext() as write:
         for rows in blocks:
@@ -72,13 +71,13 @@ def execute(args: Namespace, workers: Workers) -> Result:
             if not count or not (write or args.json):
                 shown.append(answers_of(run, rows, answers))
             count += len(rows.X)
-            wanted.update(answers.next if routed else ())
+            wanted.update(() if answers.next is None else answers.next)
         warnings = noticed()  # an error here leaves no file
     sheet = predictions_sheet(rows.name, pd.concat(shown, ignore_index=True))
     if args.output:
         sheet = _written(args.output, sheet, count)
-    said = [waiting_sentence(wanted)] if routed else []
-    return Result({"predictions": listed, "threshold": scorer.threshold}, [sheet, *said], warnings)
+    said = [waiting_sentence(wanted)] if wanted else []
+    return Result({"predictions": listed, "threshold": threshold}, [sheet, *said], warnings)
 
 
 def _call_list(
@@ -109,7 +108,9 @@ def _call_list(
     document = page.document() if args.json else {}
     said = [page.catches_sentence(), page.reasons_sentence()]
     return Result(
-        {**document, "threshold": scorer.threshold}, [sheet, *filter(None, said)], warnings
+        {**document, "threshold": scorer.predictor.threshold},
+        [sheet, *filter(None, said)],
+        warnings,
     )
 
 
@@ -120,22 +121,3 @@ def _written(path: str, sheet: Sheet, count: int) -> Sheet:
         return sheet
     title = f"{sheet.title}: the first {_PRINTED_PREDICTIONS}"
     return replace(sheet, title=title, n_rows=_PRINTED_PREDICTIONS)
-
-
-def opened(args: Namespace) -> Run:
-    run = open_run(args.run, trust=args.trust)
-    if args.spend is None:
-        return run
-    if args.rule or args.model:
-        raise DstuiError(
-            "--spend picks a route, and a rule or a model follows none. Leave out one."
-        )
-    return run.spending(None if args.spend == "auto" else args.spend)
-
-
-def asked_rule(args: Namespace, run: Run) -> str | None:
-    if args.model is None:
-        return args.rule
-    if args.rule:
-        raise DstuiError("Both --model and --rule say who decides. Leave out one.")
-    return one_of("model", args.model, run.history.names)

@@ -5,8 +5,8 @@ from itertools import chain
 
 from dstui import engine
 from dstui.cli.commands.shared import dataset_and_plan
-from dstui.cli.flags.building import ranking_plan
 from dstui.cli.output import Result, watching
+from dstui.cli.parser import given_settings, plan_from
 from dstui.errors import DstuiError
 from dstui.files import check_output
 from dstui.pbe.learned_knowledge import write_knowledge
@@ -15,7 +15,7 @@ from dstui.workers.base import Workers
 
 
 def execute(args: Namespace, workers: Workers) -> Result:
-    if not args.table and not args.knowledge:
+    if not args.table and "knowledge" not in given_settings(args):
         raise DstuiError("There is nothing to rank. Give a table, or --knowledge FILE.toml.")
     if not args.table and (args.measure or args.write_knowledge):
         flag = "--measure" if args.measure else "--write-knowledge"
@@ -23,9 +23,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     if args.write_knowledge and not args.write_knowledge.lower().endswith(".toml"):
         raise DstuiError(f"Knowledge cannot go to {args.write_knowledge}. Give a .toml file.")
     check_output(args.write_knowledge)
-    dataset, plan = (
-        dataset_and_plan(args, ranking_plan) if args.table else (None, ranking_plan(args))
-    )
+    dataset, plan = dataset_and_plan(args) if args.table else (None, plan_from(args))
     ranker, notes = engine.ranker_of(dataset, plan), []
     with watching() as monitor:
         ranking = engine.rank(dataset, plan, monitor)

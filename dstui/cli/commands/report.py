@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from dstui.cli.output import Result, say
+from dstui.cli.parser import given_settings
 from dstui.errors import DstuiError
 from dstui.files import check_output, spoken_path
-from dstui.names import split_names
 from dstui.reports.report import write_report
 from dstui.reports.run_page import run_document, run_page
-from dstui.runs.run import Run, open_run
+from dstui.runs.run import Run, open_whole
 from dstui.workers.base import Workers
 
 
@@ -19,8 +19,8 @@ def execute(args: Namespace, workers: Workers) -> Result:
     if names_a_file and Path(args.output).suffix.lower() not in (".html", ".htm"):
         raise DstuiError(f"A report is an HTML page, and {args.output} is not. End it in .html.")
     check_output(args.output)
-    run = open_run(args.run, trust=args.trust).asking(*args.where)
-    run = run.grouped_by(*split_names(args.by, run.by_choices))
+    run = open_whole(args.run, args.trust, "report on").asking(*args.where)
+    run = run.grouped_by(*given_settings(args, run.by_choices).get("by", ()))
     result = run_result(run, args)
     if not args.output:
         return result

@@ -1,12 +1,13 @@
 """What several commands need."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import Any
 
 from dstui import engine
-from dstui.cli.flags import reading
 from dstui.cli.output import watching
+from dstui.cli.parser import plan_from, reading_of
 from dstui.look.looking import look
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
@@ -23,9 +24,9 @@ def build_context(workers: Workers) -> Iterator[BuildContext]:
         yield BuildContext(workers, monitor, Checkpoints())
 
 
-def dataset_and_plan(args: Namespace, plan_from: Callable[..., Plan]) -> tuple[Dataset, Plan]:
+def dataset_and_plan(args: Namespace, **implied: Any) -> tuple[Dataset, Plan]:
     """The cells come first, since a column's name in a flag may hold a comma."""
-    grid = read_grid(reading.settings(args))
-    plan = plan_from(args, grid.cells.columns)
+    grid = read_grid(reading_of(args))
+    plan = plan_from(args, grid.cells.columns, **implied)
     table = look(table_for(grid, plan.reading, plan.build), plan).settled()
     return engine.dataset_of(table, table.plan.build), table.plan

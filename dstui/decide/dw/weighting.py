@@ -14,6 +14,7 @@ from dstui.decide.calibration import Calibration, Entries
 from dstui.decide.dw.local_weights import LocalBlend, LocalPool, errors_of, least_error_weights
 from dstui.decide.newton import likeliest
 from dstui.decide.recipe import Recipe
+from dstui.learners.logistic_fit import fit_logistic
 from dstui.selection.history import DECLINED, History
 from dstui.stored import stored
 
@@ -33,8 +34,6 @@ class Correction:
 
     @classmethod
     def learn(cls, entries: Entries, recipe: Recipe) -> "Correction":
-        from dstui.learners.logistic_fit import fit_logistic  # SciPy's optimisers load slowly
-
         roots, n_classes = roots_of(entries.probabilities), entries.probabilities.shape[-1]
         centre = roots.mean(axis=0)  # centred columns take the solver far fewer steps
         worth = entries.worth / recipe.correction_pull

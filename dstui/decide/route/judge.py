@@ -1,22 +1,19 @@
 """The classes' chances, given one set of sources and whatever is free."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from dstui.arrays import Floats, Integers
 from dstui.decide.newton import likeliest
-from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
-from dstui.decide.route.sources import Held, RouteInputs
+from dstui.decide.route.line import ColumnTerms, ModelTerms, RowTerms
+from dstui.decide.sources import Held
 from dstui.learners.lightgbm_trees import Trees
-from dstui.stored import storable
+from dstui.stored import stored
 
 PULL = 2.0
 _MOST_BLENDED_CELLS = 30_000
 
 
-@storable
-@dataclass(frozen=True, eq=False)
+@stored
 class Blend:
     """A weight for each member's scores, and an offset for each class."""
 
@@ -44,8 +41,7 @@ class Blend:
         return np.asarray(odds / (odds @ np.ones(len(self.offsets)))[:, None])
 
 
-@storable
-@dataclass(frozen=True, eq=False)
+@stored
 class Judge:
     """A blend of a regression's weights `line` and of LightGBM's `trees`. Either may be absent."""
 
@@ -56,13 +52,13 @@ class Judge:
     trees: Trees | None
     blend: Blend
 
-    def chances(self, inputs: RouteInputs) -> Floats:
-        n, n_classes, scores = len(inputs), len(self.blend.offsets), []
+    def chances(self, reading: RowTerms, rows: Integers) -> Floats:
+        n, n_classes, scores = len(rows), len(self.blend.offsets), []
         if self.line is not None:
-            numbers = [terms.numbers(inputs) for terms in self.columns]
-            said = [terms.numbers(inputs) for terms in self.models]
-            scores.append(Design(numbers, said, n, n_classes).scores(self.line))
+            scores.append(
+                reading.design(self.columns, self.models, rows, n_classes).scores(self.line)
+            )
         if self.trees is not None:
-            values = inputs.values[:, [terms.column for terms in self.columns]]
+            values = reading.inputs.values[rows][:, [terms.column for terms in self.columns]]
             scores.append(self.trees.scores(values))
         return self.blend.chances(np.reshape(scores, (len(scores), n, n_classes)))

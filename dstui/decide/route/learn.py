@@ -1,6 +1,6 @@
 """Learning the frontier of routes, and measuring it by learning it again inside folds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -9,22 +9,15 @@ from scipy.optimize import isotonic_regression
 from threadpoolctl import threadpool_limits
 
 from dstui.arguments import amount
-from dstui.arrays import Floats, Integers
-from dstui.decide.route.routes import Point, Route, Routes, Step
+from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.route.line import RouteInputs
+from dstui.decide.route.routes import Point, Route, Routes, Step, Trail
 from dstui.decide.route.search import NEARLY_ALL, RouteSearch
-from dstui.decide.route.sources import (
-    Held,
-    RouteInputs,
-    Source,
-    completed,
-    in_order,
-    price_of,
-    with_needs,
-)
-from dstui.decide.route.steps import Opinion, Plan, fixed_plan, last_moves, walk
+from dstui.decide.route.steps import Moves, Opinion, fixed_plan, last_moves, walk
 from dstui.decide.route.study import MOST_SOURCES_IN_FULL, Problem, SourceTrials, Split
 from dstui.decide.route.words import TOGETHER, Wording
-from dstui.errors import DstuiError, counted
+from dstui.decide.sources import Held, Source, completed, in_order, price_of, with_needs
+from dstui.errors import DstuiError, SettingError, counted
 from dstui.evidence import Evidence
 from dstui.progress import Monitor, Progress
 from dstui.stakes import NEUTRAL, Stakes
@@ -59,8 +52,11 @@ def learn_routes(
     spend: float | None = None,
     seed: int = 0,
     monitor: Monitor | None = None,
+    unused: Collection[int] = (),
+    rows: Integers | None = None,
 ) -> Routes:
-    """Models' answers must be for rows that they did not learn from.
+    """Models' answers must be for rows that they did not learn from. The `unused` columns are not
+    read, and `rows` are the numbers by which the trail knows these rows.
 
     The frontier gets a route for exactly `spend`, besides those for round spends.
     """
@@ -72,9 +68,12 @@ def learn_routes(
     with threadpool_limits(1):  # the matrices are small, and sums must not depend on the cores
         splits = _splits(y, stakes, seed)
         seen = [np.arange(len(y)), *(taught for taught, _ in splits)]
-        problem = Problem(inputs, schema, y, len(labels), sources, stakes, seen, monitor.check)
+        problem = Problem(
+            inputs, schema, y, len(labels), sources, stakes, seen, monitor.check, unused
+        )
         wording = Wording(sources, schema, labels, stakes.has_costs, any(problem.open_to(())))
-        routes = _Learning(problem, wording, splits, monitor).routes(wanted, models)
+        learning = _Learning(problem, wording, splits, monitor)
+        routes = learning.routes(wanted, models, kept if rows is None else rows[kept])
     routes.chosen(spend)
     return routes
 
@@ -89,31 +88,36 @@ class _Wanted:
     singles: list[Held]
 
 
-@dataclass(frozen=True, eq=False)
 class _Fold:
-    """What was learned without the `asked` rows."""
+    """What was learned without the `asked` rows: a study, and its own plan for each spend."""
 
-    study: SourceTrials
-    asked: Integers
+    def __init__(self, study: SourceTrials, asked: Integers, plans: dict[float, Moves]) -> None:
+        self._problem, self._asked, self._plans = study.problem, asked, plans
+        self.chances = cache(lambda held: study.chances(held, asked))
+        self._opinion = cache(lambda held: Opinion.of(self.chances(held), study.problem.stakes))
+        self._right = cache(self._is_right)
 
-    def right(self, plans: Sequence[Plan]) -> Floats:
+    def right(self, plans: Iterable[Moves]) -> Floats:
         """Asked rows × plans."""
-        problem, n = self.study.problem, len(self.asked)
-        values, y = problem.inputs.values[self.asked], problem.y[self.asked]
+        return np.array(list(map(self._right, plans)), dtype=float).reshape(-1, len(self._asked)).T
 
-        @cache
-        def opinion(held: Held) -> Opinion:
-            return Opinion.of(self.study.chances(held, self.asked), problem.stakes)
+    def right_at(self, spends: Sequence[float]) -> Floats:
+        """Its plans spend a little more or less, so a spend is read between its neighbours."""
+        between = [np.interp(spends, list(self._plans), unit) for unit in np.eye(len(self._plans))]
+        return self.right(self._plans.values()) @ np.array(between)
 
-        @cache
-        def right(plan: Plan) -> Floats:
-            ends = [(), *(move.end for move in plan)]
-            answers = np.array([opinion(held).answers for held in ends])
-            return np.asarray(
-                answers[last_moves(walk(plan, values, opinion), n), np.arange(n)] == y
-            )
+    def nearest(self, spend: float) -> Moves:
+        return self._plans[min(self._plans, key=lambda own: abs(own - spend))]
 
-        return np.array([right(plan) for plan in plans], dtype=float).reshape(-1, n).T
+    def ends(self, plan: Moves) -> tuple[list[Held], Integers]:
+        """The sets that a row may end with, and which it is for each."""
+        takers = walk(plan, self._problem.inputs.values[self._asked], self._opinion)
+        return [(), *(move.end for move in plan)], last_moves(takers, len(self._asked))
+
+    def _is_right(self, plan: Moves) -> Mask:
+        sets, ends = self.ends(plan)
+        answers = np.array([self._opinion(held).answers for held in sets])
+        return np.asarray(answers[ends, np.arange(len(ends))] == self._problem.y[self._asked])
 
 
 class _Learning:
@@ -130,9 +134,9 @@ class _Learning:
             if (inner := _within(seen, self._splits))
         ]
         if not self._nested:
-            raise DstuiError(
-                "Too few rows come before others, in groups of their own, to measure a route. "
-                "Use --time or --group, not both."
+            raise SettingError(
+                "Too few rows come before others, in groups of their own, to measure a route. Use "
+                "{--time} or {--group}, not both."
             )
         self._asked = np.concatenate([asked for _, asked, _ in self._nested])
         self._evidence: Evidence = problem.stakes.rows(self._asked).evidence(problem.y[self._asked])
@@ -140,7 +144,7 @@ class _Learning:
         self._n_sets = 2**n_dear if n_dear <= MOST_SOURCES_IN_FULL else _SHORTLISTED
         self._studies_done = 0
 
-    def routes(self, wanted: list[float], models: Sequence[str]) -> Routes:
+    def routes(self, wanted: list[float], models: Sequence[str], rows: Integers) -> Routes:
         study = self._studied(np.arange(len(self._problem.y)), self._splits)
         search = RouteSearch(study, self._monitor)
         prices = sorted({price_of(held, self._sources) for held in study.trials})
@@ -151,8 +155,8 @@ class _Learning:
         singles = self._singles(study)
         figures = _Wanted(budgets, [spends[plan] for plan in plans], [*sets.values()], singles)
 
-        folds = [self._measured(*own, figures) for own in self._nested]
-        routed, rivals, fixed, single, together = map(np.vstack, zip(*folds, strict=True))
+        folds, found = zip(*(self._measured(*own, figures) for own in self._nested), strict=True)
+        routed, rivals, fixed, single, together = map(np.vstack, zip(*found, strict=True))
         beats_fixed = bool(self._evidence.estimate((routed - rivals).mean(axis=1)).is_above_zero())
         best_set = self._cheapest_of_the_best(self._rising(fixed))
         set_plan, set_right = list(sets)[best_set], fixed[:, best_set]
@@ -191,6 +195,7 @@ class _Learning:
             rows=len(self._asked),
             judges=judges,
             miss_costs=self._problem.stakes.costs,
+            trail=_trail(folds, frontier, rows[self._asked]),
         )
 
     def _studied(self, seen: Integers, splits: Sequence[Split]) -> SourceTrials:
@@ -212,16 +217,14 @@ class _Learning:
 
     def _measured(
         self, seen: Integers, asked: Integers, inner: list[Split], wanted: _Wanted
-    ) -> list[Floats]:
+    ) -> tuple[_Fold, list[Floats]]:
         """Whether each asked row is right under each way of choosing, repeated without it."""
         study = self._studied(seen, inner)
-        search, fold = RouteSearch(study, self._monitor), _Fold(study, asked)
+        search = RouteSearch(study, self._monitor)
         plans = dict.fromkeys(search.plans([*wanted.budgets, wanted.budgets[-1] / NEARLY_ALL]))
-        own = dict(sorted({search.spend(plan): plan for plan in plans}.items()))
-        # A fold's plans spend a little more or less, so a spend is read between its neighbours.
-        between = [np.interp(wanted.spends, list(own), unit) for unit in np.eye(len(own))]
-        return [
-            fold.right(list(own.values())) @ np.array(between),
+        fold = _Fold(study, asked, dict(sorted({search.spend(p): p for p in plans}.items())))
+        return fold, [
+            fold.right_at(wanted.spends),
             fold.right([search.fixed(spend) for spend in wanted.spends]),
             fold.right([search.fixed(price) for price in wanted.set_prices]),
             fold.right([fixed_plan(held) for held in wanted.singles]),
@@ -252,7 +255,7 @@ class _Learning:
         right = self._problem.inputs.answers[self._asked, model] == self._problem.y[self._asked]
         return self._point(name, price_of(with_needs(givers, self._sources), self._sources), right)
 
-    def _route(self, study: SourceTrials, search: RouteSearch, plan: Plan, point: Point) -> Route:
+    def _route(self, study: SourceTrials, search: RouteSearch, plan: Moves, point: Point) -> Route:
         takers, n = search.takers(plan), len(study.y)
         last, weights = last_moves(takers, n), self._problem.stakes.weights(study.y)
         numbers = np.arange(len(plan) + 1)[:, None]
@@ -275,6 +278,21 @@ class _Learning:
             sentence, share = self._wording.move(plan, i), float(takers[i].mean())
             steps.append(Step(move, buys, sentence, share, *outcomes[i + 1]))
         return Route(point.spend, point.accuracy, point.interval, tuple(steps))
+
+
+def _trail(folds: Sequence[_Fold], frontier: Sequence[Route], rows: Integers) -> Trail:
+    places: dict[Held, int] = {}
+
+    def ends_of(fold: _Fold, route: Route) -> Integers:
+        sets, ends = fold.ends(route.plan if route.is_fixed_set else fold.nearest(route.spend))
+        return np.array([places.setdefault(held, len(places)) for held in sets], np.int16)[ends]
+
+    order = np.argsort(rows)
+    ends = np.array([np.concatenate([ends_of(f, route) for f in folds]) for route in frontier])
+    chances = np.array([np.vstack([f.chances(held) for f in folds]) for held in places], np.float16)
+    # Chances that no route ends with would be most of a saved run.
+    chances *= np.array([(ends == i).any(axis=0) for i in range(len(places))])[..., None]
+    return Trail(rows[order], tuple(places), ends[:, order], chances[:, order])
 
 
 def _meeting(accuracy: float, shares: Floats, at_stake: Floats) -> Floats:
@@ -328,9 +346,9 @@ def _budgets(dearest: float, others: Sequence[float]) -> list[float]:
     return sorted(budgets)
 
 
-def _first_of_each(budgets: Sequence[float], plans: Sequence[Plan]) -> dict[Plan, float]:
+def _first_of_each(budgets: Sequence[float], plans: Sequence[Moves]) -> dict[Moves, float]:
     """Each plan, with the least budget that it was chosen for."""
-    first: dict[Plan, float] = {}
+    first: dict[Moves, float] = {}
     for budget, plan in zip(budgets, plans, strict=True):
         first.setdefault(plan, budget)
     return first

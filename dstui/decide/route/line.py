@@ -4,15 +4,18 @@ Its trust in a model is shared by all classes, and bends with the model's confid
 columns. What each answer says of each other class is learned too, but held back more.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from dstui.arrays import Floats, Integers
-from dstui.decide.route.sources import RouteInputs
-from dstui.stored import storable
+from dstui.arrays import Floats, Integers, Mask
+from dstui.learners.logistic_fit import most_likely
+from dstui.stored import stored
+from dstui.tables.coding import Coded
 
 MOST_VALUES = 24
 TRUST_KNOTS = 8
@@ -31,8 +34,36 @@ SETTLED = 0.02
 """A gain in log likelihood that is not worth another step."""
 
 
-@storable
 @dataclass(frozen=True, eq=False)
+class RouteInputs:
+    """Rows × columns, rows × models (negative for no answer), and rows × models × classes."""
+
+    values: Floats
+    answers: Integers
+    chances: Floats
+
+    @classmethod
+    def of(
+        cls, table: Coded, answers: Integers | None = None, chances: Floats | None = None
+    ) -> "RouteInputs":
+        if answers is None or chances is None:
+            answers, chances = np.empty((len(table), 0), int), np.empty((len(table), 0, 0))
+        return cls(table.values, answers, chances)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def rows(self, which: Integers | Mask) -> "RouteInputs":
+        return RouteInputs(self.values[which], self.answers[which], self.chances[which])
+
+    def confidence(self, model: int) -> Floats:
+        """The chance that a model gives its own answer."""
+        return self.chances[
+            np.arange(len(self)), model, self.answers[:, model] % self.chances.shape[2]
+        ]
+
+
+@stored
 class ColumnTerms:
     """A column as numbers: a flag for each of its `values`, or broken lines through `knots`."""
 
@@ -59,14 +90,16 @@ class ColumnTerms:
         return cls(column, nothing, knots, np.vstack([line, bends]), has_gaps)
 
     def numbers(self, inputs: RouteInputs) -> Floats:
-        cells = inputs.values[:, self.column]
-        lines = [np.nan_to_num(np.interp(cells, self.knots, own)) for own in self.heights]
-        gaps = [np.isnan(cells)] * self.flags_gaps
-        return np.column_stack([cells[:, None] == self.values, *lines, *gaps]).astype(np.float32)
+        cells = inputs.values[:, self.column, None]
+        parts, gaps = [cells == self.values], np.isnan(cells)
+        if len(self.knots):
+            places = np.arange(len(self.knots))
+            nearness = np.fmax(1 - np.abs(np.interp(cells, self.knots, places) - places), 0)
+            parts.append(nearness @ self.heights.T)
+        return np.concatenate(parts + [gaps] * self.flags_gaps, axis=1, dtype=np.float32)
 
 
-@storable
-@dataclass(frozen=True, eq=False)
+@stored
 class ModelTerms:
     """A model's confidence counts by its rank, through broken lines with so many knots.
 
@@ -90,24 +123,22 @@ class ModelTerms:
         return cls(model, confidences, ranks, TRUST_KNOTS, MIX_UP_KNOTS, FLOOR)
 
     def numbers(self, inputs: RouteInputs) -> "AnswerTerms":
-        n, _, n_classes = inputs.chances.shape
-        answers = inputs.answers[:, self.model].astype(np.intp).clip(-1)
+        answers = np.maximum(inputs.answers[:, self.model].astype(np.intp), -1)
         rank = np.interp(inputs.confidence(self.model), self.confidences, self.ranks)
         rank = np.where(answers >= 0, rank, 0.5)
         logs = np.log(inputs.chances[:, self.model] + self.floor)
         logs = np.where(answers[:, None] >= 0, logs - logs.mean(axis=1, keepdims=True), 0)
-        hats = _hats(rank, self.mix_up_knots)
-        rows, places = hats.nonzero()
-        by_answer = sparse.csr_array(
-            (hats[rows, places], (rows, (answers[rows] + 1) * hats.shape[1] + places)),
-            (n, (n_classes + 1) * hats.shape[1]),
-        )
-        return AnswerTerms(
-            answers, rank, _hats(rank, self.trust_knots), by_answer, logs.astype(np.float32)
-        )
+        # Of the basis for mix-ups, only the level and the two knots around the rank are not zero.
+        place = rank * (self.mix_up_knots - 1)
+        lower = np.minimum(place.astype(np.intp), self.mix_up_knots - 2)
+        places = np.array([0 * lower, lower + 1, lower + 2]).T
+        places += (answers[:, None] + 1) * (self.mix_up_knots + 1)
+        heights = np.array([np.ones(len(rank)), lower + 1 - place, place - lower], np.float32).T
+        basis = _basis(rank, self.trust_knots)
+        return AnswerTerms(answers, rank, basis, places, heights, logs.astype(np.float32))
 
 
-def _hats(rank: Floats, n_knots: int) -> Floats:
+def _basis(rank: Floats, n_knots: int) -> Floats:
     """A level, and how near the rank is to each knot."""
     near = 1 - np.abs(rank[:, None] * (n_knots - 1) - np.arange(n_knots))
     return np.column_stack([np.ones(len(rank)), near.clip(0)]).astype(np.float32)
@@ -115,23 +146,56 @@ def _hats(rank: Floats, n_knots: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class AnswerTerms:
-    """What one model said of some rows. `by_answer` is sparse, with hats for each answer."""
+    """What one model said of some rows. `heights` are the sparse terms of its mix-ups, at
+    `places`."""
 
     answers: Integers
     rank: Floats
-    hats: Floats
-    by_answer: Any
+    basis: Floats
+    places: Integers
+    heights: Floats
     logs: Floats
 
     def rows(self, which: Integers) -> "AnswerTerms":
-        return AnswerTerms(*(part[which] for part in vars(self).values()))
+        return AnswerTerms(*(part.take(which, axis=0) for part in vars(self).values()))
+
+
+class RowTerms:
+    """Some rows' terms. Each column's and each model's are worked out once, for all judges."""
+
+    def __init__(self, inputs: RouteInputs) -> None:
+        self.inputs = inputs
+        self._numbers: dict[int, Floats] = {}
+        self._said: dict[int, AnswerTerms] = {}
+
+    def said(self, terms: ModelTerms) -> AnswerTerms:
+        if terms.model not in self._said:
+            self._said[terms.model] = terms.numbers(self.inputs)
+        return self._said[terms.model]
+
+    def design(
+        self,
+        columns: Sequence[ColumnTerms],
+        models: Sequence[ModelTerms],
+        rows: Integers,
+        n_classes: int,
+    ) -> "Design":
+        self._numbers |= {
+            own.column: own.numbers(self.inputs)
+            for own in columns
+            if own.column not in self._numbers
+        }
+        numbers = [self._numbers[own.column].take(rows, axis=0) for own in columns]
+        said = [self.said(own).rows(rows) for own in models]
+        knots = models[0].mix_up_knots if models else 0
+        return Design(numbers, said, knots, len(rows), n_classes)
 
 
 class Design:
     """The linear map from all the weights, as one vector, to rows × classes of scores."""
 
     def __init__(
-        self, columns: list[Floats], said: list[AnswerTerms], n: int, n_classes: int
+        self, columns: list[Floats], said: list[AnswerTerms], knots: int, n: int, n_classes: int
     ) -> None:
         self._shape, m = (n, n_classes), len(said)
         self._plain = np.hstack([np.ones((n, 1), np.float32), *columns])
@@ -144,13 +208,16 @@ class Design:
             answers = np.column_stack([own.answers for own in said])
             self._answered = (answers >= 0).T
             self._at = answers.T.clip(0) + np.arange(n) * n_classes
-            self._hats = np.stack([own.hats for own in said])
+            self._basis = np.stack([own.basis for own in said])
             self._logs = np.stack([own.logs.ravel() for own in said])
-            self._mix_ups = sparse.hstack([own.by_answer for own in said], "csr")
-            self._mix_ups_turned = self._mix_ups.T
+            each = (n_classes + 1) * (knots + 1)
+            places = np.hstack([own.places + j * each for j, own in enumerate(said)]).ravel()
+            heights = np.hstack([own.heights for own in said]).ravel()
+            starts = np.arange(n + 1) * 3 * m
+            self._mix_ups = sparse.csr_array((heights, places, starts), (n, m * each))
             pulls += [
                 np.full((self._mix_ups.shape[1], scored), PULL_ON_MIX_UPS),
-                np.full((m, self._hats.shape[2], 1), PULL_ON_TRUST),
+                np.full((m, self._basis.shape[2], 1), PULL_ON_TRUST),
                 np.full((m, width - 1), PULL_ON_LOCAL_TRUST),
                 np.full(m, PULL_ON_POWERS),
             ]
@@ -159,6 +226,10 @@ class Design:
         self._parts = [
             (slice(end - own.size, end), own.shape) for end, own in zip(ends, pulls, strict=True)
         ]
+
+    @cached_property
+    def _mix_ups_turned(self) -> Any:
+        return self._mix_ups.T
 
     def scores(self, weights: Floats) -> Floats:
         plain, *of_models = (weights[part].reshape(shape) for part, shape in self._parts)
@@ -169,7 +240,7 @@ class Design:
             scores[:, self._scored] += self._mix_ups @ mix_ups
             flat = scores.ravel()
             flat += powers @ self._logs
-            trusted = (self._hats @ trust)[..., 0] + local_trust @ self._plain[:, 1:].T
+            trusted = (self._basis @ trust)[..., 0] + local_trust @ self._plain[:, 1:].T
             for at, own in zip(self._at, trusted * self._answered, strict=True):
                 flat[at] += own
         return scores
@@ -186,7 +257,7 @@ class Design:
             of_answers = errors.ravel()[self._at] * self._answered
             parts += [
                 raised(self._mix_ups_turned) @ scored,
-                of_answers[:, None] @ raised(self._hats),
+                of_answers[:, None] @ raised(self._basis),
                 of_answers @ plain[:, 1:],
                 raised(self._logs) @ errors.ravel(),
             ]
@@ -199,21 +270,9 @@ class Design:
         # Each weight is searched on the scale of its curvature, which halves the steps.
         spread = np.tile((shares * (1 - shares)).astype(np.float32), (n, 1))
         scale = (self.slope(spread / 2, power=2) + self.pull) ** -0.5
-        truth, ones = np.arange(n) * n_classes + y, np.ones(n_classes, np.float32)
-
-        def loss(scaled: Floats) -> tuple[float, Floats]:
-            weights = scaled * scale
-            scores = self.scores(weights.astype(np.float32)).clip(-60, 60)
-            errors = np.exp(scores)
-            totals = errors @ ones
-            lost = (np.log(totals) - scores.ravel()[truth]).sum(dtype=float)
-            errors /= totals[:, None]
-            errors.ravel()[truth] -= 1
-            pulled = self.pull * weights
-            return lost + pulled @ weights / 2, (self.slope(errors) + pulled) * scale
-
+        truth = (y[:, None] == np.arange(n_classes)).astype(np.float32)
         options = {"maxiter": MOST_STEPS, "ftol": SETTLED / max(n / 2, 100)}
-        from scipy.optimize import minimize  # slow to import, and only learning needs it
-
-        found = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options=options)
-        return np.asarray(found.x * scale)
+        return most_likely(
+            lambda weights: self.scores(weights.astype(np.float32)),
+            *(self.slope, truth, self.pull, options, scale),
+        )[0]

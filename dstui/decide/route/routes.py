@@ -1,17 +1,20 @@
 """The routes that were learned, as plain data, and following one for new rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from dstui.arguments import amount
 from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.answers import Answers
 from dstui.decide.route.judge import Judge
-from dstui.decide.route.sources import Held, RouteInputs, Source
-from dstui.decide.route.steps import ALWAYS, Move, Opinion
+from dstui.decide.route.line import RouteInputs, RowTerms
+from dstui.decide.route.steps import Move, Moves, Opinion
+from dstui.decide.sources import Held, Source, in_order, price_of
 from dstui.errors import DstuiError
 from dstui.stakes import Stakes
-from dstui.stored import storable
+from dstui.stored import storable, stored
 
 SETTLED = -1
 """In place of the next source: the row needs no more."""
@@ -58,26 +61,30 @@ class Route:
     def sentences(self) -> tuple[str, ...]:
         return tuple(step.sentence for step in self.steps)
 
+    @cached_property
+    def plan(self) -> Moves:
+        return tuple(step.move for step in self.steps if step.move)
+
     @property
     def is_fixed_set(self) -> bool:
         """Whether every row gets the same sources."""
-        moves = [step.move for step in self.steps if step.move]
-        return not any(move.conditions or move.bar != ALWAYS for move in moves)
+        return all(move.is_for_all for move in self.plan)
 
 
-@dataclass(frozen=True, eq=False)
-class Followed:
-    """For each row. `asked` names the sources used, in order. `next` is a position or SETTLED."""
+@stored
+class Trail:
+    """Where routes that were learned without them took these `rows`.
 
-    classes: Integers
+    `ends` is frontier × rows, with positions in `sets`. `chances` is sets × rows × classes.
+    """
+
+    rows: Integers
+    sets: tuple[Held, ...]
+    ends: Integers
     chances: Floats
-    asked: list[tuple[str, ...]]
-    spent: Floats
-    next: Integers
 
 
-@storable
-@dataclass(frozen=True, eq=False)
+@stored
 class Routes:
     """The `frontier` is cheapest first, and `default` is a position in it.
 
@@ -96,6 +103,7 @@ class Routes:
     rows: int
     judges: tuple[Judge, ...]
     miss_costs: Floats | None
+    trail: Trail | None = None
 
     def chosen(self, spend: float | None = None) -> Route:
         """The dearest route within `spend`, or the cheapest not clearly worse than the best."""
@@ -123,34 +131,65 @@ class Routes:
         """The share of the best single source's price that it saves: negative if it costs more."""
         return 1 - route.spend / self.best_single.spend if self.best_single.spend else None
 
-    def follow(self, route: Route, inputs: RouteInputs, have: Mask) -> Followed:
+    def follow(self, route: Route, inputs: RouteInputs, have: Mask) -> Answers:
         """`have` is rows × sources. A row goes as far as the sources that it has allow.
 
         What a row does not have, or has but does not need, is never read and may hold anything.
         """
-        n, stakes = len(inputs), Stakes(self.miss_costs)
-        judges = {judge.held: judge for judge in self.judges}
-        chances = np.empty((n, len(judges[()].blend.offsets)))
-        turns, wanted = np.zeros((n, len(self.sources)), dtype=int), np.full(n, SETTLED)
-        arrived: dict[Held, Mask] = {held: np.full(n, not held) for held in judges}
-        for held in sorted(judges, key=len):
-            if not len(rows := np.flatnonzero(arrived[held])):
-                continue
-            here = inputs.rows(rows)
-            chances[rows] = own = judges[held].chances(here)
-            opinion = Opinion.of(own, stakes)
-            for step in route.steps:
-                if step.move and step.move.start == held:
-                    going = rows[step.move.taken(here.values, opinion)]
-                    for turn, source in enumerate(step.buys, len(held) + 1):
-                        wanted[going[~have[going, source]]] = source
-                        going = going[have[going, source]]
-                        turns[going, source] = turn
-                    arrived[step.move.end][going] = True
-        spent = ((turns > 0) @ np.array([source.price for source in self.sources])).round(12)
-        return Followed(stakes.cheapest(chances), chances, self._named(turns), spent, wanted)
+        n, stakes, reading = len(inputs), Stakes(self.miss_costs), RowTerms(inputs)
+        chances = np.empty((n, len(self.judges[0].blend.offsets)))
+        ways: list[tuple[int, ...]] = []
+        way_of_row, wanted = np.empty(n, dtype=np.intp), np.full(n, SETTLED)
+        arriving: list[tuple[Held, tuple[int, ...], Integers]] = [((), (), np.arange(n))]
+        for held, way, rows in arriving:
+            moves = [move for move in route.plan if move.start == held]
+            # Where all go on whatever the judge says, only a row that has to wait needs its answer.
+            goes_on = moves and moves[0].is_for_all and have[rows][:, list(moves[0].end)].all()
+            if not goes_on:
+                chances[rows] = own = self._judge_of[held].chances(reading, rows)
+                way_of_row[rows], opinion = len(ways), Opinion.of(own, stakes)
+                ways.append(way)
+            for move in moves:
+                going = rows if goes_on else rows[move.taken(inputs.values[rows], opinion)]
+                onward = way
+                for source in (
+                    in_order(set(move.end) - set(held), self.sources) if len(going) else ()
+                ):
+                    wanted[going[~have[going, source]]] = source
+                    going, onward = going[have[going, source]], (*onward, source)
+                    way_of_row[going] = len(ways)
+                    ways.append(onward)
+                arriving += [(move.end, onward, going)] * bool(len(going))
+        return self._answers(chances, ways, way_of_row, wanted)
 
-    def _named(self, turns: Integers) -> list[tuple[str, ...]]:
-        kinds, of_row = np.unique(turns, axis=0, return_inverse=True)
-        names = [tuple(self.sources[i].name for i in own.argsort() if own[i]) for own in kinds]
-        return [names[kind] for kind in of_row.ravel().tolist()]
+    def _answers(
+        self, chances: Floats, ways: list[tuple[int, ...]], way_of_row: Integers, wanted: Integers
+    ) -> Answers:
+        """A way is the sources that a row was given, in order."""
+        names = [source.name for source in self.sources]
+        named = [[names[i] for i in way] for way in ways]
+        return Answers(
+            Stakes(self.miss_costs).cheapest(chances),
+            chances,
+            asked=np.fromiter((named[i].copy() for i in way_of_row.tolist()), object, len(chances)),
+            spent=np.array([price_of(way, self.sources) for way in ways])[way_of_row],
+            next=np.array([*names, None], dtype=object)[wanted],
+        )
+
+    @cached_property
+    def _judge_of(self) -> dict[Held, Judge]:
+        return {judge.held: judge for judge in self.judges}
+
+    def only(self, route: Route) -> "Routes":
+        """Enough to follow this route."""
+        sets = {(), *(move.end for move in route.plan)}
+        judges = tuple(judge for judge in self.judges if judge.held in sets)
+        return replace(self, frontier=(route,), default=0, judges=judges, trail=None)
+
+    def held_out_answers(self, route: Route) -> tuple[Integers, Answers] | None:
+        if (trail := self.trail) is None:
+            return None
+        ends = trail.ends[self.frontier.index(route)]
+        chances = trail.chances[ends, np.arange(len(ends))].astype(float)
+        ways = [in_order(held, self.sources) for held in trail.sets]
+        return trail.rows, self._answers(chances, ways, ends, np.full(len(ends), SETTLED))

@@ -14,20 +14,20 @@ import numpy as np
 from scipy import sparse
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.route.sources import Held, price_of
 from dstui.decide.route.steps import (
     ALWAYS,
     ANSWER,
     DOUBT,
     Condition,
     Move,
+    Moves,
     Opinion,
-    Plan,
     fixed_plan,
     last_moves,
     walk,
 )
 from dstui.decide.route.study import SourceTrials
+from dstui.decide.sources import Held, price_of
 from dstui.progress import Monitor
 
 REAL_SHARE = 0.3
@@ -99,7 +99,7 @@ class RouteSearch:
             # The highest bar that each row's doubt is over.
             self._levels[held] = np.searchsorted(self._bars, doubts) - 1
 
-    def fixed(self, budget: float) -> Plan:
+    def fixed(self, budget: float) -> Moves:
         """The best set to buy for every row."""
         paid = [source.price > 0 for source in self._problem.sources]
         losses = {
@@ -109,7 +109,7 @@ class RouteSearch:
         }
         return fixed_plan(min(losses, key=losses.__getitem__))
 
-    def plans(self, budgets: Sequence[float]) -> list[Plan]:
+    def plans(self, budgets: Sequence[float]) -> list[Moves]:
         """The best plan within each budget."""
         limits = np.array(budgets) * (1 + 1e-9)
         best, plans = np.full(len(limits), np.inf), [fixed_plan(())] * len(limits)
@@ -122,7 +122,7 @@ class RouteSearch:
         tidied = {plan: self._tidied(plan) for plan in set(plans)}
         return [tidied[plan] for plan in plans]
 
-    def spend(self, plan: Plan) -> float:
+    def spend(self, plan: Moves) -> float:
         return round(float(self._ends(plan)[0].mean()), 12)
 
     def dearest(self) -> float:
@@ -131,17 +131,17 @@ class RouteSearch:
         enough = min(losses.values()) + self._worth
         return min(self.spend(plan) for plan, loss in losses.items() if loss <= enough)
 
-    def takers(self, plan: Plan) -> list[Mask]:
+    def takers(self, plan: Moves) -> list[Mask]:
         return walk(plan, self.values, self.opinions.__getitem__)
 
     @cached_property
-    def corners(self) -> list[Plan]:
+    def corners(self) -> list[Moves]:
         """The best plans at several exchange rates, each rate taken from the widest gap left."""
         if not (dearest := max(self._prices.values())):
             return [self.fixed(0)]
-        found: dict[Plan, tuple[float, float]] = {}
+        found: dict[Moves, tuple[float, float]] = {}
 
-        def point(plan: Plan) -> tuple[float, float]:
+        def point(plan: Moves) -> tuple[float, float]:
             spends, losses = self._ends(plan)
             return found.setdefault(plan, (spends.mean(), losses.mean()))
 
@@ -157,7 +157,7 @@ class RouteSearch:
                 gaps += [(low, middle), (middle, high)]
         return list(found)
 
-    def _candidates(self) -> Iterator[tuple[Plan, int | None, Floats, Floats]]:
+    def _candidates(self) -> Iterator[tuple[Moves, int | None, Floats, Floats]]:
         """A plan, the move whose bar is turned, and the falling spend and the loss at each bar."""
         shortened = [plan[:size] for plan in self.corners for size in range(1, len(plan) + 1)]
         for plan in dict.fromkeys([*map(fixed_plan, self._sets), *shortened]):
@@ -173,7 +173,7 @@ class RouteSearch:
             )
             yield plan, i, np.minimum.accumulate(spends / self._n), losses
 
-    def _ends(self, plan: Plan) -> tuple[Floats, Floats]:
+    def _ends(self, plan: Moves) -> tuple[Floats, Floats]:
         """What each row pays, and what it loses."""
         last, ends = last_moves(self.takers(plan), self._n), [(), *(move.end for move in plan)]
         losses = np.array([self._stops[held].loss for held in ends])
@@ -181,18 +181,18 @@ class RouteSearch:
             last, np.arange(self._n)
         ]
 
-    def _tidied(self, plan: Plan) -> Plan:
+    def _tidied(self, plan: Moves) -> Moves:
         """Without moves that no row takes, or bars that stop no row."""
         takers, kept = self.takers(plan), []
         for i, move in enumerate(plan):
             if takers[i].any():
                 is_idle = (self.takers(_with_bar(plan, i, ALWAYS))[i] == takers[i]).all()
                 kept.append(replace(move, bar=ALWAYS) if is_idle else move)
-        if kept and not any(move.conditions or move.bar != ALWAYS for move in kept):
+        if kept and all(move.is_for_all for move in kept):
             return fixed_plan(kept[-1].end)
         return tuple(kept)
 
-    def _solved(self, rate: float) -> Plan:
+    def _solved(self, rate: float) -> Moves:
         self._monitor.check()
         stops = {
             held: _Ending(stop.loss + rate * self._prices[held], stop.real)
@@ -354,7 +354,7 @@ def _marks(cells: Any, is_nominal: bool) -> Floats:
     return np.unique(cuts.round(2 - int(np.floor(np.log10(reach)))))
 
 
-def _with_bar(plan: Plan, i: int, bar: float) -> Plan:
+def _with_bar(plan: Moves, i: int, bar: float) -> Moves:
     return (*plan[:i], replace(plan[i], bar=float(bar)), *plan[i + 1 :])
 
 

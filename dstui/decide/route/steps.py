@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.route.sources import Held
+from dstui.decide.sources import Held
 from dstui.stakes import Stakes
 from dstui.stored import storable
 
@@ -63,6 +63,10 @@ class Move:
     bar: float = ALWAYS
     conditions: tuple[Condition, ...] = ()
 
+    @property
+    def is_for_all(self) -> bool:
+        return self.bar == ALWAYS and not self.conditions
+
     def taken(self, values: Floats, opinion: Opinion) -> Mask:
         taken = opinion.doubts > self.bar
         for condition in self.conditions:
@@ -70,11 +74,11 @@ class Move:
         return taken
 
 
-Plan = tuple[Move, ...]
+Moves = tuple[Move, ...]
 """Moves from smaller sets come first. A row stops where no move takes it."""
 
 
-def fixed_plan(held: Held) -> Plan:
+def fixed_plan(held: Held) -> Moves:
     return (Move((), held),) if held else ()
 
 

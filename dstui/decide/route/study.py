@@ -1,6 +1,6 @@
 """Trying sets of sources on held-out rows, and choosing which sets are worth trying."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -11,8 +11,8 @@ from scipy import sparse
 
 from dstui.arrays import Floats, Integers
 from dstui.decide.route.judge import Blend, Judge
-from dstui.decide.route.line import ColumnTerms, Design, ModelTerms
-from dstui.decide.route.sources import Held, RouteInputs, Source, completed, open_to, price_of
+from dstui.decide.route.line import ColumnTerms, Design, ModelTerms, RouteInputs, RowTerms
+from dstui.decide.sources import Held, Source, completed, open_to, price_of
 from dstui.learners.lightgbm_trees import Trees
 from dstui.stakes import Stakes
 from dstui.tables.schema import Schema
@@ -44,6 +44,7 @@ class Problem:
         stakes: Stakes,
         seen_by_studies: Sequence[Integers],
         on_fit: Callable[[], None],
+        unused: Collection[int] = (),
     ) -> None:
         self.inputs, self.y, self.n_classes = inputs, y, n_classes
         self.sources, self.stakes, self.nominal = sources, stakes, schema.nominal
@@ -52,13 +53,13 @@ class Problem:
             ColumnTerms.of(i, cells, self.nominal[i]) for i, cells in enumerate(inputs.values.T)
         ]
         self.models = [ModelTerms.of(i, inputs) for i in range(inputs.answers.shape[1])]
-        self._numbers = [terms.numbers(inputs) for terms in self.columns]
-        self._said = [terms.numbers(inputs) for terms in self.models]
+        self._reading, self._unused = RowTerms(inputs), set(unused)
         self._scores: dict[tuple[Any, ...], Floats] = {}
         self._seen_by_studies, self._on_fit = seen_by_studies, on_fit
 
     def open_to(self, held: Held) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        return open_to(held, self.sources, len(self.columns), len(self.models))
+        columns, models = open_to(held, self.sources, len(self.columns), len(self.models))
+        return tuple(i for i in columns if i not in self._unused), models
 
     def fitted(self, member: Member, held: Held, taught: Integers) -> Any:
         self._on_fit()
@@ -90,7 +91,7 @@ class Problem:
         parts, owners, n = [], [], len(self.y)
         for i, source in enumerate(self.sources):
             codes = [binned(self.inputs.values[:, j], self.nominal[j]) for j in source.columns]
-            said = [self._said[j] for j in source.models]
+            said = [self._reading.said(self.models[j]) for j in source.models]
             codes += [2 * (own.answers.astype(int) + 1) + (own.rank > 0.5) for own in said]
             for own in codes:
                 parts.append(sparse.csr_array((np.ones(n), (own, np.arange(n)))))
@@ -98,10 +99,11 @@ class Problem:
         return sparse.vstack(parts, format="csc"), np.array(owners)
 
     def _design(self, held: Held, rows: Integers) -> Design:
+        return self._reading.design(*self.terms(held), rows, self.n_classes)
+
+    def terms(self, held: Held) -> tuple[tuple[ColumnTerms, ...], tuple[ModelTerms, ...]]:
         columns, models = self.open_to(held)
-        numbers = [self._numbers[i].take(rows, axis=0) for i in columns]
-        said = [self._said[i].rows(rows) for i in models]
-        return Design(numbers, said, len(rows), self.n_classes)
+        return tuple(self.columns[i] for i in columns), tuple(self.models[i] for i in models)
 
 
 def binned(cells: Floats, is_nominal: bool) -> Integers:
@@ -147,16 +149,8 @@ class SourceTrials:
 
     def judge(self, held: Held) -> Judge:
         problem, trial = self.problem, self.trials[held]
-        columns, models = problem.open_to(held)
         fits = {member: problem.fitted(member, held, self._seen) for member in trial.members}
-        return Judge(
-            held,
-            tuple(problem.columns[i] for i in columns),
-            tuple(problem.models[i] for i in models),
-            fits.get("line"),
-            fits.get("trees"),
-            trial.blend,
-        )
+        return Judge(held, *problem.terms(held), fits.get("line"), fits.get("trees"), trial.blend)
 
     def _scores(
         self, members: Sequence[Member], held: Held, taught: Integers, asked: Integers
@@ -176,7 +170,7 @@ class SourceTrials:
     def _useful_members(self) -> tuple[Member, ...]:
         """Judged with every source in hand."""
         problem = self.problem
-        if not problem.columns:
+        if not problem.open_to(problem.everything)[0]:
             return ("line",)
         choices: list[tuple[Member, ...]] = [("line",), ("trees",), ("line", "trees")]
         if problem.models:
@@ -232,7 +226,8 @@ class SourceTrials:
     def _used_by_trees(self) -> Iterator[Held]:
         """Columns that tell nothing one by one may tell much together."""
         problem = self.problem
-        gains = problem.fitted("trees", problem.everything, self._seen).gains
+        gains, used = np.zeros(len(problem.columns)), problem.open_to(problem.everything)[0]
+        gains[list(used)] = problem.fitted("trees", problem.everything, self._seen).gains
         gains = np.array([gains[list(own.columns)].sum() for own in problem.sources])
         ranked = np.argsort(-gains, kind="stable")[: (gains > LEAST_GAIN * gains.max()).sum()]
         yield from (completed(ranked[:size].tolist(), problem.sources) for size in (2, 3, 5, 9))

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from dstui.decide.route.routes import Point, Route, Routes
-from dstui.decide.route.sources import Held, Source, in_order
-from dstui.decide.route.steps import ALWAYS, ANSWER, DOUBT, Condition, Move, Plan
+from dstui.decide.route.steps import ALWAYS, ANSWER, DOUBT, Condition, Move, Moves
+from dstui.decide.sources import Held, Source, in_order
 from dstui.errors import listed
 from dstui.tables.schema import Schema
+from dstui.words import tagged, unstyled
 
 TOGETHER = "all sources"
+SAVING = "saving"
 NOTHING = "nothing"
 
 
@@ -24,15 +26,15 @@ class Wording:
 
     def names(self, held: Iterable[int]) -> str:
         names = [self.sources[i].name for i in in_order(held, self.sources)]
-        return listed(names, len(names)) or NOTHING
+        return unstyled(listed(names, len(names))) or NOTHING
 
-    def start(self, plan: Plan) -> str:
+    def start(self, plan: Moves) -> str:
         if not self.has_free_inputs:
             safest = "safest" if self.has_costs else "commonest"
             return f"Buy nothing, and answer with the {safest} class."
         return "Start with what is free." if plan else "Buy nothing, and answer from what is free."
 
-    def move(self, plan: Plan, i: int) -> str:
+    def move(self, plan: Moves, i: int) -> str:
         move = plan[i]
         bought = in_order(set(move.end) - set(move.start), self.sources)
         verb = "get" if any(self.sources[own].columns for own in bought) else "ask"
@@ -113,7 +115,7 @@ def summary(routes: Routes, route: Route) -> tuple[str, ...]:
         beaten = route.spend >= single.spend and route.accuracy <= single.accuracy
         saves = route.spend < together.spend and not (beaten or (saving and saving > 0))
         saved = f", so this one saves {_share(1 - route.spend / together.spend)}" if saves else ""
-        lines.append(f"Buying everything {_gets(together)}{saved}.")
+        lines.append(tagged(f"Buying everything {_gets(together)}{saved}.", topic=saved and SAVING))
     if not routes.beats_fixed:
         fixed = routes.fixed
         lines.append(
@@ -123,7 +125,7 @@ def summary(routes: Routes, route: Route) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _is_chain(plan: Plan) -> bool:
+def _is_chain(plan: Moves) -> bool:
     return len({move.start for move in plan}) == len(plan)
 
 

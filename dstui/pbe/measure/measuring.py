@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dstui.arrays import Floats
+from dstui.evidence import Estimate
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.held_out import HeldOutMean, luck_weights
+from dstui.pbe.held_out import luck_weights
 from dstui.pbe.measure.growing import Grower
 from dstui.pbe.measure.validation import BOTH, LINE, TREES, Validation, gain
 from dstui.pbe.results import Measured, MeasuredSet
@@ -101,7 +102,7 @@ class Measuring:
         )
 
     def _has_skill(self, candidate: Candidate) -> bool:
-        return self._gain(candidate, self._none).is_positive(SKILL_DOUBT)
+        return bool(self._gain(candidate, self._none).is_above_zero(SKILL_DOUBT))
 
     def _choices_have_skill(self, candidate: Candidate) -> bool:
         """Luck is only estimated, but these were chosen without the rows that score them."""
@@ -119,7 +120,7 @@ class Measuring:
 
     def _reaches(self, candidate: Candidate, line: Candidate, kind: int = BOTH) -> bool:
         loss = self._gain(line, candidate, kind)
-        return loss.mean <= max(self._slight(line), min(loss.reach(WORSE_DOUBT), LARGE_LOSS))
+        return bool(loss.mean <= max(self._slight(line), min(loss.reach(WORSE_DOUBT), LARGE_LOSS)))
 
     def _serves_each(self, candidate: Candidate, line: Candidate) -> bool:
         """Both members alone, but for one with under half the skill, which nobody would train."""
@@ -130,7 +131,7 @@ class Measuring:
     def _trails(self, candidate: Candidate, best: Candidate) -> bool:
         """The best of many sets leads partly by luck, so its lead must be twice as large."""
         loss = self._gain(best, candidate)
-        return loss.mean > 2 * self._slight(best) and loss.is_positive(WORSE_DOUBT)
+        return bool(loss.mean > 2 * self._slight(best) and loss.is_above_zero(WORSE_DOUBT))
 
     def _slight(self, rival: Candidate) -> float:
         return min(SLIGHT_LOSS, max(self._gain(rival, self._none).mean, 0) / 10)
@@ -188,7 +189,7 @@ class Measuring:
             self._losses[fold, columns] = self._validations[fold].losses(columns, blends)
         return self._losses[fold, columns]
 
-    def _gain(self, one: Candidate, other: Candidate, kind: int = BOTH) -> HeldOutMean:
+    def _gain(self, one: Candidate, other: Candidate, kind: int = BOTH) -> Estimate:
         ours, theirs, shares = ([own[kind] for own in c.losses] for c in (one, other, self._none))
         return gain(ours, theirs, shares, self._units)
 
@@ -198,9 +199,9 @@ class Measuring:
         return MeasuredSet(
             attributes=self._constraints.attributes(candidate.columns),
             skill=skill.mean,
-            interval=skill.interval(),
+            interval=skill.within(-1, 1),
             gives_up=loss.mean,
-            gives_up_interval=loss.interval(),
+            gives_up_interval=loss.within(-1, 1),
             cost=self._constraints.cost(candidate.columns),
             trees_skill=self._gain(candidate, self._none, TREES).mean,
             linear_skill=self._gain(candidate, self._none, LINE).mean,

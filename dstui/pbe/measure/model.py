@@ -3,14 +3,16 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from dstui.arrays import Floats, Integers
+from dstui.learners.lightgbm_trees import Trees
+from dstui.learners.logistic_fit import fit_logistic
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.pbe.cells import Columns
-from dstui.pbe.measure.boosting import Booster
-from dstui.pbe.measure.regression import regressed
 from dstui.pbe.study import Study
 
+_MANY_EXAMPLES, _MANY_COLUMNS, _QUICK_STEPS = 1_000, 300, 15
 MOST_BOOSTED_CLASSES = 8  # boosting slows with each class, and a forest does not
 
 
@@ -25,7 +27,6 @@ class RealModel:
         # Each form comes with the table's column that each of its own is made from.
         self.wide, self.wide_sources = inputs.wide, preparation.features.sources(self.width)
         self.numbers, self.sources = inputs.prepared, self.wide_sources[preparation.sources()]
-        self._booster = Booster(self.wide, seen)
         self._seed = study.seed % 2**31
 
     def answers(self, columns: Columns, taught: Integers, asked: Integers, quick: bool) -> Floats:
@@ -42,9 +43,17 @@ class RealModel:
             trees = self._forest(known, y, quick).predict_proba(new)
         else:
             used = self._made_from(columns, self.wide_sources)
-            trees, _ = self._booster.fitted(used, taught, y, asked, quick)
-        for member, own in zip(chances, (trees, regressed(known, y, new)), strict=False):
-            member[:, present] = np.hstack([1 - own, own]) if len(present) == 2 else own
+            scores = self._trees(used, taught, y, quick).scores(
+                self.wide.values[np.ix_(asked, used)]
+            )
+            trees = softmax(scores, axis=1)
+        slopes, offsets, _ = fit_logistic(
+            known, y, len(present), 1.0, _QUICK_STEPS if quick else 100
+        )
+        chances[0][:, present], chances[1][:, present] = (
+            trees,
+            softmax(new @ slopes.T + offsets, axis=1),
+        )
         return chances
 
     def importances(self, columns: Columns, taught: Integers) -> Floats:
@@ -57,7 +66,7 @@ class RealModel:
             forest = self._forest(self.numbers[np.ix_(taught, used)], y, quick=True)
             return self.by_column(self.sources[used], forest.feature_importances_)
         used = self._made_from(columns, self.wide_sources)
-        _, gains = self._booster.fitted(used, taught, y, taught[:0], quick=True)
+        gains: Any = self._trees(used, taught, y, quick=True).gains
         return self.by_column(self.wide_sources[used], gains)
 
     def by_column(self, sources: Integers, amounts: Floats) -> Floats:
@@ -68,6 +77,22 @@ class RealModel:
         wanted = np.zeros(self.width, dtype=bool)
         wanted[list(columns)] = True
         return np.flatnonzero(wanted[sources])
+
+    def _trees(self, used: Integers, taught: Integers, y: Integers, quick: bool) -> Trees:
+        classes, many = int(y.max()) + 1, len(y) >= _MANY_EXAMPLES
+        rounds = 10 if quick else 40 if many else 25
+        least_rows = int(np.clip(len(y) // (20 * classes), 3, 20))
+        return Trees.grown(
+            self.wide.values[np.ix_(taught, used)],
+            *(y, classes, np.flatnonzero(self.wide.schema.nominal[used]).tolist(), rounds),
+            learning_rate=(6 if many and not quick else 4.5) / rounds,
+            num_leaves=10 if many else 8,
+            min_data_in_leaf=least_rows,
+            min_data_per_group=least_rows,
+            min_data_in_bin=1,
+            max_bin=16 if len(used) > _MANY_COLUMNS else 63,
+            lambda_l2=1.0,
+        )
 
     def _forest(self, numbers: Floats, y: Integers, quick: bool) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier  # slow, and few tables need it

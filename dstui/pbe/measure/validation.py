@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dstui.arrays import Floats, Integers
+from dstui.evidence import Estimate
 from dstui.pbe.cells import Columns
-from dstui.pbe.held_out import HeldOutMean, ratio_of
+from dstui.pbe.held_out import ratio_of
 from dstui.pbe.measure.model import RealModel
 from dstui.pbe.study import Split, Study
 from dstui.progress import Monitor
@@ -106,7 +107,7 @@ def drawn(rows: Integers, y: Integers, count: int, random: np.random.Generator) 
 
 def gain(
     ours: Sequence[Floats], theirs: Sequence[Floats], shares: Sequence[Floats], units: Integers
-) -> HeldOutMean:
+) -> Estimate:
     """How much more skill one model has than another, from each validation's `losses`."""
     saved = [other - own for own, other in zip(ours, theirs, strict=True)]
     scale = np.concatenate([losses.mean(axis=0) for losses in shares])

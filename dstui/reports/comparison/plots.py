@@ -1,7 +1,7 @@
 """A comparison as plots."""
 
 from dstui.compare.results import Band, Comparison, Cut, Referral
-from dstui.reports.comparison.wording import Method
+from dstui.reports.comparison.wording import Method, short_name
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.safe_text import spoken
 
@@ -11,7 +11,7 @@ CHOSEN = "█"
 def catch_plot(comparison: Comparison, labels: list[str], cut: Cut | None = None) -> Plot:
     positive, counts, curve = comparison.positive, comparison.confusion_at(cut), comparison.curve
     assert positive is not None
-    rule = comparison.rule.upper()
+    rule = short_name(comparison.rule)
     flagged = sum(row[positive] for row in counts) / sum(map(sum, counts))
     caught = counts[positive][positive] / max(1, sum(counts[positive]))
     now = f"now: {caught:.0%}"
@@ -43,7 +43,7 @@ def calibration_plot(comparison: Comparison, method: Method, labels: list[str]) 
 
 
 def referral_plot(comparison: Comparison, chosen: Referral | None = None) -> Plot:
-    costed, rule = comparison.costs is not None, comparison.rule.upper()
+    costed, rule = comparison.costs is not None, short_name(comparison.rule)
 
     def places(referrals: list[Referral]) -> tuple[list[float], list[float]]:
         heights = [(r.cost or 0) if costed else r.accuracy for r in referrals]

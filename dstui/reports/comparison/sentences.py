@@ -2,10 +2,10 @@
 
 from dstui.compare.results import Comparison, Cut, Referral
 from dstui.errors import counted, listed
-from dstui.reports.comparison.wording import Measure, Method, thousandths, times
-from dstui.reports.emphasis import strong, styled
+from dstui.reports.comparison.wording import Measure, Method, short_name, thousandths, times
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, tenths
+from dstui.words import strong, styled
 
 
 def measure_sentence(comparison: Comparison, labels: list[str]) -> str:
@@ -40,7 +40,7 @@ def threshold_sentences(
     comparison: Comparison, labels: list[str], cut: Cut | None = None
 ) -> tuple[str, str]:
     """What the rule catches, and what that costs. A `cut` moves the threshold, and no cost."""
-    positive, rule = comparison.positive, comparison.rule.upper()
+    positive, rule = comparison.positive, short_name(comparison.rule)
     assert positive is not None
     wanted, counts = spoken(labels[positive]), comparison.confusion_at(cut)
     caught, rows = counts[positive][positive], sum(counts[positive])
@@ -56,7 +56,7 @@ def threshold_sentences(
     )
     costs = comparison.costs or [1.0, 1.0]
     miss, alarm = costs[positive], costs[1 - positive]
-    mean = Measure(comparison).cost(comparison.methods[comparison.rule].cost or 0)
+    mean = Measure(comparison).cost(comparison.own_score.cost or 0)
     stakes = f"a miss costs {times(miss)} and a false alarm {times(alarm)}"
     if cut:
         moved = Measure(comparison).cost(
@@ -87,7 +87,7 @@ def calibration_sentence(comparison: Comparison, method: Method, labels: list[st
 
 def referral_sentence(comparison: Comparison, referral: Referral) -> str:
     rule, everything, measure = (
-        comparison.rule.upper(),
+        short_name(comparison.rule),
         comparison.referrals[0],
         Measure(comparison),
     )

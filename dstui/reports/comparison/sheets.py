@@ -5,7 +5,7 @@ from typing import Any
 
 from dstui.compare.results import Comparison, Cut, Score
 from dstui.reports.class_letters import class_letters
-from dstui.reports.comparison.wording import Measure, Method, methods_of, thousandths
+from dstui.reports.comparison.wording import Measure, Method, methods_of, short_name, thousandths
 from dstui.reports.sheet import Column, Sheet, figure, percent, tenths, text
 from dstui.reports.visual_columns import bars
 from dstui.settings import RULES
@@ -75,7 +75,7 @@ def confusion_sheet(comparison: Comparison, labels: list[str], cut: Cut | None =
     columns = [text("Really", labels, brief=keyed.__getitem__)]
     for c, said in enumerate(zip(*comparison.confusion_at(cut), strict=True)):
         columns.append(figure(f"said {labels[c]}", said, short=letters[c]))
-    return Sheet(f"What {comparison.rule.upper()} said", len(labels), columns, frozen=1)
+    return Sheet(f"What {short_name(comparison.rule)} said", len(labels), columns, frozen=1)
 
 
 def _names(methods: Sequence[Method]) -> Column:
@@ -85,7 +85,7 @@ def _names(methods: Sequence[Method]) -> Column:
 def _measure_columns(
     comparison: Comparison, methods: Sequence[Method], *, optional: bool = True
 ) -> list[Column]:
-    """The measure that counts comes first. Those that an older dstui did not save are left out."""
+    """The measure that counts comes first. Those that are lacking are left out."""
     measure, positive = Measure(comparison), comparison.positive
     # Each has a title, a way to get and to show it, and how readily it gives up its room.
     kinds: list[tuple[str, Callable[[Score], Any], Callable[[Any], str], int]] = [

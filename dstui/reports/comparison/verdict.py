@@ -2,9 +2,9 @@
 
 from dstui.compare.results import Comparison, Score
 from dstui.reports.comparison.wording import Measure, rule_name
-from dstui.reports.emphasis import strong, styled
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import tenths
+from dstui.words import strong, styled
 
 
 def verdict(comparison: Comparison, labels: list[str]) -> str:

@@ -6,19 +6,23 @@ from dataclasses import dataclass
 
 from dstui.compare.results import Comparison, Score
 from dstui.reports.sheet import points, points_span, tenths
-from dstui.settings import RULES
+from dstui.settings import POLICY_NAMES, RULES
 
 _PLAIN = {"dw": "blend", "ds": "best in the region", "sam": "vote", "cvm": "best single model"}
 
 
 def rule_title(rule: str) -> str:
-    """For a table: plain words first, and then the paper's."""
-    return f"{_PLAIN[rule]} ({rule.upper()})"
+    """For a table: plain words first, and then the paper's. Any other name stays as it is."""
+    return f"{_PLAIN[rule]} ({rule.upper()})" if rule in RULES else rule
 
 
 def rule_name(rule: str) -> str:
-    """For a sentence. A model's name stays as it is."""
-    return f"the {rule_title(rule)}" if rule in RULES else rule
+    """For a sentence."""
+    return f"the {rule_title(rule)}" if rule in POLICY_NAMES else rule
+
+
+def short_name(rule: str) -> str:
+    return rule.upper() if rule in RULES else rule_name(rule)
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,9 @@ class Method:
 
 
 def methods_of(comparison: Comparison) -> list[Method]:
-    """The four rules, then the models from the best down."""
-    rules = [Method(rule.upper(), rule_title(rule), comparison.methods[rule]) for rule in RULES]
-    models = comparison.models
-    if not models and "best" in comparison.methods:  # all that release 0.1 kept
-        models = {comparison.best_model: comparison.methods["best"]}
+    """The rules, then the models from the best down."""
+    models, scored = comparison.models, (r for r in POLICY_NAMES if r in comparison.methods)
+    rules = [Method(short_name(r), rule_title(r), comparison.methods[r]) for r in scored]
     best = comparison.one_model or comparison.best_model
     ranked = sorted(models, key=lambda name: (name != best, -round(models[name].gain, 12)))
     return rules + [Method(n, f"{n} *" if n == best else n, models[n]) for n in ranked]

@@ -7,12 +7,12 @@ import numpy as np
 
 from dstui.errors import listed
 from dstui.insight.local_accuracy import LocalAccuracy
-from dstui.reports.emphasis import faint, good, joined, styled
 from dstui.reports.explore import heat_maps, sentences
 from dstui.reports.explore.slices import Slice
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
 from dstui.reports.visual_columns import bars, heat, numbered
 from dstui.runs.run import Run
+from dstui.words import faint, good, joined, styled
 
 _MANY_MODELS = 6
 _NEARLY_ALWAYS = 0.9

@@ -6,7 +6,6 @@ import numpy as np
 
 from dstui.arrays import Integers, Mask
 from dstui.errors import counted, listed
-from dstui.reports.emphasis import good, joined, strong, styled
 from dstui.reports.explore.heat_maps import goodness
 from dstui.reports.explore.model_names import nicknames
 from dstui.reports.explore.sentences import by_cost
@@ -16,6 +15,7 @@ from dstui.reports.visual_columns import bars, heat, numbered
 from dstui.runs.run import Run
 from dstui.selection.regions import FEW_ROWS, Regions
 from dstui.selection.voting import named
+from dstui.words import good, joined, strong, styled
 
 NO_ANSWER = "no answer"
 _FEW_DISSENTS = 3

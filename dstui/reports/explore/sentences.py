@@ -7,11 +7,11 @@ from dstui.insight.broad import BroadRegion
 from dstui.insight.inquiry import LEAST_POINTS
 from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
-from dstui.reports.emphasis import bad, good, joined, strong, styled
 from dstui.reports.explore.rare_class import RareClass
 from dstui.reports.sheet import percent, span
 from dstui.runs.run import Run
 from dstui.selection.measures import rarer_class
+from dstui.words import bad, good, joined, strong, styled
 
 FEW_UNITS = 10
 _TELLING_SHARE = 0.1

@@ -10,10 +10,10 @@ from dstui.insight.conditions import Where
 from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
 from dstui.learners.date_parts import date_text
-from dstui.reports.emphasis import bad, good, strong, styled
 from dstui.reports.explore import sentences
 from dstui.reports.explore.model_names import nicknames
 from dstui.runs.run import Run
+from dstui.words import bad, good, strong, styled
 
 _MOST_PERIODS = 12
 _LEAST_PERIOD_ROWS = 50

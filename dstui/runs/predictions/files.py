@@ -7,18 +7,19 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Integers
-from dstui.errors import DstuiError, counted, listed
+from dstui.errors import DstuiError, SettingError, counted, listed
 from dstui.names import find_name
+from dstui.predictor.intake import Intake
 from dstui.runs.predictions.naming import suffixes
 from dstui.runs.predictions.specs import file_stem, whole_parts
-from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED
-from dstui.selection.imported import ImportedModel, declined_note, unanswered
+from dstui.selection.imported import ImportedModel, declined_note
 from dstui.tables.cells import TEXT, filled_values
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.grid import Grid
 from dstui.tables.settings import ReadSettings
-from dstui.tables.wording import all_quoted, flag, on_lines, quoted
+from dstui.tables.wording import all_quoted, on_lines, quoted
+from dstui.words import flag
 
 _EXAMPLES = 4
 
@@ -30,9 +31,10 @@ class AnswerFile:
         self, path: str, id: str | None, encoding: str = ReadSettings("").encoding
     ) -> None:
         if id is None:
-            raise DstuiError(
-                f"The answers in {path} must be matched with the table's rows. Name the column "
-                "that both have with --id."
+            raise SettingError(
+                "The answers in {} must be matched with the table's rows. Name the column that "
+                "both have with {--id}.",
+                path,
             )
         grid = read_grid(ReadSettings(path, None, header=True, encoding=encoding), [id])
         self.path, names = path, list(grid.cells.columns)
@@ -96,31 +98,25 @@ def joined_names(model: str, columns: Sequence[str]) -> dict[str, str]:
 class NewAnswers:
     """Joins the models' files to new rows, in one block or in many, and counts the declines.
 
-    A file is a model's by its stem, or as MODEL=FILE. With `unasked`, as for a route, a row or a
+    A file is a model's by its stem, or as MODEL=FILE. Where some columns have a price, a row or a
     whole model may be without answers. `warnings` is complete after the last block.
     """
 
-    def __init__(
-        self,
-        training: Training,
-        files: Sequence[str] = (),
-        id: str | None = None,
-        *,
-        unasked: bool = False,
-    ) -> None:
-        self._models, self._labels = training.imported, training.labels
-        self._id, self._unasked = id, unasked
+    def __init__(self, intake: Intake, files: Sequence[str] = (), id: str | None = None) -> None:
+        self.intake, self._models, self._labels = intake, intake.imported, intake.labels
+        self._id, self._unasked = id, bool(intake.priced)
         paths = _paths_by_model(files, self._models)
         self._files = {name: AnswerFile(path, id) for name, path in paths.items()}
         self._declined: dict[str, tuple[int, int]] = {}
         self._rows, self._table = 0, "the table"
         answers = [column for m in self._models if m.name in paths for column in m.columns]
-        self.known = [name for name in training.new_rows_schema.names if name not in answers]
+        self.known = [name for name in intake.schema.names if name not in answers]
         """The columns by which to find the table's header."""
         self.known += [id] if id and paths else []
 
     def joined(self, grid: Grid, *, lenient: bool = False) -> Grid:
         """If `lenient`, a model without answers is left for the caller to report."""
+        grid = self.intake.completed(grid)
         names, added = list(grid.cells.columns), dict[str, pd.Series]()
         self._table = quoted(grid.name)
         for model in self._models:
@@ -132,9 +128,11 @@ class NewAnswers:
             elif len(sources) == len(model.columns):
                 own = grid.cells[list(sources.values())].set_axis(list(sources), axis=1)
             elif self._id and not sources and not lenient:
-                raise DstuiError(
-                    f"{self._table} has no answers of {quoted(model.name)}. Add "
-                    f"{all_quoted(model.columns)}, or give their file with --predictions."
+                raise SettingError(
+                    "{} has no answers of {}. Add {}, or give their file with {--predictions}.",
+                    self._table,
+                    quoted(model.name),
+                    all_quoted(model.columns),
                 )
             else:
                 continue  # the reader of new rows names all that is missing at once
@@ -153,9 +151,11 @@ class NewAnswers:
 
     def _from(self, file: AnswerFile, model: ImportedModel, grid: Grid) -> pd.DataFrame:
         if (id := find_name(str(self._id), list(grid.cells.columns))) is None:
-            raise DstuiError(
-                f"{self._table} has no column {quoted(self._id)} to match {file.path} by. Add it, "
-                "or name another with --id."
+            raise SettingError(
+                "{} has no column {} to match {} by. Add it, or name another with {--id}.",
+                self._table,
+                quoted(self._id),
+                file.path,
             )
         names = list(file.cells.columns)
         renamed = {joined: name for name, joined in joined_names(model.name, names).items()}
@@ -177,7 +177,7 @@ class NewAnswers:
         except DstuiError:
             return  # an error to a prediction and a finding to a check, when they read the cells
         if self._unasked:
-            declined &= ~unanswered([model], cells, self._labels)[:, 0]
+            declined &= model.is_asked(cells, self._labels)
         if declined.any():
             count, line = self._declined.get(model.name, (0, cells.index[declined][0]))
             self._declined[model.name] = count + int(declined.sum()), line
@@ -186,7 +186,7 @@ class NewAnswers:
 def _paths_by_model(files: Sequence[str], models: Sequence[ImportedModel]) -> dict[str, str]:
     names, paths = [model.name for model in models], dict[str, str]()
     if files and not names:
-        raise DstuiError("This run has none of your own models. Leave out --predictions.")
+        raise SettingError("This run has none of your own models. Leave out {--predictions}.")
     for text in whole_parts(files, ()):
         name, equals, path = text.partition("=")
         if not (equals and (model := find_name(name.strip(), names))):
@@ -195,9 +195,12 @@ def _paths_by_model(files: Sequence[str], models: Sequence[ImportedModel]) -> di
             alone = names[0] if len(names) == 1 else None
             model = find_name(stem, names) or max(begins, key=len, default=alone)
         if model is None:
-            raise DstuiError(
-                f"{path} is named after none of the run's models, {all_quoted(names)}. Say whose "
-                f"answers it holds, as in {flag('predictions', f'{names[0]}={path}')}."
+            raise SettingError(
+                "{} is named after none of the run's models, {}. Say whose answers it holds, as in "
+                "{}.",
+                path,
+                all_quoted(names),
+                flag("predictions", f"{names[0]}={path}"),
             )
         if paths.setdefault(model, path.strip()) != path.strip():
             raise DstuiError(f"{paths[model]} and {path} are both for {quoted(model)}. Give one.")
@@ -227,10 +230,13 @@ def _loosely(ids: pd.Series) -> pd.Series:
 def _refuse_repeats(repeated: pd.Series, where: str) -> None:
     if len(repeated):
         lines = repeated.index[repeated == repeated.iloc[0]]
-        raise DstuiError(
-            f"{where} repeats {counted(repeated.nunique(), 'ID')}, so rows cannot be matched by "
-            f"them: {_examples(repeated)}, the first on {on_lines(lines)}. Keep one row for each "
-            "ID, or give --id a column that names each row."
+        raise SettingError(
+            "{} repeats {}, so rows cannot be matched by them: {}, the first on {}. Keep one row "
+            "for each ID, or give {--id} a column that names each row.",
+            where,
+            counted(repeated.nunique(), "ID"),
+            _examples(repeated),
+            on_lines(lines),
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dstui.errors import DstuiError, unknown
+from dstui.errors import DstuiError, SettingError, unknown
 from dstui.names import find_name, resolve_names
 from dstui.runs.predictions.families import families, in_order
 from dstui.runs.predictions.making import ModelMaker
@@ -106,10 +106,12 @@ class Finder:
                 raise self._make.too_few(column)
             beside = label or label_beside(self._sample, column, self._free)
             if beside and is_confidence(self._sample, column, beside, asked=True):
-                raise DstuiError(
-                    f"{quoted(column)} is no probability of {quoted(self._labels[model.positive])}"
-                    f", but the confidence in the label {quoted(beside)}. Use "
-                    f"{self._make.flag(model.name, {beside: LABEL, column: CONFIDENCE})}."
+                raise SettingError(
+                    "{} is no probability of {}, but the confidence in the label {}. Use {}.",
+                    quoted(column),
+                    quoted(self._labels[model.positive]),
+                    quoted(beside),
+                    self._make.flag(model.name, {beside: LABEL, column: CONFIDENCE}),
                 )
         if model.by_class:
             self._make.check_order(model.name, model.by_class)
@@ -148,9 +150,10 @@ class Finder:
                 raise unknown("column", name, self._names)
             return self._among(name, own, others=pool)
         if column == sample.target:
-            raise DstuiError(
-                f"{quoted(column)} is the class column. Give --predictions another column, or "
-                "name the class with --target."
+            raise SettingError(
+                "{} is the class column. Give {--predictions} another column, or name the class "
+                "with {--target}.",
+                quoted(column),
             )
         if sample.is_labels(column, by_truth=self._make.positive is None):
             if not any(map(sample.is_numbers, own)):
@@ -232,9 +235,11 @@ class Finder:
             return next(filter(self._sample.is_shares, columns), columns[0])
         if len(columns) > 1:
             columns = [c.removeprefix(f"{name}_") if file else c for c in columns]
-            raise DstuiError(
-                f"{all_quoted(columns)} could each be the answers of {quoted(name)}. Say which, "
-                f"as in {self._make.flag(file or name, {columns[0]: key})}."
+            raise SettingError(
+                "{} could each be the answers of {}. Say which, as in {}.",
+                all_quoted(columns),
+                quoted(name),
+                self._make.flag(file or name, {columns[0]: key}),
             )
         return next(iter(columns), None)
 
@@ -254,17 +259,21 @@ class Finder:
     def _lacking(self, name: str, columns: list[str]) -> DstuiError:
         present = set(map(self._class_in, columns))
         lacking = [label for i, label in enumerate(self._labels) if i not in present]
-        return DstuiError(
-            f"{quoted(name)} needs a column for each class, and {all_quoted(columns)} leave out "
-            f"{all_quoted(lacking)}. Add the rest, or say which is whose: "
-            f"{self._make.flag(name, {'COLUMN': 0, 'ANOTHER': 1})}, and so on."
+        return SettingError(
+            "{} needs a column for each class, and {} leave out {}. Add the rest, or say which is "
+            "whose: {}, and so on.",
+            quoted(name),
+            all_quoted(columns),
+            all_quoted(lacking),
+            self._make.flag(name, {"COLUMN": 0, "ANOTHER": 1}),
         )
 
 
 def _check_distinct(models: Sequence[ImportedModel]) -> None:
     names = [model.name for model in models]
     if twice := next((name for name in names if names.count(name) > 1), None):
-        raise DstuiError(
-            f"Two models would be called {quoted(twice)}. Rename one's file, or name it as in "
-            "--predictions 'NAME: label=COLUMN'."
+        raise SettingError(
+            "Two models would be called {}. Rename one's file, or name it as in {--predictions} "
+            "'NAME: label=COLUMN'.",
+            quoted(twice),
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.names import find_name, resolve_names
 from dstui.runs.predictions.files import AnswerFile, joined_names
 from dstui.runs.predictions.finding import Finder
@@ -117,9 +117,11 @@ def _from_file(
     own = [n for n in own if n in typed or not _is_truth(n, sample)] or own
     renamed, notes = joined_names(one.name, own), file.warnings(where)
     if clashes := [name for name in renamed.values() if name in table.X or name == table.y.name]:
-        raise DstuiError(
-            f"The answers in {one.file} would be called {all_quoted(clashes)}, as a column of the "
-            "table is. Rename the file, or leave that column out with --drop."
+        raise SettingError(
+            "The answers in {} would be called {}, as a column of the table is. Rename the file, "
+            "or leave that column out with {--drop}.",
+            one.file,
+            all_quoted(clashes),
         )
     return answers[own].rename(columns=renamed), notes
 

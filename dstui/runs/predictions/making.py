@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from dstui.errors import DstuiError, listed
+from dstui.errors import DstuiError, SettingError, listed
 from dstui.runs.predictions.families import Family
 from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.specs import spec_flag
 from dstui.selection.imported import CONFIDENCE, LABEL, Holds, ImportedModel
 from dstui.tables.answers import NO_CLASS
-from dstui.tables.wording import all_quoted, flag, quoted
+from dstui.tables.wording import all_quoted, quoted
+from dstui.words import flag
 
 _ENOUGH_ROWS = 30
 # How far a probability's mean may be over its class's share, if it is never under a half.
@@ -25,9 +26,10 @@ class ModelMaker:
         self._sample, self._labels = sample, sample.labels
         self.positive = None if positive is None else sample.class_named(positive)
         if self.positive == NO_CLASS:
-            raise DstuiError(
-                f"There is no class {quoted(positive)}. "
-                f"Give --positive one of {listed(map(quoted, self._labels), 12)}."
+            raise SettingError(
+                "There is no class {}. Give {--positive} one of {}.",
+                quoted(positive),
+                listed(map(quoted, self._labels), 12),
             )
 
     def with_label(self, model: ImportedModel, label: str | None) -> ImportedModel:
@@ -72,17 +74,21 @@ class ModelMaker:
         share = (sample.y == (high if positive is None else positive)).mean()
         always_high = len(known) >= _ENOUGH_ROWS and known.min() >= 0.5 and known.max() <= 1
         if always_high and not family and known.mean() > share + _FAR_TOO_SURE:
-            raise DstuiError(
-                f"{quoted(column)} is never under 0.5, so it seems to be the confidence in a "
-                "predicted label, not the probability of one class. Name that label's column: "
-                f"{self.flag(name, {'COLUMN': LABEL, column: CONFIDENCE})}. If it is a "
-                f"probability, use {self.flag(name, {column: positive or 0})}."
+            raise SettingError(
+                "{} is never under 0.5, so it seems to be the confidence in a predicted label, not "
+                "the probability of one class. Name that label's column: {}. If it is a "
+                "probability, use {}.",
+                quoted(column),
+                self.flag(name, {"COLUMN": LABEL, column: CONFIDENCE}),
+                self.flag(name, {column: positive or 0}),
             )
         if positive is None:
-            raise DstuiError(
-                f"Column {quoted(column)} holds numbers, not the classes "
-                f"{all_quoted(self._labels)}. If they are probabilities, say of which class; "
-                f"going by the rows, it is {flag('positive', self._labels[high])}."
+            raise SettingError(
+                "Column {} holds numbers, not the classes {}. If they are probabilities, say of "
+                "which class; going by the rows, it is {}.",
+                quoted(column),
+                all_quoted(self._labels),
+                flag("positive", self._labels[high]),
             )
         return ImportedModel.of(name, {column: positive})
 
@@ -96,18 +102,24 @@ class ModelMaker:
     def check_order(self, name: str, by_class: dict[str, int]) -> None:
         if better := self._sample.better_order(by_class):
             column = next(c for c, held in better.items() if held not in (by_class[c], NO_CLASS))
-            raise DstuiError(
-                f"The probabilities of {quoted(name)} do not fit their classes: going by the "
-                f"rows, {quoted(column)} is the chance of {quoted(self._labels[better[column]])}. "
-                f"If so, use {self.flag(name, better)}."
+            raise SettingError(
+                "The probabilities of {} do not fit their classes: going by the rows, {} is the "
+                "chance of {}. If so, use {}.",
+                quoted(name),
+                quoted(column),
+                quoted(self._labels[better[column]]),
+                self.flag(name, better),
             )
 
     def too_few(self, column: str) -> DstuiError:
-        return DstuiError(
-            f"Column {quoted(column)} holds numbers that are no classes, and one probability "
-            f"cannot speak for {len(self._labels)} classes. Give a column for each class, named "
-            f"like {quoted(f'{column}_{self._labels[0]}')}, or say what the columns hold: "
-            f"{self.flag('NAME', {'COLUMN': LABEL, column: CONFIDENCE})}."
+        return SettingError(
+            "Column {} holds numbers that are no classes, and one probability cannot speak for {} "
+            "classes. Give a column for each class, named like {}, or say what the columns hold: "
+            "{}.",
+            quoted(column),
+            len(self._labels),
+            quoted(f"{column}_{self._labels[0]}"),
+            self.flag("NAME", {"COLUMN": LABEL, column: CONFIDENCE}),
         )
 
     def flag(self, name: str, holds: Mapping[str, Holds]) -> str:

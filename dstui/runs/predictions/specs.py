@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dstui.errors import DstuiError
+from dstui.errors import SettingError
 from dstui.names import find_name, split_names
 from dstui.selection.imported import Holds
 from dstui.tables.answers import NO_CLASS, class_named
 from dstui.tables.formats.opening import JSON, PARQUET, WORKBOOKS
 from dstui.tables.wording import quoted
+from dstui.words import flag
 
 OTHER = "other"
 """The key of a column for a class that the table lacks."""
@@ -44,9 +45,10 @@ def parse(texts: Sequence[str], names: Sequence[str], labels: Sequence[str] = ()
             wanted.append(_named(name.strip(), names))
             text = text[text.index(name) + len(name) + 1 :].strip()
         elif not (wanted and wanted[-1].parts):
-            raise DstuiError(
-                f"--predictions {quoted(text)} does not say whose column that is. Begin with the "
-                f"model's name, as in {shlex.quote(f'mine: {text}')}."
+            raise SettingError(
+                "{} does not say whose column that is. Begin with the model's name, as in {}.",
+                flag("predictions", quoted(text)),
+                shlex.quote(f"mine: {text}"),
             )
         wanted[-1].parts.append(text)
     return wanted
@@ -61,7 +63,7 @@ def spec_flag(name: str, holds: Mapping[str, Holds], labels: Sequence[str]) -> s
     """The flag that says what each of these columns holds."""
     keys = [*labels, OTHER]
     parts = (f"{held if isinstance(held, str) else keys[held]}={c}" for c, held in holds.items())
-    return "--predictions " + shlex.quote(f"{name}: {', '.join(parts)}")
+    return flag("predictions", f"{name}: {', '.join(parts)}")
 
 
 def _named(text: str, names: Sequence[str]) -> Wanted:

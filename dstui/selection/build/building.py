@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from dstui.errors import DstuiError, listed
+from dstui.errors import DstuiError, SettingError, listed
 from dstui.folds import NEVER, Folds, recent_folds
 from dstui.learners.cautions import learner_warnings
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
-from dstui.learners.oblique import ObliqueTreeClassifier, compile_kernels
 from dstui.learners.pools import check_size
 from dstui.learners.prepare import Preparation
 from dstui.learners.timing import HISTORY_ROWS, has_rows_to_spare, repeats_for, steps_a_fold
@@ -24,12 +23,15 @@ from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
 from dstui.settings import BuildSettings
 from dstui.stakes import Stakes
+from dstui.words import styled
 from dstui.workers.base import InProcess, Workers
 from dstui.workers.checkpoints import Checkpoints
 
 _ENOUGH = 2_000
 """The groups, and the rows outside the commonest class, that a lone fold must have."""
-_NOTHING_TO_CONFINE = "--subset has no effect: no model is fitted. Add a --pool for it to confine."
+_NOTHING_TO_CONFINE = styled(
+    "{--subset} has no effect: no model is fitted. Add a {--pool} for it to confine."
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,10 @@ class BuildContext:
 
 @dataclass(frozen=True, eq=False)
 class Built:
-    """`learners` are those that were kept, as sized. `dropped` has the warnings about the rest."""
+    """`learners` are those that were kept, as sized. `dropped` says which were not.
+
+    `details` may quote a row or a path, and so go into no file.
+    """
 
     history: History
     learners: list[Learner]
@@ -52,6 +57,7 @@ class Built:
     models: list[Model]
     warnings: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
     reused: int = 0
 
 
@@ -66,12 +72,14 @@ def build_history(
         raise DstuiError(f"Two learners are named {repeated[0]}. Rename one.")
     preparation = Preparation(training.coded)
     if not learners:
-        idle = [_NOTHING_TO_CONFINE] if settings.subset else []
+        idle: list[str] = [_NOTHING_TO_CONFINE] if settings.subset and not settings.spend else []
         return Built(
             _completed(_no_models(training), training, settings), [], preparation, [], idle
         )
     if not training.coded.schema.names:
-        raise DstuiError("The table has no column to learn from. Add some, or leave out --pool.")
+        raise SettingError(
+            "The table has no column to learn from. Add some, or leave out {--pool}."
+        )
     seed, folds = int(settings.seed), _folds(training, settings)
     # Workers are sent only what their fits need.
     takes_raw = any(learner.view == "raw" for learner in learners)
@@ -91,7 +99,7 @@ def build_history(
             collector.enter(fit, stored, reused=True)
         else:
             pending.append(fit)
-    if any(isinstance(learners[fit.learner].estimator, ObliqueTreeClassifier) for fit in pending):
+    if any(learners[fit.learner].spec.kind == "oblique_tree" for fit in pending):
         compile_trees(context, STAGE, len(pending))
     monitor.report(collector.progress())
     shown = None
@@ -113,18 +121,17 @@ def build_history(
             f"Every learner failed. {' '.join(collector.dropped()[:3])} "
             f"Change their parameters, or choose another pool. {collector.log_note}".rstrip()
         )
-    warnings = _thin_classes(training, settings.folds) + collector.dropped() + collector.warnings()
-    if checkpoints and checkpoints.problem:
-        warnings.append(checkpoints.problem)
     kept = [learners[j] for j in collector.kept]
-    warnings += learner_warnings(kept)
+    warnings = _thin_classes(training, settings.folds) + collector.warnings()
+    notes = collector.log_note, checkpoints.problem if checkpoints else None
     return Built(
         history(),
         kept,
         preparation,
         collector.models(),
-        warnings,
-        collector.dropped(),
+        warnings + learner_warnings(kept),
+        [f"{learners[j].name} failed, and is left out." for j in sorted(collector.failures)],
+        [*collector.dropped(), *filter(None, notes)],
         collector.reused,
     )
 
@@ -181,4 +188,6 @@ def compile_trees(context: BuildContext, stage: str, total: int) -> None:
 
 
 def _compile(task: str) -> None:
+    from dstui.learners.oblique import compile_kernels  # numba is slow to import
+
     compile_kernels()

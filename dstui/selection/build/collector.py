@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from dstui.errors import DstuiError, counted
+from dstui.errors import SettingError, counted
 from dstui.folds import Folds
 from dstui.learners.model import Model
 from dstui.log import record
@@ -27,10 +27,14 @@ class Collector:
         n_repeats, m = self._fold_of_row.shape
         n, n_classes = len(job.learners), len(job.training.classes)
         if n_repeats * m * n * n_classes > _MAX_PROBABILITIES:
-            raise DstuiError(
-                f"A history of {m:,} rows × {n} models × {n_classes} classes × {n_repeats} repeats "
-                f"is over the limit of {_MAX_PROBABILITIES:,} numbers. Use fewer --repeats, a "
-                "smaller --pool or fewer rows."
+            raise SettingError(
+                "A history of {} rows × {} models × {} classes × {} repeats is over the limit of "
+                "{} numbers. Use fewer {--repeats}, a smaller {--pool} or fewer rows.",
+                f"{m:,}",
+                n,
+                n_classes,
+                n_repeats,
+                f"{_MAX_PROBABILITIES:,}",
             )
         self._answers = np.zeros((n_repeats, m, n), dtype=np.int16)
         self._probabilities = np.zeros((n_repeats, m, n, n_classes), dtype=np.float32)
@@ -122,9 +126,7 @@ class Collector:
         ]
 
     def warnings(self) -> list[str]:
-        """To follow `dropped`."""
-        notes = [self.log_note] if self.log_note else []
-        notes += [
+        notes = [
             f"{self._job.learners[j].name} did not converge in "
             f"{counted(self._unconverged[j], 'fit')}; it stays in the pool."
             for j in self.kept

@@ -56,13 +56,8 @@ class Training:
 
     @cached_property
     def new_rows_schema(self) -> Schema:
-        """The columns that rows to score must have: the inputs, then imported models' answers."""
-        inputs, answers = self.coded.schema, answers_schema(self.imported)
-        joined = (
-            getattr(inputs, part) + getattr(answers, part)
-            for part in ("names", "categories", "kinds", "styles")
-        )
-        return Schema(*joined, missing=inputs.missing)  # type: ignore[misc]
+        """The columns that rows to score must have."""
+        return answers_schema(self.coded.schema, self.imported)
 
     def without(self, columns: Collection[str]) -> "Training":
         kept = [i for i, name in enumerate(self.coded.schema.names) if name not in columns]

@@ -42,11 +42,12 @@ def _third_format(archive: Archive) -> Archive:
     document, arrays = dict(archive.document), dict(archive.arrays)
     document |= {"built_in": document["edition"], "cutoff": None, "asked": [], "learned": None}
     document["challenges"] = []
+    document["plan"]["build"]["copies"] = "keep"
     document["table"] = document["table"] | {"held_out": ""}
     if document["edition"] == 1 and "groups" in arrays:
         document["warnings"] = [*document["warnings"], _COUNTS_ROWS]
     if document["comparison"]:
-        document["comparison"] = _without_shared_chances(document["comparison"])
+        document["comparison"] = first_comparison(document["comparison"])
     if "given" in arrays:
         arrays["given_answers"] = arrays["given"].argmax(axis=-1).astype(np.int16)
     blobs = {}
@@ -80,7 +81,7 @@ def _packed(saved: Any, kind: str) -> list[dict[str, Any]]:
     return [fields for part in inner for fields in _packed(part, kind)]
 
 
-def _without_shared_chances(comparison: dict[str, Any]) -> dict[str, Any]:
+def first_comparison(comparison: dict[str, Any]) -> dict[str, Any]:
     """DS, SAM and CVM were scored on chances that were none of theirs, and the curve was DW's."""
     unknown: dict[str, Any] = {"log_loss": None, "auc": None, "calibration": []}
     methods = {
@@ -88,7 +89,8 @@ def _without_shared_chances(comparison: dict[str, Any]) -> dict[str, Any]:
         for name, score in comparison["methods"].items()
     }
     curve = comparison.get("curve", []) if comparison["rule"] == "dw" else []
-    return comparison | {"methods": methods, "curve": curve}
+    best = {comparison["best_model"]: methods["best"]} if "best" in methods else {}
+    return {"models": best} | comparison | {"methods": methods, "curve": curve}
 
 
 def _first_preparation(table: Coded) -> dict[str, Any]:

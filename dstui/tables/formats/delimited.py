@@ -14,7 +14,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from dstui import limits
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.names import find_name
 from dstui.tables.cells import TEXT, matches
 from dstui.tables.formats.orange import declare, is_orange
@@ -202,7 +202,9 @@ def _separators(lines: list[str], asked: str | None) -> list[str]:
     if asked is not None:
         separator = SEPARATORS.get(asked.lower(), asked)
         if len(separator) != 1 or separator in "\"'\\\r\n":
-            raise DstuiError(f"--separator cannot be '{asked}'. Give one character, tab or space.")
+            raise SettingError(
+                "{--separator} cannot be '{}'. Give one character, tab or space.", asked
+            )
         return [separator]
     counts = {mark: sum(mark in line for line in lines) for mark in "\t;|,"}
     most = max(counts.values())

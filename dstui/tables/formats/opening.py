@@ -13,7 +13,7 @@ from typing import Any
 
 import pandas as pd
 
-from dstui.errors import DstuiError, listed
+from dstui.errors import DstuiError, SettingError, listed
 from dstui.examples import EXAMPLES, locate
 from dstui.tables.formats.arff import read_arff
 from dstui.tables.formats.delimited import read_delimited
@@ -111,13 +111,15 @@ def _read_format(
             "Unpack it, or save it as CSV, xlsx, Parquet, JSON Lines or ARFF."
         )
     if asked.separator is not None and suffix in {*WORKBOOKS, *PARQUET, *JSON, ".arff"}:
-        raise DstuiError(f"{file.name} is not delimited text. Leave out --separator.")
+        raise SettingError("{} is not delimited text. Leave out {--separator}.", file.name)
     if suffix in WORKBOOKS:
         from dstui.tables.formats.xlsx import read_xlsx  # openpyxl is slow to import
 
         return read_xlsx(file, asked, known)
     if asked.sheet is not None:
-        raise DstuiError(f"{file.name} is no workbook, so it has no sheets. Leave out --sheet.")
+        raise SettingError(
+            "{} is no workbook, so it has no sheets. Leave out {--sheet}.", file.name
+        )
     if suffix in PARQUET or (content is None and file.is_dir()):
         return read_parquet(file, asked)
     text = TextFile(file, asked.encoding, content)

@@ -11,7 +11,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from dstui import limits
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.tables.grid import check_size
 
 # Room for the header, titles and comments of a file that is right at the limit.
@@ -58,14 +58,17 @@ class TextFile:
                     yield "\n" if number in skipped else line
                 yield from lines
         except UnicodeError as error:
-            raise DstuiError(
-                f"{self.name} is not {self.encoding.removesuffix('-sig')} text. Name its encoding, "
-                "as in --encoding latin-1 (or cp1252, or utf-16), or save it as UTF-8."
+            raise SettingError(
+                "{} is not {} text. Name its encoding, as in {--encoding latin-1} (or cp1252, or "
+                "utf-16), or save it as UTF-8.",
+                self.name,
+                self.encoding.removesuffix("-sig"),
             ) from error
         except LookupError as error:
-            raise DstuiError(
-                f"There is no text encoding '{self.encoding}'. "
-                "Give --encoding a name such as utf-8, latin-1, cp1252 or utf-16."
+            raise SettingError(
+                "There is no text encoding '{}'. Give {--encoding} a name such as utf-8, latin-1, "
+                "cp1252 or utf-16.",
+                self.encoding,
             ) from error
 
     def _open(self, mode: str, **options: Any) -> IO[Any]:

@@ -22,6 +22,7 @@ from dstui.tables.kinds.numerals import usual_decimal_mark
 from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.layout import lay_out
 from dstui.tables.wording import all_quoted, quoted
+from dstui.words import styled
 
 # A long text is stored once, however many cells hold it.
 MAX_GROWTH, ALWAYS_ALLOWED = 100, 50_000_000
@@ -93,7 +94,9 @@ def _chosen_sheet(book: Any, wanted: str | None) -> tuple[Any, list[str]]:
     if title == titles[0] and not any(size > 1 for name, size in sizes.items() if name != title):
         return book[title], []
     others = all_quoted(other for other in titles if other != title)
-    return book[title], [f"Read sheet {quoted(title)}, not {others}. To choose, use --sheet."]
+    return book[title], [
+        styled("Read sheet {}, not {}. To choose, use {--sheet}.", quoted(title), others)
+    ]
 
 
 def _cells(

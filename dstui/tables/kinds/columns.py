@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats
-from dstui.errors import DstuiError, counted
+from dstui.errors import SettingError, counted
 from dstui.tables.cells import QUIET_GAPS, is_prose, matches
 from dstui.tables.dates import (
     AS_ISO,
@@ -26,14 +26,17 @@ from dstui.tables.kinds.spellings import unify_spellings
 from dstui.tables.names import SAVED_INDEX, is_positional, name_words
 from dstui.tables.schema import Style
 from dstui.tables.settings import ISO, Kind
-from dstui.tables.wording import Notes, about, first_of, flag, quoted
+from dstui.tables.wording import Notes, about, first_of, quoted
+from dstui.words import flag, styled, tagged
 
-DATES = "dates or times: --time tests on later rows, and --date makes it an input"
-NO_NUMBERS = " Correct the file or, if it is not numeric, use --nominal {name}."
+DATES = styled("dates or times: {--time} tests on later rows, and {--date} makes it an input")
+NO_NUMBERS = " Correct the file or, if it is not numeric, use {as_nominal}."
 PADDED = (
     "{column} is read as numeric, but has leading zeros ({first}). "
-    "If these are codes, use --nominal {name}."
+    "If these are codes, use {as_nominal}."
 )
+IDENTIFIER, PROSE = "identifier", "prose"
+"""The topics of reasons to set a column aside that names each row, or holds sentences."""
 ID_WORDS = {"id", "uid", "key", "serial", "row"}
 SERIAL_WORDS = {"number", "no", "nr", "num", "seq", "sequence", "ref"}
 # In fewer rows, values are all different by chance.
@@ -56,16 +59,18 @@ def forced_column(grid: Grid, name: str, kind: Kind) -> TypedColumn:
         notes.add(NO_DATE, words)
         if 2 * len(words) > cells.count():
             fault = f"has {counted(len(words), 'cell')} with no readable date"
-            raise DstuiError(f"{about(cells)}{fault}, such as {first_of(words)}. {AS_ISO}")
+            raise SettingError("{}{}, such as {}. {}", about(cells), fault, first_of(words), AS_ISO)
         style = replace(style, date_format=style.date_format or ISO)
         return TypedColumn(kind, to_dates(days), notes.texts(), style=style)
     if kind != "numeric":
         return TypedColumn(kind, cells)
     numbers = _numbers(cells, grid)
     if len(numbers.words) and not numbers.values.count():
-        raise DstuiError(
-            f"{about(cells)}cannot be numeric: it has no numbers, only text such "
-            f"as {first_of(numbers.words)}. Leave it out of --numeric."
+        raise SettingError(
+            "{}cannot be numeric: it has no numbers, only text such as {}. Leave it out of "
+            "{--numeric}.",
+            about(cells),
+            first_of(numbers.words),
         )
     numbers.note(notes)
     return TypedColumn(kind, numbers.values, notes.texts(), style=_style(numbers, grid))
@@ -155,12 +160,12 @@ def _unusable_numbers(cells: pd.Series, values: pd.Series, grid: Grid) -> str | 
     if mostly_distinct(values):
         no_holes = known.max() < known.min() + len(known) and values.nunique() == len(known)
         if no_holes or (np.abs(np.diff(known)) == 1).mean() >= 0.8:
-            return "a row counter, which gives the class away if the file is sorted"
+            return tagged("a row counter, which tells a sorted file's class", topic=IDENTIFIER)
         if ID_WORDS.intersection(name_words(name)[-1:]):
-            return "an identifier: nearly every row has its own number"
+            return tagged("an identifier: nearly every row has its own number", topic=IDENTIFIER)
         is_bare = cells.dropna().iloc[0].isdigit()
         if is_bare and values.nunique() == len(known) >= 2 * FEW_ROWS and _is_serial(known, name):
-            return "a serial number: later rows will have higher ones"
+            return tagged("a serial number: later rows will have higher ones", topic=IDENTIFIER)
     # Frames that were joined end to end repeat their index.
     if re.fullmatch(r"column_[12]|Unnamed: [01](\.\d+)*", name):
         is_index = values.nunique() > len(known) / 4 and not is_positional(grid.cells.columns[-1])
@@ -185,19 +190,27 @@ def _nominal_column(typed: pd.Series, numbers: Numbers) -> TypedColumn:
     mixed = numbers.values.nunique() > FEW_VALUES and numbers.values.count() * 3 > typed.count()
     if reason := _unusable_text(typed):
         if mixed:
-            reason = f"numbers mixed with text, such as {first_of(numbers.words)}"
+            reason = styled("numbers mixed with text, such as {}", first_of(numbers.words))
         return TypedColumn("nominal", typed, unusable=reason)
     values, warnings = unify_spellings(typed)
     if mixed:
         warnings.append(
-            f"{about(typed)}is read as nominal, because it has text such as "
-            f"{first_of(numbers.words)} among its numbers. To count the text as missing, "
-            f"use {flag('numeric', typed.name)}."
+            styled(
+                "{}is read as nominal, because it has text such as {} among its numbers. To count "
+                "the text as missing, use {}.",
+                about(typed),
+                first_of(numbers.words),
+                flag("numeric", typed.name),
+            )
         )
     elif (distinct := values.nunique()) > MANY_VALUES:
         warnings.append(
-            f"{about(typed)}has {counted(distinct, 'different value')}. "
-            f"If it names things rather than describing them, use {flag('drop', typed.name)}."
+            styled(
+                "{}has {}. If it names things rather than describing them, use {}.",
+                about(typed),
+                counted(distinct, "different value"),
+                flag("drop", typed.name),
+            )
         )
     return TypedColumn(
         "nominal", values, warnings, None if values is typed else _unusable_text(values)
@@ -208,8 +221,10 @@ def _unusable_text(values: pd.Series) -> str | None:
     distinct = values.nunique()
     if distinct == 1:
         only = quoted(values.dropna().iloc[0])
-        return f"constant: always {only}{' or empty' if values.hasnans else ''}"
-    if distinct > FEW_ROWS / 2 and mostly_distinct(values):
-        cure = "; --text makes its words an input" if is_prose(values) else ""
-        return f"unique text: nearly every row has its own value{cure}"
-    return None
+        return styled("constant: always {}{}", only, " or empty" * values.hasnans)
+    if distinct <= FEW_ROWS / 2 or not mostly_distinct(values):
+        return None
+    reason = "unique text: nearly every row has its own value"
+    if is_prose(values):
+        return tagged(styled("{}; {--text} makes its words an input", reason), topic=PROSE)
+    return tagged(reason, topic=IDENTIFIER)

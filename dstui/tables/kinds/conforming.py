@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats
-from dstui.errors import DstuiError
+from dstui.errors import DstuiError, SettingError
 from dstui.tables.cells import (
     DATABASE_NULLS,
     TEXT,
@@ -114,10 +114,15 @@ class Conformer:
         if (form := style.date_format or ISO) != ISO:
             before = (earlier and earlier.date_format) or form
             if day_part(before) != day_part(form):
-                raise DstuiError(
-                    f"In column {quoted(cells.name)}, {self._example} was read as {before}, but "
-                    f"the dates from line {dated.index[0]} on are {form}. If all are, use "
-                    f"{format_flag(form)}; if not, write them in one format."
+                raise SettingError(
+                    "In column {}, {} was read as {}, but the dates from line {} on are {}. If all "
+                    "are, use {}; if not, write them in one format.",
+                    quoted(cells.name),
+                    self._example,
+                    before,
+                    dated.index[0],
+                    form,
+                    format_flag(form),
                 )
             self._dates, self._example = style, self._example or first_of(dated)
         self._count(len(dated), words)
@@ -162,14 +167,14 @@ class Conformer:
         numbers = self._in_one_mark(cells, grid)
         values, found = numbers.values, numbers.style
         if cells.name in grid.ticks and (trained is None or trained.is_duration is None):
-            return (values * grid.ticks[str(cells.name)]).round()  # as release 0.2 learned them
+            return (values * grid.ticks[str(cells.name)]).round()  # a model may know them as counts
         self._check_duration(found, cells[values.notna()])
         same_mark = trained and found.decimal_mark == trained.decimal_mark
         if trained and same_mark and found.has_thousands_marks <= trained.has_thousands_marks:
             numbers = numbers._replace(open_cells=cells.iloc[:0])
         self._count(numbers.readable, numbers.words)
         numbers.note(self._notes, name_unit=trained is None)
-        if trained is None:  # a run of the first format does not know its units
+        if trained is None:  # its unit is not known
             return values
         _check_units(numbers, cells, unit)
         bare = ~cells.index.isin(numbers.units.index)
@@ -193,10 +198,14 @@ class Conformer:
         if not self._example and len(either := marked[matches(marked, EITHER_MARK)]):
             self._example = first_of(either)
         if self._example and self._mark not in (None, numbers.style.decimal_mark):
-            raise DstuiError(
-                f"{about(cells)}has the decimal mark '{self._mark}' above line {cells.index[0]}, "
-                f"but '{numbers.style.decimal_mark}' from there on, so {self._example} could be "
-                "read in two ways. Name the mark with --decimal."
+            raise SettingError(
+                "{}has the decimal mark '{}' above line {}, but '{}' from there on, so {} could be "
+                "read in two ways. Name the mark with {--decimal}.",
+                about(cells),
+                self._mark,
+                cells.index[0],
+                numbers.style.decimal_mark,
+                self._example,
             )
         self._mark = numbers.style.decimal_mark
         return numbers

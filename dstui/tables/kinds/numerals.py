@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.errors import DstuiError
+from dstui.errors import SettingError
 from dstui.tables.cells import GAP_WORDS, QUIET_GAPS, TEXT, matches, plain_numbers
 from dstui.tables.schema import Style
 from dstui.tables.wording import Notes, about, first_of
+from dstui.words import styled
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
 DRESSED = (
@@ -65,16 +66,19 @@ class Numbers(NamedTuple):
 
     def check_mark(self, stated: str | None) -> None:
         if stated and len(self.open_cells):
-            raise DstuiError(
-                f"{about(self.values)}has numbers that do not fit --decimal '{stated}', so "
-                f"{first_of(self.open_cells)} could be read in two ways. Write all with one mark."
+            raise SettingError(
+                "{}has numbers that do not fit {--decimal} '{}', so {} could be read in two ways. "
+                "Write all with one mark.",
+                about(self.values),
+                stated,
+                first_of(self.open_cells),
             )
 
     def note(self, notes: Notes, cure: str = "", *, name_unit: bool = True) -> None:
         role = "thousands" if self.style.has_thousands_marks else "decimal"
         doubt = f"{{column}} has {{first}}, read with a {role} mark."
         other = "." if self.style.decimal_mark == "," else ","
-        notes.add(f"{doubt} If it is none, use --decimal '{other}'.", self.open_cells)
+        notes.add(styled("{} If it is none, use {--decimal} '{}'.", doubt, other), self.open_cells)
         notes.add(INFINITE, self.infinite)
         notes.add(AT_LIMITS, self.limits)
         unread = pd.concat([self.words, self.unclear_gaps]).sort_index()

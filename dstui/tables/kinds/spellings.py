@@ -9,7 +9,8 @@ from decimal import Decimal
 import pandas as pd
 
 from dstui.tables.cells import TEXT
-from dstui.tables.wording import about, flag, quoted
+from dstui.tables.wording import about, all_quoted, quoted
+from dstui.words import flag, styled
 
 TRUTHS, YES_OR_NO = {"true": "1", "false": "0"}, {"yes": "1", "no": "0"}
 
@@ -68,16 +69,26 @@ def unify_spellings(values: pd.Series) -> tuple[pd.Series, list[str]]:
         other, usual = next(iter(merged.items()))
         more = f", and {len(merged) - 1:,} more like it" if len(merged) > 1 else ""
         warnings.append(
-            f"In column {quoted(values.name)}, {quoted(other)} is read as {quoted(usual)}{more}: "
-            f"only the spelling differs. To keep them apart, use {flag('nominal', values.name)}."
+            styled(
+                "In column {}, {} is read as {}{}: only the spelling differs. To keep them apart, "
+                "use {}.",
+                quoted(values.name),
+                quoted(other),
+                quoted(usual),
+                more,
+                flag("nominal", values.name),
+            )
         )
     if apart:
         other, usual = next(iter(apart.items()))
         warnings.append(
-            f"{about(values)}has both {quoted(usual)} and {quoted(other)}, which stay "
-            "apart. If they are one value, spell them alike."
+            styled(
+                "{}has both {}, which stay apart. If they are one value, spell them alike.",
+                about(values),
+                all_quoted([usual, other]),
+            )
         )
-    return respelled(values, merged), warnings
+    return respelled(values, merged), [*warnings]
 
 
 def respelled(values: pd.Series, spellings: dict[str, str]) -> pd.Series:

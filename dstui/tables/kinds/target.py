@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 
 from dstui import limits
-from dstui.errors import DstuiError, counted
+from dstui.errors import DstuiError, SettingError, counted
 from dstui.tables.answers import ANSWERS
 from dstui.tables.cells import QUIET_GAPS, matches
 from dstui.tables.grid import Grid
@@ -14,12 +14,14 @@ from dstui.tables.kinds.columns import FEW_ROWS, FEW_VALUES, guessed_column, is_
 from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.kinds.spellings import unify_spellings
 from dstui.tables.names import name_words
-from dstui.tables.wording import all_quoted, flag, quoted
+from dstui.tables.wording import all_quoted, quoted
+from dstui.words import flag, styled, tagged
 
 CLASS_NAMES = ("class", "target", "label", "result", "outcome")
 LIKELY_NAMES = {"y", "classes", "labels", "diagnosis", "species", "survived", "churn", "party"}
 MAX_NUMBERED_CLASSES = 30
-GUESSED, ONLY_TEXT = "The class is taken to be", "the only text among numbers"
+BY_PLACE, ONLY_TEXT = "by its place", "the only text among numbers"
+"""The topics of the warning that the class was guessed."""
 _ANSWER_WORDS = {"pred", "preds", "predict", "predicted", "prediction", "predictions"}
 _ANSWER_WORDS |= {"yhat", "hat", "oof", "guess", "guessed", "forecast", "llm"}
 
@@ -51,11 +53,12 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
         why = "the last column" if last == names[-1] else "the last that is mostly filled"
     elif last and (name := next(filter(usable, filled), None)):
         fault = _fault(grid, last, _labels(grid, last))[0] or "is set aside"
-        why = f"because a later one, {quoted(last)}, {fault}"
+        why = styled("because a later one, {}, {}", quoted(last), fault)
     else:
         name, why = last or names[-1], "the last column"
-    guess = f"{GUESSED} {quoted(name)}, {why}."
-    return name, [f"{guess} To choose another, use --target."]
+    words = "The class is taken to be {}, {}. To choose another, use {--target}."
+    topic = ONLY_TEXT if why == ONLY_TEXT else BY_PLACE
+    return name, [tagged(styled(words, quoted(name), why), topic=topic)]
 
 
 def read_labels(
@@ -77,14 +80,21 @@ def read_labels(
                 "say only right or wrong are not enough."
             )
         choices = f" ({all_quoted(usable)} would do)" if usable else ""
-        raise DstuiError(
-            f"The class column {quoted(name)} {cause}. "
-            f"Choose another with --target{choices}, or {cure}."
+        raise SettingError(
+            "The class column {} {}. Choose another with {--target}{}, or {}.",
+            quoted(name),
+            cause,
+            choices,
+            cure,
         )
     if gaps := [label for label in labels.dropna().unique() if label.lower() in QUIET_GAPS]:
         warnings.append(
-            f"{all_quoted(gaps)} in {quoted(name)} counts as a class. "
-            f"If it means that the label is missing, use {flag('missing', gaps[0])}."
+            styled(
+                "{} in {} counts as a class. If it means that the label is missing, use {}.",
+                all_quoted(gaps),
+                quoted(name),
+                flag("missing", gaps[0]),
+            )
         )
     if len(unlabelled := labels.index[labels.isna()]):
         warnings.append(
@@ -113,13 +123,13 @@ def _fault(grid: Grid, name: str, labels: pd.Series, *, as_typed: bool = False) 
         return f"has only one class, {only}", "add rows of a second class"
     values, too_many = counted(classes, "different value"), classes > limits.MAX_CLASSES
     if not as_typed and grid.kinds.get(name) != "nominal" and _is_continuous(grid, labels):
-        keep = "" if too_many else f"; if each is a class, use {flag('nominal', name)}"
+        keep = "" if too_many else styled("; if each is a class, use {}", flag("nominal", name))
         return f"is continuous, with {values}", f"cut it into a few ranges first{keep}"
     if too_many:
         return f"has {values}, over the limit of {limits.MAX_CLASSES} classes", "merge rare classes"
     if not as_typed and rows >= FEW_ROWS and classes > rows / 2:
         cause = f"has {values} in {counted(rows, 'row')}, too few rows a class to learn from"
-        return cause, f"insist with {flag('nominal', name)}"
+        return cause, styled("insist with {}", flag("nominal", name))
     return "", ""
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from dstui.errors import DstuiError, listed
+from dstui.errors import SettingError, listed
 from dstui.names import find_name, resolve_names, split_names
 from dstui.tables.cautions import cautions
 from dstui.tables.cells import DATABASE_NULLS, are_figures, filled_values, is_prose
@@ -20,6 +20,7 @@ from dstui.tables.settings import KINDS, Kind, ReadSettings
 from dstui.tables.table import Table
 from dstui.tables.tidy.stray_rows import doubtful_rows
 from dstui.tables.wording import quoted
+from dstui.words import flag, tagged
 
 
 def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}) -> Table:
@@ -49,16 +50,17 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
     columns = {name: column for name, column in columns.items() if name not in reasons}
     if not columns and not reserved:
         aside = listed(f"{quoted(name)} ({reason})" for name, reason in reasons.items())
-        raise DstuiError(
-            f"No column is left to learn from. Set aside: {aside}. "
-            "Drop fewer, or bring one back with --nominal, --numeric, --date or --text."
+        raise SettingError(
+            "No column is left to learn from. Set aside: {}. Drop fewer, or bring one back with "
+            "{--nominal}, {--numeric}, {--date} or {--text}.",
+            aside,
         )
     used = columns.values()
     categories = tuple(categories_of(column.values, column.kind) for column in used)
     kinds, styles = tuple(c.kind for c in used), tuple(c.style for c in used)
     schema = Schema(tuple(columns), categories, kinds, styles, grid.missing)
     table = Table.of(grid, [column.values for column in used], schema, reasons, y)
-    warnings += [warning for column in used for warning in column.warnings]
+    warnings += [tagged(w, column=name) for name, own in columns.items() for w in own.warnings]
     return replace(table, warnings=[*warnings, *doubtful_rows(grid, table), *cautions(table)])
 
 
@@ -85,7 +87,8 @@ def _forced_kinds(asked: ReadSettings, names: list[str]) -> dict[str, Kind]:
     for kind in KINDS:
         for name in _named(getattr(asked, kind), names):
             if (other := forced.setdefault(name, kind)) != kind:
-                raise DstuiError(f"--{other} and --{kind} both name {quoted(name)}. Choose one.")
+                both = flag(other), flag(kind), quoted(name)
+                raise SettingError("{} and {} both name {}. Choose one.", *both)
     return forced
 
 
@@ -108,18 +111,22 @@ def _chosen_target(
 ) -> tuple[str, list[str]]:
     names = list(grid.cells.columns)
     if len(names) == 1:
-        raise DstuiError(
-            f"{quoted(grid.name)} has only one column, so there is nothing to learn from. Name "
-            "what separates the columns with --separator, and put no quotes around a whole row."
+        raise SettingError(
+            "{} has only one column, so there is nothing to learn from. Name what separates the "
+            "columns with {--separator}, and put no quotes around a whole row.",
+            quoted(grid.name),
         )
     if target == "auto":
         if kept := [name for name in names if name not in dropped + inputs]:
             return guess_target(grid, kept)
-        raise DstuiError("Every column is dropped, so none can be the class. Name fewer in --drop.")
+        raise SettingError(
+            "Every column is dropped, so none can be the class. Name fewer in {--drop}."
+        )
     [target] = resolve_names(target, names)
     if target in dropped:
-        raise DstuiError(
-            f"{quoted(target)} is the class column, so it cannot be dropped. "
-            "Leave it out of --drop, or choose another --target."
+        raise SettingError(
+            "{} is the class column, so it cannot be dropped. Leave it out of {--drop}, or choose "
+            "another {--target}.",
+            quoted(target),
         )
     return target, []

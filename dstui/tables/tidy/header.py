@@ -13,11 +13,12 @@ from dstui.tables.cells import GAP_WORDS
 from dstui.tables.names import is_positional
 from dstui.tables.settings import ReadSettings
 from dstui.tables.wording import on_lines
+from dstui.words import styled
 
 SAMPLE_CELLS, MAX_ROWS_ABOVE = 50_000, 100
 COMMENT_MARKS = ("#", "//", "```", "sep=")
 FIGURES = re.compile(r"[\W\d]*\d[\W\d]*([eE][-+]?\d+)?")
-SKIPPED = "Skipped {}: {}. To choose lines, use --skip."
+SKIPPED = "Skipped {}: {}. To choose lines, use {--skip}."
 
 Row = tuple[str, ...]
 
@@ -39,13 +40,18 @@ class Heading(NamedTuple):
         if self.end - self.start > 1:
             notes.append(f"The header has two rows: the names are joined from {own}.")
         if len(units := lines[self.end : self.data]):
-            notes.append(SKIPPED.format(on_lines(units), "units or a second header row"))
+            notes.append(styled(SKIPPED, on_lines(units), "units or a second header row"))
         if self.doubtful:
-            notes.append(f"The names on {own} include numbers. If that is data, use --no-header.")
+            notes.append(
+                styled("The names on {} include numbers. If that is data, use {--no-header}.", own)
+            )
         if guessed and not self.names:
             notes.append(
-                f"Line {lines[self.data]} looks like data, so the columns are named column_1, "
-                "column_2 and so on. If it is the header, use --header."
+                styled(
+                    "Line {} looks like data, so the columns are named column_1, column_2 and so "
+                    "on. If it is the header, use {--header}.",
+                    lines[self.data],
+                )
             )
         return notes
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Mask
-from dstui.errors import DstuiError, counted
+from dstui.errors import SettingError, counted
 from dstui.tables.cells import TEXT
 from dstui.tables.grid import Grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.tidy.header import SKIPPED, find_heading
 from dstui.tables.tidy.stray_rows import stray_rows
 from dstui.tables.wording import Notes, on_lines
+from dstui.words import styled
 
 SHORT = (
     "Too few cells in {rows} (line {values}): the last columns count as missing there. "
@@ -37,7 +38,7 @@ def lay_out(
     if asked.skip is None and not known and len(body):
         for what, stray in stray_rows(body, filled.iloc[heading.start : heading.data]):
             if len(stray := body.index.intersection(stray)):
-                warnings.append(SKIPPED.format(on_lines(stray), what))
+                warnings.append(styled(SKIPPED, on_lines(stray), what))
                 body, skipped = body.drop(stray), {*skipped, *stray}
     header = heading.names
     if header and _has_row_names(body, len(header)):
@@ -66,10 +67,13 @@ def _used_columns(header: Sequence[str], body: pd.DataFrame, least: int) -> dict
 def _cells(rows: pd.DataFrame, used: list[int], short: Notes, file: str) -> pd.DataFrame:
     widths = rows.count(axis=1)
     if len(long := widths[_is_filled(rows.drop(columns=used, errors="ignore"))]):
-        raise DstuiError(
-            f"Line {long.index[0]} of {file} has {long.iloc[0]} cells, but the table has "
-            f"{counted(len(used), 'column')}. Put quotes around a value that holds the separator, "
-            "name the extra columns, or use --separator or --skip."
+        raise SettingError(
+            "Line {} of {} has {} cells, but the table has {}. Put quotes around a value that "
+            "holds the separator, name the extra columns, or use {--separator} or {--skip}.",
+            long.index[0],
+            file,
+            long.iloc[0],
+            counted(len(used), "column"),
         )
     if used != [0]:  # only in a table of one column can a blank line be a row
         is_row = (widths > 1) | _is_filled(rows)

@@ -11,6 +11,7 @@ from dstui.tables.kinds.numerals import read_numbers
 from dstui.tables.table import Table
 from dstui.tables.tidy.header import FIGURES
 from dstui.tables.wording import on_lines
+from dstui.words import flag, styled
 
 TOTAL = (
     r"(?i)\s*((grand|sub)?[ -]?total(s|e|es)?|sum|summe|gesamt|totaal|итого|合计|合計)([\s:].*)?"
@@ -65,7 +66,11 @@ def doubtful_rows(grid: Grid, table: Table) -> Iterator[str]:
             doubtful.add(ends[0])
     if lines := table.lines[sorted(doubtful)].tolist():
         skip = ",".join(map(str, sorted({*grid.skipped, *lines})))
-        yield f"Kept {on_lines(lines)}, which may be notes or totals. If so, use --skip {skip}."
+        yield styled(
+            "Kept {}, which may be notes or totals. If so, use {}.",
+            on_lines(lines),
+            flag("skip", skip),
+        )
 
 
 def _ends_in_sum(column: pd.Series) -> bool:

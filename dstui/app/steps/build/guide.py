@@ -7,6 +7,13 @@ GUIDE = Guide(
     "build",
     keys=(
         Key("enter", "accept", "Build, or open the evidence for this finding", "explore"),
+        Key(
+            "u",
+            "adopt",
+            "Adopt the advised model or rule, or go back to the blend",
+            settings=("model", "rule"),
+            asks=False,
+        ),
         Key("b", "rebuild", "Build again with the current settings"),
     ),
     help={

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,9 @@ from dstui.app.messages import (
     Go,
     Message,
     ShowEvidence,
+    Tell,
 )
-from dstui.app.state.jobs import BUILD, Jobs
+from dstui.app.state.jobs import BUILD, Job, Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.build.guide import GUIDE
 from dstui.app.steps.step import Step
@@ -24,17 +26,18 @@ from dstui.app.widgets.progress import ProgressPane, bar
 from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import counted
 from dstui.progress import ModelProgress
-from dstui.reports.emphasis import faint, strong
 from dstui.reports.sheet import Sheet, figure, tenths, text
+from dstui.words import faint, strong
 
 if TYPE_CHECKING:
-    from dstui.reports.findings import Finding
+    from dstui.reports.cards import Finding
     from dstui.runs.run import Run
 
 _PURPOSE = "Each row is held out in turn, to learn which models get it right."
 _EXPLORE = "Enter opens Explore. Down picks a finding, to see its evidence."
 _EVIDENCE = "Enter opens the evidence for the highlighted finding."
 _COMPARE_PANES = {"route": "frontier", "ship": "challenges", "compare": "methods"}
+_ADOPT = Job("adopt", of_results=True)
 _BESIDE_A_CARD = 10
 _CHANGED = "The table or the settings have changed since the last build. "
 # A long list of models is redrawn less often, to spare a slow connection.
@@ -107,7 +110,7 @@ class BuildStep(Step):
             lines = (wrap(cards.columns[1].cell(row), room) for row in range(cards.n_rows))
             self._findings.styles.height = sum(map(len, lines)) + 2
             self._fits.show(_with_rows_seen(models_sheet(run), run))
-            warnings = [f"! {warning}" for warning in (*run.details, *run.build_warnings)]
+            warnings = ["! " + warning for warning in (*run.details, *run.build_warnings)]
             resumed = (
                 f"Resumed: {counted(run.reused, 'fit')} came from the cache." if run.reused else ""
             )
@@ -137,6 +140,23 @@ class BuildStep(Step):
                 self.send(Go("explore", ShowEvidence(finding)))
         else:
             self.action_rebuild()
+
+    def action_adopt(self) -> None:
+        results, run = self.session.results, self.session.finished_run
+        if not (results and run and self._ready):
+            return
+        name = "dw" if run.rule == run.advised else run.advised
+        if name == run.rule or run.policy.sources:
+            self.send(Tell("What is advised answers already."))
+            return
+
+        def done(adopted: "Run") -> None:
+            build = adopted.plan.build
+            self.session.plan = self.session.plan.given(model=build.model, rule=build.rule)
+            results.keep(adopted)
+            self.changed()
+
+        self.jobs.start(_ADOPT, partial(run.answering_by, name), done)
 
     def action_rebuild(self) -> None:
         self.send(Build())

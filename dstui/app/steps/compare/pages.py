@@ -11,19 +11,19 @@ from dstui.reports import route_page, shipping
 from dstui.reports.comparison import plots, sentences, sheets
 from dstui.reports.comparison.verdict import verdict
 from dstui.reports.comparison.wording import Method, methods_of
-from dstui.reports.emphasis import faint
+from dstui.reports.route_page import routing_of
 from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
+from dstui.words import faint
 
 RULES_PAGE = "Rules"
 _STEP_WIDTH = 52
 
 
 def pages_of(run: Run, comparison: Comparison) -> dict[str, list[str]]:
-    """Each page's tab and panes. A comparison that an older dstui saved has fewer."""
-    if run.routing:
-        return {"Route": ["frontier", "steps"], RULES_PAGE: ["methods"]}
+    """Each page's tab and panes. A page whose figures are lacking is left out."""
     pages = {"Ship": ["challenges"]} if run.challenges else {}
+    pages = {"Route": ["frontier", "steps"]} if routing_of(run) else pages
     pages[RULES_PAGE] = ["methods"]
     if comparison.curve:
         pages["Threshold"] = ["threshold", "confusion"]
@@ -71,15 +71,13 @@ class Pages:
         """A page's first pane has the tabs. With room, the rules have a place of their own."""
         pages = pages_of(run, comparison)
         tabs = {panes[0]: page for page, panes in pages.items()}
-        if roomy and not run.routing:
+        if is_apart := roomy and "Route" not in pages:
             del tabs["methods"]
         for pane in self.panes:
             pane.set_tabs(
                 list(tabs.values()) if pane.id in tabs else (), tabs.get(str(pane.id), "")
             )
-        self.methods.styles.height = (
-            len(methods_of(comparison)) + 3 if roomy and not run.routing else None
-        )
+        self.methods.styles.height = len(methods_of(comparison)) + 3 if is_apart else None
         if roomy != self._roomy:  # the tabs are drawn when a pane is next filled
             self._roomy, self._comparison = roomy, None
 
@@ -88,7 +86,7 @@ class Pages:
         if run is self._run and self._comparison:
             return
         self._run = run
-        if routing := run.routing:
+        if routing := routing_of(run):
             plot = route_page.frontier_plot(routing)
             self._frontier.show(replace(plot, title="Route"), plot.title)
             self._steps.show(steps := route_page.steps_sheet(routing))
@@ -99,7 +97,7 @@ class Pages:
             self._challenges.show(replace(sheet, title="Ship"), status=sheet.title)
 
     def say_decision(self, run: Run) -> list[str]:
-        if routing := run.routing:
+        if routing := routing_of(run):
             return [" ".join(summary(routing.routes, routing.route)[:3])]
         chosen = shipping.ranked(run)[self._challenges.row or 0]
         if self._challenges.row:
@@ -157,6 +155,6 @@ class Pages:
         if page == "Referral":
             how = "+ sends more rows to a person and - fewer. Predict marks them."
             return [sentences.referral_sentence(comparison, referral), faint(how)]
-        warnings = [f"! {warning}" for warning in comparison.warnings]
+        warnings = ["! " + warning for warning in comparison.warnings]
         measure = faint(sentences.measure_sentence(comparison, labels))
         return [verdict(comparison, labels), *(warnings or [measure])]

@@ -19,6 +19,7 @@ from dstui.decide.answers import Cutoff
 from dstui.insight.insight import Insight
 from dstui.progress import Monitor
 from dstui.reports.comparison.plots import size_plot
+from dstui.reports.route_page import routing_of
 from dstui.runs.run import Run
 
 _QUICK = Job("quick comparison", of_results=True)
@@ -88,7 +89,11 @@ class CompareStep(Step):
             return key.hint
         if not comparison or (key.action == "thorough" and not comparison.quick):
             return ""
-        if key.action == "shift(1)" and "Route" in self._offered:
+        if (
+            key.action == "shift(1)"
+            and "Route" in self._offered
+            and self._page in ("Route", RULES_PAGE)
+        ):
             return "spend"
         return "to a person" if key.action == "shift(1)" and not self._moves_threshold else key.hint
 
@@ -137,7 +142,7 @@ class CompareStep(Step):
         results, run, comparison = self.session.results, self.session.run, self._comparison
         if not (results and run and comparison):
             return
-        if routing := run.routing:
+        if (routing := routing_of(run)) and self._page in ("Route", RULES_PAGE):
             stops = sorted({route.spend for route in (*routing.routes.landmarks(), routing.route)})
             at = max(0, min(stops.index(routing.route.spend) + step, len(stops) - 1))
             results.keep(run.spending(stops[at]))

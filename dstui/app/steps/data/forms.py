@@ -2,18 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
-from dstui.app.dialogs.form import Field, Form, typed_number
+from dstui.app.dialogs.form import Field, Form, field_number
 from dstui.app.dialogs.notice import Question
 from dstui.app.steps.data.edits import with_price
 from dstui.errors import DstuiError
-from dstui.learners.parameters import Parameter
 from dstui.names import resolve_names
 from dstui.plan import Plan
-from dstui.tables.settings import Header, ReadSettings
-
-_HEADERS: dict[str, Header] = {"auto": "auto", "yes": True, "no": False}
 
 
 class Choice(Question):
@@ -29,55 +24,6 @@ class Choice(Question):
         keys = ("Enter", "n") if is_safe else ("n",)
         super().__init__(title, why, dict(zip(keys, answers, strict=False)))
         self._answers = {key.lower(): answer for key, answer in self._answers.items()}
-
-
-def reading_form(now: ReadSettings, accept: Callable[[ReadSettings], object]) -> Form:
-    header = next(word for word, value in _HEADERS.items() if value == now.header)
-    separator = {"\t": "tab", " ": "space"}.get(now.separator or "", now.separator or "")
-    fields = [
-        Field("Encoding", now.encoding, "Such as latin-1, cp1252 or utf-16."),
-        Field("Sheet", now.sheet or "", "Of a workbook."),
-        Field(
-            "Header", header, "Does the first row name the columns? auto, yes or no.", [*_HEADERS]
-        ),
-        Field("Separator", separator, "Such as ; or |, or the word tab or space. Empty to guess."),
-        Field(
-            "Skip lines",
-            now.skip or "",
-            "Lines of the file to leave out, such as 1-3,124. Then none is skipped by guess.",
-        ),
-        Field(
-            "Missing",
-            "; ".join(now.missing),
-            "Values that stand for a gap, with ; between them, such as -999; unknown.",
-        ),
-        Field(
-            "Dates",
-            now.date_format or "",
-            "How dates are written, such as %d/%m/%Y, unix-s or spreadsheet. Empty to guess.",
-        ),
-        Field("Decimal", now.decimal or "", "A point or a comma. Empty to guess."),
-    ]
-
-    def typed(values: list[str]) -> Callable[[], object]:
-        encoding, sheet, has_header, separator, skip, missing, dates, mark = map(str.strip, values)
-        answer = Parameter("auto", "", choices=tuple(_HEADERS)).checked("Header", has_header)
-        gaps = tuple(filter(None, map(str.strip, missing.split(";"))))
-        settings = replace(
-            now,
-            encoding=encoding or ReadSettings.encoding,
-            sheet=sheet or None,
-            header=_HEADERS[str(answer)],
-            separator=separator or None,
-            skip=skip or None,
-            missing=now.missing if values[5] == fields[5].value else gaps,
-            date_format=dates or None,
-            decimal=mark or None,
-        )
-        settings.skipped_lines  # noqa: B018 - a fault in them is shown in the form
-        return lambda: accept(settings)
-
-    return Form("How to read the file", fields, typed)
 
 
 def answers_form(
@@ -109,7 +55,7 @@ def price_form(plan: Plan, name: str, accept: Callable[[Plan], object]) -> Form:
     help = "What it costs to get this for one row, in any unit. Empty for free."
 
     def typed(values: list[str]) -> Callable[[], object]:
-        priced = with_price(plan, name, typed_number("The price", values[0]))
+        priced = with_price(plan, name, field_number("The price", values[0]))
         return lambda: accept(priced)
 
     shown = f"{now:.15g}" if isinstance(now, int | float) else ""

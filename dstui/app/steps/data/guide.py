@@ -1,7 +1,10 @@
 """The keys and the help of Data."""
 
 from dstui.app.keys import Guide, Key
+from dstui.declaring import settings_of
+from dstui.tables.settings import ReadSettings
 
+READING = tuple(s.name for s in settings_of(ReadSettings) if s.section == "file")
 _HERE = ("columns",)
 _TABLE = (
     "dstui learns from a table in which one column, the class, is what you want to predict. Choose "
@@ -15,22 +18,79 @@ GUIDE = Guide(
         Key(
             "o", "open", "Open a table, a saved run or a knowledge file", "open a file", ("tables",)
         ),
-        Key("m", "use('time')", "Make this column the time, to test on later rows", "time", _HERE),
-        Key("d", "use('date')", "Use this column's dates as inputs", "input", _HERE),
-        Key("x", "use('text')", "Use this column's words as inputs", "use its words", _HERE),
-        Key("a", "use('answers')", "Mark this column as a model's answers", "answers", _HERE),
-        Key("t", "use('class')", "Make this column the class", "class", _HERE),
-        Key("n", "use('kind')", "Switch this column between numeric and nominal", "kind", _HERE),
-        Key("space", "use('drop')", "Drop this column, or bring it back", "drop", _HERE),
-        Key("u", "use('group')", "Keep rows that share this column in one fold", "group", _HERE),
+        Key(
+            "m",
+            "use('time')",
+            "Make this column the time, to test on later rows",
+            "time",
+            _HERE,
+            settings=("time",),
+        ),
+        Key(
+            "d",
+            "use('date')",
+            "Use this column's dates as inputs",
+            "input",
+            _HERE,
+            settings=("date",),
+        ),
+        Key(
+            "x",
+            "use('text')",
+            "Use this column's words as inputs",
+            "use its words",
+            _HERE,
+            settings=("text",),
+        ),
+        Key(
+            "a",
+            "use('answers')",
+            "Mark this column as a model's answers",
+            "answers",
+            _HERE,
+            settings=("predictions",),
+        ),
+        Key(
+            "t", "use('class')", "Make this column the class", "class", _HERE, settings=("target",)
+        ),
+        Key(
+            "n",
+            "use('kind')",
+            "Switch this column between numeric and nominal",
+            "kind",
+            _HERE,
+            settings=("nominal", "numeric"),
+        ),
+        Key(
+            "space",
+            "use('drop')",
+            "Drop this column, or bring it back",
+            "drop",
+            _HERE,
+            settings=("drop", "known"),
+        ),
+        Key(
+            "u",
+            "use('group')",
+            "Keep rows that share this column in one fold",
+            "group",
+            _HERE,
+            settings=("group",),
+        ),
         Key("f", "answers_file", "Add a model's answers from a file, matched by an ID column"),
-        Key("p", "price", "Give this column, or its model, a price"),
-        Key("c", "copies", "Count copies of a row once, hold them out together, or keep them"),
+        Key("p", "price", "Give this column, or its model, a price", settings=("costs",)),
+        Key(
+            "c",
+            "copies",
+            "Count copies of a row once, hold them out together, or keep them",
+            settings=("copies",),
+        ),
         Key(
             "r",
             "reading",
             "Set the encoding, sheet, header, separator, lines to skip, gaps or formats",
             "read options",
+            settings=READING,
         ),
         Key("i", "tour", "Take the tour of both methods"),
     ),

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from dstui.app.dialogs.files import open_form
+from dstui.app.dialogs.form import settings_form
 from dstui.app.keys import Key
 from dstui.app.messages import (
     Complain,
@@ -23,8 +24,8 @@ from dstui.app.state.jobs import READ, Jobs
 from dstui.app.state.loaded import Loaded, is_table
 from dstui.app.state.session import Session
 from dstui.app.steps.data.edits import Use, edited, priced_name, with_answers_file, with_next_copies
-from dstui.app.steps.data.forms import Choice, answers_form, price_form, reading_form
-from dstui.app.steps.data.guide import GUIDE
+from dstui.app.steps.data.forms import Choice, answers_form, price_form
+from dstui.app.steps.data.guide import GUIDE, READING
 from dstui.app.steps.data.reader import Read, Reader
 from dstui.app.steps.step import Step
 from dstui.app.widgets.table.pane import TablePane
@@ -34,6 +35,7 @@ from dstui.plan import Plan
 from dstui.reports.sheet import Sheet, text
 from dstui.settings import RUN_SUFFIX
 from dstui.tables.settings import ReadSettings
+from dstui.words import styled
 
 OPEN, TOUR = "Open a file…", "Take the tour"
 
@@ -241,8 +243,10 @@ class DataStep(Step):
     def action_reading(self) -> None:
         plan, loaded = self.session.plan, self.session.loaded
         if plan.reading.source:
-            reading = (loaded.unsettled(plan) if loaded else plan).reading
-            self.app.push_screen(reading_form(reading, self._open))
+            title, plan = "How to read the file", loaded.unsettled(plan) if loaded else plan
+            self.app.push_screen(
+                settings_form(title, READING, plan, (), lambda new: self._open(new.reading))
+            )
 
     def _show_table(self, loaded: Loaded) -> None:
         from dstui.app.steps.data import words  # loaded along with the table
@@ -257,7 +261,9 @@ class DataStep(Step):
             self._select(column if same_file else None)
         if loaded.table is None:
             keys = "Here, Tab then t chooses the class" if loaded.grid else "Here, o opens another"
-            self.note.say(f"! {loaded.problem}", f"{keys}, and r says how to read the file.")
+            self.note.say(
+                styled("! {}", loaded.problem), f"{keys}, and r says how to read the file."
+            )
             return
         said = words.table_words(loaded, plan)
         if self._columns.is_current:

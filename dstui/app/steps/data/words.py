@@ -8,6 +8,7 @@ from typing import Any
 from dstui.app.cost_words import rarity
 from dstui.app.state.loaded import Loaded
 from dstui.app.steps.data.edits import model_of, priced_name
+from dstui.app.widgets.note import POINTER
 from dstui.errors import counted, listed
 from dstui.examples import EXAMPLES
 from dstui.look.looking import GIVE_AWAY
@@ -16,12 +17,13 @@ from dstui.names import find_name
 from dstui.plan import Plan
 from dstui.prices import priced
 from dstui.reports.column_shapes import Shape
-from dstui.reports.emphasis import faint, from_parts, joined, strong, styled
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent
 from dstui.reports.table_sheets import table_sentence
 from dstui.runs.roles import ID, TIME
 from dstui.tables.answers import ANSWERS
+from dstui.tables.kinds.columns import DATES, IDENTIFIER, PROSE
+from dstui.words import faint, from_parts, joined, strong, styled, tagged, topic_of
 
 _HELD_OUT = "Answers must be held-out ones, from a model that never saw the row."
 _USUAL_KEYS = "t makes this the class, n changes its kind, Space drops it; ? has more uses."
@@ -56,12 +58,15 @@ _OFFERS = {
 
 
 def suggested(loaded: Loaded) -> dict[str, str]:
-    """The use that each column seems to call for. A reason to set one aside names its flag."""
+    """The use that each column seems to call for."""
     uses = {
         column.name: use
         for column in (loaded.table.set_aside if loaded.table else ())
-        for use in ("text", "time")
-        if f"--{use} " in column.reason and column.name != loaded.plan.build.time
+        for use, calls in (
+            ("text", topic_of(column.reason) == PROSE),
+            ("time", column.reason == DATES),
+        )
+        if calls and column.name != loaded.plan.build.time
     }
     uses |= dict.fromkeys(_give_aways(loaded), "drop")
     return uses | dict.fromkeys(loaded.likely_answers, "answers")
@@ -111,7 +116,9 @@ def table_words(loaded: Loaded, plan: Plan) -> list[str]:
     about = f"{EXAMPLES[source]}: " if source in EXAMPLES else ""
     cares = [*_suggestions(loaded, plan)][:2]
     if warnings:
-        cares.append(f"! {counted(len(warnings), 'warning')}: press w to read.")
+        cares.append(
+            tagged(f"! {counted(len(warnings), 'warning')}: press w to read.", topic=POINTER)
+        )
     return [about + table_sentence(loaded.table), *cares]
 
 
@@ -134,9 +141,9 @@ def column_words(loaded: Loaded, column: str | None) -> str:
 
 
 def likely_id(loaded: Loaded) -> str:
-    naming = "unique text", "an identifier", "a row counter", "a serial number"
     aside = loaded.table.set_aside if loaded.table else ()
-    return loaded.plan.build.id or next((c.name for c in aside if c.reason.startswith(naming)), "")
+    naming = (c.name for c in aside if topic_of(c.reason) == IDENTIFIER)
+    return loaded.plan.build.id or next(naming, "")
 
 
 def _give_aways(loaded: Loaded) -> list[str]:

@@ -29,7 +29,14 @@ GUIDE = Guide(
     keys=(
         Key("enter", "accept", "Open a region's exact patterns, or list the rows", "rows", _PANES),
         Key("s", "turn_tab", "Switch between regions, segments and time", "segments", _PANES),
-        Key("b", "by_group", "Show figures by group: for each sex, say", "by group", _PANES),
+        Key(
+            "b",
+            "by_group",
+            "Show figures by group: for each sex, say",
+            "by group",
+            _PANES,
+            settings=("by",),
+        ),
         Key("a", "ask", "Ask about the rows that meet a condition", "ask", _PANES),
         Key("m", "measures", "Show recall and precision on rows you asked about", "recall", _PANES),
         Key("d", "only('disputed')", "List only disputed exact patterns", "disputed", _PANES),

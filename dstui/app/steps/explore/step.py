@@ -29,8 +29,8 @@ from dstui.app.steps.subsets.panes import SubsetsPanes
 from dstui.app.widgets.heights import Stack
 from dstui.app.widgets.table.pane import TablePane
 from dstui.insight.segments import Segment
+from dstui.reports.cards import Finding
 from dstui.reports.explore.plots import time_plot
-from dstui.reports.findings import Finding
 from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
 from dstui.settings import GRANULARITIES

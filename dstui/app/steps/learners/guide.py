@@ -8,14 +8,29 @@ _POOL = (
     "by side. Each suits some rows better than others; dstui finds which."
 )
 
+BUILDING = "folds", "repeats", "seed", "rule", "regions", "sam_member", "subset_learners", "subset"
+
 GUIDE = Guide(
     "learners",
     keys=(
         Key("enter", "accept", "Build the history", "build"),
-        Key("space", "toggle_learner", "Add or remove this learner", "on/off", ("learners",)),
+        Key(
+            "space",
+            "toggle_learner",
+            "Add or remove this learner",
+            "on/off",
+            ("learners",),
+            settings=("pool",),
+        ),
         Key("p", "parameters", "Edit this learner's parameters", "parameters", ("learners",)),
         Key("a", "add_copy", "Add this learner again, with other parameters", "add", ("learners",)),
-        Key("s", "settings", "Set folds, repeats, seed, regions and the rule", "settings"),
+        Key(
+            "s",
+            "settings",
+            "Set folds, repeats, seed, regions and the rule",
+            "settings",
+            settings=BUILDING,
+        ),
         Key("o", "open_pool", "Load a pool file", "load pool", ("pools",)),
         Key("f", "save_pool", "Save the pool as a file", "save pool", ("pools",)),
     ),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from textual.app import ComposeResult
 
 from dstui.app.dialogs.files import open_form
+from dstui.app.dialogs.form import settings_form
 from dstui.app.messages import (
     Build,
     Complain,
@@ -15,8 +16,8 @@ from dstui.app.messages import (
 )
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
-from dstui.app.steps.learners.forms import build_settings_form, parameters_form
-from dstui.app.steps.learners.guide import GUIDE
+from dstui.app.steps.learners.forms import parameters_form
+from dstui.app.steps.learners.guide import BUILDING, GUIDE
 from dstui.app.steps.learners.words import (
     about_pool,
     parameters,
@@ -36,6 +37,7 @@ from dstui.learners.pools import (
     from_catalogue,
     save_pool,
 )
+from dstui.plan import Plan
 from dstui.reports.sheet import Sheet, figure, text
 
 
@@ -100,7 +102,11 @@ class LearnersStep(Step):
             self._edit(distinct_names([*self.session.plan.learners, spec])[-1], replacing=None)
 
     def action_settings(self) -> None:
-        self.app.push_screen(build_settings_form(self.session, self.changed))
+        def take(plan: Plan) -> None:
+            self.session.plan = plan
+            self.changed()
+
+        self.app.push_screen(settings_form("Settings", BUILDING, self.session.plan, (), take))
 
     def action_open_pool(self) -> None:
         def load(name: str) -> None:
@@ -152,7 +158,7 @@ class LearnersStep(Step):
     def _words(self) -> list[str]:
         plan, loaded = self.session.plan, self.session.loaded
         if loaded and loaded.problem:
-            return [f"! {loaded.problem}", "Press 1 to mend that."]
+            return ["! " + loaded.problem, "Press 1 to mend that."]
         said = [work_sentence(plan, loaded, self.jobs.n_jobs)]
         if plan.build.subset:
             said.append("! Every learner is confined to a subset of the columns; s changes that.")

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from dstui.app.dialogs.form import Field, Form, typed_number
+from dstui.app.dialogs.form import Field, Form, field_number
 from dstui.app.steps.predict.work import Wanted
 from dstui.errors import DstuiError, listed, unknown
 from dstui.examples import EXAMPLES
@@ -52,7 +52,7 @@ def calls_form(
     labels = run.dataset.labels
 
     def accept(values: list[str]) -> Callable[[], object]:
-        rows = typed_number("The capacity", values[0])
+        rows = field_number("The capacity", values[0])
         if rows is not None and not (rows >= 1 and isinstance(rows, int)):
             raise DstuiError("The capacity is a whole number of rows, such as 300.")
         if rows is None and not values[1].strip():
@@ -124,7 +124,7 @@ def row_form(training: Training, typed: dict[str, str], take: Callable[[Table], 
     def accept(values: list[str]) -> Callable[[], object]:
         typed.update(zip(schema.names, values, strict=True))
         row = typed_row({name: typed[name] for name in schema.names}, schema)
-        read_imported(training.imported, row.X, training.labels, row.lines)
+        read_imported(training.imported, row.X.set_axis(row.lines), training.labels)
         return partial(take, row)
 
     fields = [

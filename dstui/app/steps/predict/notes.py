@@ -3,10 +3,10 @@
 from dstui.app.steps.predict.work import Answered, Checked
 from dstui.reports import check_page
 from dstui.reports.call_list import CallList
-from dstui.reports.emphasis import good
+from dstui.reports.comparison.wording import short_name
 from dstui.reports.listing_page import ListingPage
 from dstui.reports.sheet import percent
-from dstui.tables.wording import quoted
+from dstui.words import column_of, good
 
 
 def of_predictions(
@@ -23,16 +23,16 @@ def of_predictions(
     if check and not check.ok:
         said.insert(0, f"! {check_page.trouble(check, brief=True)} Tab shows the check.")
         # The check says more of these columns than a warning does.
-        named = tuple(f"Column {quoted(column.name)} " for column in check.columns)
-        warnings = [warning for warning in warnings if not warning.startswith(named)]
+        named = {column.name for column in check.columns}
+        warnings = [warning for warning in warnings if column_of(warning) not in named]
     elif check and check.outcome:
         said.append(good("Check OK") + f": {percent(check.outcome.own.accuracy)} right.")
     elif check and check.forecast:
         said.append(good("Check OK") + f": expect {percent(check.forecast.accuracy)} right.")
     run = answered.run
-    if run.advised != answered.rule and not run.routing:
-        said.append(f"The findings advise {check_page.rule_title(run.advised)}: r switches to it.")
-    return said + [f"! {warning}" for warning in warnings]
+    if run.advised != answered.rule:
+        said.append(f"The findings advise {short_name(run.advised)}: r switches to it.")
+    return said + ["! " + warning for warning in warnings]
 
 
 def of_check(checked: Checked, page: str) -> list[str]:

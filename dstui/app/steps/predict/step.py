@@ -18,10 +18,9 @@ from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.table.pane import TablePane
 from dstui.app.widgets.table.row_order import Arrangement
 from dstui.check.batch import Batch
-from dstui.decide.route.policy import ROUTE
 from dstui.progress import Monitor
 from dstui.reports.call_list import CallList
-from dstui.reports.check_page import rule_title
+from dstui.reports.comparison.wording import short_name
 from dstui.reports.explore.rows import rows_sheet
 from dstui.reports.listing_page import ListingPage
 from dstui.reports.predictions import prediction_sentence, predictions_export
@@ -85,12 +84,7 @@ class PredictStep(Step):
             return "choose" if key.action == "accept" else ""
         if key.action in ("accept", "rank", "type_row") and self.pane is not self._table:
             return ""
-        return (
-            ""
-            if key.action == "accept"
-            and (self._answered.rows is None or self._answered.rule == ROUTE)
-            else key.hint
-        )
+        return "" if key.action == "accept" and not self._answered.has_support else key.hint
 
     def shared_hints(self) -> list[Hint]:
         return [("e", "export")] if self._answered else []
@@ -112,14 +106,12 @@ class PredictStep(Step):
             tabs = [_TABS[offered] for offered in self.pane_ids()] if checked else []
             pane.set_tabs([] if self.roomy and pane is table else tabs, _TABS[id])
         if answered is None:
-            table.show_menu(
-                "open" if sought_class(self._run) is None or self._run.routing else "own_rows", busy
-            )
+            table.show_menu("open" if sought_class(self._run) is None else "own_rows", busy)
             self.note.say("Each row gets an answer, the chance of each class, and its region.")
             return
         if shown := self._page:
             busy = busy or ("checking…" if _CHECK in self.jobs.running else "")
-            table.show(shown.sheet, status=busy or f"by {rule_title(answered.rule)}")
+            table.show(shown.sheet, status=busy or f"by {short_name(answered.rule)}")
             self.note.say(*notes.of_predictions(answered, shown, table.row, checked))
         if checked:
             for id, sheet in checked.pages.items():
@@ -133,7 +125,7 @@ class PredictStep(Step):
             await self.run_action(self._table.offer)
         elif row is not None and self.pane is self._table:
             run, shown = answered.run, answered.calls or answered
-            if shown.rows is None or shown.listing is None or answered.rule == ROUTE:
+            if shown.rows is None or shown.listing is None or not answered.has_support:
                 return
             rows = shown.rows
             note = prediction_sentence(
@@ -182,8 +174,7 @@ class PredictStep(Step):
 
     def action_rule(self) -> None:
         if answered := self._answered:
-            own = self._run.plan.build.rule if answered.rows is None else self._run.rule
-            first = [own, self._run.advised]
+            first = [self._run.rule, self._run.advised]
             turns = list(dict.fromkeys(first + forms.deciders(self._run)))
             after = turns.index(answered.rule) + 1 if answered.rule in turns else 0
             self._answer(lambda: answered.source, turns[after % len(turns)])
@@ -201,7 +192,7 @@ class PredictStep(Step):
         wanted: work.Wanted | None = None,
     ) -> None:
         run, before, self._asked_of = self._run, self._answered, _deciding(self._run)
-        keeps_rule = before and not (run.routing and before.rows is None)
+        keeps_rule = before and before.run.rule == run.rule
         chosen = rule or (before.rule if before and keeps_rule else run.rule)
 
         def answer(monitor: Monitor) -> work.Answered:
@@ -261,4 +252,4 @@ def _export(page: ListingPage | CallList, answered: work.Answered) -> Sheet:
 
 def _deciding(run: Run) -> object:
     """All of a run that its answers depend on."""
-    return run.insight, run.threshold, run.cutoff
+    return run.insight, run.rule, run.threshold, run.cutoff

@@ -6,7 +6,6 @@ from typing import Literal
 
 from dstui.check.batch import Batch, read_batch
 from dstui.check.checking import Check, check
-from dstui.decide.route.policy import ROUTE
 from dstui.progress import Monitor
 from dstui.reports import check_page
 from dstui.reports.sheet import Sheet
@@ -14,7 +13,7 @@ from dstui.runs.calls import Calls, choose_calls
 from dstui.runs.listing import Listing, new_listing, own_listing
 from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import Run
-from dstui.runs.scoring import ready_for_route
+from dstui.runs.scoring import Scorer
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
@@ -43,6 +42,11 @@ class Answered:
     wanted: Wanted = field(default_factory=Wanted)
     calls: Calls | None = None
 
+    @property
+    def has_support(self) -> bool:
+        """Whether there are training rows behind each answer to show."""
+        return self.listing is not None and self.listing.answers.support is not None
+
 
 @dataclass(frozen=True, eq=False)
 class Checked:
@@ -53,15 +57,12 @@ class Checked:
 
 
 def read_file(run: Run, reading: ReadSettings, answer_files: Sequence[str] = ()) -> Batch:
-    training, routed = run.dataset.training, run.routing is not None
-    answers = NewAnswers(training, answer_files, run.plan.build.id, unasked=routed)
-    grid = read_grid(reading, answers.known)
-    return read_batch(ready_for_route(run, grid) if routed else grid, run.dataset, answers)
+    answers = NewAnswers(Scorer(run).predictor.intake, answer_files, run.row_id)
+    return read_batch(read_grid(reading, answers.known), run.dataset, answers)
 
 
 def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
     if source == "own rows":
-        rule = run.plan.build.rule if rule == ROUTE else rule  # they have every source already
         return Answered(run, source, rule, own_listing(run, rule, monitor))
     if isinstance(source, Batch) and source.unreadable:
         return Answered(run, source, rule)

@@ -29,6 +29,8 @@ _SUBSETS = (
 )
 _BOTH = ("measured", "subsets")
 
+CONSTRAINTS = "require", "forbid", "evaluate", "costs", "budget", "knowledge"
+
 GUIDE = Guide(
     "subsets",
     keys=(
@@ -46,6 +48,7 @@ GUIDE = Guide(
             "Require or forbid columns, value your own, add costs or knowledge",
             "limits",
             ("measured",),
+            settings=CONSTRAINTS,
         ),
         Key("b", "rebuild", "Rebuild the history on these columns", "rebuild", _BOTH),
         Key("a", "add_learners", "Add learners on the top three subsets to the pool"),

@@ -5,14 +5,15 @@ from dataclasses import replace
 from textual.app import ComposeResult
 
 from dstui import engine
+from dstui.app.dialogs.form import settings_form
 from dstui.app.dialogs.viewer import Viewer
 from dstui.app.keys import Key
 from dstui.app.messages import Build, EnterPane, Measure, OpenOver, Rank, Tell
 from dstui.app.state.jobs import MEASURE, RANK, Job, Jobs
 from dstui.app.state.session import Results, Session
 from dstui.app.steps.step import Part
-from dstui.app.steps.subsets.forms import constraints_form, time_form
-from dstui.app.steps.subsets.guide import GUIDE
+from dstui.app.steps.subsets.forms import time_form
+from dstui.app.steps.subsets.guide import CONSTRAINTS, GUIDE
 from dstui.app.steps.subsets.tables import STOPPED, WAITING, WORKING, MeasuredPane, RankingPane
 from dstui.app.widgets.heights import Stack
 from dstui.app.widgets.plot import PlotPane
@@ -210,7 +211,10 @@ class SubsetsPanes(Part):
         run, knowledge = self.results.run, self._plan.expert
         stated = list(knowledge.attributes) if knowledge else []
         columns = run.dataset.training.coded.schema.names if run else stated
-        self.app.push_screen(constraints_form(self._plan, columns, self._rank_with))
+        title = "Which subsets to consider"
+        self.app.push_screen(
+            settings_form(title, CONSTRAINTS, self._plan, columns, self._rank_with)
+        )
 
     def action_value_plot(self) -> None:
         ranking = self.results.ranking

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from dstui.app.flag_words import in_keys
+from dstui.app.setting_words import in_keys
 from dstui.app.widgets.styles import Styles
 from dstui.reports.column_widths import Layout, stacked_heading
 

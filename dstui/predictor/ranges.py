@@ -1,12 +1,15 @@
 """What each column usually holds, and the changes in new rows that no model need be asked about."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 
 from dstui.arrays import Floats
+from dstui.stored import stored
 from dstui.tables.coding import Coded
 from dstui.tables.wording import quoted
+from dstui.words import tagged
 
 _SAMPLE_ROWS = 20_000
 # Fewer rows are all empty, or all large, by chance.
@@ -18,19 +21,20 @@ _OTHER_UNIT = 9.0
 _TAIL = 0.05
 
 
-@dataclass(frozen=True)
-class _Column:
+@stored
+class ColumnRange:
     """`sizes` has the low end, the median, the high end and the largest of the nonzero values."""
 
     gap_share: float
     sizes: tuple[float, ...] | None
 
     @classmethod
-    def of(cls, values: Floats, *, numeric: bool) -> "_Column":
+    def of(cls, values: Floats, *, numeric: bool) -> "ColumnRange":
         gap_share = (np.isnan(values).sum() + 1) / (len(values) + 2)
         if not numeric or len(sizes := _sizes(values)) < _ENOUGH_KNOWN:
             return cls(gap_share, None)
-        return cls(gap_share, tuple(np.quantile(sizes, [_TAIL, 0.5, 1 - _TAIL, 1]).tolist()))
+        marks = np.quantile(sizes, [_TAIL, 0.5, 1 - _TAIL, 1])
+        return cls(gap_share, tuple(float(f"{mark:.2g}") for mark in marks))  # no row's own value
 
     def emptied(self, values: Floats) -> str | None:
         gaps, rows = int(np.isnan(values).sum()), len(values)
@@ -62,30 +66,42 @@ class _Column:
         )
 
 
+@stored
 class TrainingRanges:
     """Made once from the rows that the models learned from. Asking it is cheap."""
 
-    def __init__(self, known: Coded) -> None:
-        self._names = known.schema.names
-        self._columns = [
-            _Column.of(values, numeric=kind == "numeric")
-            for values, kind in zip(_sample(known).T, known.schema.kinds, strict=True)
-        ]
+    names: tuple[str, ...]
+    columns: tuple[ColumnRange, ...]
 
-    def changes(self, new: Coded) -> dict[str, str]:
+    @classmethod
+    def of(cls, known: Coded) -> "TrainingRanges":
+        pairs = zip(_sample(known).T, known.schema.kinds, strict=True)
+        columns = (ColumnRange.of(values, numeric=kind == "numeric") for values, kind in pairs)
+        return cls(known.schema.names, tuple(columns))
+
+    def changes(self, new: Coded, may_be_empty: Collection[str] = ()) -> dict[str, str]:
         """For each column that went empty or changed its unit, what it is now."""
-        columns = zip(self._names, self._columns, _sample(new).T, strict=False)
-        found = {name: old.emptied(values) or old.rescaled(values) for name, old, values in columns}
+        if len(new) < _ENOUGH_ROWS and not (np.abs(new.values) > self._far).any():
+            return {}
+        found = {
+            name: (name not in may_be_empty and old.emptied(values)) or old.rescaled(values)
+            for name, old, values in zip(self.names, self.columns, _sample(new).T, strict=True)
+        }
         return {name: change for name, change in found.items() if change}
 
-    def warnings(self, new: Coded) -> list[str]:
-        """`new` starts with the known columns; any further ones are ignored."""
+    def warnings(self, new: Coded, may_be_empty: Collection[str] = ()) -> list[str]:
         return [
-            f"Column {quoted(name)} {change}, so the answers and their confidence may be far off. "
-            f"{'Fill it in' if change.startswith('is empty') else 'Check its unit'}; "
-            "dstui check tells whether it matters."
-            for name, change in self.changes(new).items()
+            tagged(
+                f"Column {quoted(name)} {change}, so the answers and their confidence may be far "
+                "off. Check its cells and its unit; dstui check tells whether it matters.",
+                column=name,
+            )
+            for name, change in self.changes(new, may_be_empty).items()
         ]
+
+    @cached_property
+    def _far(self) -> Floats:
+        return np.array([_OTHER_UNIT * c.sizes[-1] if c.sizes else np.inf for c in self.columns])
 
 
 def number(value: float) -> str:

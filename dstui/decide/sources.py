@@ -1,14 +1,10 @@
-"""What can be bought for a row, and what is known of rows."""
+"""What can be bought for a row: a column, a bundle of them, or a model's answer."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from dstui.arrays import Floats, Integers, Mask
 from dstui.prices import Priced
 from dstui.stored import storable
-from dstui.tables.coding import Coded
 
 Held = tuple[int, ...]
 """A set of sources: their positions, in rising order."""
@@ -27,33 +23,6 @@ class Source:
     models: tuple[int, ...] = ()
     columns: tuple[int, ...] = ()
     needs: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class RouteInputs:
-    """Rows × columns, rows × models (negative for no answer), and rows × models × classes."""
-
-    values: Floats
-    answers: Integers
-    chances: Floats
-
-    @classmethod
-    def of(
-        cls, table: Coded, answers: Integers | None = None, chances: Floats | None = None
-    ) -> "RouteInputs":
-        if answers is None or chances is None:
-            answers, chances = np.empty((len(table), 0), int), np.empty((len(table), 0, 0))
-        return cls(table.values, answers, chances)
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def rows(self, which: Integers | Mask) -> "RouteInputs":
-        return RouteInputs(self.values[which], self.answers[which], self.chances[which])
-
-    def confidence(self, model: int) -> Floats:
-        """The chance that a model gives its own answer."""
-        return self.chances[np.arange(len(self)), model, self.answers[:, model].clip(0)]
 
 
 def sources_of(

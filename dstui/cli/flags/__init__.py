@@ -1,1 +1,0 @@
-"""Each group of flags, with the settings that it stands for. Light to import."""

@@ -1,0 +1,1 @@
+"""What answers new rows. It holds no training row, so it can be exported."""
