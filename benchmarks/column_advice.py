@@ -30,7 +30,7 @@ from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
 from dstui.pbe.measure.growing import Grower
-from dstui.pbe.measure.validation import BOTH, SHARES_ALONE, Validation
+from dstui.pbe.measure.model import BOTH, SHARES_ALONE, Validation
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.settings import RankSettings, gamma_for
 from dstui.pbe.study import LabelledRows, Study

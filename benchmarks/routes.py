@@ -29,8 +29,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict, train_test_split
 from sklearn.preprocessing import OneHotEncoder, SplineTransformer
 
+from dstui.decide.route.judge import RouteInputs
 from dstui.decide.route.learn import learn_routes
-from dstui.decide.route.line import RouteInputs
 from dstui.decide.sources import Source, open_to, price_of, sources_of
 from dstui.prices import priced, read_prices
 from dstui.stakes import Stakes

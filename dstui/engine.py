@@ -7,14 +7,13 @@ from statistics import mode
 
 from dstui.arguments import amount
 from dstui.compare.nested import nested_trials
-from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
 from dstui.compare.summary import summarise, with_sizes
-from dstui.compare.trials import Trials
+from dstui.compare.trials import Trials, quick_trials
 from dstui.decide.decider import Decider
 from dstui.errors import SettingError
-from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
+from dstui.insight.local_accuracy import effort_of
 from dstui.learners.learner import Learner
 from dstui.learners.pools import POOLS, LearnerSpec
 from dstui.miss_costs import MissCosts
@@ -23,8 +22,7 @@ from dstui.pbe.results import Ranking
 from dstui.plan import Plan
 from dstui.prices import priced
 from dstui.progress import Monitor
-from dstui.runs.asking import baseline_of, check_by, model_named
-from dstui.runs.dataset import Dataset
+from dstui.runs.dataset import Dataset, baseline_of, check_by, model_named
 from dstui.runs.learner_columns import make_learners
 from dstui.runs.models import FittedModels, ModelCache
 from dstui.runs.run import Run

@@ -7,7 +7,7 @@ from scipy.stats import ttest_1samp
 
 from dstui.evidence import Evidence
 from dstui.insight.by_group import figures_on
-from dstui.insight.choice import SHIPPING_LEVEL
+from dstui.insight.local_accuracy import SHIPPING_LEVEL
 from dstui.selection.history import History
 from dstui.stakes import Stakes
 

@@ -3,7 +3,7 @@
 from rich.table import Table
 from rich.text import Text
 
-from dstui.app.dialogs.notice import Notice
+from dstui.app.dialogs.dialog import Notice
 from dstui.app.keys import ANY_TABLE, ANYWHERE
 from dstui.app.steps.step import Step
 

@@ -7,8 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.screen import Screen
 
-from dstui.app.cost_words import measure_names
-from dstui.app.footer import hints_for
+from dstui.app.costs import measure_names
 from dstui.app.keys import ANYWHERE, STEPS, bindings
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
@@ -16,8 +15,33 @@ from dstui.app.steps.build.step import BuildStep
 from dstui.app.steps.data.step import DataStep
 from dstui.app.steps.learners.step import LearnersStep
 from dstui.app.steps.step import Step
-from dstui.app.steps.waiting.step import WaitingStep
-from dstui.app.widgets.bars import KeyBar, StepBar
+from dstui.app.steps.waiting_step import WaitingStep
+from dstui.app.widgets.bars import Hint, KeyBar, StepBar
+from dstui.miss_costs import is_lopsided
+
+
+def hints_for(step: Step) -> list[Hint]:
+    own = [
+        ("+/-" if key.names[0] == "+" else key.names[0], part.hint(key))
+        for part in step.all_parts
+        for key in part.guide.keys
+        if not key.panes or step.pane_id in key.panes
+    ]
+    session, several_panes = step.session, len(step.pane_ids()) > 1
+    offered = [
+        *((hint, True) for hint in own if hint[0] == "Enter"),
+        (("Ctrl+C", "cancel"), any(job.long for job in step.jobs.running)),
+        (("B", "balance costs"), is_lopsided(session.classes.values()) and not session.miss_costs),
+        (("Tab", "pane"), several_panes),
+        *((hint, True) for hint in own if hint[0] != "Enter"),
+        *((hint, True) for hint in step.shared_hints()),
+        (("$", "costs"), session.miss_costs),
+        (("Ctrl+S", "save"), session.finished_run),
+        (("w", "warnings"), session.warnings),
+        (("z", "zoom"), several_panes),
+    ]
+    always = [("Ctrl+P", "all actions"), ("?", "help"), ("q", "quit")]
+    return [hint for hint, wanted in offered if wanted and hint[1]] + always
 
 
 class MainScreen(Screen[None], inherit_bindings=False):

@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import ClassVar
 
 from dstui.app import messages
-from dstui.app.cost_words import measure_names
-from dstui.app.dialogs.costs import costs_form
-from dstui.app.dialogs.notice import Notice, Question
+from dstui.app.costs import costs_form, measure_names
+from dstui.app.dialogs.dialog import Notice, Question
 from dstui.app.dialogs.palette import Palette
 from dstui.app.help import help_for
 from dstui.app.keys import ANY_TABLE, ANYWHERE, STEPS, UNDER_DIALOGS, Guide, Key, bindings
 from dstui.app.state.preferences import THEMES
 from dstui.app.steps.guides import GUIDES
 from dstui.app.switchboard import Switchboard
-from dstui.app.widgets.literal import literal
-from dstui.app.widgets.note import POINTER
+from dstui.app.widgets.bars import POINTER
 from dstui.app.widgets.pane import Lines
+from dstui.app.widgets.styles import literal
 from dstui.app.widgets.table.pane import TablePane
 from dstui.miss_costs import BALANCED, MissCosts
 from dstui.plan import EDITED_POOL

@@ -17,9 +17,9 @@ from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 
 from dstui.app import messages
+from dstui.app.dialogs.dialog import Notice, Question
 from dstui.app.dialogs.files import write_form
 from dstui.app.dialogs.form import Form
-from dstui.app.dialogs.notice import Notice, Question
 from dstui.app.dialogs.palette import Palette
 from dstui.app.main_screen import MainScreen
 from dstui.app.options import Launch
@@ -30,8 +30,7 @@ from dstui.app.state.preferences import THEMES, Preferences
 from dstui.app.state.runs import Runs
 from dstui.app.state.session import Session
 from dstui.app.steps.step import Step
-from dstui.app.widgets.literal import AsciiLook
-from dstui.app.widgets.styles import OWN_THEMES
+from dstui.app.widgets.styles import OWN_THEMES, AsciiLook
 from dstui.examples import EXAMPLES, FIRST_EXAMPLE
 from dstui.reports.safe_text import needs_ascii, printable
 from dstui.tables.settings import ReadSettings

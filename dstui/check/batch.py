@@ -1,4 +1,7 @@
-"""The new rows of a check. A column that cannot be read is a finding here, not an error."""
+"""The new rows of a check, and what a run makes of them.
+
+A column that cannot be read is a finding here, not an error.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -6,11 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from dstui.arrays import Floats, Integers
-from dstui.check.buying import Alike
-from dstui.decide.answers import Answers, Poll
+from dstui.arrays import Floats, Integers, Mask
+from dstui.check.shifts import DOUBT, Sizes
+from dstui.decide.crossfit import history_poll
+from dstui.decide.policy import Answers, Policy, Poll
 from dstui.errors import DstuiError
-from dstui.evidence import Evidence
+from dstui.evidence import Estimate, Evidence
 from dstui.folds import group_numbers
 from dstui.names import find_name
 from dstui.predictor.intake import Arrivals
@@ -25,6 +29,84 @@ from dstui.tables.grid import Grid
 from dstui.tables.new_rows import type_new_rows
 from dstui.tables.schema import Schema
 from dstui.tables.table import Table
+
+_TOLERATED = 0.1
+_NEARLY_ALL = 0.95
+
+
+@dataclass(frozen=True)
+class Spend:
+    """Mean prices of a row. For `waiting` rows, `now` counts the next source and no later one."""
+
+    planned: float
+    now: float
+    waiting: int
+    too_high: bool
+
+    @classmethod
+    def of(cls, policy: Policy, answers: Answers, evidence: Evidence, sizes: Sizes) -> "Spend":
+        prices = {source.name: source.price for source in policy.sources}
+        due = np.array([prices.get(name, 0.0) for name in answers.next]) + answers.spent
+        planned, now = policy.planned_spend, float(due.mean())
+        excess = evidence.estimate((due - planned) / (max(prices.values()) or 1))
+        error = excess.error * np.sqrt(1 + sizes.new / sizes.old)
+        is_clear = Estimate(excess.mean, error, excess.units).is_above_zero(DOUBT)
+        waiting = sum(name is not None for name in answers.next)
+        return cls(planned, now, waiting, bool(is_clear and now > (1 + _TOLERATED) * planned))
+
+
+@dataclass(frozen=True, eq=False)
+class Alike:
+    """The rows of the history, and the new rows, on which a thing can be compared.
+
+    A source that only some rows need is known only for those, which are unlike the rest. So it is
+    compared with the old rows that need it too. Anything else is compared on all rows.
+    """
+
+    columns: dict[str, tuple[Mask, Mask]]
+    old: Mask
+    new: Mask
+    """Rows × models."""
+
+    @classmethod
+    def of(
+        cls, run: Run, predictor: Predictor, rows: Arrivals, answers: Answers, poll: Poll
+    ) -> "Alike":
+        sources, history = predictor.policy.sources, run.history
+        assert poll.asked is not None
+        old, new = (
+            np.ones(history.answers.shape[1:], bool)[:, : poll.asked.shape[1]],
+            poll.asked.copy(),
+        )
+        if not sources:
+            return cls({}, old, np.ones_like(new))
+        past = history_poll(run.decider, np.arange(len(old)))
+        whole = np.ones((len(old), len(sources)), dtype=bool)
+        before = predictor.policy.decide(
+            replace(past, columns=run.insight.coded.values, have=whole)
+        )
+        columns: dict[str, tuple[Mask, Mask]] = {}
+        for source, there in zip(sources, predictor.there(rows).T, strict=True):
+            is_fitted = any(j < len(predictor.models) for j in source.models)
+            if is_fitted or there.mean() < _NEARLY_ALL:
+                bought = [
+                    np.array([source.name in own for own in a.asked]) for a in (before, answers)
+                ]
+                old[:, source.models], new[:, source.models] = (side[:, None] for side in bought)
+                columns |= {
+                    predictor.inputs.names[i]: (bought[0], bought[1]) for i in source.columns
+                }
+        return cls(columns, old, new)
+
+    def filled(self, rows: Table, known: Coded) -> Table:
+        """Where a column was not bought, it gets the values of old rows that do not need it."""
+        X, rng = rows.X.copy(), np.random.default_rng(0)
+        for name, (old, new) in self.columns.items():
+            donors = rng.choice(np.flatnonzero(~old | old.all()), len(new))
+            usual = known.columns([known.schema.position(name)]).rows(donors).frame()[name]
+            X[name] = X[name].where(new, usual)
+        return replace(rows, X=X)
+
 
 _MISSING = "is missing from the table"
 

@@ -3,14 +3,12 @@
 import warnings
 from dataclasses import dataclass, field
 
-from dstui.check.batch import Batch, Scored
-from dstui.check.buying import Alike, Spend
+from dstui.check.batch import Alike, Batch, Scored, Spend
 from dstui.check.columns import Changed, changed_columns
 from dstui.check.forecast import Forecast, forecast_of
 from dstui.check.outcome import Outcome, outcome_of
 from dstui.check.own_answers import changed_answers
-from dstui.check.patterns import PatternShift
-from dstui.check.shares import Sizes
+from dstui.check.shifts import PatternShift, Sizes
 from dstui.progress import Monitor
 from dstui.runs.run import Run
 from dstui.runs.scoring import overlap_warnings, row_hashes

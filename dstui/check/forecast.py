@@ -12,14 +12,13 @@ import numpy as np
 from scipy.special import softmax
 
 from dstui.arrays import Floats, Integers
-from dstui.check.balance import Balance, reweighed
 from dstui.check.batch import Scored
-from dstui.check.likeness import Banded, unlike, worth_of
+from dstui.check.mix import Balance, Banded, reweighed, unlike, worth_of
 from dstui.check.outcome import is_shortfall
-from dstui.check.shares import Sizes
-from dstui.decide.answers import Answers, Poll
+from dstui.check.shifts import Sizes
 from dstui.decide.crossfit import history_poll
 from dstui.decide.newton import likeliest
+from dstui.decide.policy import Answers, Poll
 from dstui.tables.coding import Coded
 
 _PAST_ROWS, _PAST_CELLS = 5_000, 200_000

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.check.batch import Batch, Scored
-from dstui.check.shares import DOUBT, Sizes
+from dstui.check.shifts import DOUBT, Sizes
 from dstui.evidence import Estimate, Evidence
 from dstui.insight.conditions import rows_where
 from dstui.insight.local_accuracy import LocalAccuracy

@@ -9,8 +9,7 @@ from scipy.special import ndtri
 from dstui.arrays import Floats, Integers
 from dstui.check.batch import Scored
 from dstui.check.columns import Changed
-from dstui.check.shares import DOUBT, Sizes
-from dstui.check.shifts import GAP, ThenAndNow
+from dstui.check.shifts import DOUBT, GAP, Sizes, ThenAndNow
 from dstui.selection.history import DECLINED
 
 _ANSWERS_MOVED = 0.2

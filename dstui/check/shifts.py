@@ -1,4 +1,4 @@
-"""How one column of the new rows differs from the run's, whether or not that matters."""
+"""How a column, or the models' patterns of answers, differ from the run's beyond chance."""
 
 import re
 from collections import Counter
@@ -8,10 +8,32 @@ from typing import Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.check.shares import Sizes
+from dstui.insight.insight import Insight
 from dstui.predictor.ranges import number
 from dstui.tables.coding import UNSEEN, Coded
 from dstui.tables.wording import all_quoted, quoted
+
+DOUBT = 0.01
+"""How often each part of a check may take chance for a change."""
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """How many independent rows, or groups, the run and the new rows are each worth."""
+
+    old: float
+    new: float
+
+    def differ(self, before: Any, now: Any, doubt: float = DOUBT) -> Any:
+        """Fisher's exact test of each pair of shares, with `doubt` shared among them."""
+        from scipy.stats import hypergeom  # slow to import
+
+        old, new = round(self.old), round(self.new)
+        here = np.round(np.asarray(now) * new)
+        total = np.round(np.asarray(before) * old) + here
+        chances = hypergeom(old + new, total, new)
+        return np.minimum(chances.cdf(here), chances.sf(here - 1)) < doubt / 2 / np.size(now)
+
 
 GAP = -2
 _CUTS = np.linspace(0, 1, 21)
@@ -132,3 +154,42 @@ def _familiar(old: np.ndarray, new: np.ndarray) -> tuple[Integers, Integers]:
         return np.where(known, 0, UNSEEN)
 
     return states(olds, 1), states(news, 0)
+
+
+# The final models learned from more rows than the history's, and so answer a little differently.
+_ROWS_MOVED = 0.25
+_MORE_NEW_PATTERNS = 0.15
+
+
+@dataclass(frozen=True)
+class PatternShift:
+    """Each broad region's share of the rows, and the share whose exact pattern is new.
+
+    `usual_new` is the share of the history's rows with a pattern that no other row has.
+    """
+
+    names: list[str]
+    before: Floats
+    now: Floats
+    new: float
+    usual_new: float
+    regions_moved: bool
+    too_many_new: bool
+
+    @property
+    def moved(self) -> float:
+        """The share of the rows that would have to change regions to restore the old shares."""
+        return float(np.abs(self.now - self.before).sum() / 2)
+
+    @classmethod
+    def of(cls, insight: Insight, answers: Integers, sizes: Sizes) -> "PatternShift":
+        broad, exact = insight.broad, insight.decider.held_out.patterns
+        before, now = (
+            np.bincount(regions, minlength=len(broad)) / len(regions)
+            for regions in (broad.of_row, broad.locate(answers))
+        )
+        usual = float((exact.sizes == 1).sum() / exact.sizes.sum())
+        new = float((exact.find(answers) < 0).mean())
+        moved = np.abs(now - before).sum() / 2 >= _ROWS_MOVED and sizes.differ(before, now).any()
+        many = new >= 1.5 * usual + _MORE_NEW_PATTERNS and sizes.differ(usual, new)
+        return cls(insight.region_names, before, now, new, usual, bool(moved), bool(many))

@@ -16,20 +16,20 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from dstui.arguments import one_of
 from dstui.arrays import Floats, Integers
 from dstui.classifier.pool import FittedPool
-from dstui.decide.answers import Answers, Poll
 from dstui.decide.decider import Decider
+from dstui.decide.policy import Answers, Poll
 from dstui.errors import DstuiError, listed
 from dstui.folds import number_groups
 from dstui.insight import records
-from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
+from dstui.insight.local_accuracy import effort_of
 from dstui.learners.learner import Learner, pool_members
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.predictor.fetching import Fetch, Fetcher
 from dstui.predictor.predictor import Predictor
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
-from dstui.selection.voting import named
+from dstui.selection.patterns import named
 from dstui.settings import ROUTE, RULES, VIEWS, BuildSettings, seed_from
 from dstui.tables.coding import Coded, code
 from dstui.tables.copies import copy_groups

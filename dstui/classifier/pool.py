@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from dstui.decide.decider import Decider
-from dstui.decide.route.line import RouteInputs
-from dstui.decide.route.policy import Routing
+from dstui.decide.route.judge import RouteInputs
+from dstui.decide.route.routes import Routing
 from dstui.decide.sources import sources_of
 from dstui.insight.insight import Insight
 from dstui.learners.prepare import Preparation

@@ -50,7 +50,8 @@ class _Console(Console):
 
 def show(result: Result, *, as_json: bool) -> None:
     if as_json:
-        print(json.dumps({**result.document, "warnings": result.warnings}, allow_nan=False))
+        document = {**result.document, "warnings": result.warnings}
+        print(json.dumps(document, allow_nan=False, default=lambda number: number.item()))
         return
     console = _Console(highlight=False)
     for block in result.blocks:

@@ -6,19 +6,68 @@ from typing import Any
 
 import numpy as np
 
-from dstui.arrays import Floats, Integers
-from dstui.compare import curves
-from dstui.compare.quick import QuickTrials
-from dstui.compare.results import Band, Comparison, Score
-from dstui.compare.trials import SplitAnswers, Trials
-from dstui.decide.answers import Answers
+from dstui.arrays import Floats, Integers, Mask
+from dstui.compare.results import Band, Comparison, Cut, Referral, Score
+from dstui.compare.trials import WIDENING, QuickTrials, SplitAnswers, Trials
 from dstui.decide.crossfit import Trial, history_poll
 from dstui.decide.decider import Decider
+from dstui.decide.policy import Answers
+from dstui.insight.baseline import Challenge, challenges, model_challenges
+from dstui.insight.insight import Insight
 from dstui.progress import Monitor
 from dstui.selection.measures import concordance, measure
 from dstui.settings import RULES
 from dstui.stakes import Stakes
 from dstui.workers.threads import one_thread
+
+_KEPT_SHARES = np.arange(20, 1, -1) / 20
+_FLAGGED_SHARES = np.r_[0.002, 0.005, 0.01, np.arange(1, 51) / 50]
+_MOST_BANDS, _FEWEST_BANDS, _ROWS_A_BAND = 10, 3, 30
+
+
+def referrals(said: Answers, truth: Integers, stakes: Stakes) -> list[Referral]:
+    """Rows that are equally sure stay together, so each share is one that a threshold can give."""
+    confidence = said.confidence
+    risk, right = stakes.expected_cost(said.chances, said.classes), said.classes == truth
+    paid = ~right * stakes.weights(truth)
+    if not stakes.has_costs:
+        thresholds = np.unique(np.quantile(confidence, 1 - _KEPT_SHARES, method="lower"))
+    else:
+        thresholds = np.unique(np.quantile(risk, _KEPT_SHARES, method="higher"))[::-1]
+    found = []
+    for threshold in thresholds:
+        kept = ~said.referred(stakes, threshold)
+        figures = kept.mean(), confidence[kept].min(), right[kept].mean(), paid[kept].mean()
+        found.append(Referral(*map(float, (*figures, risk[kept].max()))))
+    return found
+
+
+def catch_curve(chances: Floats, positive: Mask) -> list[Cut]:
+    """What flagging the rows with the highest `chances` catches, from the fewest flagged up."""
+    if not positive.any():
+        return []
+    thresholds = np.unique(np.quantile(chances, 1 - _FLAGGED_SHARES, method="lower"))[::-1]
+    of_positives = chances[positive]
+    return [
+        Cut(float(t), float((chances >= t).mean()), float((of_positives >= t).mean()))
+        for t in thresholds
+    ]
+
+
+def calibration(said: Answers, truth: Integers, positive: int | None, n_rows: int) -> list[Band]:
+    """Bands of about equal rows, by the chance of `positive` or, without one, of the answer."""
+    classes = said.classes if positive is None else np.full(len(truth), positive)
+    chances = said.chances[np.arange(len(truth)), classes]
+    n_bands = int(np.clip(n_rows // _ROWS_A_BAND, _FEWEST_BANDS, _MOST_BANDS))
+    edges = np.unique(np.quantile(chances, np.arange(1, n_bands) / n_bands))
+    band = np.searchsorted(edges, chances)
+    if band.max() == 0:  # nearly all rows tie at the top
+        band = (chances == chances.max()).astype(int)
+    sizes, stated, real = (np.bincount(band, w) for w in (None, chances, truth == classes))
+    return [
+        Band(float(stated[b] / sizes[b]), float(real[b] / sizes[b]), float(sizes[b] / len(truth)))
+        for b in np.flatnonzero(sizes)
+    ]
 
 
 def summarise(
@@ -88,8 +137,8 @@ def _in_detail(rule: str, said: Answers, trials: Trials, costs: Floats | None) -
     return {
         "rule": rule,
         "confusion": trials.confusion(said.classes, said.chances.shape[1]).tolist(),
-        "referrals": curves.referrals(said, truth, Stakes(costs)),
-        "curve": curves.catch_curve(said.chances[:, positive], truth == positive) if is_two else [],
+        "referrals": referrals(said, truth, Stakes(costs)),
+        "curve": catch_curve(said.chances[:, positive], truth == positive) if is_two else [],
     }
 
 
@@ -152,4 +201,21 @@ class _Scorer:
         return replace(self.score(said), own_calibration=self._bands(Answers(said.classes, own)))
 
     def _bands(self, said: Answers) -> list[Band]:
-        return curves.calibration(said, self._truth, self._trials.positive, self._n_rows)
+        return calibration(said, self._truth, self._trials.positive, self._n_rows)
+
+
+def against_baseline(insight: Insight, trials: Trials | None) -> tuple[Challenge, ...]:
+    """A rule is scored by the quick `trials`, on rows that it did not learn from."""
+    history = insight.history
+    if insight.baseline is None or len(history.names) == 1:
+        return ()
+    found = model_challenges(insight)
+    if trials:
+        splits = [split.under(history.stakes.costs) for split in trials.splits]
+        rows, of_entry = np.unique(np.concatenate([s.rows for s in splits]), return_inverse=True)
+        said = (np.concatenate([s.answers(rule).classes for s in splits]) for rule in RULES)
+        right = [np.bincount(of_entry, classes == trials.truth) for classes in said]
+        shares = np.column_stack(right) / np.bincount(of_entry)[:, None]
+        in_history = np.searchsorted(history.table_rows, rows)
+        found += challenges(insight, RULES, in_history, shares, widening=WIDENING)
+    return tuple(found)

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.decide.answers import Answers, Poll
 from dstui.decide.decider import Decider
+from dstui.decide.policy import Answers, Poll
 from dstui.errors import DstuiError
 from dstui.progress import Monitor
 from dstui.selection.history import History

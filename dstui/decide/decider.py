@@ -6,17 +6,16 @@ from functools import cached_property
 
 from dstui.arguments import one_of
 from dstui.arrays import Floats, Integers
-from dstui.decide.answers import Answers, Poll
 from dstui.decide.calibration import Calibration, GroupDoubt
 from dstui.decide.dw.policy import DynamicWeighting
 from dstui.decide.dw.weighting import Weighting
 from dstui.decide.lessons import Lessons
-from dstui.decide.policy import Policy, Rule
+from dstui.decide.policy import Answers, Policy, Poll, Rule
 from dstui.decide.polling import Poller
 from dstui.decide.votes import BestNearby, BestOverall, Majority
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
-from dstui.selection.voting import best
+from dstui.selection.patterns import best
 from dstui.stored import stored
 
 POLICIES: dict[str, type[Rule]] = {

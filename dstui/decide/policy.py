@@ -1,15 +1,123 @@
-"""What every way of deciding can do. docs/architecture.md shows how to add one."""
+"""What models said of some rows, what is decided for them, and what every policy can do.
+
+docs/architecture.md shows how to add one.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from typing import Self
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
-from dstui.arrays import Integers, Mask
-from dstui.decide.answers import Answers, Poll
+import numpy as np
+
+from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.lessons import Lessons
 from dstui.decide.sources import Source
 from dstui.selection.history import History
 from dstui.selection.patterns import Patterns
+from dstui.stakes import Stakes
+from dstui.stored import stored
+
+_SLIGHT = 0.1
+
+
+@dataclass(frozen=True)
+class Poll:
+    """What every model said of some rows (Figure 2, step 1).
+
+    `answers` follow the costs of mistakes; `own_answers` are the models' own, which do not. A model
+    that was `asked` and failed has DECLINED, and so has one that was not. A policy with sources
+    also reads the rows' coded `columns`, and which of its sources they `have`.
+    """
+
+    answers: Integers
+    probabilities: Floats
+    leaves: Integers
+    own_answers: Integers
+    asked: Mask | None = None
+    columns: Floats | None = None
+    have: Mask | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The one record of a decision, from a policy to the screen, a file, JSON and Python.
+
+    Each field has an entry a row, and is None where nobody has worked it out. `chances` is rows ×
+    classes, and `say` rows × models. `support` counts the history's rows that got the same
+    answers or, where none is `exact`, the nearest. `regions` and `segments` hold numbers.
+    A policy with sources names those that it `asked`, and the `next` if it wants one. `error` says
+    why one could not be had.
+    """
+
+    classes: Integers
+    chances: Floats
+    say: Floats | None = None
+    support: Integers | None = None
+    exact: Mask | None = None
+    regions: Integers | None = None
+    segments: Any = None
+    to_person: Mask | None = None
+    asked: Any = None
+    spent: Floats | None = None
+    next: Any = None
+    error: Any = None
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+        """Only the classes and chances, since the parts may come from different pools."""
+        return cls(*map(np.concatenate, zip(*((p.classes, p.chances) for p in parts), strict=True)))
+
+    def rows(self, which: Integers | slice) -> "Answers":
+        parts: Any = (getattr(self, field.name) for field in fields(self))
+        kept: Any = (part if part is None else part[which] for part in parts)
+        return Answers(*kept)
+
+    @property
+    def confidence(self) -> Floats:
+        """The chance that each answer is right."""
+        return self.chances[np.arange(len(self)), self.classes]
+
+    def deciders(self, names: Sequence[str]) -> list[list[str]]:
+        """For each row, the models with a real say, the weightiest first."""
+        assert self.say is not None
+        order = np.argsort(-self.say, axis=1, kind="stable")
+        real = (self.say >= _SLIGHT * self.say.max(axis=1, keepdims=True)) & (self.say > 0)
+        ranked = np.array(names, dtype=object)[order].tolist()
+        return [row[:count] for row, count in zip(ranked, real.sum(axis=1).tolist(), strict=True)]
+
+    def referred(self, stakes: Stakes, threshold: float) -> Mask:
+        """The rows under this confidence or, with costs, over this expected cost.
+
+        Confidence would send every rare row that is flagged, since most of those are false alarms.
+        """
+        if stakes.has_costs:
+            return stakes.expected_cost(self.chances, self.classes) > threshold
+        return self.confidence < threshold
+
+    def settled(
+        self, stakes: Stakes, threshold: float | None, cutoff: "Cutoff | None"
+    ) -> "Answers":
+        """With the user's thresholds. Referral goes by the policy's answer, as its curve does."""
+        marked = replace(
+            self, to_person=None if threshold is None else self.referred(stakes, threshold)
+        )
+        return cutoff.applied(marked) if cutoff else marked
+
+
+@stored
+class Cutoff:
+    """Of two classes, answer `positive` from this chance of it on, whatever the costs would say."""
+
+    positive: int
+    chance: float
+
+    def applied(self, answers: Answers) -> Answers:
+        flagged = answers.chances[:, self.positive] >= self.chance
+        return replace(answers, classes=np.where(flagged, self.positive, 1 - self.positive))
 
 
 class Policy(ABC):

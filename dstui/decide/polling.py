@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.answers import Poll
 from dstui.decide.calibration import Calibration
 from dstui.decide.lessons import cheapest_answers
+from dstui.decide.policy import Poll
 from dstui.errors import DstuiError
 from dstui.learners.prepare import Inputs
 from dstui.log import record
 from dstui.selection.blocks import ask, blocks_of
 from dstui.selection.history import DECLINED, Given
-from dstui.selection.voting import majority
+from dstui.selection.patterns import majority
 from dstui.stored import stored
 from dstui.workers.base import Failure
 

@@ -11,15 +11,14 @@ import numpy as np
 from scipy.special import softmax
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.answers import Answers, Poll
 from dstui.decide.calibration import Calibration, GroupDoubt
 from dstui.decide.lessons import Lessons
 from dstui.decide.newton import likeliest
-from dstui.decide.policy import Rule
+from dstui.decide.policy import Answers, Poll, Rule
 from dstui.selection.held_out_view import backed_shares, right_by_backing
 from dstui.selection.history import DECLINED, History
 from dstui.selection.paper_view import PaperView
-from dstui.selection.voting import best, vote
+from dstui.selection.patterns import best, vote
 from dstui.stored import stored
 
 _MOST_ROWS = 4_000

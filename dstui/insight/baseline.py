@@ -8,11 +8,11 @@ from scipy.special import ndtri
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Estimate, Evidence
-from dstui.insight.choice import SHIPPING_LEVEL
 from dstui.insight.conditions import Where, rows_where
 from dstui.insight.inquiry import LEAST_POINTS, Inquiry, Suspicion, can_search
 from dstui.insight.insight import Insight
-from dstui.insight.search_space import SearchSpace
+from dstui.insight.local_accuracy import SHIPPING_LEVEL
+from dstui.insight.search import SearchSpace
 from dstui.stored import stored
 from dstui.workers.threads import one_thread
 

@@ -15,8 +15,7 @@ from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Evidence
 from dstui.folds import deal_folds
 from dstui.insight.conditions import Where, rows_where
-from dstui.insight.search import PRICE, Proposal, Search
-from dstui.insight.search_space import SearchSpace
+from dstui.insight.search import PRICE, Proposal, Search, SearchSpace
 
 DOUBT = 0.006
 """The level of each kind's test. The searches share rows, which makes a usual 5% too eager."""

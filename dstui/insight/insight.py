@@ -9,23 +9,21 @@ from typing import Any
 import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.answers import Answers, Poll
 from dstui.decide.decider import Decider
-from dstui.decide.policy import Policy
+from dstui.decide.policy import Answers, Policy, Poll
 from dstui.errors import DstuiError
 from dstui.evidence import wilson
 from dstui.insight.broad import BroadRegions, Partition
-from dstui.insight.choice import accuracy_of_choosing, model_to_use
 from dstui.insight.conditions import Where, rows_where, where_text
-from dstui.insight.local_accuracy import LocalAccuracy
+from dstui.insight.local_accuracy import LocalAccuracy, accuracy_of_choosing, model_to_use
 from dstui.insight.parsing import parse_where
-from dstui.insight.promise import Promise
-from dstui.insight.region_names import region_name
-from dstui.insight.search_space import SearchSpace, Trait
+from dstui.insight.pattern_tree import region_name
+from dstui.insight.search import SearchSpace, Trait
 from dstui.insight.segments import (
     MOST_OF_A_KIND,
     Claim,
     Kind,
+    Promise,
     Segment,
     asked_segment,
     find_segments,

@@ -1,5 +1,6 @@
-"""How every model fares on one set of rows."""
+"""How every model fares on one set of rows, and the one model to name."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Estimate, Evidence, wilson
+from dstui.learners.pools import LearnerSpec
+from dstui.selection.history import History
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,3 +60,70 @@ class LocalAccuracy:
         doubt = 0.05 / (comparisons * max(1, n * (n - 1)))
         ahead = self.lead_of(model).is_above_zero(doubt)
         return np.asarray(ahead & (self.accuracy < self.accuracy[model]))
+
+
+_SIMPLEST_FIRST = (
+    *("gini_tree", "entropy_tree", "rule_list", "logistic", "lda", "naive_bayes"),
+    *("spline_logistic", "oblique_tree", "class_mixture", "hybrid_tree", "knn", "vdm_neighbours"),
+    *("boosting", "random_forest", "extra_trees", "kernel_ridge", "svm", "neural_network"),
+)
+SHIPPING_LEVEL = 0.015
+"""The chance of replacing the model in use by one of its equals. Several challengers share it."""
+_TIE_POINTS = 0.01
+_TIE_BRIER = 1.03
+_DRAWS, _FEWEST_DRAWS, _DRAWN_ROWS = 200, 8, 1_000_000
+
+
+def effort_of(names: Sequence[str], specs: Sequence[LearnerSpec]) -> Integers:
+    """How much each model takes to run and explain."""
+    kinds = {spec.name: spec.kind for spec in specs if spec.kind in _SIMPLEST_FIRST}
+    effort = {name: _SIMPLEST_FIRST.index(kind) for name, kind in kinds.items()}
+    return np.array([effort.get(name, len(_SIMPLEST_FIRST)) for name in names])
+
+
+def model_to_use(
+    history: History, overall: LocalAccuracy, effort: Integers, baseline: int | None
+) -> int:
+    """The one in use, unless others clearly beat it. Of those, the simplest that ties for best.
+
+    A model ties with the leader if it is close, not clearly worse, and its chances are as good.
+    """
+    eligible = np.ones(len(effort), dtype=bool)
+    if baseline is not None:
+        gains = overall.evidence.estimate(overall.right - overall.right[:, [baseline]])
+        eligible = gains.is_above_zero(SHIPPING_LEVEL / max(1, len(effort) - 1))
+        if not eligible.any():
+            return baseline
+    leader = int(np.where(eligible, history.weighted_accuracy, -1).argmax())
+    lead = overall.lead_of(leader)
+    close = eligible & (lead.mean <= _TIE_POINTS) & ~lead.is_above_zero()
+    simpler = np.flatnonzero(close & (effort < effort[leader])).tolist()
+    tied = [j for j in simpler if _brier(history, j) <= _TIE_BRIER * _brier(history, leader)]
+    return min([leader, *tied], key=lambda j: (effort[j], lead.mean[j]))
+
+
+def accuracy_of_choosing(overall: LocalAccuracy, chosen: int) -> float:
+    """The best of many models is partly the luckiest, so its own figure is too high.
+
+    The choice is made again on rows drawn with replacement, and scored on those left out, as in
+    the bootstrap correction of Tsamardinos, Greasidou and Borboudakis (2018).
+    """
+    evidence, right, leader = overall.evidence, overall.right, int(overall.accuracy.argmax())
+    units = np.arange(len(right)) if evidence.groups is None else evidence.groups
+    distinct, unit_of_row = np.unique(units, return_inverse=True)
+    rng, n = np.random.default_rng(0), len(distinct)
+    shortfall = weight = 0.0
+    for _ in range(int(np.clip(_DRAWN_ROWS // len(right), _FEWEST_DRAWS, _DRAWS))):
+        drawn = np.bincount(rng.integers(n, size=n), minlength=n)[unit_of_row]
+        scores = (evidence.weights * drawn).astype(right.dtype) @ right
+        winners, left_out = np.isclose(scores, scores.max()), evidence.weights * (drawn == 0)
+        shortfall += left_out @ (right[:, leader] - right[:, winners].mean(axis=1))
+        weight += left_out.sum()
+    corrected = overall.accuracy[leader] - max(0.0, shortfall / (weight or 1))
+    return float(min(corrected, overall.accuracy[chosen]))
+
+
+def _brier(history: History, model: int) -> float:
+    chances: Floats = history.probabilities[:, :, model]
+    of_truth = chances[:, np.arange(len(history.y)), history.y]
+    return float(((chances**2).sum(axis=-1) - 2 * of_truth + 1).mean())

@@ -9,7 +9,16 @@ from itertools import pairwise
 import pandas as pd
 
 from dstui.errors import DstuiError, listed
-from dstui.insight.conditions import Among, Between, Condition, Facet, Missing, Where, facets_of
+from dstui.insight.conditions import (
+    Among,
+    Between,
+    Condition,
+    Facet,
+    Missing,
+    Where,
+    facets_of,
+    written,
+)
 from dstui.names import find_name
 from dstui.tables.dates import read_dates
 from dstui.tables.schema import Schema
@@ -197,3 +206,25 @@ def _near(typed: str, known: Mapping[str, object]) -> str:
     if close:
         return "Did you mean " + " or ".join(f"'{folded[name]}'" for name in close[:3]) + "?"
     return f"Choose from {listed(known, 12)}."
+
+
+def completions(text: str, schema: Schema) -> tuple[int, list[str]]:
+    """Where the last word starts, and the columns, tests or values that could stand there."""
+    start = max((joint.end() for joint in outside_quotes(AND, text)), default=0)
+    clause = text[start:]
+    for test in outside_quotes(TEST, clause):
+        if facet := find_facet(clause[: test.start()], schema):
+            at = max([test.end(), *(m.end() for m in outside_quotes(r",|in\s*\(", clause))])
+            labels = (facet.labels(schema) or {}).values()
+            return _starting(text, start + at, [written(label) for label in labels])
+    facet = find_facet(clause, schema)
+    if facet and clause.endswith(" "):
+        tests = ["= ", "!= ", "in ("] if facet.labels(schema) else ["> ", "<= ", "= "]
+        return len(text), [*tests, "is missing"]
+    return _starting(text, start, [f"{facet.name(schema)} " for facet in facets_of(schema)])
+
+
+def _starting(text: str, at: int, words: list[str]) -> tuple[int, list[str]]:
+    typed = text[at:].lstrip()
+    wanted = typed.lstrip('"').casefold()
+    return len(text) - len(typed), [w for w in words if w.lstrip('"').casefold().startswith(wanted)]

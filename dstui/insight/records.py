@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats
-from dstui.decide.answers import Answers
+from dstui.decide.policy import Answers
 from dstui.insight.baseline import Challenge
 from dstui.insight.by_group import GroupFigures, RatesWithIntervals, figures_on
 from dstui.insight.conditions import where_text
 from dstui.insight.insight import Insight
 from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
-from dstui.selection.voting import named
+from dstui.selection.patterns import named
 
 Record = dict[str, Any]
 

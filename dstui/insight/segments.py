@@ -8,16 +8,50 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtri
 
-from dstui.arrays import Integers, Mask
+from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Estimate
 from dstui.insight.conditions import Where, rows_where
 from dstui.insight.inquiry import DOUBT, LEAST_POINTS, Inquiry, Suspicion, can_search
 from dstui.insight.local_accuracy import LocalAccuracy
-from dstui.insight.promise import Promise
-from dstui.insight.search_space import SearchSpace
+from dstui.insight.search import SearchSpace
 from dstui.selection.history import History
 from dstui.stored import stored
 from dstui.tables.coding import Coded
+
+
+@dataclass(frozen=True, eq=False)
+class Promise:
+    """For each row: the cost that the model's chances expected, had at stake, and came to."""
+
+    history: History
+    expected: Floats
+    at_stake: Floats
+    paid: Floats
+
+    @classmethod
+    def of(cls, history: History, model: int, chances: Floats) -> "Promise":
+        """`chances` are the model's: repeats × rows × classes."""
+        stakes, answers = history.stakes, history.answers[:, :, model]
+        expected = [stakes.expected_cost(*said) for said in zip(chances, answers, strict=True)]
+        wrong = 1 - history.performance[:, model] / history.n_repeats
+        at_stake = stakes.at_stake(chances).sum(axis=-1).mean(axis=0)
+        return cls(history, np.mean(expected, axis=0), at_stake, wrong * history.evidence.weights)
+
+    @property
+    def excess(self) -> Floats:
+        """In rows of the usual cost."""
+        return (self.paid - self.expected) / self.at_stake.mean()
+
+    def accuracy(self, rows: Integers | Mask) -> float:
+        return float(1 - self.expected[rows].sum() / self.at_stake[rows].sum())
+
+    def shortfall(self, rows: Integers | Mask) -> Estimate:
+        return self.history.stakes.counted(len(self.paid)).rows(rows).estimate(self.excess[rows])
+
+    def is_broken(self, rows: Integers | Mask) -> bool:
+        shortfall = self.shortfall(rows)
+        return bool(shortfall.is_above_zero(DOUBT) and shortfall.mean >= LEAST_POINTS)
+
 
 Kind = Literal["specialist", "weak", "blind_spot", "overconfident", "asked"]
 MOST_OF_A_KIND: dict[Kind, int] = {"specialist": 4, "weak": 3, "overconfident": 2, "blind_spot": 4}

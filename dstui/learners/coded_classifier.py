@@ -12,8 +12,8 @@ from sklearn.utils import Tags
 from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError
-from dstui.learners.column_steps import MIN_GAPS, filled, medians_of
 from dstui.learners.numeric_classifier import WITH_GAPS, NumericClassifier
+from dstui.learners.prepare import MIN_GAPS, filled, medians_of
 
 CHUNK_CELLS = 1_000_000
 MAX_MAGNITUDE = 1e100  # larger numbers are clipped, so that their squares stay finite

@@ -8,8 +8,7 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from dstui.arrays import Floats, Integers
-from dstui.learners.numeric_classifier import NumericClassifier
-from dstui.learners.seeding import seeded_generator
+from dstui.learners.numeric_classifier import NumericClassifier, seeded_generator
 
 _WALKS = 40_000  # rows × trees at a time, which stay in the processor's cache
 _STEPS_BETWEEN_CHECKS = 4

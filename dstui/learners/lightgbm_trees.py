@@ -12,7 +12,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.errors import DstuiError
-from dstui.learners.column_steps import MIN_GAPS, filled, medians_of
+from dstui.learners.prepare import MIN_GAPS, filled, medians_of
 from dstui.stored import stored
 
 PATIENCE = 20

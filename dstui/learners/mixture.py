@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from dstui.arguments import whole_number
 from dstui.arrays import Floats
 from dstui.learners.coded_classifier import CodedClassifier, chunks, indicators
-from dstui.learners.seeding import seeded_generator
+from dstui.learners.numeric_classifier import seeded_generator
 
 ROWS_PER_COMPONENT = 10
 MAX_STEPS = 50

@@ -8,8 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from dstui.arrays import Floats
-from dstui.learners.numeric_classifier import NumericClassifier
-from dstui.learners.seeding import seeded_generator
+from dstui.learners.numeric_classifier import NumericClassifier, seeded_generator
 
 STEPS_PER_PASS = 5
 MAX_BATCH = 256

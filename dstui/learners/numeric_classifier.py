@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers
 
 _FEW_ROWS, _LARGEST = 100, 1e30
@@ -47,3 +48,12 @@ class NumericClassifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "classes_"):
             check_is_fitted(self)
         return np.asarray(validate_data(self, X, reset=False, **form))
+
+
+def seeded_generator(random_state: Any) -> np.random.Generator:
+    """A generator of the fit's own, so that fits in other threads cannot disturb it."""
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31 - 1)
+    elif random_state is not None:
+        random_state = whole_number("random_state", random_state, 0, 2**64 - 1)
+    return np.random.default_rng(random_state)

@@ -10,8 +10,14 @@ import tomli_w
 from dstui.errors import DstuiError, unknown
 from dstui.examples import locate
 from dstui.files import read_toml, replacing
-from dstui.learners.catalogue import CATALOGUE, CRITERIA, MEDIUM_TABLE_ROWS, Entry
-from dstui.learners.parameters import Parameter, spelled
+from dstui.learners.catalogue import (
+    CATALOGUE,
+    CRITERIA,
+    MEDIUM_TABLE_ROWS,
+    Entry,
+    Parameter,
+    spelled,
+)
 from dstui.limits import MAX_MODELS
 
 POOL_FILE_VERSION = 1

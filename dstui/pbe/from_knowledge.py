@@ -8,8 +8,7 @@ from dstui.errors import DstuiError, listed
 from dstui.names import position_of
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.crossovers import value_curves
-from dstui.pbe.curves import step_curve
+from dstui.pbe.curves import step_curve, value_curves
 from dstui.pbe.knowledge import Knowledge, Statement
 from dstui.pbe.results import Curve, Ranking, subset_name
 from dstui.pbe.settings import RankSettings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dstui.arrays import Floats, Integers
-from dstui.pbe.discretise import x_log_x
+from dstui.pbe.study import x_log_x
 
 PARENT_WEIGHT = 0.01  # in examples: enough to break a tie, never to overrule one
 

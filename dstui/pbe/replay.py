@@ -10,10 +10,9 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.evidence import Estimate
 from dstui.pbe.cells import Columns
-from dstui.pbe.held_out import luck_weights, ratio_of
 from dstui.pbe.results import Subset
 from dstui.pbe.search import MARGIN, SubsetSearch
-from dstui.pbe.study import Fold, Study
+from dstui.pbe.study import Fold, Study, luck_weights, ratio_of
 from dstui.pbe.value import Preference
 from dstui.progress import Monitor
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.crossovers import value_curves
+from dstui.pbe.curves import value_curves
 from dstui.pbe.knowledge import Statement
 from dstui.pbe.replay import Replays
 from dstui.pbe.results import Ranking, Subset

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dstui.arrays import Integers, Mask
-from dstui.decide.answers import Answers, Cutoff, Poll
-from dstui.decide.policy import Policy
+from dstui.decide.policy import Answers, Cutoff, Policy, Poll
 from dstui.decide.polling import Poller, Said
 from dstui.decide.sources import Source
 from dstui.learners.prepare import Inputs, Preparation

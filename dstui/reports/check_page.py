@@ -6,9 +6,9 @@ from dataclasses import asdict
 from dstui.check.checking import Check
 from dstui.check.forecast import Shares
 from dstui.check.outcome import Outcome
-from dstui.check.patterns import PatternShift
+from dstui.check.shifts import PatternShift
 from dstui.errors import counted, listed
-from dstui.reports.comparison.wording import short_name
+from dstui.reports.comparison.sentences import short_name
 from dstui.reports.html import Block
 from dstui.reports.route_page import price
 from dstui.reports.sheet import Document, Sheet, figure, percent, points, span, tenths, text

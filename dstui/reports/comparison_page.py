@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from dstui.compare.results import Comparison
-from dstui.reports.comparison import plots as drawn
 from dstui.reports.comparison import sentences, sheets
-from dstui.reports.comparison.verdict import verdict
-from dstui.reports.comparison.wording import Method, short_name
+from dstui.reports.comparison.sentences import Method, short_name, verdict
 from dstui.reports.html import Block
 from dstui.reports.sheet import Document
 
@@ -27,18 +25,18 @@ def comparison_page(comparison: Comparison, labels: list[str], *, plots: bool) -
     yield sheets.confusion_sheet(comparison, labels)
     if comparison.curve:
         if plots:
-            yield drawn.catch_plot(comparison, labels)
+            yield sheets.catch_plot(comparison, labels)
         yield " ".join(sentences.threshold_sentences(comparison, labels))
     if method.score.calibration:
         if plots:
-            yield drawn.calibration_plot(comparison, method, labels)
+            yield sheets.calibration_plot(comparison, method, labels)
         yield sentences.calibration_sentence(comparison, method, labels)
     if plots:
-        yield drawn.referral_plot(comparison)
+        yield sheets.referral_plot(comparison)
     four_fifths = comparison.referral_keeping(0.8)
     yield sentences.referral_sentence(comparison, four_fifths)
     if plots and comparison.sizes:
-        yield drawn.size_plot(comparison)
+        yield sheets.size_plot(comparison)
 
 
 def comparison_document(comparison: Comparison, labels: list[str]) -> Document:

@@ -13,7 +13,7 @@ from dstui.pbe.results import subset_name
 from dstui.reports import shipping
 from dstui.reports.cards import Finding
 from dstui.reports.explore import sentences
-from dstui.reports.explore.rare_class import RareClass
+from dstui.reports.explore.sentences import RareClass
 from dstui.reports.route_page import route_findings, routing_of
 from dstui.reports.sheet import points, points_span, tenths
 from dstui.reports.subsets import what_to_drop

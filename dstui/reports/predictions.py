@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from dstui.decide.answers import Answers
+from dstui.decide.policy import Answers
 from dstui.errors import counted, listed
 from dstui.insight.records import answer_columns
 from dstui.reports.route_page import price

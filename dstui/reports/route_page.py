@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from dstui.decide.route.policy import Routing
-from dstui.decide.route.routes import Point, Route
+from dstui.decide.route.routes import Point, Route, Routing
 from dstui.decide.route.words import SAVING, summary
 from dstui.errors import listed
 from dstui.reports.cards import Finding
-from dstui.reports.explore.rare_class import RareClass
-from dstui.reports.explore.sentences import by_cost
+from dstui.reports.explore.sentences import RareClass, by_cost
 from dstui.reports.html import Block
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.sheet import Document, Sheet, figure, percent, span, tenths, text

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dstui.errors import counted
 from dstui.insight.baseline import Challenge, Harm
 from dstui.insight.conditions import where_text
-from dstui.reports.comparison.wording import rule_name, rule_title
+from dstui.reports.comparison.sentences import rule_name, rule_title
 from dstui.reports.explore.sentences import by_cost
 from dstui.reports.sheet import Sheet, figure, percent, points, points_span, tenths, text
 from dstui.reports.visual_columns import bars

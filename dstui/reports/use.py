@@ -5,9 +5,8 @@ import numpy as np
 from dstui.evidence import wilson
 from dstui.reports import shipping
 from dstui.reports.cards import Finding
-from dstui.reports.comparison.wording import Measure, rule_name
-from dstui.reports.explore.rare_class import rows_of_class
-from dstui.reports.explore.sentences import by_cost
+from dstui.reports.comparison.sentences import Measure, rule_name
+from dstui.reports.explore.sentences import by_cost, rows_of_class
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, span
 from dstui.runs.run import Run

@@ -1,16 +1,20 @@
-"""A table as a run holds it."""
+"""A table as a run holds it, and the names and conditions that the user may ask of it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
-from dstui.errors import SettingError
+from dstui.errors import DstuiError, SettingError, unknown
+from dstui.insight.conditions import Where, rows_where, where_text
+from dstui.insight.parsing import parse_where
 from dstui.look.looking import GIVE_AWAY, GRADES, Looked, look
 from dstui.miss_costs import MissCosts, class_costs
-from dstui.names import resolve_names
+from dstui.names import find_name, resolve_names
 from dstui.pbe.ranker import Ranker
 from dstui.plan import Plan
 from dstui.runs.own_models import own_model_cells, own_model_warnings, with_own_models
@@ -19,8 +23,11 @@ from dstui.settings import FILE_ORDER, BuildSettings
 from dstui.stakes import Stakes
 from dstui.tables.answers import ANSWERS
 from dstui.tables.cells import text_of
+from dstui.tables.coding import Coded, code
 from dstui.tables.dates import to_dates
 from dstui.tables.grid import Grid
+from dstui.tables.kinds.typed_table import type_table
+from dstui.tables.read import frame_reading
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import discreetly
@@ -169,3 +176,66 @@ class Dataset:
         for name, kind in zip(schema.names, schema.kinds, strict=True):
             named[kind] += (name,)
         return ReadSettings(source, self.target, tuple(self.by_cells), **named)
+
+
+def check_condition(dataset: Dataset, text: str) -> Where:
+    """It needs no history, so a bad condition can be refused before a build."""
+    table = dataset.training.coded
+    where = parse_where(text, table.schema, _other_columns(dataset))
+    if not rows_where(where, table).any():
+        raise DstuiError(
+            f"No row meets the condition '{where_text(where, table.schema)}'. Widen it, or leave "
+            "out one of its tests."
+        )
+    return where
+
+
+def check_by(dataset: Dataset, choices: list[str], column: str) -> str:
+    if name := find_name(column, choices):
+        return name
+    others = _other_columns(dataset)
+    if name := find_name(column, list(others)):
+        cure = (
+            "Choose another."
+            if name == dataset.target
+            else styled("Build again with {}.", flag("by", name))
+        )
+        raise SettingError(
+            "'{}' is {}, so there are no figures by it. {}", name, others[name], cure
+        )
+    raise unknown("column", column, choices)
+
+
+def coded_column(dataset: Dataset, name: str) -> tuple[Coded, int]:
+    """An input, or a column that was kept as text and is typed now."""
+    inputs = dataset.training.coded
+    if name in inputs.schema.names:
+        return inputs, inputs.schema.names.index(name)
+    cells = (dataset.by_cells if name in dataset.by_cells else dataset.identifiers)[[name]]
+    # The second column keeps a row whose cell is empty.
+    frame = cells.reset_index(drop=True).assign(**{f"{name} row": np.arange(len(cells)) % 2})
+    grid, reading = frame_reading(frame)
+    typed = type_table(grid, replace(reading, target=None)).X
+    return code(typed[[name]] if name in typed else frame[[name]].replace("", None)), 0
+
+
+def baseline_of(names: Sequence[str], training: Training, named: str | None) -> int | None:
+    """Of exactly two imported models, the first is in use unless another is named."""
+    if named is None:
+        return names.index(training.imported[0].name) if len(training.imported) == 2 else None
+    return names.index(model_named(named, names))
+
+
+def model_named(named: str, names: Sequence[str]) -> str:
+    """By its name, or by the file that its answers came from."""
+    if name := find_name(named, names) or find_name(Path(named).stem, names):
+        return name
+    raise unknown("model", named, names)
+
+
+def _other_columns(dataset: Dataset) -> dict[str, str]:
+    others = {column.name: f"no input ({column.reason})" for column in dataset.set_aside}
+    for model in dataset.training.imported:
+        others |= dict.fromkeys(model.columns, "a model's answer")
+    roles = {dataset.group: "the group", dataset.time: "the time", dataset.target: "the class"}
+    return others | {name: role for name, role in roles.items() if name}

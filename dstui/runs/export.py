@@ -19,8 +19,7 @@ from dstui.names import find_name
 from dstui.predictor.predictor import Predictor
 from dstui.runs.models import scikit_learn_version
 from dstui.selection.imported import ImportedModel
-from dstui.store.archive import EXPORT, Archive, Unreadable, write_archive
-from dstui.store.state import Packer, unpack
+from dstui.store.archive import EXPORT, Archive, Packer, Unreadable, unpack, write_archive
 from dstui.tables.schema import Schema
 from dstui.words import flag
 

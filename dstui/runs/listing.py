@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Integers
-from dstui.decide.answers import Answers
+from dstui.decide.policy import Answers
 from dstui.names import find_name
 from dstui.progress import Monitor
 from dstui.runs.run import Run

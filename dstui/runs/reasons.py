@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.answers import Answers
+from dstui.decide.policy import Answers
 from dstui.predictor.intake import Arrivals
 from dstui.progress import Monitor
 from dstui.runs.run import Run

@@ -7,9 +7,8 @@ import numpy as np
 
 from dstui.errors import SettingError
 from dstui.names import find_name
-from dstui.runs.predictions.families import families
 from dstui.runs.predictions.located import locate
-from dstui.runs.predictions.naming import ANSWER_WORDS, NUMBER_WORDS, suffixes, words_of
+from dstui.runs.predictions.naming import ANSWER_WORDS, NUMBER_WORDS, families, suffixes, words_of
 from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.specs import parse
 from dstui.settings import BuildSettings

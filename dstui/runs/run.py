@@ -13,15 +13,13 @@ import numpy as np
 
 from dstui.arrays import Integers
 from dstui.classifier.pool import FittedPool
-from dstui.compare.quick import quick_trials
 from dstui.compare.results import Comparison
-from dstui.compare.shipping import against_baseline
-from dstui.compare.summary import summarise, with_answers
-from dstui.decide.answers import Answers, Cutoff
+from dstui.compare.summary import against_baseline, summarise, with_answers
+from dstui.compare.trials import quick_trials
 from dstui.decide.crossfit import TooFewRows, held_out_answers, history_poll
 from dstui.decide.decider import Decider
-from dstui.decide.policy import Policy, Rule
-from dstui.decide.route.policy import Routing
+from dstui.decide.policy import Answers, Cutoff, Policy, Rule
+from dstui.decide.route.routes import Routing
 from dstui.errors import DstuiError
 from dstui.files import made_from
 from dstui.insight.baseline import Challenge
@@ -33,8 +31,7 @@ from dstui.pbe.results import Ranking, ranked_columns
 from dstui.plan import Plan
 from dstui.predictor.predictor import Predictor
 from dstui.progress import Monitor
-from dstui.runs.asking import check_by, check_condition, coded_column, model_named
-from dstui.runs.dataset import Dataset
+from dstui.runs.dataset import Dataset, check_by, check_condition, coded_column, model_named
 from dstui.runs.export import Export, bare, check_exportable, read_export, write_export
 from dstui.runs.models import ModelCache
 from dstui.runs.saving import Stored, read_run, write_run

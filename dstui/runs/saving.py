@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from dstui.compare.results import Comparison
-from dstui.decide.answers import Cutoff
 from dstui.decide.decider import Decider
+from dstui.decide.policy import Cutoff
 from dstui.insight.baseline import Challenge
-from dstui.insight.choice import effort_of
 from dstui.insight.insight import Insight
+from dstui.insight.local_accuracy import effort_of
 from dstui.learners.pools import from_entry, to_entry
 from dstui.pbe.knowledge import Knowledge
 from dstui.pbe.results import Ranking
@@ -25,10 +25,17 @@ from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED, SAM, Given, History
 from dstui.selection.imported import ImportedModel
 from dstui.stakes import Stakes
-from dstui.store.archive import RUN, Archive, write_archive
+from dstui.store.archive import (
+    RUN,
+    Archive,
+    Packer,
+    table_arrays,
+    table_values,
+    unpack,
+    write_archive,
+)
 from dstui.store.old.decisions import RELEASED_KINDS, released_lessons
 from dstui.store.old.migration import migrated
-from dstui.store.state import Packer, table_arrays, table_values, unpack
 from dstui.tables.cells import TEXT
 from dstui.tables.coding import Coded
 from dstui.tables.schema import Schema

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Integers
-from dstui.decide.answers import Answers
+from dstui.decide.policy import Answers
 from dstui.runs.export import Export
 from dstui.runs.run import Run
 from dstui.tables.coding import Coded

@@ -10,8 +10,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.selection.history import History
-from dstui.selection.patterns import Patterns
-from dstui.selection.voting import of_answers, tally
+from dstui.selection.patterns import Patterns, of_answers, tally
 
 PRIOR_ROWS = 10
 ROW_WORTH = 0.4

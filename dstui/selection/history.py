@@ -8,7 +8,7 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Evidence
-from dstui.selection.voting import majority
+from dstui.selection.patterns import majority
 from dstui.stakes import NEUTRAL, Stakes
 
 SAM = "SAM"

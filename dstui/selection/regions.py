@@ -10,8 +10,7 @@ from dstui.evidence import beta, wilson
 from dstui.selection.held_out_view import PRIOR_ROWS, ROW_WORTH, HeldOutView
 from dstui.selection.history import History
 from dstui.selection.paper_view import PaperView
-from dstui.selection.patterns import Patterns
-from dstui.selection.voting import best, majority, of_answers, vote
+from dstui.selection.patterns import Patterns, best, majority, of_answers, vote
 
 FEW_ROWS = 5
 

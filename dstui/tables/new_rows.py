@@ -13,7 +13,7 @@ from dstui.tables.kinds.conforming import Conformer
 from dstui.tables.names import is_positional
 from dstui.tables.schema import Schema
 from dstui.tables.table import Table
-from dstui.tables.tidy.stray_rows import TOTAL
+from dstui.tables.tidy.layout import TOTAL
 from dstui.tables.wording import Notes, quoted
 from dstui.words import styled
 

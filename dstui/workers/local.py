@@ -1,24 +1,110 @@
-"""Worker processes on this machine.
+"""Worker processes on this machine, and whatever processes their learners start."""
 
-A standard process pool breaks whole when one worker dies, cannot say which task killed it, and
-re-runs the user's script in every worker. Here each worker holds one task at a time instead.
-"""
-
+import os
 import pickle
+import signal
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from tempfile import TemporaryFile
 from threading import Lock
-from typing import Any
+from typing import IO, Any
 
 import cloudpickle
 
 from dstui.errors import Cancelled
 from dstui.progress import Monitor
-from dstui.workers.base import ATTEMPTS, POLL_SECONDS, always
+from dstui.workers.base import ATTEMPTS, LOST, POLL_SECONDS, Failure, always
 from dstui.workers.parcel import Parcel
-from dstui.workers.process import Worker
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_WARM_IMPORT = "dstui.selection.build.fitting"
+_LAST_WORDS_BYTES = 8000
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._errors = _scratch_file()
+        self._process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-X", "faulthandler", "-m", "dstui.workers.serve", _WARM_IMPORT],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # Ctrl+C is the parent's to handle, and the group ends as one
+        )
+        self._job: bytes | None = None
+        self._stopped = False
+        self.batch: object = None
+
+    def call(self, job: bytes, task: Any) -> bytes | None:
+        """The pickled result, or None if the process died."""
+        new_job = None if job is self._job else (sys.path, job)
+        self._job = job
+        try:
+            pickle.dump((new_job, cloudpickle.dumps(task)), self._process.stdin)
+            self._process.stdin.flush()
+            reply: bytes = pickle.load(self._process.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            return None
+        with suppress(OSError, ValueError):
+            self._errors.truncate(0)
+        return reply
+
+    def forget_job(self) -> None:
+        if self._job is not None:
+            self._job = None
+            with suppress(OSError, ValueError):
+                pickle.dump((None, None), self._process.stdin)
+                self._process.stdin.flush()
+
+    def stop_if_dead(self) -> None:
+        """A forked child of a dead worker can hold its pipe open, and so keep `call` waiting."""
+        if self._process.poll() is not None:
+            self._stop()
+
+    def death(self) -> Failure:
+        """Why the process died, with the last that it wrote."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)  # its pipe may close a moment before it ends
+        self._stop()
+        words = ""
+        with suppress(OSError, ValueError):
+            self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES))
+            words = self._errors.read().decode(errors="replace")
+        code = self._process.returncode
+        if code >= 0:
+            reason = f"it kept ending its worker process, with exit code {code}"
+        elif code == -signal.SIGKILL:
+            reason = LOST.reason
+        else:
+            reason = f"it kept crashing its worker process ({signal.strsignal(-code)})"
+        return Failure(reason, f"The worker's exit status was {code}.\n{words}")
+
+    def close(self) -> None:
+        self._stop()
+        for file in (self._process.stdin, self._process.stdout, self._errors):
+            with suppress(OSError):
+                file.close()
+
+    def _stop(self) -> None:
+        if not self._stopped:  # only once: the number may later be another process's
+            self._stopped = True
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
+        self._process.wait()
+
+
+def _scratch_file() -> IO[bytes]:
+    try:
+        return TemporaryFile("a+b", buffering=0)
+    except OSError:
+        return open(os.devnull, "r+b")
 
 
 class LocalWorkers:

@@ -1,7 +1,7 @@
 import pytest
 
 from dstui.app.state import jobs
-from dstui.app.state.ranking import Reranker
+from dstui.app.state.runs import Reranker
 from dstui.workers.base import InProcess
 
 

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dstui.app.widgets.heights import shares
-from dstui.app.widgets.pane import Pane
+from dstui.app.widgets.pane import Pane, shares
 from dstui.reports.explore.follow import region_lines
 from dstui.reports.explore.patterns import patterns_sheet
 from tests.app.driver import FIGURE1, TO_EXPLORE, in_loop, rows_of, using

@@ -1,7 +1,7 @@
 from threading import Event
 
 from dstui.app.state.jobs import MEASURE
-from dstui.app.state.ranking import Reranker
+from dstui.app.state.runs import Reranker
 from dstui.app.state.session import Results
 from dstui.pbe.measure.measuring import Measuring
 from dstui.pbe.results import Ranking

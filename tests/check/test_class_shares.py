@@ -8,10 +8,10 @@ import pytest
 from scipy.special import expit, softmax
 
 from dstui import build_run
-from dstui.check.balance import Balance
 from dstui.check.batch import read_batch
 from dstui.check.checking import check
-from dstui.check.shares import Sizes
+from dstui.check.mix import Balance
+from dstui.check.shifts import Sizes
 from dstui.cli.main import main
 from dstui.reports.check_page import check_document, verdict
 from dstui.runs.predictions.files import NewAnswers

@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
-from dstui.check.impact import _donors, _systematic
-from dstui.check.shares import Sizes
-from dstui.check.shifts import ThenAndNow
+from dstui.check.columns import _donors, _systematic
+from dstui.check.shifts import Sizes, ThenAndNow
 from dstui.tables.coding import code
 
 seeds = st.integers(0, 10**6)

@@ -8,7 +8,7 @@ from dstui.examples import EXAMPLE_POOL, locate
 from dstui.experiments import domains, merz
 from dstui.learners.pools import find_pool
 from dstui.plan import Plan
-from dstui.reports.comparison.verdict import verdict
+from dstui.reports.comparison.sentences import verdict
 from dstui.runs.dataset import Dataset
 from dstui.selection.build.building import BuildContext
 from dstui.settings import BuildSettings

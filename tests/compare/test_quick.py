@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from sklearn.metrics import roc_auc_score
 
 from dstui import DstuiError
-from dstui.compare.quick import quick_trials
 from dstui.compare.summary import summarise
-from dstui.compare.trials import SplitAnswers
+from dstui.compare.trials import SplitAnswers, quick_trials
 from dstui.decide.decider import Decider
 from dstui.selection.history import History
 from dstui.selection.measures import concordance

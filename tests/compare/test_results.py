@@ -8,10 +8,10 @@ import pytest
 
 from dstui import build_run, engine, open_run
 from dstui.cli.main import main
-from dstui.compare import curves
 from dstui.compare.results import Comparison, Score
-from dstui.decide.answers import Answers
-from dstui.reports.comparison.verdict import verdict
+from dstui.compare.summary import calibration, catch_curve, referrals
+from dstui.decide.policy import Answers
+from dstui.reports.comparison.sentences import verdict
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.html import Lead, write_html
 from dstui.stakes import Stakes
@@ -129,13 +129,13 @@ def test_the_curves_count_what_they_say():
     truth = (rng.random(4_000) < chance).astype(int)
     chances, costs = np.c_[1 - chance, chance], np.array([1.0, 6.0])
     said = Answers(Stakes(costs).cheapest(chances), chances)
-    for cut in curves.catch_curve(chance, truth == 1):
+    for cut in catch_curve(chance, truth == 1):
         flagged = [t for c, t in zip(chance, truth, strict=True) if c >= cut.threshold]
         assert (cut.flagged, cut.caught) == (len(flagged) / 4_000, sum(flagged) / truth.sum())
-    bands = curves.calibration(said, truth, 1, 4_000)
+    bands = calibration(said, truth, 1, 4_000)
     assert [band.real for band in bands] == pytest.approx([b.stated for b in bands], abs=0.05)
     risk = np.minimum(6 * chance, 1 - chance)
-    for referral in curves.referrals(said, truth, Stakes(costs)):
+    for referral in referrals(said, truth, Stakes(costs)):
         sent = said.referred(Stakes(costs), referral.expected_cost)
         assert sent.tolist() == (risk > referral.expected_cost).tolist()
         assert referral.kept == pytest.approx(1 - sent.mean())

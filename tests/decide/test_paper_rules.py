@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from dstui.decide.answers import Poll
 from dstui.decide.decider import Decider
+from dstui.decide.policy import Poll
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
 from dstui.selection.paper_view import PaperView

@@ -8,10 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 from dstui import DynamicSelectionClassifier, build_run, open_run
 from dstui.decide import decider, lessons
-from dstui.decide.answers import Answers
 from dstui.decide.calibration import Calibration
 from dstui.decide.decider import Decider
-from dstui.decide.policy import Rule
+from dstui.decide.policy import Answers, Rule
 from dstui.decide.recipe import RECIPE
 from dstui.insight import broad, insight
 from dstui.learners.model import Model

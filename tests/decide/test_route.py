@@ -8,15 +8,16 @@ import pandas as pd
 import pytest
 
 from dstui import read_table
-from dstui.decide.route import learn, line, search, study
+from dstui.decide.route import judge as judging
+from dstui.decide.route import learn, search, study
+from dstui.decide.route.judge import RouteInputs
 from dstui.decide.route.learn import learn_routes
-from dstui.decide.route.line import RouteInputs
 from dstui.decide.route.steps import ANSWER, DOUBT, Condition, Move
 from dstui.decide.route.words import Wording, summary
 from dstui.decide.sources import Source, sources_of
 from dstui.errors import Cancelled, DstuiError
 from dstui.examples import EXAMPLE_PRICES, locate
-from dstui.experiments import clinic as example
+from dstui.experiments.domains import clinic as example
 from dstui.prices import priced, read_prices
 from dstui.progress import Monitor
 from dstui.stakes import Stakes
@@ -324,7 +325,7 @@ def test_routes_are_plain_data_and_repeat_for_a_seed(among_vendors, among_tests,
     new = clinic(1, 50)
     before = new.followed(among_tests, among_tests.chosen())
     for name in ("BEND", "FLOOR", "TRUST_KNOTS", "MIX_UP_KNOTS", "MOST_VALUES", "PULL_ON_TRUST"):
-        monkeypatch.setattr(line, name, 3)
+        monkeypatch.setattr(judging, name, 3)
     np.testing.assert_equal(vars(new.followed(among_tests, among_tests.chosen())), vars(before))
 
 
@@ -368,10 +369,10 @@ def test_odd_tables_give_a_route(n_rows):
 
 def test_the_regression_has_the_slope_of_its_scores():
     case, rng = clinic(0, 30), np.random.default_rng(0)
-    columns = [line.ColumnTerms.of(i, own, i == 4) for i, own in enumerate(case.table.values.T)]
-    said = [line.ModelTerms.of(0, case.inputs).numbers(case.inputs)] * 2
-    design = line.Design(
-        [own.numbers(case.inputs) for own in columns], said, line.MIX_UP_KNOTS, 30, 2
+    columns = [judging.ColumnTerms.of(i, own, i == 4) for i, own in enumerate(case.table.values.T)]
+    said = [judging.ModelTerms.of(0, case.inputs).numbers(case.inputs)] * 2
+    design = judging.Design(
+        [own.numbers(case.inputs) for own in columns], said, judging.MIX_UP_KNOTS, 30, 2
     )
     matrix = np.array([design.scores(unit).ravel() for unit in np.eye(len(design.pull))])
     errors = rng.normal(size=(30, 2))

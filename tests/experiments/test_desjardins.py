@@ -7,7 +7,7 @@ import pytest
 
 from dstui.errors import DstuiError
 from dstui.examples import data_folder
-from dstui.experiments import desjardins, desjardins_domain
+from dstui.experiments import desjardins
 from dstui.pbe.cells import BinnedRows
 from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.ranker import Ranker
@@ -18,14 +18,14 @@ KNOWLEDGE = data_folder() / "desjardins.toml"
 
 
 def test_the_bundled_files_are_the_generated_domain():
-    assert pd.read_csv(data_folder() / "desjardins.csv").equals(desjardins_domain.generate())
-    assert read_knowledge(KNOWLEDGE) == desjardins_domain.knowledge()
+    assert pd.read_csv(data_folder() / "desjardins.csv").equals(desjardins.generate())
+    assert read_knowledge(KNOWLEDGE) == desjardins.knowledge()
 
 
 def test_the_domain_has_the_stated_uniformities():
-    values, y = desjardins_domain.draw(200_000, np.random.default_rng(1))
-    sample, stated = BinnedRows(values.T, y, 2), desjardins_domain.knowledge().subsets
-    subsets = [tuple(map(list(desjardins_domain.VALUES).index, s.attributes)) for s in stated]
+    values, y = desjardins.draw(200_000, np.random.default_rng(1))
+    sample, stated = BinnedRows(values.T, y, 2), desjardins.knowledge().subsets
+    subsets = [tuple(map(list(desjardins.VALUES).index, s.attributes)) for s in stated]
     expected = [statement.uniformity for statement in stated]
     assert uniformity(sample, sample.tally(subsets)) == pytest.approx(expected, abs=0.004)
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from dstui.experiments import merz
 from dstui.learners.pools import POOLS
-from dstui.reports.merz_page import merz_page
+from dstui.reports.paper_pages import merz_page
 from dstui.selection.build.building import BuildContext
 
 

@@ -4,8 +4,7 @@ from hypothesis import given, settings
 
 from dstui import DynamicSelectionClassifier, read_table
 from dstui.insight.broad import BroadRegions
-from dstui.insight.pattern_tree import ANY_DISSENT, Leaf, Question
-from dstui.insight.region_names import region_name
+from dstui.insight.pattern_tree import ANY_DISSENT, Leaf, Question, region_name
 from dstui.selection.held_out_view import HeldOutView
 from tests.made import audited, columns_of_noise, histories
 

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from dstui import DstuiError
 from dstui.insight.candidates import Candidates
-from dstui.insight.completion import completions
 from dstui.insight.conditions import rows_where, where_text
-from dstui.insight.parsing import parse_where
+from dstui.insight.parsing import completions, parse_where
 from dstui.tables.coding import code
 
 FRAME = pd.DataFrame(

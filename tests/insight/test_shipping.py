@@ -7,8 +7,8 @@ from sklearn import metrics
 
 from dstui import DstuiError, build_run, engine, open_run, read_table
 from dstui.insight.baseline import model_challenges
-from dstui.insight.choice import effort_of
 from dstui.insight.conditions import rows_where
+from dstui.insight.local_accuracy import effort_of
 from dstui.reports.run_page import run_document
 from tests.made import audited, columns_of_noise, parts
 

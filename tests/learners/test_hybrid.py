@@ -6,7 +6,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from dstui.errors import DstuiError
 from dstui.learners import hybrid_parts as parts
 from dstui.learners.hybrid import PARTS, HybridTreeClassifier
-from dstui.store.model_state import dump_state, load_state
+from dstui.store.model_files import dump_state, load_state
 
 CONCEPTS = {
     "column": lambda X: (X[:, 0] > 0.5) | (X[:, 1] < -0.6) & (X[:, 2] > 0),

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from dstui.pbe.discretise import cut_points, discretise
+from dstui.pbe.study import cut_points, discretise
 from dstui.progress import Monitor
 from tests.pbe import slow
 

@@ -5,8 +5,7 @@ import pytest
 
 from dstui.errors import DstuiError
 from dstui.pbe.knowledge import Knowledge, Statement, read_knowledge
-from dstui.pbe.learned_knowledge import write_knowledge
-from dstui.pbe.ranker import Ranker
+from dstui.pbe.ranker import Ranker, write_knowledge
 from dstui.pbe.settings import RankSettings
 from dstui.prices import read_prices
 from tests.pbe import slow

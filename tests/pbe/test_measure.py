@@ -13,14 +13,12 @@ from sklearn.model_selection import cross_val_predict
 from dstui import BiasSelector, DstuiError
 from dstui.cli.main import main
 from dstui.errors import Cancelled
-from dstui.pbe.held_out import luck_weights
 from dstui.pbe.knowledge import read_knowledge
-from dstui.pbe.measure.model import RealModel
-from dstui.pbe.measure.validation import SHARES_ALONE, Validation, drawn, gain
+from dstui.pbe.measure.model import SHARES_ALONE, RealModel, Validation, drawn, gain
 from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import Ranking
 from dstui.pbe.settings import RankSettings
-from dstui.pbe.study import LabelledRows, Study
+from dstui.pbe.study import LabelledRows, Study, luck_weights
 from dstui.progress import Monitor
 from dstui.reports.ranking_page import ranking_document, ranking_page
 from dstui.reports.subsets import advice, beside_measured, what_to_drop

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dstui.reports.column_shapes import Shapes
+from dstui.reports.table_sheets import Shapes
 from dstui.tables.read import table_of_frame
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from dstui.reports.class_letters import class_letters
 from dstui.reports.column_widths import fit
-from dstui.reports.html_plot import figure_html
+from dstui.reports.comparison.sheets import class_letters
+from dstui.reports.html import figure_html
 from dstui.reports.plot import Axis, Plot, Series, draw
 from dstui.reports.safe_text import printable, spreadsheet_text
 from dstui.reports.sheet import Sheet, figure, percent, span, text, write_csv

@@ -15,8 +15,7 @@ from sklearn.pipeline import make_pipeline
 from dstui import build_run, open_run
 from dstui.learners.catalogue import CATALOGUE
 from dstui.learners.pools import LearnerSpec
-from dstui.store.model_files import _made_anew, stored_model
-from dstui.store.model_state import dump_state, load_state
+from dstui.store.model_files import _made_anew, dump_state, load_state, stored_model
 from tests.made import Slow, parts, pool_file, write_parts
 from tests.runs.test_store import NEW, rewritten, with_keys
 

@@ -16,8 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 from dstui import DstuiError, build_run, open_run, read_table
 from dstui.learners.catalogue import CATALOGUE
 from dstui.reports.run_page import run_document
-from dstui.store.model_state import dump_state
-from dstui.store.state import table_arrays, table_values
+from dstui.store.archive import table_arrays, table_values
+from dstui.store.model_files import dump_state
 from tests.made import Slow, parts, pool_file, write_parts
 from tests.release.test_release import assert_holds
 

@@ -9,7 +9,7 @@ import sklearn
 from dstui import DstuiError, build_run
 from dstui.files import replacing
 from dstui.learners.catalogue import CATALOGUE
-from dstui.selection.build import keys
+from dstui.selection.build import fitting
 from dstui.workers import software
 from dstui.workers.checkpoints import Checkpoints
 from tests.made import parts, pool_file, write_parts
@@ -85,7 +85,7 @@ def test_help_text_is_no_part_of_a_fits_key_and_code_is(tmp_path, monkeypatch):
         software._PACKAGE, tmp_path / "dstui", ignore=shutil.ignore_patterns("__pycache__")
     )
     monkeypatch.setattr(software, "_PACKAGE", copy)
-    monkeypatch.setattr(keys, "source_digest", software.source_digest.__wrapped__)
+    monkeypatch.setattr(fitting, "source_digest", software.source_digest.__wrapped__)
     pool = pool_file(tmp_path / "p.toml", "gini_tree")
 
     def reused(path=None, old="", new=""):

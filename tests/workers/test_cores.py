@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from dstui.workers import cores
+from dstui.workers import choice
 from dstui.workers.choice import job_count
 
 V1 = {"cpu/cpu.cfs_period_us": "100000\n"}
@@ -26,8 +26,8 @@ def test_a_cpu_quota_limits_the_jobs(memberships, files, expected, tmp_path, mon
     for name, text in {"memberships": memberships, **files}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
-    monkeypatch.setattr(cores, "_MEMBERSHIPS", tmp_path / "memberships")
+    monkeypatch.setattr(choice, "_GROUPS", tmp_path)
+    monkeypatch.setattr(choice, "_MEMBERSHIPS", tmp_path / "memberships")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     assert (job_count(-1), job_count(None), job_count(12)) == (expected, min(expected, 8), 12)

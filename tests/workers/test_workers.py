@@ -16,7 +16,7 @@ from dstui.errors import Cancelled
 from dstui.log import log_path
 from dstui.progress import Monitor
 from dstui.reports.run_page import run_document
-from dstui.workers import local, process
+from dstui.workers import local
 from dstui.workers.base import ATTEMPTS, LOST
 from dstui.workers.local import LocalWorkers
 from tests.made import pool_file, write_parts
@@ -26,7 +26,7 @@ from tests.workers.odd import local_cluster
 @pytest.fixture
 def light(monkeypatch):
     """Workers that start at once, without scikit-learn, and are given up at their first death."""
-    monkeypatch.setattr(process, "_WARM_IMPORT", "os")
+    monkeypatch.setattr(local, "_WARM_IMPORT", "os")
     monkeypatch.setattr(local, "Parcel", lambda job: job)
     monkeypatch.setattr(local, "ATTEMPTS", 1)
 

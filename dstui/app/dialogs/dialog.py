@@ -1,6 +1,17 @@
-"""What all dialogs share."""
+"""What all dialogs share, and those of plain text: a notice, and a question."""
 
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalScroll
+from textual.events import Key
 from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from dstui.app.widgets.styles import literal, styles_for
 
 
 class Dialog(ModalScreen[None]):
@@ -20,3 +31,49 @@ class Dialog(ModalScreen[None]):
     def on_screen_resume(self) -> None:
         if self.is_done:
             self.action_close()
+
+
+class Page(VerticalScroll):
+    BINDINGS: ClassVar = [
+        Binding("j", "scroll_down"),
+        Binding("k", "scroll_up"),
+        Binding("g", "scroll_home"),
+        Binding("G", "scroll_end"),
+    ]
+
+
+class Notice(Dialog):
+    BINDINGS: ClassVar = [Binding("escape,enter,q,question_mark,f1", "close")]
+    keys = "Esc close"
+
+    def __init__(self, title: str, paragraphs: Iterable[RenderableType]) -> None:
+        super().__init__()
+        self._title = title
+        self.paragraphs = list(paragraphs)
+
+    def compose(self) -> ComposeResult:
+        with Page(classes="dialog") as page:
+            page.border_title, page.border_subtitle = literal(self._title), literal(self.keys)
+            look = styles_for(self.app.theme, ascii=False)
+            for paragraph in self.paragraphs:
+                shown = look.sentence(paragraph) if isinstance(paragraph, str) else paragraph
+                yield Static(shown, classes="paragraph")
+
+
+class Question(Notice, inherit_bindings=False):
+    """Each answer is a key, its words and what it does. Enter is none: haste loses nothing."""
+
+    BINDINGS: ClassVar = [Binding("escape", "close")]
+
+    def __init__(
+        self, title: str, question: str, answers: Mapping[str, tuple[str, Callable[[], object]]]
+    ) -> None:
+        offered = "   ".join(f"{key}  {words}" for key, (words, _) in answers.items())
+        super().__init__(title, [question, literal(f"{offered}   Esc  go back", "bold")])
+        self.keys, self._answers = "", answers
+
+    def on_key(self, event: Key) -> None:
+        if event.key in self._answers and not self.is_done:
+            event.stop()
+            self.action_close()
+            self.app.call_later(self._answers[event.key][1])

@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 
 from dstui.app.dialogs.dialog import Dialog
 from dstui.app.setting_words import in_keys
-from dstui.app.widgets.literal import literal
+from dstui.app.widgets.styles import literal
 from dstui.declaring import typed_number
 from dstui.errors import DstuiError
 from dstui.plan import SETTINGS, Plan

@@ -7,9 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from dstui.app.dialogs.dialog import Dialog
-from dstui.app.widgets.bars import Hint, KeyBar
-from dstui.app.widgets.note import Note
-from dstui.app.widgets.plot import PlotPane
+from dstui.app.widgets.bars import Hint, KeyBar, Note
+from dstui.app.widgets.pane import PlotPane
 from dstui.app.widgets.table.pane import TablePane
 from dstui.reports.plot import Plot
 from dstui.reports.sheet import Sheet

@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank, SetCosts
-from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, COSTS, RANK, READ
 from dstui.app.state.loaded import load_table, with_columns
-from dstui.app.state.service import ResultsService
+from dstui.app.state.service import ResultsService, results_of
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
 from dstui.learners.pools import check_size
@@ -48,7 +47,7 @@ class Builder(ResultsService):
                 raise DstuiError(source.problem)
 
             def partial(run: Run) -> None:
-                results = loading.results_of(run, source, view)
+                results = results_of(run, source, view)
                 jobs.meanwhile(monitor, lambda: self._arrived(results))
 
             dataset, context = (
@@ -64,7 +63,7 @@ class Builder(ResultsService):
                 depth="first",
                 on_partial=partial,
             )
-            return replace(loading.results_of(run.compared(monitor), source, view), unsaved=True)
+            return replace(results_of(run.compared(monitor), source, view), unsaved=True)
 
         def done(results: Results) -> None:
             self._arrived(results)

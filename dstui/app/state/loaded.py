@@ -14,8 +14,8 @@ from dstui.settings import RUN_SUFFIX
 if TYPE_CHECKING:
     from dstui.look.looking import Looked
     from dstui.look.questions import Question
-    from dstui.reports.column_shapes import Shapes
     from dstui.reports.sheet import Sheet
+    from dstui.reports.table_sheets import Shapes
     from dstui.tables.grid import Grid
 
 # Looking at every column of a wider table would hold up its preview.
@@ -64,8 +64,7 @@ def is_table(source: str) -> bool:
 
 def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     from dstui.look.looking import look
-    from dstui.reports.column_shapes import Shapes
-    from dstui.reports.table_sheets import class_counts, columns_sheet
+    from dstui.reports.table_sheets import Shapes, class_counts, columns_sheet
     from dstui.runs.roles import likely_answers, table_for
     from dstui.tables.answers import ANSWERS
     from dstui.tables.formats.opening import read_grid

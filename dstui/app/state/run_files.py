@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from dstui.app.messages import Ask, Changed, Go, Tell, Write
-from dstui.app.state import loading
 from dstui.app.state.jobs import BUILD, OPEN, READ
-from dstui.app.state.service import ResultsService
+from dstui.app.state.service import ResultsService, load_knowledge, load_run
 from dstui.app.state.session import Results
 from dstui.files import stamp_of
 from dstui.pbe.settings import RankSettings
@@ -23,10 +22,8 @@ class RunFiles(ResultsService):
         def work(monitor: Monitor) -> Results:
             if path.lower().endswith(RUN_SUFFIX):
                 stamp = stamp_of(path)
-                return replace(
-                    loading.load_run(path, session.view, trust=session.trust), saved_stamp=stamp
-                )
-            return loading.load_knowledge(path, settings, monitor)
+                return replace(load_run(path, session.view, trust=session.trust), saved_stamp=stamp)
+            return load_knowledge(path, settings, monitor)
 
         def opened(results: Results) -> None:
             self.jobs.cancel(BUILD)

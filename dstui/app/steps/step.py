@@ -12,8 +12,7 @@ from dstui.app.messages import Changed, Complain, Message, send
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.guides import GUIDES
-from dstui.app.widgets.bars import Hint
-from dstui.app.widgets.note import Note
+from dstui.app.widgets.bars import Hint, Note
 from dstui.app.widgets.pane import Pane
 from dstui.errors import DstuiError
 

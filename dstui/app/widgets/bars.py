@@ -1,12 +1,12 @@
-"""The line above the panes and the line below them."""
+"""The line above the panes, and the note and the line below them."""
 
 from rich.text import Text
 from textual.events import Click
 
 from dstui.app.keys import STEPS
 from dstui.app.messages import Go, send
-from dstui.app.widgets.literal import literal
 from dstui.app.widgets.pane import Lines
+from dstui.app.widgets.styles import literal
 
 Hint = tuple[str, str]
 
@@ -64,3 +64,31 @@ class KeyBar(Lines):
         while len(texts) > 2 and sum(text.cell_len + 2 for text in texts) > width + 1:
             del texts[-3]
         return [Text(" ") + Text("  ").join(texts)]
+
+
+POINTER = "pointer"
+"""The topic of a paragraph that only says where the warnings are."""
+_MORE = "… (w for all)"
+
+
+class Note(Lines):
+    """Its height stays put as the cursor moves. What does not fit is one key away."""
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id)
+        self.paragraphs: list[str] = []
+
+    def say(self, *paragraphs: str) -> None:
+        self.paragraphs = [paragraph for paragraph in paragraphs if paragraph]
+        self.redraw()
+
+    def lay_out(self, width: int, height: int) -> list[Text]:
+        texts = [self.look.sentence(paragraph) for paragraph in self.paragraphs]
+        lines = [line for text in texts for line in text.wrap(self.app.console, width)]
+        if len(lines) > height:
+            lines = list(Text(" ").join(texts).wrap(self.app.console, width))
+        if len(lines) > height:
+            last, more = lines[height - 1], self.worded(_MORE)
+            last.truncate(max(0, width - len(more)))
+            lines[height - 1 :] = [last + Text(more, self.look.colour("faint"))]
+        return lines

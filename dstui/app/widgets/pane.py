@@ -1,16 +1,21 @@
-"""What all panes share: a border, a place in the Tab order, and cheap redrawing."""
+"""What all panes share, and the two simple ones: a plot, and the progress of long work."""
 
+import time
 from collections.abc import Sequence
 from itertools import zip_longest
 
 from rich.text import Text
+from textual.containers import Vertical
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from dstui.app.widgets.literal import literal
-from dstui.app.widgets.styles import Styles, styles_for
+from dstui.app.widgets.styles import Styles, literal, styles_for
+from dstui.progress import Progress
+from dstui.reports.plot import Plot, draw
 from dstui.reports.safe_text import ascii_words
+from dstui.reports.sheet import duration
+from dstui.words import Styled, from_parts
 
 
 class Lines(Widget):
@@ -109,3 +114,94 @@ def _styled_cells(line: Text) -> list[list[object]]:
         for cell in cells[start:end]:
             cell.append(style)
     return cells
+
+
+_BORDER = 2
+
+
+def shares(needs: Sequence[int], total: int) -> list[int]:
+    """Each gets what it needs or its part of what is left, and the first the largest part.
+
+    What nobody needs is spread evenly.
+    """
+    parts = {i: 2 if i else 3 for i in range(len(needs))}
+    given, left = [0] * len(needs), total
+    for i in sorted(parts, key=lambda i: (needs[i] / parts[i], -i)):
+        given[i] = min(needs[i], left * parts[i] // sum(parts.values()))
+        left -= given[i]
+        del parts[i]
+    return [own + (left + i) // len(needs) for i, own in enumerate(given)]
+
+
+class Stack(Vertical, inherit_bindings=False):
+    def share(self) -> None:
+        """Call it when what the panes hold has changed."""
+        panes = [pane for pane in self.children if isinstance(pane, Pane) and pane.display]
+        width, height = self.size
+        needs = [pane.lines_needed(max(1, width - _BORDER), height) + _BORDER for pane in panes]
+        for pane, lines in zip(panes, shares(needs, height), strict=True):
+            pane.styles.height = f"{max(1, lines)}fr"  # in proportion, until a resize has settled
+
+    def on_resize(self) -> None:
+        self.share()
+
+
+_LEGIBLE_LINES = 14
+
+
+class PlotPane(Pane):
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id)
+        self._plot: Plot | None = None
+
+    def show(self, plot: Plot, subtitle: str = "") -> None:
+        self._plot = plot
+        self.caption(plot.title, subtitle)
+        self.redraw()
+
+    def lines_needed(self, width: int, most: int) -> int:
+        return _LEGIBLE_LINES
+
+    def lay_out(self, width: int, height: int) -> list[Text]:
+        if self._plot is None:
+            return []
+        look = self.look
+        styles: dict[int | None, str] = {None: ""}
+        for i, series in enumerate(self._plot.series):
+            styles[i] = look.colour("faint") if series.mark == "·" else look.series(i)
+        return [
+            Text.assemble(*((character, styles[series]) for character, series in line))
+            for line in draw(self._plot, width, height, ascii=look.ascii)
+        ]
+
+
+def bar(done: int, total: int, width: int) -> Styled:
+    filled = width * done // max(1, total)
+    return from_parts([("■" * filled, "accent"), ("·" * (width - filled), "faint")])
+
+
+class ProgressPane(Pane):
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._progress: Progress | None = None
+        self._started = 0.0
+
+    def show(self, title: str, progress: Progress | None, started: float) -> None:
+        self._progress, self._started = progress, started
+        self.caption(title)
+        self.redraw()
+
+    def lay_out(self, width: int, height: int) -> list[Text]:
+        now = self._progress or Progress("Start the workers", 0, 1)
+        elapsed, left = time.monotonic() - self._started, now.seconds_left
+        if left is None and not now.models and now.total > 100 and now.done > now.total / 10:
+            left = elapsed * (now.total - now.done) / now.done
+        count = (
+            f"{now.done:,}/{now.total:,}" if now.models else f"{now.done / max(1, now.total):.0%}"
+        )
+        words = [f"{duration(elapsed)} so far", left and f"about {duration(left)} left", now.note]
+        filled = bar(now.done, now.total, max(4, width - 32))
+        return [
+            self.look.text(f" {now.stage:18}" + filled + f" {count}"),
+            literal(" " + ", ".join(str(word) for word in words if word)),
+        ]

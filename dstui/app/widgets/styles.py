@@ -1,14 +1,17 @@
-"""The themes, and the styles that tones, shades and series take in each."""
+"""How text reaches the screen: in the styles of a theme, literally, and in ASCII if asked."""
 
 from dataclasses import dataclass
 from functools import cache
 
+from rich.segment import Segment
 from rich.text import Text
+from textual.color import Color
+from textual.filter import LineFilter
 from textual.theme import Theme
 
 from dstui.app.setting_words import in_keys
 from dstui.reports.colours import DARK, LIGHT, Colours
-from dstui.reports.safe_text import ascii_words, printable
+from dstui.reports.safe_text import ASCII_GLYPHS, ascii_words, printable
 from dstui.words import from_parts, parts_of
 
 _ANSI_SERIES = ("cyan", "yellow", "green", "magenta", "blue", "red")
@@ -79,3 +82,15 @@ class Styles:
 @cache
 def styles_for(theme: str, ascii: bool) -> Styles:
     return Styles(next((c for c, own in OWN_THEMES.items() if own.name == theme), None), ascii)
+
+
+def literal(text: object, style: str = "") -> Text:
+    """A plain str would be read as markup, and could carry escape codes."""
+    return Text(printable(text), style)
+
+
+class AsciiLook(LineFilter):
+    """Redraws borders and signs. Letters in users' own text are left as they are."""
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text.translate(ASCII_GLYPHS), style) for text, style, _ in segments]

@@ -10,7 +10,7 @@ from dstui.cli.commands.shared import build_context, dataset_and_plan
 from dstui.cli.output import Result, say
 from dstui.errors import DstuiError, counted
 from dstui.files import check_output
-from dstui.runs.asking import check_condition
+from dstui.runs.dataset import check_condition
 from dstui.workers.base import Workers
 
 

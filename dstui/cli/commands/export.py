@@ -6,7 +6,7 @@ from dstui.cli.commands.opening import as_asked, with_suffix
 from dstui.cli.output import Result, say
 from dstui.errors import SettingError
 from dstui.files import check_output, spoken_path
-from dstui.reports.comparison.wording import rule_name
+from dstui.reports.comparison.sentences import rule_name
 from dstui.runs.run import open_whole
 from dstui.settings import ROUTE, RULES
 from dstui.workers.base import Workers

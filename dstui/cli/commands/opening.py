@@ -6,7 +6,7 @@ from typing import Any
 from dstui.cli.parser import given_settings
 from dstui.errors import SettingError
 from dstui.predictor.predictor import Predictor
-from dstui.runs.asking import model_named
+from dstui.runs.dataset import model_named
 from dstui.runs.export import Export
 from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import Run

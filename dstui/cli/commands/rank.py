@@ -9,7 +9,7 @@ from dstui.cli.output import Result, watching
 from dstui.cli.parser import given_settings, plan_from
 from dstui.errors import DstuiError
 from dstui.files import check_output
-from dstui.pbe.learned_knowledge import write_knowledge
+from dstui.pbe.ranker import write_knowledge
 from dstui.reports.ranking_page import ranking_document, ranking_page
 from dstui.workers.base import Workers
 

@@ -7,8 +7,7 @@ from dstui.cli.commands.shared import build_context
 from dstui.cli.output import Result
 from dstui.errors import DstuiError
 from dstui.experiments import desjardins, merz, varied_pool
-from dstui.reports.merz_page import merz_page, section_8_page
-from dstui.reports.paper_pages import desjardins_page
+from dstui.reports.paper_pages import desjardins_page, merz_page, section_8_page
 from dstui.selection.build.building import BuildContext
 from dstui.tables.read import read_table
 from dstui.workers.base import Workers

@@ -1,11 +1,10 @@
 """DW as a way of deciding."""
 
 from dstui.arrays import Floats
-from dstui.decide.answers import Answers, Poll
 from dstui.decide.calibration import GroupDoubt
 from dstui.decide.dw.weighting import Weighting
 from dstui.decide.lessons import Lessons
-from dstui.decide.policy import Rule
+from dstui.decide.policy import Answers, Poll, Rule
 from dstui.selection.history import History
 from dstui.stakes import Stakes
 from dstui.stored import stored

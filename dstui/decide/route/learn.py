@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from dstui.arguments import amount
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.route.line import RouteInputs
+from dstui.decide.route.judge import RouteInputs
 from dstui.decide.route.routes import Point, Route, Routes, Step, Trail
 from dstui.decide.route.search import NEARLY_ALL, RouteSearch
 from dstui.decide.route.steps import Moves, Opinion, fixed_plan, last_moves, walk

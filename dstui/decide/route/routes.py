@@ -1,5 +1,6 @@
-"""The routes that were learned, as plain data, and following one for new rows."""
+"""The routes that were learned, as plain data, and following one as a policy."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,9 +8,8 @@ import numpy as np
 
 from dstui.arguments import amount
 from dstui.arrays import Floats, Integers, Mask
-from dstui.decide.answers import Answers
-from dstui.decide.route.judge import Judge
-from dstui.decide.route.line import RouteInputs, RowTerms
+from dstui.decide.policy import Answers, Policy, Poll
+from dstui.decide.route.judge import Judge, RouteInputs, RowTerms
 from dstui.decide.route.steps import Move, Moves, Opinion
 from dstui.decide.sources import Held, Source, in_order, price_of
 from dstui.errors import DstuiError
@@ -193,3 +193,61 @@ class Routes:
         chances = trail.chances[ends, np.arange(len(ends))].astype(float)
         ways = [in_order(held, self.sources) for held in trail.sets]
         return trail.rows, self._answers(chances, ways, ends, np.full(len(ends), SETTLED))
+
+
+@stored
+class Routing(Policy):
+    """The route for `spend`, or the advised one. Routes know only these `models` of the pool."""
+
+    routes: Routes
+    models: tuple[int, ...]
+    spend: float | None
+
+    @cached_property
+    def route(self) -> Route:
+        return self.routes.chosen(self.spend)
+
+    @cached_property
+    def needs(self) -> Mask:
+        dear = [j for source in self.sources for j in source.models]
+        return np.bincount(np.setdiff1d(self.models, dear).astype(int)) > 0
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(
+            replace(source, models=tuple(self.models[j] for j in source.models))
+            for source in self.routes.sources
+        )
+
+    @property
+    def columns(self) -> Collection[int]:
+        return {terms.column for judge in self.routes.judges for terms in judge.columns}
+
+    @property
+    def values(self) -> Collection[tuple[int, int]]:
+        forks = (own for move in self.route.plan for own in move.conditions if own.is_nominal)
+        told = {(fork.column, int(fork.value)) for fork in forks}
+        for judge in self.routes.judges:
+            columns = [terms.column for terms in judge.columns]
+            told |= {(own.column, int(value)) for own in judge.columns for value in own.values}
+            told |= {
+                (columns[i], value) for i, value in (judge.trees.values if judge.trees else ())
+            }
+        return told
+
+    @property
+    def planned_spend(self) -> float:
+        return self.route.spend
+
+    def decide(self, poll: Poll) -> Answers:
+        assert poll.columns is not None
+        assert poll.have is not None
+        known = list(self.models)
+        inputs = RouteInputs(poll.columns, poll.own_answers[:, known], poll.probabilities[:, known])
+        return self.routes.follow(self.route, inputs, poll.have)
+
+    def held_out(self) -> tuple[Integers, Answers] | None:
+        return self.routes.held_out_answers(self.route)
+
+    def bare(self) -> "Routing":
+        return replace(self, routes=self.routes.only(self.route), spend=None)

@@ -10,8 +10,15 @@ import numpy as np
 from scipy import sparse
 
 from dstui.arrays import Floats, Integers
-from dstui.decide.route.judge import Blend, Judge
-from dstui.decide.route.line import ColumnTerms, Design, ModelTerms, RouteInputs, RowTerms
+from dstui.decide.route.judge import (
+    Blend,
+    ColumnTerms,
+    Design,
+    Judge,
+    ModelTerms,
+    RouteInputs,
+    RowTerms,
+)
 from dstui.decide.sources import Held, Source, completed, open_to, price_of
 from dstui.learners.lightgbm_trees import Trees
 from dstui.stakes import Stakes

@@ -14,8 +14,8 @@ from dstui.arguments import whole_number
 from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError, unknown
 from dstui.learners.catalogue import CRITERIA
+from dstui.learners.numeric_classifier import seeded_generator
 from dstui.learners.oblique.nodes import Nodes, class_shares, grow, leaves_of, prune
-from dstui.learners.seeding import seeded_generator
 from dstui.limits import MAX_CLASSES
 from dstui.tables.coding import code
 from dstui.tables.inputs import checked_frame, checked_labels

@@ -8,8 +8,16 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.measure.model import RealModel
-from dstui.pbe.measure.validation import BOTH, KINDS, LINE, SHARES_ALONE, TREES, Validation, drawn
+from dstui.pbe.measure.model import (
+    BOTH,
+    KINDS,
+    LINE,
+    SHARES_ALONE,
+    TREES,
+    RealModel,
+    Validation,
+    drawn,
+)
 from dstui.pbe.study import FOLDS, Study
 from dstui.progress import Monitor
 

@@ -9,11 +9,10 @@ from dstui.arrays import Floats
 from dstui.evidence import Estimate
 from dstui.pbe.cells import Columns
 from dstui.pbe.constraints import Constraints
-from dstui.pbe.held_out import luck_weights
 from dstui.pbe.measure.growing import Grower
-from dstui.pbe.measure.validation import BOTH, LINE, TREES, Validation, gain
+from dstui.pbe.measure.model import BOTH, LINE, TREES, Validation, gain
 from dstui.pbe.results import Measured, MeasuredSet
-from dstui.pbe.study import FOLDS, Fold, Split, Study
+from dstui.pbe.study import FOLDS, Fold, Split, Study, luck_weights
 from dstui.progress import Monitor, Progress
 
 EVERY_SIZE = 8  # optional columns; past it, sizes grow by half, and only while none will do

@@ -7,8 +7,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.errors import counted
 from dstui.insight.segments import Segment
-from dstui.reports.explore.model_names import nicknames
-from dstui.reports.explore.sentences import by_cost
+from dstui.reports.explore.sentences import by_cost, nicknames
 from dstui.reports.explore.slices import Slice
 from dstui.reports.sheet import Column, Sheet, figure, percent, span, tenths, text
 from dstui.reports.visual_columns import bars, heat

@@ -1,4 +1,4 @@
-"""A set of rows drawn among the others, and the models' accuracy over time."""
+"""A set of rows, listed or drawn among the others, and the models' accuracy over time."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,14 @@ import numpy as np
 
 from dstui.arrays import Integers, Mask
 from dstui.insight.conditions import Where
+from dstui.learners.date_parts import date_text
 from dstui.reports.explore.sentences import by_cost
 from dstui.reports.explore.slices import Slice, moment_text
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.safe_text import spoken
-from dstui.reports.sheet import percent
+from dstui.reports.sheet import Column, Sheet, figure, percent, text
 from dstui.runs.run import Run
+from dstui.tables.coding import Coded
 
 _MOST_POINTS = 2_000
 _MOST_SERIES = 4
@@ -75,3 +77,39 @@ def time_plot(run: Run, periods: Sequence[Slice], model: int | None = None) -> P
     series.reverse()  # the model to use is drawn on top, and labelled first
     x, y = Axis(str(run.dataset.time), names=starts), Axis(f"right{by_cost(run)}", percent=True)
     return Plot("Accuracy over time, on rows later than those learned from", x, y, series)
+
+
+def rows_sheet(run: Run, rows: Integers, title: str) -> Sheet:
+    """`rows` are the history's. The columns that identify a row come before its inputs."""
+    dataset, history = run.dataset, run.history
+    in_table, labels = history.table_rows[rows], dataset.training.classes
+    own = {*dataset.identifiers, *run.insight.coded.schema.names, dataset.target}
+
+    def apart(title: str) -> str:
+        return f"{title} (dstui)" if title in own else title
+
+    columns = [
+        figure(apart("Line"), dataset.lines[in_table], str),
+        *(text(str(name), cells.array[in_table]) for name, cells in dataset.identifiers.items()),
+        text(dataset.target, labels[history.y[rows]]),
+        text(apart("Vote"), labels[history.votes[0, rows]]),
+        figure(apart("Right"), history.performance[rows].mean(axis=1) / history.n_repeats, percent),
+    ]
+    table = run.insight.coded
+    columns += [_input_column(table, i, rows) for i in range(len(table.schema.names))]
+    return Sheet(title, len(rows), columns)
+
+
+def _input_column(table: Coded, column: int, rows: Integers) -> Column:
+    kind, values = table.schema.kinds[column], table.schema.categories[column]
+
+    def cell(i: int) -> float | str | None:
+        number = float(table.values[rows[i], column])
+        if np.isnan(number):
+            return None
+        if kind == "text":
+            return str(table.texts[column][rows[i]])
+        return date_text(number) if kind == "date" else values[int(number)] if values else number
+
+    numeric = kind == "numeric"
+    return Column(table.schema.names[column], cell, "{:.10g}".format if numeric else str, numeric)

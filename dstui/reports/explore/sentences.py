@@ -1,17 +1,81 @@
 """What a set of rows says about the models. A sentence advises only what the intervals support."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
-from dstui.arrays import Integers
+from dstui.arrays import Floats, Integers
 from dstui.insight.broad import BroadRegion
 from dstui.insight.inquiry import LEAST_POINTS
 from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
-from dstui.reports.explore.rare_class import RareClass
+from dstui.miss_costs import is_lopsided
 from dstui.reports.sheet import percent, span
 from dstui.runs.run import Run
 from dstui.selection.measures import rarer_class
 from dstui.words import bad, good, joined, strong, styled
+
+_CATALOGUE = {
+    "Gini tree": "tree",
+    "naive Bayes": "Bayes",
+    "spline logistic": "spline",
+    "random forest": "forest",
+    "neural network": "network",
+    "kernel ridge": "ridge",
+}
+
+
+def nicknames(names: Sequence[str]) -> list[str]:
+    short = [_CATALOGUE.get(name, name) for name in names]
+    return short if len(set(short)) == len(short) else list(names)
+
+
+_LEAST_ROWS = 5
+_TELLING_GAP = 0.1
+
+
+def rows_of_class(run: Run, position: int) -> str:
+    """A label such as 1 or yes says little without its column."""
+    return f"rows with {run.dataset.target} = {run.dataset.labels[position]}"
+
+
+@dataclass(frozen=True)
+class RareClass:
+    """The class at `position`, and how a sentence names it."""
+
+    run: Run
+    position: int
+
+    @classmethod
+    def overlooked(cls, run: Run) -> "RareClass | None":
+        """The rarest class, if the table is lopsided and no costs say how much it matters."""
+        counts = np.bincount(run.history.y)
+        if run.history.stakes.has_costs or not is_lopsided(counts.tolist()):
+            return None
+        return cls(run, int(np.where(counts > 0, counts, counts.max() + 1).argmin()))
+
+    @property
+    def rows(self) -> str:
+        return rows_of_class(self.run, self.position)
+
+    def among(self, rows: Integers | None = None) -> Integers:
+        y = self.run.history.y
+        return (
+            np.flatnonzero(y == self.position) if rows is None else rows[y[rows] == self.position]
+        )
+
+    def caught(self, rows: Integers | None = None) -> Floats:
+        """The share of its rows, among these, that each model gets right."""
+        return np.asarray(self.run.insight.overall.right[self.among(rows)].mean(axis=0))
+
+    def is_lost(self, rows: Integers, chosen: int, rival: int) -> bool:
+        """Whether the more accurate model here owes that to catching fewer of these rows."""
+        if len(self.among(rows)) < _LEAST_ROWS:
+            return False
+        caught = self.caught(rows)
+        return bool(caught[rival] > caught[chosen] + _TELLING_GAP)
+
 
 FEW_UNITS = 10
 _TELLING_SHARE = 0.1

@@ -11,7 +11,7 @@ from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
 from dstui.learners.date_parts import date_text
 from dstui.reports.explore import sentences
-from dstui.reports.explore.model_names import nicknames
+from dstui.reports.explore.sentences import nicknames
 from dstui.runs.run import Run
 from dstui.words import bad, good, strong, styled
 

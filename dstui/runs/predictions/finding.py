@@ -6,18 +6,21 @@ from typing import NamedTuple
 
 from dstui.errors import DstuiError, SettingError, unknown
 from dstui.names import find_name, resolve_names
-from dstui.runs.predictions.families import families, in_order
 from dstui.runs.predictions.making import ModelMaker
 from dstui.runs.predictions.naming import (
     CONFIDENCE_WORDS,
     LABEL_WORDS,
     NUMBER_WORDS,
     ROLE_WORDS,
+    families,
     frames,
+    in_order,
+    is_confidence,
+    label_beside,
+    numbers_beside,
     suffixes,
     words_of,
 )
-from dstui.runs.predictions.pairing import is_confidence, label_beside, numbers_beside
 from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.siblings import siblings_of
 from dstui.runs.predictions.specs import OTHER, Wanted

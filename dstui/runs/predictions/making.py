@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dstui.errors import DstuiError, SettingError, listed
-from dstui.runs.predictions.families import Family
+from dstui.runs.predictions.naming import Family
 from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.specs import spec_flag
 from dstui.selection.imported import CONFIDENCE, LABEL, Holds, ImportedModel

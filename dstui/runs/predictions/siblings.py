@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dstui.arrays import Integers
-from dstui.runs.predictions.families import families
-from dstui.runs.predictions.naming import ROLE_WORDS, suffixes, without_roles, words_of
+from dstui.runs.predictions.naming import ROLE_WORDS, families, suffixes, without_roles, words_of
 from dstui.runs.predictions.sample import LabelledCells
 from dstui.selection.imported import LABEL, ImportedModel
 from dstui.tables.answers import NO_CLASS

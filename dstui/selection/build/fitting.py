@@ -1,13 +1,15 @@
-"""One fit of one learner: the task that workers run."""
+"""One fit of one learner, which is the task that workers run, and its name in the cache."""
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from hashlib import sha256
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+import sklearn
 from sklearn.exceptions import ConvergenceWarning
 
 from dstui.arrays import Floats, Integers
@@ -16,11 +18,44 @@ from dstui.learners.learner import Chooser, Learner
 from dstui.learners.model import Model, fit_model
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.selection.blocks import ask, leaves_of
-from dstui.selection.build.keys import learner_key, repeat_keys, table_key
 from dstui.selection.build.training import Training
 from dstui.stakes import Stakes
 from dstui.workers.base import Failure
+from dstui.workers.software import libraries, source_digest
 from dstui.workers.threads import fitting_alone
+
+_FITTING_CODE = ("learners", "selection/build", "tables", "folds.py")
+# These hold help text. What they say of a learner is in its own key.
+_DESCRIPTIONS = tuple(f"learners/{name}.py" for name in ("catalogue", "pools", "timing"))
+_ONLY_FOR_USERS = {"title", "description", "parameters", "cost"}
+
+
+def table_key(training: Training, seed: int) -> str:
+    table = training.coded
+    software = source_digest(_FITTING_CODE, _DESCRIPTIONS), libraries(), sklearn.get_config()
+    digest = sha256(repr((table.schema, training.classes.tolist(), seed, software)).encode())
+    digest.update(np.ascontiguousarray(table.values).data)
+    digest.update(training.y.tobytes())
+    for part in (training.groups, training.times):  # subsets are chosen with them
+        digest.update(b"none" if part is None else part.tobytes())
+    for text in table.texts.values():
+        digest.update(repr(text.tolist()).encode())
+    return digest.hexdigest()
+
+
+def repeat_keys(folds: Folds) -> list[str]:
+    shared = b""
+    if folds.in_time:  # a fold then leaves out the groups that it is scored on
+        shared = b"time" if folds.groups is None else folds.groups.tobytes()
+    return [sha256(shared + of_row.tobytes()).hexdigest() for of_row in folds.of_row]
+
+
+def learner_key(learner: Learner) -> str:
+    entry = asdict(learner.spec.entry) if learner.spec.entry else {}
+    making = {name: value for name, value in entry.items() if name not in _ONLY_FOR_USERS}
+    choosing = source_digest(("pbe",)) if learner.chooser else None
+    return repr((learner.fingerprint, making, choosing))
+
 
 FINAL = -1
 """In place of a repeat: the fit on all rows, which answers the history's rows."""

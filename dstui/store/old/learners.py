@@ -9,14 +9,12 @@ from pkgutil import resolve_name
 
 from sklearn.frozen import FrozenEstimator
 
-from dstui.learners.boosting import BoostedTrees
-from dstui.learners.class_shares import with_shares
+from dstui.learners.boosting import BoostedTrees, with_shares
 from dstui.learners.coded_classifier import CodedClassifier
-from dstui.learners.column_steps import medians_of
 from dstui.learners.learner import Chooser, Learner
 from dstui.learners.model import Model
 from dstui.learners.pools import LearnerSpec
-from dstui.learners.prepare import Inputs
+from dstui.learners.prepare import Inputs, medians_of
 
 PATHS = {
     "random_forest": "sklearn.ensemble.RandomForestClassifier",

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dstui.learners.column_steps import Scale, medians_of
-from dstui.learners.prepare import Preparation
-from dstui.store.archive import Archive, member_name
-from dstui.store.state import table_values
+from dstui.learners.prepare import Preparation, Scale, medians_of
+from dstui.store.archive import Archive, member_name, table_values
 from dstui.tables.coding import Coded
 from dstui.tables.schema import Schema
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, zip_longest
 from statistics import mode
 from typing import Any
 
@@ -17,12 +17,32 @@ from dstui import limits
 from dstui.errors import DstuiError, SettingError
 from dstui.names import find_name
 from dstui.tables.cells import TEXT, matches
-from dstui.tables.formats.orange import declare, is_orange
 from dstui.tables.formats.text_file import TextFile
 from dstui.tables.grid import Grid, Record, block_rows, check_size, long_cell, packed
 from dstui.tables.kinds.numerals import usual_decimal_mark
-from dstui.tables.settings import ReadSettings
+from dstui.tables.settings import Kind, ReadSettings
 from dstui.tables.tidy.layout import lay_out
+
+TYPE = r"c(ontinuous)?|d(iscrete)?|s(tring)?|t(ime)?|\S+( \S+)+|"
+ROLE = r"(c(lass)?|m(eta)?|i(gnore)?|w(eight)?|) ?(\S+=\S+ ?)*"
+KINDS: dict[str, Kind] = {"c": "numeric", "d": "nominal", "t": "date"}
+
+
+def is_orange(types: Sequence[str], roles: Sequence[str]) -> bool:
+    fits = all(re.fullmatch(TYPE, c) for c in types) and all(re.fullmatch(ROLE, c) for c in roles)
+    return fits and any(types) and ("class" in roles or {"c", ""} <= set(roles))
+
+
+def declare(grid: Grid, types: Sequence[str], roles: Sequence[str]) -> None:
+    for name, kind, role in zip_longest(grid.cells, types, roles, fillvalue=""):
+        # A type with spaces lists a nominal column's values, and a role may have notes: a=b.
+        if (letter := "d" if " " in kind else kind[:1]) in KINDS:
+            grid.kinds[name] = KINDS[letter]
+        if re.match(r"c(lass)?( |$)", role):
+            grid.target = grid.target or name
+        elif role and "=" not in role.split()[0]:
+            grid.unused[name] = f"marked {role} in the file"
+
 
 SEPARATORS = {"tab": "\t", "\\t": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 QUOTES_AS_TEXT = 'Quotes (") are read as part of the text, since they do not enclose whole cells.'

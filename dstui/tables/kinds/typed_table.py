@@ -18,7 +18,7 @@ from dstui.tables.kinds.target import guess_target, read_labels
 from dstui.tables.schema import Schema
 from dstui.tables.settings import KINDS, Kind, ReadSettings
 from dstui.tables.table import Table
-from dstui.tables.tidy.stray_rows import doubtful_rows
+from dstui.tables.tidy.layout import doubtful_rows
 from dstui.tables.wording import quoted
 from dstui.words import flag, tagged
 

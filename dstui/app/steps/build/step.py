@@ -22,7 +22,7 @@ from dstui.app.state.jobs import BUILD, Job, Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.build.guide import GUIDE
 from dstui.app.steps.step import Step
-from dstui.app.widgets.progress import ProgressPane, bar
+from dstui.app.widgets.pane import ProgressPane, bar
 from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import counted
 from dstui.progress import ModelProgress

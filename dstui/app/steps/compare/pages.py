@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
-from dstui.app.widgets.pane import Pane
-from dstui.app.widgets.plot import PlotPane
+from dstui.app.widgets.pane import Pane, PlotPane
 from dstui.app.widgets.table.pane import TablePane
 from dstui.compare.results import Comparison, Cut, Referral
 from dstui.decide.route.words import summary
 from dstui.reports import route_page, shipping
-from dstui.reports.comparison import plots, sentences, sheets
-from dstui.reports.comparison.verdict import verdict
-from dstui.reports.comparison.wording import Method, methods_of
+from dstui.reports.comparison import sentences, sheets
+from dstui.reports.comparison.sentences import Method, methods_of, verdict
 from dstui.reports.route_page import routing_of
 from dstui.reports.sheet import Sheet
 from dstui.runs.run import Run
@@ -119,17 +117,17 @@ class Pages:
         self._shown = method.title, referral, cut
         self._confusion.show(sheets.confusion_sheet(comparison, labels, cut))
         if comparison.curve:
-            plot = plots.catch_plot(comparison, labels, cut)
+            plot = sheets.catch_plot(comparison, labels, cut)
             self._threshold.show(replace(plot, title="Threshold"), plot.title)
         if method.score.recall:
             sheet = sheets.classes_sheet(comparison, labels, method)
             self._classes.show(replace(sheet, title="Classes"), status=sheet.title)
         if method.score.calibration:
-            plot = plots.calibration_plot(comparison, method, labels)
+            plot = sheets.calibration_plot(comparison, method, labels)
             self._calibration.show(replace(plot, title="Calibration"), plot.title)
-        plot = plots.referral_plot(comparison, referral)
+        plot = sheets.referral_plot(comparison, referral)
         self._referrals.show(
-            replace(plot, title="Referral"), f"{plot.title}; {plots.CHOSEN} is your choice"
+            replace(plot, title="Referral"), f"{plot.title}; {sheets.CHOSEN} is your choice"
         )
 
     def say(

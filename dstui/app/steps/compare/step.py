@@ -13,12 +13,12 @@ from dstui.app.state.session import Session
 from dstui.app.steps.compare.guide import GUIDE
 from dstui.app.steps.compare.pages import RULES_PAGE, Pages, pages_of
 from dstui.app.steps.step import Step
-from dstui.app.widgets.progress import ProgressPane
+from dstui.app.widgets.pane import ProgressPane
 from dstui.compare.results import Comparison, Cut
-from dstui.decide.answers import Cutoff
+from dstui.decide.policy import Cutoff
 from dstui.insight.insight import Insight
 from dstui.progress import Monitor
-from dstui.reports.comparison.plots import size_plot
+from dstui.reports.comparison.sheets import size_plot
 from dstui.reports.route_page import routing_of
 from dstui.runs.run import Run
 

@@ -23,8 +23,16 @@ from dstui.app.messages import (
 from dstui.app.state.jobs import READ, Jobs
 from dstui.app.state.loaded import Loaded, is_table
 from dstui.app.state.session import Session
-from dstui.app.steps.data.edits import Use, edited, priced_name, with_answers_file, with_next_copies
-from dstui.app.steps.data.forms import Choice, answers_form, price_form
+from dstui.app.steps.data.edits import (
+    Choice,
+    Use,
+    answers_form,
+    edited,
+    price_form,
+    priced_name,
+    with_answers_file,
+    with_next_copies,
+)
 from dstui.app.steps.data.guide import GUIDE, READING
 from dstui.app.steps.data.reader import Read, Reader
 from dstui.app.steps.step import Step

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from dstui.app.cost_words import rarity
+from dstui.app.costs import rarity
 from dstui.app.state.loaded import Loaded
 from dstui.app.steps.data.edits import model_of, priced_name
-from dstui.app.widgets.note import POINTER
+from dstui.app.widgets.bars import POINTER
 from dstui.errors import counted, listed
 from dstui.examples import EXAMPLES
 from dstui.look.looking import GIVE_AWAY
@@ -16,10 +16,9 @@ from dstui.miss_costs import is_lopsided
 from dstui.names import find_name
 from dstui.plan import Plan
 from dstui.prices import priced
-from dstui.reports.column_shapes import Shape
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent
-from dstui.reports.table_sheets import table_sentence
+from dstui.reports.table_sheets import Shape, table_sentence
 from dstui.runs.roles import ID, TIME
 from dstui.tables.answers import ANSWERS
 from dstui.tables.kinds.columns import DATES, IDENTIFIER, PROSE

@@ -11,7 +11,7 @@ from dstui.app.messages import Message, OpenOver, ShowEvidence, ShowTour, Tell
 from dstui.app.state.jobs import Job, Jobs
 from dstui.app.state.session import Results, Session
 from dstui.app.steps.explore import dialogs
-from dstui.app.steps.explore.groups import GroupsViewer, asked_viewer, column_form
+from dstui.app.steps.explore.dialogs import GroupsViewer, asked_viewer, column_form
 from dstui.app.steps.explore.guide import GUIDE
 from dstui.app.steps.explore.pages import (
     OVER_TIME,
@@ -26,7 +26,7 @@ from dstui.app.steps.explore.pages import (
 from dstui.app.steps.explore.tour import Card, Tour, cards
 from dstui.app.steps.step import Step
 from dstui.app.steps.subsets.panes import SubsetsPanes
-from dstui.app.widgets.heights import Stack
+from dstui.app.widgets.pane import Stack
 from dstui.app.widgets.table.pane import TablePane
 from dstui.insight.segments import Segment
 from dstui.reports.cards import Finding

@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from dstui.app.dialogs.dialog import Dialog
 from dstui.app.steps.explore.pages import SEGMENTS, Place
-from dstui.app.widgets.literal import literal
+from dstui.app.widgets.styles import literal
 from dstui.pbe.results import subset_name
 from dstui.reports.sheet import percent
 from dstui.runs.run import Run

@@ -1,12 +1,13 @@
 """Step 2: choose the pool."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from textual.app import ComposeResult
 
 from dstui.app.dialogs.files import open_form
-from dstui.app.dialogs.form import settings_form
+from dstui.app.dialogs.form import Field, Form, settings_form
 from dstui.app.messages import (
     Build,
     Complain,
@@ -16,7 +17,6 @@ from dstui.app.messages import (
 )
 from dstui.app.state.jobs import Jobs
 from dstui.app.state.session import Session
-from dstui.app.steps.learners.forms import parameters_form
 from dstui.app.steps.learners.guide import BUILDING, GUIDE
 from dstui.app.steps.learners.words import (
     about_pool,
@@ -28,8 +28,9 @@ from dstui.app.steps.learners.words import (
 from dstui.app.steps.step import Step
 from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import DstuiError
-from dstui.learners.catalogue import CATALOGUE
+from dstui.learners.catalogue import CATALOGUE, Parameter, spelled
 from dstui.learners.pools import (
+    MAX_ROWS,
     POOLS,
     LearnerSpec,
     distinct_names,
@@ -39,6 +40,36 @@ from dstui.learners.pools import (
 )
 from dstui.plan import Plan
 from dstui.reports.sheet import Sheet, figure, text
+
+
+def parameters_form(spec: LearnerSpec, n_rows: int, accept: Callable[[LearnerSpec], None]) -> Form:
+    sized = spec.sized(n_rows)
+    parameters = {**(spec.entry.parameters if spec.entry else {}), "max_rows": MAX_ROWS}
+    now = {**sized.params, "max_rows": sized.max_rows}
+
+    def edited(values: list[str]) -> None:
+        typed = _checked(parameters, values[1:])
+        # What the user left alone goes on following the table's size.
+        changed = {name: value for name, value in typed.items() if value != now[name]}
+        max_rows = changed.pop("max_rows", spec.max_rows)
+        name = values[0].strip() or spec.name
+        accept(replace(spec, name=name, params={**spec.params, **changed}, max_rows=max_rows))
+
+    about = spec.entry.description if spec.entry else "Its parameters are in the pool file"
+    fields = [Field("name", spec.name, f"{about}."), *_fields(parameters, now)]
+    return Form(f"Parameters of {spec.name}", fields, edited)
+
+
+def _fields(parameters: dict[str, Parameter], now: dict[str, Any]) -> list[Field]:
+    return [
+        Field(name, spelled(now[name]), f"{p.meaning}: {p.allowed}.", [*map(spelled, p.choices)])
+        for name, p in parameters.items()
+    ]
+
+
+def _checked(parameters: dict[str, Parameter], values: list[str]) -> dict[str, Any]:
+    pairs = zip(parameters.items(), values, strict=True)
+    return {name: parameter.checked(name, value) for (name, parameter), value in pairs}
 
 
 class LearnersStep(Step):

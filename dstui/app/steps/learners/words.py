@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dstui.app.state.loaded import Loaded
 from dstui.errors import counted, listed
-from dstui.learners.parameters import spelled
+from dstui.learners.catalogue import spelled
 from dstui.learners.pools import POOLS, LearnerSpec
 from dstui.learners.timing import estimated_seconds, has_rows_to_spare, repeats_for, steps_a_fold
 from dstui.plan import Plan

@@ -10,18 +10,18 @@ from dstui.app.keys import Key
 from dstui.app.messages import OpenOver
 from dstui.app.state.jobs import Job, Jobs
 from dstui.app.state.session import Session
-from dstui.app.steps.predict import forms, notes, work
+from dstui.app.steps.predict import forms, work
 from dstui.app.steps.predict.guide import GUIDE
-from dstui.app.steps.predict.menu import PredictionsPane
+from dstui.app.steps.predict.panes import PredictionsPane, note_of_check, note_of_predictions
 from dstui.app.steps.step import Step
 from dstui.app.widgets.bars import Hint
 from dstui.app.widgets.table.pane import TablePane
-from dstui.app.widgets.table.row_order import Arrangement
+from dstui.app.widgets.table.rows import Arrangement
 from dstui.check.batch import Batch
 from dstui.progress import Monitor
 from dstui.reports.call_list import CallList
-from dstui.reports.comparison.wording import short_name
-from dstui.reports.explore.rows import rows_sheet
+from dstui.reports.comparison.sentences import short_name
+from dstui.reports.explore.plots import rows_sheet
 from dstui.reports.listing_page import ListingPage
 from dstui.reports.predictions import prediction_sentence, predictions_export
 from dstui.reports.sheet import Sheet
@@ -112,12 +112,12 @@ class PredictStep(Step):
         if shown := self._page:
             busy = busy or ("checking…" if _CHECK in self.jobs.running else "")
             table.show(shown.sheet, status=busy or f"by {short_name(answered.rule)}")
-            self.note.say(*notes.of_predictions(answered, shown, table.row, checked))
+            self.note.say(*note_of_predictions(answered, shown, table.row, checked))
         if checked:
             for id, sheet in checked.pages.items():
                 self._pages[id].show(sheet)
             if self.pane_id in checked.pages or shown is None:
-                self.note.say(*notes.of_check(checked, self.pane_id))
+                self.note.say(*note_of_check(checked, self.pane_id))
 
     async def action_accept(self) -> None:
         answered, row = self._answered, self._table.row

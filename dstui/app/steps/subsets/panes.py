@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rich.text import Text
 from textual.app import ComposeResult
 
 from dstui import engine
@@ -14,16 +15,83 @@ from dstui.app.state.session import Results, Session
 from dstui.app.steps.step import Part
 from dstui.app.steps.subsets.forms import time_form
 from dstui.app.steps.subsets.guide import CONSTRAINTS, GUIDE
-from dstui.app.steps.subsets.tables import STOPPED, WAITING, WORKING, MeasuredPane, RankingPane
-from dstui.app.widgets.heights import Stack
-from dstui.app.widgets.plot import PlotPane
+from dstui.app.widgets.pane import PlotPane, Stack
+from dstui.app.widgets.styles import literal
+from dstui.app.widgets.table.pane import TablePane
 from dstui.errors import DstuiError
-from dstui.pbe.results import Curve, Ranking, Subset
+from dstui.pbe.results import Curve, Measured, MeasuredSet, Ranking, Subset
 from dstui.pbe.settings import RankSettings, gamma_for
 from dstui.plan import Plan
+from dstui.progress import Progress
 from dstui.reports import subsets as words
-from dstui.reports.measured import set_sentence, skill_plot
-from dstui.reports.sheet import Sheet
+from dstui.reports.measured import (
+    brief_sheet,
+    measured_sets,
+    measured_sheet,
+    set_sentence,
+    skill_plot,
+)
+from dstui.reports.sheet import Sheet, text
+
+_TITLE = "Columns to keep"
+WAITING = "A real model will try the columns once they are ranked."
+WORKING = "A real model is trying sets of columns."
+STOPPED = "Not measured. M tries the columns with a real model."
+
+
+class RankingPane(TablePane):
+    """Its `footnote` stays in view under the rows, whichever pane is in use."""
+
+    def __init__(self) -> None:
+        super().__init__("subsets")
+        self.footnote = ""
+
+    def lines_needed(self, width: int, most: int) -> int:
+        return super().lines_needed(width, most) + len(self._footnote_lines(width))
+
+    def _footnote_lines(self, width: int) -> list[Text]:
+        lines = literal(self.footnote, "dim").wrap(self.app.console, max(1, width - 1))
+        return list(lines) if self.footnote else []
+
+    def lay_out(self, width: int, height: int) -> list[Text]:
+        note = self._footnote_lines(width)
+        rows = super().lay_out(width, max(height - len(note), 2))
+        gap = [Text()] * (height - len(rows) - len(note))
+        return [*rows, *gap, *(Text(" ") + line for line in note)]
+
+
+class MeasuredPane(TablePane):
+    def __init__(self) -> None:
+        super().__init__("measured")
+        self._source: tuple[Measured, bool] | str | None = None
+
+    def chosen(self, measured: Measured) -> MeasuredSet:
+        if self._source != (measured, True):
+            return measured.advised
+        sets = measured_sets(measured)
+        return sets[min(self.row or 0, len(sets) - 1)]
+
+    def show_measured(self, measured: Measured, *, in_full: bool) -> None:
+        """Beside other panes on a small screen, only the advice shows."""
+        if self._source == (measured, in_full):
+            return
+        self._source, sets = (measured, in_full), measured_sets(measured)
+        if not in_full:
+            self.show(replace(brief_sheet(measured), title=_TITLE))
+            return
+        sheet = replace(measured_sheet(measured), title=_TITLE)
+        self.show(sheet, pinned=1, status="* advised" if measured.has_skill else "none helps")
+        if measured.advised in sets:
+            self.select(sets.index(measured.advised))
+
+    def show_pending(self, words: str, progress: Progress | None) -> None:
+        sheet = self.sheet
+        if words != self._source:
+            self._source, sheet = words, Sheet(_TITLE, 1, [text("Skill", [words])], wraps="Skill")
+        self.show(
+            sheet, status=f"measuring {progress.done / progress.total:.0%}" if progress else ""
+        )
+
 
 _CURVES = Job("curves", cancellable=True, of_results=True)
 _EXAMPLES = [lead * 10**power for power in range(7) for lead in (1, 2, 5)][1:-2]

@@ -13,9 +13,7 @@ from dstui.app.keys import ANY_TABLE, bindings
 from dstui.app.messages import Moved, Tell, Work, Write, send
 from dstui.app.state.jobs import Job
 from dstui.app.widgets.pane import Pane
-from dstui.app.widgets.table.row_order import Arrangement, Matcher
-from dstui.app.widgets.table.row_text import RowText
-from dstui.app.widgets.table.viewport import Viewport
+from dstui.app.widgets.table.rows import Arrangement, Matcher, RowText, Viewport
 from dstui.reports.column_widths import Layout, fit
 from dstui.reports.sheet import Column, Sheet, write_csv
 

@@ -1,6 +1,9 @@
-"""A sheet's rows as lines of text."""
+"""Which rows and columns of a sheet are in view, in what order, and as what text."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -9,6 +12,96 @@ from rich.text import Text
 from dstui.app.setting_words import in_keys
 from dstui.app.widgets.styles import Styles
 from dstui.reports.column_widths import Layout, stacked_heading
+from dstui.reports.sheet import Sheet
+
+Matcher = Callable[[str], Any]
+"""From a filter's text to a NumPy mask over the rows."""
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """`column` is the title of the column to sort by."""
+
+    column: str | None = None
+    falling: bool = False
+    filter: str = ""
+
+    def rows(self, sheet: Sheet, matcher: Matcher | None) -> Sequence[int]:
+        if self == Arrangement():
+            return range(sheet.n_rows)
+        import numpy as np  # the first paint does without it
+
+        order: Any = np.arange(sheet.n_rows)
+        for column in (column for column in sheet.columns if column.title == self.column):
+            if column.order is not None:
+                order = column.order[::-1] if self.falling else column.order
+            else:
+                values = [column.cell(row) for row in range(sheet.n_rows)]
+                known = [row for row, value in enumerate(values) if value is not None]
+                known.sort(key=lambda row: _sortable(values[row]), reverse=self.falling)
+                gaps = [row for row, value in enumerate(values) if value is None]
+                order = np.array(known + gaps, dtype=int)
+        if self.filter:
+            mask = matcher(self.filter) if matcher else _containing(sheet, self.filter)
+            order = order[np.asarray(mask, dtype=bool)[order]]
+        return order
+
+
+def _containing(sheet: Sheet, wanted: str) -> list[bool]:
+    return [
+        any(wanted.casefold() in column.text(row).casefold() for column in sheet.columns)
+        for row in range(sheet.n_rows)
+    ]
+
+
+def _sortable(value: Any) -> Any:
+    return value.casefold() if isinstance(value, str) else value
+
+
+Shown = list[tuple[int, list[Text]]]
+"""Positions with their lines. The blank lines above pinned rows have position -1."""
+
+
+@dataclass
+class Viewport:
+    """`top` is the first position in view, and `end` is just past the last one that scrolls."""
+
+    top: int = 0
+    end: int = 0
+    first_column: int = 0
+
+    def columns(self, layout: Layout, cursor: int, width: int) -> list[int]:
+        self.first_column = min(self.first_column, cursor)
+        while self.first_column < cursor and cursor not in layout.window(self.first_column, width):
+            self.first_column += 1
+        return layout.window(self.first_column, width)
+
+    def rows(
+        self, draw: Callable[[int], list[Text]], total: int, pinned: int, cursor: int, room: int
+    ) -> Shown:
+        """The last `pinned` positions stay in view, if there is room for more than them."""
+        lines_at = cache(draw)
+        scrolling = max(0, total - pinned) if room > 3 else total
+        fixed = [(position, lines_at(position)) for position in range(scrolling, total)]
+        room -= sum(len(lines) for _, lines in fixed)
+        anchor = min(cursor, scrolling - 1)
+        self.top = max(0, anchor - room + 1, min(self.top, anchor, scrolling - room))
+        while self.top < anchor and room < sum(
+            len(lines_at(position)) for position in range(self.top, anchor + 1)
+        ):
+            self.top += 1
+        shown: Shown = []
+        for position in range(self.top, scrolling):
+            if len(lines_at(position)) > room and shown:
+                break
+            shown.append((position, lines_at(position)[: max(1, room)]))
+            room -= len(shown[-1][1])
+        if len(shown) == scrolling:
+            self.end = total
+            return shown + fixed
+        self.end = self.top + len(shown)
+        return [*shown, (-1, [Text()] * room), *fixed]
+
 
 _ROOMY = 24
 

@@ -2,13 +2,23 @@
 
 from textual.app import ComposeResult
 
+from dstui.app.keys import Guide, Key
 from dstui.app.messages import Go
 from dstui.app.state.jobs import BUILD, Jobs
 from dstui.app.state.session import Session
+from dstui.app.steps.glossary import HISTORY
 from dstui.app.steps.step import Step
-from dstui.app.steps.waiting.guide import GUIDE
 from dstui.app.widgets.table.pane import TablePane
 from dstui.reports.sheet import Sheet
+
+GUIDE = Guide(
+    "waiting",
+    keys=(Key("enter", "accept", "Go to Build", "go to Build"),),
+    help={
+        "waiting": (HISTORY,),
+    },
+)
+
 
 _PURPOSES = {
     "explore": "Explore shows which model to trust in each region, and which columns to use.",

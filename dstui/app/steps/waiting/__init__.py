@@ -1,1 +1,0 @@
-"""What stands in for a step that has no run yet."""
