@@ -13,16 +13,15 @@ from dstui import engine
 from dstui.declaring import settings_of
 from dstui.errors import DstuiError, unknown
 from dstui.learners.learner import Learner, pool_members
-from dstui.look.looking import look
+from dstui.look.looking import Looked, look
 from dstui.plan import SETTINGS, Plan
 from dstui.runs.predictions.located import locate
-from dstui.runs.roles import table_for
+from dstui.runs.reading import read_for
 from dstui.runs.run import Run
 from dstui.selection.build.building import BuildContext
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.formats.typed import grid_of_frame
 from dstui.tables.grid import Grid
-from dstui.tables.read import frame_dates
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.workers.checkpoints import Checkpoints
@@ -86,9 +85,8 @@ def build_run(
     """
     plan, members = plan_of(ranking_options)
     if isinstance(table, Table):
-        return built(*_already_read(table, plan), members, n_jobs, scheduler)
-    grid, plan = grid_of(table, plan)
-    return built(read_for(grid, plan), plan, members, n_jobs, scheduler)
+        return built(look(*_already_read(table, plan)), members, n_jobs, scheduler)
+    return built(read_for(*grid_of(table, plan)), members, n_jobs, scheduler)
 
 
 def plan_of(arguments: dict[str, Any]) -> tuple[Plan, Sequence[Learner]]:
@@ -115,19 +113,10 @@ def grid_of(table: Any, plan: Plan) -> tuple[Grid, Plan]:
     return grid, plan.given(source=grid.name)
 
 
-def read_for(grid: Grid, plan: Plan) -> Table:
-    """A DataFrame's datetime columns are inputs, which the plan leaves open for the look."""
-    reading = plan.reading
-    if not grid.path and reading.source != "-":
-        dates = frame_dates(grid, reading.target)
-        reading = replace(reading, date=(*reading.date, *(set(dates) - set(reading.drop))))
-    return table_for(grid, reading, plan.build)
-
-
 def built(
-    table: Table, plan: Plan, members: Sequence[Learner], n_jobs: int | None, scheduler: str | None
+    looked: Looked, members: Sequence[Learner], n_jobs: int | None, scheduler: str | None
 ) -> Run:
-    looked = look(table, plan).settled()
+    plan = looked.settled().plan
     dataset = engine.dataset_of(looked, looked.plan.build)
     with closing(start_workers(n_jobs, scheduler)) as workers:
         # An estimator object has no name that could tell its fits from another's.

@@ -27,7 +27,8 @@ from dstui.runs.learner_columns import make_learners
 from dstui.runs.models import FittedModels, ModelCache
 from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
-from dstui.selection.build.building import BuildContext, build_history
+from dstui.runs.unlabelled import weighed
+from dstui.selection.build.building import BuildContext, Built, build_history
 from dstui.selection.history import SAM, History
 from dstui.settings import ROUTE, BuildSettings
 from dstui.tables.table import Table
@@ -89,6 +90,7 @@ def build(
 
     show = (lambda history: on_partial(run_of(history))) if on_partial else None
     built = build_history(dataset.training, learners, settings, replace(context, on_partial=show))
+    dataset, built = _weighed(dataset, built)
     models = ModelCache.of(FittedModels(built.learners, built.preparation, built.models))
     lasting = built.warnings + built.dropped
     run = replace(
@@ -113,16 +115,25 @@ def build(
     return replace(run, subset_effect=effect, build_warnings=lasting + named)
 
 
+def _weighed(dataset: Dataset, built: Built) -> tuple[Dataset, Built]:
+    training, history = weighed(dataset, built), built.history
+    if training is dataset.training:
+        return dataset, built
+    stakes = replace(training.stakes, times=None).rows(history.table_rows)
+    return dataset.with_training(training), replace(built, history=replace(history, stakes=stakes))
+
+
 def wants_route(dataset: Dataset, members: Sequence[LearnerSpec | Learner], plan: Plan) -> bool:
     """A spend asks for one, and so does a model's price, which has no other use."""
     training, spend = dataset.training, plan.build.spend
     models = [model.name for model in (*members, *training.imported)]
-    items = priced(plan.rank.costs, training.coded.schema.names, models)
+    items = priced(dataset.prices(plan), training.coded.schema.names, models)
     if spend not in (None, "auto"):
         amount("spend", spend)
     if spend is not None and not items:
         raise SettingError(
-            "A route needs prices. Give {--costs} a file with lines of name = price."
+            "A route needs prices. Give {--costs} a file with lines of name = price, or give each "
+            "model a column NAME_cost."
         )
     return spend is not None or plan.prices_any([*members, *training.imported])
 
@@ -182,8 +193,10 @@ def compare(
     training, costs = dataset.training, dataset.class_costs(settings.miss_costs)
     trials: Trials
     smaller: dict[int, Trials] = {}
+    if quick or len(dataset.unlabelled.cells):
+        dataset, built = _weighed(dataset, build_history(training, learners, settings, context))
+        training = dataset.training
     if quick:
-        built = build_history(training, learners, settings, context)
         deciders = [Decider.of(built.history, settings.regions)]
         trials = quick_trials(deciders[0], training, settings.seed)
         trials.warnings += built.dropped

@@ -50,7 +50,7 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.weights)
 
-    def rows(self, which: Integers | Mask) -> "Evidence":
+    def rows(self, which: Integers | Mask | slice) -> "Evidence":
         return Evidence(self.weights[which], None if self.groups is None else self.groups[which])
 
     @cached_property

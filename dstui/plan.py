@@ -42,13 +42,14 @@ class Plan:
     knowledge: str | None = declared(None, "ranking", _FILE, "an expert's uniformities")
     costs: str | None = declared(None, "ranking", _FILE, "prices of columns, bundles or models")
     expert: Knowledge | None = None
+    chose_pool: bool = field(default=False, compare=False)
 
     @classmethod
     def asked(cls, source: str, **values: Any) -> "Plan":
         """From the settings that a user gave. The pool, if they named none, follows from those."""
         plan = cls(ReadSettings(source)).given(**values)
         if "pool" in values:
-            return plan
+            return replace(plan, chose_pool=True)
         if plan.build.predictions:
             return replace(plan, pool="", learners=())
         # A route fits models of its own, so the pool is small unless one of those has a price.
@@ -77,6 +78,20 @@ class Plan:
                 settings, **{n: v for n, v in values.items() if hasattr(settings, n)}
             )
         return replace(self, **own)
+
+    def with_models(self, *names: str) -> "Plan":
+        """Beside the user's own models nothing is fitted, unless a pool was chosen or is priced."""
+        plan = self.given(predictions=(*self.build.predictions, *names))
+        is_implied = self.pool in ("default", "quick") and not self.chose_pool
+        return (
+            replace(plan, pool="", learners=())
+            if is_implied and not self.prices_any(self.learners)
+            else plan
+        )
+
+    @property
+    def weighs_prices(self) -> bool:
+        return self.build.spend is not None
 
     def value_of(self, name: str) -> Any:
         holders = (*(getattr(self, part) for part in _PARTS), self)
@@ -133,7 +148,7 @@ class Plan:
             expert=None,
         )
         saved = asdict(shareable)
-        del saved["expert"]
+        del saved["expert"], saved["chose_pool"]
         return {**saved, "learners": [to_entry(spec) for spec in self.learners]}
 
     @classmethod

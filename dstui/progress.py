@@ -1,10 +1,14 @@
 """How long work reports its progress and learns that it should stop."""
 
+import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event
 
 from dstui.errors import Cancelled
+
+_SECONDS_BETWEEN_LINES = 2.0
 
 
 @dataclass(frozen=True)
@@ -46,3 +50,16 @@ class Monitor:
         self.check()
         if self.listener:
             self.listener(progress)
+
+
+def on_standard_error() -> Monitor:
+    """For a script: a line every few seconds, once the work has taken that long."""
+    due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def listen(progress: Progress) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+            print(f"{progress.stage}: {progress.done:,} of {progress.total:,}", file=sys.stderr)
+
+    return Monitor(listen)

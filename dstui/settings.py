@@ -119,6 +119,13 @@ class BuildSettings:
     )
     model: str | None = declared(None, "models", text("NAME"), "answer by this one model")
 
+    long: str | None = declared(
+        None,
+        "rows",
+        COLUMN,
+        "the table has a line for each row and model, and this names the model",
+    )
+
     def __post_init__(self) -> None:
         whole_number("folds", self.folds, 2, 100)
         if self.repeats is not None:

@@ -1,6 +1,7 @@
 """What mistakes cost, and how rows hang together. Whatever scores or holds out rows is given it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from dstui.folds import Folds, deal_folds
 class Stakes:
     """The default is neutral: every mistake costs 1, and rows are independent and in no order.
 
-    `costs` has the cost of getting each class wrong. `groups` and `times` have an entry a row.
+    `costs` has the cost of getting each class wrong. `groups`, `times` and `sizes` have an entry a
+    row. `sizes` are sampling weights with a mean of 1, where some kinds of row were labelled more.
     """
 
     costs: Floats | None = None
     groups: Integers | None = None
     times: Floats | None = None
+    sizes: Floats | None = None
 
     @property
     def has_costs(self) -> bool:
@@ -28,20 +31,26 @@ class Stakes:
         return replace(self, costs=costs)
 
     def rows(self, which: Integers | Mask | slice) -> "Stakes":
-        groups = None if self.groups is None else self.groups[which]
-        times = None if self.times is None else self.times[which]
-        return Stakes(self.costs, groups, times)
+        parts: Any = (
+            own if own is None else own[which] for own in (self.groups, self.times, self.sizes)
+        )
+        return Stakes(self.costs, *parts)
 
     def weights(self, y: Integers) -> Floats:
-        """What getting each row wrong would cost."""
-        return np.ones(len(y)) if self.costs is None else self.costs[y]
+        """What getting each row wrong would cost, with the rows that it stands for."""
+        return self.counted(len(y)).weights * (1 if self.costs is None else self.costs[y])
 
     def evidence(self, y: Integers) -> Evidence:
         return Evidence(self.weights(y), self.groups)
 
     def counted(self, n_rows: int) -> Evidence:
         """The evidence of the rows whatever they cost."""
-        return Evidence(np.ones(n_rows), self.groups)
+        return Evidence(np.ones(n_rows) if self.sizes is None else self.sizes, self.groups)
+
+    def drawn(self, n_rows: int) -> Integers:
+        """As many rows, each about as often as its size says, for figures that take no weights."""
+        ends = self.counted(n_rows).weights.cumsum()
+        return np.searchsorted(ends, (np.arange(n_rows) + 0.5) * ends[-1] / n_rows)
 
     def n_units(self, n_rows: int) -> int:
         """The groups, or else the rows."""

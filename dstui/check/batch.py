@@ -26,8 +26,7 @@ from dstui.runs.stand_in import StandIn
 from dstui.tables.answers import filled_cells, read_classes
 from dstui.tables.coding import Coded
 from dstui.tables.grid import Grid
-from dstui.tables.new_rows import type_new_rows
-from dstui.tables.schema import Schema
+from dstui.tables.new_rows import MISSING, leniently
 from dstui.tables.table import Table
 
 _TOLERATED = 0.1
@@ -86,7 +85,7 @@ class Alike:
             replace(past, columns=run.insight.coded.values, have=whole)
         )
         columns: dict[str, tuple[Mask, Mask]] = {}
-        for source, there in zip(sources, predictor.there(rows).T, strict=True):
+        for source, there in zip(sources, predictor.there(rows)[0].T, strict=True):
             is_fitted = any(j < len(predictor.models) for j in source.models)
             if is_fitted or there.mean() < _NEARLY_ALL:
                 bought = [
@@ -106,9 +105,6 @@ class Alike:
             usual = known.columns([known.schema.position(name)]).rows(donors).frame()[name]
             X[name] = X[name].where(new, usual)
         return replace(rows, X=X)
-
-
-_MISSING = "is missing from the table"
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,14 +149,16 @@ class Scored:
 def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers) -> Batch:
     """`answers` has the files of the user's own models, if their answers are not in the table."""
     training, names = dataset.training, list(grid.cells.columns)
-    rows, unreadable = _leniently(answers.joined(grid, lenient=True), training.new_rows_schema)
+    rows, unreadable = leniently(
+        answers.joined(grid, lenient=True), answers.intake.schema, answers.intake.priced
+    )
     rows = replace(rows, warnings=rows.warnings + answers.warnings())
     for model in training.imported:
-        if all(unreadable.get(column) == _MISSING for column in model.columns):
+        if all(unreadable.get(column) == MISSING for column in model.columns):
             unreadable = {
                 name: why for name, why in unreadable.items() if name not in model.columns
             }
-            unreadable[model.name] = f"{_MISSING}, and no file of that model's answers was given"
+            unreadable[model.name] = f"{MISSING}, and no file of that model's answers was given"
             continue
         try:
             if not unreadable.keys() & set(model.columns):
@@ -173,23 +171,6 @@ def read_batch(grid: Grid, dataset: Dataset, answers: NewAnswers) -> Batch:
         labels = cells if cells.notna().any() else None
     evidence = Evidence(np.ones(len(rows.X)), _groups(grid, dataset))
     return Batch(rows, unreadable, labels, evidence)
-
-
-def _leniently(grid: Grid, schema: Schema) -> tuple[Table, dict[str, str]]:
-    try:
-        return type_new_rows(grid, schema), {}
-    except DstuiError:
-        found = {name: find_name(name, list(grid.cells.columns)) for name in schema.names}
-        if sum(map(bool, found.values())) < len(found) / 2:
-            raise  # another table altogether
-    unreadable, cells = {}, grid.cells.copy()
-    for i, (name, source) in enumerate(found.items()):
-        try:
-            type_new_rows(grid, schema.columns([i]))
-        except DstuiError as error:
-            unreadable[name] = f"cannot be read. {error}" if source else _MISSING
-            cells[source or name] = pd.Series("", cells.index, dtype=cells.dtypes.iloc[0])
-    return type_new_rows(replace(grid, cells=cells), schema), unreadable
 
 
 def _groups(grid: Grid, dataset: Dataset) -> Integers | None:

@@ -61,6 +61,8 @@ def forecast_of(scored: Scored, sizes: Sizes) -> Forecast:
     run, predictor, new = scored.run, scored.predictor, scored.answers
     history, stakes = run.history, run.history.stakes
     rows, old = run.past_answers(predictor.rule, min(_PAST_ROWS, _PAST_CELLS // len(history.names)))
+    drawn = stakes.rows(rows).drawn(len(rows))
+    rows, old = rows[drawn], old.rows(drawn)
     y, past, old = history.y[rows], history_poll(run.decider, rows), predictor.settled(old)
     sampled, sharpest = Sizes(min(sizes.old, len(rows)), sizes.new), [old, new]
     if scored.is_whole and predictor.rule != "dw":
@@ -75,10 +77,10 @@ def forecast_of(scored: Scored, sizes: Sizes) -> Forecast:
     lost, promised = (stakes.expected_cost(a.chances, a.classes).mean() for a in (answers, new))
     shares = Shares(
         run.dataset.labels,
-        np.bincount(history.y, minlength=history.n_classes) / len(history.y),
+        history.class_shares,
         answers.chances.mean(axis=0),
         moved,
-        moved and is_shortfall(lost - promised, promised, stakes.weights(y).mean()),
+        moved and is_shortfall(lost - promised, promised, history.evidence.weights.mean()),
     )
     # In a segment, the confidence may have been off before too.
     excess = (old.classes == y) - old.confidence

@@ -15,6 +15,7 @@ from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
 from dstui.runs.run import Run
 from dstui.settings import RULES
+from dstui.stakes import Stakes
 from dstui.tables.answers import NO_CLASS
 
 # A shortfall matters from 2 points of accuracy, or from a fifth of the errors if that is less.
@@ -102,7 +103,7 @@ class _Labelled:
             batch.classes(run.dataset)[self.known],
             batch.evidence.rows(self.known),
         )
-        costs = run.history.stakes.weights(np.arange(run.history.n_classes))
+        costs = Stakes(run.history.stakes.costs).weights(np.arange(run.history.n_classes))
         self.at_stake = np.append(costs, 1)[self.y]
 
     def score(self, name: str, classes: Integers, before: float | None = None) -> BatchScore:

@@ -184,10 +184,8 @@ class PatternShift:
     @classmethod
     def of(cls, insight: Insight, answers: Integers, sizes: Sizes) -> "PatternShift":
         broad, exact = insight.broad, insight.decider.held_out.patterns
-        before, now = (
-            np.bincount(regions, minlength=len(broad)) / len(regions)
-            for regions in (broad.of_row, broad.locate(answers))
-        )
+        before = np.array([insight.history.share_of(region.rows) for region in broad.regions])
+        now = np.bincount(broad.locate(answers), minlength=len(broad)) / len(answers)
         usual = float((exact.sizes == 1).sum() / exact.sizes.sum())
         new = float((exact.find(answers) < 0).mean())
         moved = np.abs(now - before).sum() / 2 >= _ROWS_MOVED and sizes.differ(before, now).any()

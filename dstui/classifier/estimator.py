@@ -27,6 +27,7 @@ from dstui.learners.learner import Learner, pool_members
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.predictor.fetching import Fetch, Fetcher
 from dstui.predictor.predictor import Predictor
+from dstui.progress import on_standard_error
 from dstui.selection.build.building import BuildContext, build_history
 from dstui.selection.build.training import Training
 from dstui.selection.patterns import named
@@ -276,12 +277,16 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         -------
         DataFrame
             The ``prediction`` and its ``confidence``, the sources ``asked``, what they cost
-            (``spent``), and the ``next`` to get, or None. If `fetch` failed for a row, ``error``
-            says why, and the prediction is the best so far.
+            (``spent``), and the ``next`` to get, or None. If a source failed for a row, ``error``
+            says why, and the row has gone on to the best of the others.
+
+        Raises
+        ------
+        KeyboardInterrupt
+            On Ctrl+C while fetching. Its ``rows`` are X with all that was fetched, to go on from.
         """
         answers = self._answer(X, ROUTE, fetch)[0]
         found = records.answer_columns(self.classes_, (), answers)
-        found["error"] = pd.Series(answers.error, dtype=object)
         return _indexed_like(X, pd.DataFrame(found, copy=False))
 
     def broad_regions(self) -> pd.DataFrame:
@@ -435,7 +440,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             rows = replace(rows, raw=_raw(frame, checked)) if self._fitted_on_raw else rows
         for note in (*rows.warnings, *predictor.warnings(rows.coded)):
             warnings.warn(unstyled(note), stacklevel=3)
-        fetcher = Fetcher(fetch, frame, intake) if fetch else None
+        fetcher = Fetcher(fetch, frame, intake, on_standard_error()) if fetch else None
         return *predictor.answer(rows, fetcher, everyone=everyone), rows.coded
 
     def _settings(self, pool_repeats: int | None) -> BuildSettings:

@@ -1,14 +1,18 @@
 """A fitted pool: all that scoring new rows takes. The estimator and a run both hold one."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from dstui.decide.decider import Decider
 from dstui.decide.route.judge import RouteInputs
+from dstui.decide.route.ordered import with_every_test
 from dstui.decide.route.routes import Routing
-from dstui.decide.sources import sources_of
+from dstui.decide.sources import Source, sources_of
+from dstui.errors import DstuiError
 from dstui.insight.insight import Insight
 from dstui.learners.prepare import Preparation
 from dstui.miss_costs import MissCosts, class_costs
@@ -16,6 +20,7 @@ from dstui.predictor.predictor import Predictor
 from dstui.predictor.ranges import TrainingRanges
 from dstui.prices import priced
 from dstui.progress import Monitor
+from dstui.selection.history import DECLINED
 from dstui.settings import ROUTE
 
 if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
@@ -75,7 +80,8 @@ class FittedPool:
         training, schema = insight.training, insight.training.coded.schema
         names = history.names[: len(history.names) - history.sam_member]
         unused = set(schema.names).difference(subset or schema.names)
-        items = priced(self.prices, schema.names, names)
+        if not (items := priced(self.prices, schema.names, names)):
+            raise DstuiError("Nothing has a price. Give a price to a column or a model.")
         dear = {name for item in items for name in item.columns}
         reads = {
             name: [schema.names[i] for i in model.columns] or list(schema.names)
@@ -85,14 +91,16 @@ class FittedPool:
         heard = [j for j, name in enumerate(names) if name in dear or name not in reads]
         heard = sorted(heard + sorted(free, key=lambda j: -history.totals[j])[:1])
         known = [names[j] for j in heard]
-        said = history.answers[0][:, heard], history.probabilities[0][:, heard]
+        sources = sources_of(
+            (i for i in items if set(i.columns) - unused), schema.names, known, reads
+        )
         routes = learn_routes(
-            RouteInputs.of(insight.coded, *said),
+            self._route_inputs(heard, sources),
             history.y,
-            sources_of((i for i in items if set(i.columns) - unused), schema.names, known, reads),
+            sources,
             schema,
             training.labels,
-            models=known,
+            models=[names[j] if history.judged[j] else "" for j in heard],
             stakes=training.stakes.rows(history.table_rows).under(insight.history.stakes.costs),
             spend=spend,
             seed=insight.seed,
@@ -101,6 +109,23 @@ class FittedPool:
             rows=history.table_rows,
         )
         return Routing(routes, tuple(heard), spend)
+
+    def _route_inputs(self, heard: list[int], sources: Sequence[Source]) -> RouteInputs:
+        """An answer for which the log has no evidence is none, so no route comes to count on it."""
+        history, given = self.decider.own_history, self.insight.training.given
+        answers, chances = history.answers[0][:, heard], history.probabilities[0][:, heard]
+        values, real = with_every_test(self.insight.coded, history.y, sources, self.insight.seed)
+        paid = np.full(real.shape, np.nan)
+        for i, source in enumerate(sources):
+            for j in (heard[k] for k in source.models):
+                if history.asked is not None and history.known is not None:
+                    real[:, i] &= history.asked[:, j] | ~history.known[:, j]
+                if given and j >= len(self.models):
+                    paid[:, i] = given.paid[history.table_rows, j - len(self.models)]
+        if history.known is not None:
+            unknown = ~history.known[:, heard]
+            answers[unknown], chances[unknown] = DECLINED, 1 / history.n_classes
+        return RouteInputs(values, answers, chances, None if np.isnan(paid).all() else paid, real)
 
     @cached_property
     def _ranges(self) -> TrainingRanges:

@@ -39,11 +39,11 @@ class NestedTrials(Trials):
         return corrected_interval(self._by_split(differences), self.n_parts)
 
     def confusion(self, classes: Integers, n_classes: int) -> Integers:
-        once = slice(self.parts[self.n_parts - 1].stop)
+        once = self.drawn[self.drawn < self.parts[self.n_parts - 1].stop]
         return confusion(self.truth[once], classes[once], n_classes)
 
     def _by_split(self, values: Floats | Mask) -> Floats:
-        return np.array([values[part].mean() for part in self.parts])
+        return np.array([np.average(values[part], weights=self.sizes[part]) for part in self.parts])
 
 
 def nested_trials(
@@ -70,7 +70,9 @@ def nested_trials(
         if i < len(splits):
             warnings += built.dropped
     positive = rarer_class(whole.y) if len(whole.classes) == 2 else None
-    trials = NestedTrials(tried[: len(splits)], positive, list(dict.fromkeys(warnings)), n_parts)
+    trials = NestedTrials(
+        tried[: len(splits)], positive, list(dict.fromkeys(warnings)), whole.stakes, n_parts
+    )
     if not by_size:
         return trials, {}
     starts = dict(zip(smaller, range(len(splits), len(tried), n_parts), strict=True))

@@ -90,7 +90,7 @@ def summarise(
             np.concatenate([o.own_chances[name] for o in outcomes]),
         )
         for name in outcomes[0].by_model
-        if all(name in o.by_model for o in outcomes)  # else it was dropped on some split
+        if all(name in o.by_model for o in outcomes)  # else dropped, or not judged, on some split
     }
     best = min(models, key=lambda name: round(models[name].cost or 0, 12), default="none")
     if models:
@@ -132,11 +132,12 @@ def with_answers(
 
 def _in_detail(rule: str, said: Answers, trials: Trials, costs: Floats | None) -> dict[str, Any]:
     """What a comparison has only for the policy that answers."""
-    positive, truth = trials.positive, trials.truth
+    counts = trials.confusion(said.classes, said.chances.shape[1]).tolist()
+    positive, truth, said = trials.positive, trials.truth[trials.drawn], said.rows(trials.drawn)
     is_two = positive is not None
     return {
         "rule": rule,
-        "confusion": trials.confusion(said.classes, said.chances.shape[1]).tolist(),
+        "confusion": counts,
         "referrals": referrals(said, truth, Stakes(costs)),
         "curve": catch_curve(said.chances[:, positive], truth == positive) if is_two else [],
     }
@@ -178,7 +179,9 @@ class _Scorer:
 
     def score(self, said: Answers) -> Score:
         trials, truth, baseline = self._trials, self._truth, self._baseline
-        measures = measure(truth, said.classes, said.chances, self._costs, trials.parts)
+        drawn = said.rows(trials.drawn)
+        parts = [slice(*trials.drawn.searchsorted([own.start, own.stop])) for own in trials.parts]
+        measures = measure(truth[trials.drawn], drawn.classes, drawn.chances, self._costs, parts)
         gains = (said.classes == truth).astype(float) - (baseline.classes == truth)
         interval = trials.interval(gains)
         costed = self._costs is not None
@@ -201,13 +204,20 @@ class _Scorer:
         return replace(self.score(said), own_calibration=self._bands(Answers(said.classes, own)))
 
     def _bands(self, said: Answers) -> list[Band]:
-        return calibration(said, self._truth, self._trials.positive, self._n_rows)
+        drawn = self._trials.drawn
+        return calibration(
+            said.rows(drawn), self._truth[drawn], self._trials.positive, self._n_rows
+        )
 
 
 def against_baseline(insight: Insight, trials: Trials | None) -> tuple[Challenge, ...]:
     """A rule is scored by the quick `trials`, on rows that it did not learn from."""
     history = insight.history
-    if insight.baseline is None or len(history.names) == 1:
+    if (
+        insight.baseline is None
+        or history.judged.sum() == 1
+        or not history.judged[insight.baseline]
+    ):
         return ()
     found = model_challenges(insight)
     if trials:

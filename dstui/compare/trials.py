@@ -38,9 +38,9 @@ class SplitAnswers:
     def of(cls, trial: Trial) -> "SplitAnswers":
         history, poll = trial.decider.history, trial.poll
         names = list(enumerate(history.names[:-1] if history.sam_member else history.names))
-        counts = np.bincount(history.y, minlength=history.n_classes)
-        shares = np.tile(counts / counts.sum(), (len(trial.truth), 1))
-        best = history.names[history.totals.argmax()]
+        names = [(j, name) for j, name in names if history.judged[j]]
+        shares = np.tile(history.class_shares, (len(trial.truth), 1))
+        best = history.names[history.leaders.argmax()]
         return cls(
             {rule: Answers.joined([trial.answers(rule)]) for rule in RULES},
             {name: Answers(poll.answers[:, j], trial.answers(name).chances) for j, name in names},
@@ -54,12 +54,13 @@ class SplitAnswers:
 class Trials(ABC):
     """All the splits of a comparison. An entry is one held-out row of one split.
 
-    `positive` is the class to look for, if there are two.
+    `positive` is the class to look for, if there are two. `stakes` is for the table's rows.
     """
 
     splits: list[Trial]
     positive: int | None
     warnings: list[str] = field(default_factory=list)
+    stakes: Stakes = NEUTRAL
     quick: ClassVar[bool]
 
     @cached_property
@@ -71,6 +72,19 @@ class Trials(ABC):
         """Each split's entries."""
         ends = accumulate((len(split.truth) for split in self.splits), initial=0)
         return [slice(start, stop) for start, stop in pairwise(ends)]
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self._of_entries.counted(len(self.truth)).weights
+
+    @cached_property
+    def drawn(self) -> Integers:
+        """The entries, each about as often as it has rows to stand for."""
+        return self._of_entries.drawn(len(self.truth))
+
+    @property
+    def _of_entries(self) -> Stakes:
+        return self.stakes.rows(np.concatenate([split.rows for split in self.splits]))
 
     @abstractmethod
     def mean(self, values: Floats | Mask) -> float:
@@ -97,13 +111,12 @@ _BY_PATTERN = (
 
 @dataclass(eq=False)
 class QuickTrials(Trials):
-    """Each row has an entry for each repeat of the history. `stakes` is for the table's rows."""
+    """Each row has an entry for each repeat of the history."""
 
-    stakes: Stakes = NEUTRAL
     quick = True
 
     def mean(self, values: Floats | Mask) -> float:
-        return float(np.mean(values))
+        return float(np.average(values, weights=self.sizes))
 
     def interval(self, differences: Floats) -> list[float]:
         rows, of_entry = self._rows
@@ -115,7 +128,10 @@ class QuickTrials(Trials):
     def confusion(self, classes: Integers, n_classes: int) -> Integers:
         """The mean over the repeats, rounded so that each class keeps its number of rows."""
         n_repeats = len(classes) // len(self._rows[0])
-        running = confusion(self.truth, classes, n_classes).cumsum(axis=1) / n_repeats
+        running = (
+            confusion(self.truth[self.drawn], classes[self.drawn], n_classes).cumsum(axis=1)
+            / n_repeats
+        )
         return np.diff(running.round().astype(int), axis=1, prepend=0)
 
     @cached_property

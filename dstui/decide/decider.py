@@ -15,7 +15,6 @@ from dstui.decide.polling import Poller
 from dstui.decide.votes import BestNearby, BestOverall, Majority
 from dstui.selection.held_out_view import HeldOutView
 from dstui.selection.history import History
-from dstui.selection.patterns import best
 from dstui.stored import stored
 
 POLICIES: dict[str, type[Rule]] = {
@@ -92,7 +91,7 @@ class Decider:
         if rule in self._policies:
             return self._policies[rule]
         if one_of("rule", rule, [*POLICIES, *history.names]) not in POLICIES:
-            is_best = best(history.totals).tolist() == [name == rule for name in history.names]
+            is_best = history.leaders.tolist() == [name == rule for name in history.names]
             return self.policy("cvm") if is_best else BestOverall.named(rule, history, self.lessons)
         self._policies[rule] = POLICIES[rule].learn(history, self.lessons, self.granularity)
         return self._policies[rule]

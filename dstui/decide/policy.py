@@ -27,7 +27,8 @@ class Poll:
 
     `answers` follow the costs of mistakes; `own_answers` are the models' own, which do not. A model
     that was `asked` and failed has DECLINED, and so has one that was not. A policy with sources
-    also reads the rows' coded `columns`, and which of its sources they `have`.
+    also reads the rows' coded `columns`, and, as rows × sources, which they `have`, the `faults` of
+    those that failed, and what they `paid` if that is not the usual price.
     """
 
     answers: Integers
@@ -37,6 +38,8 @@ class Poll:
     asked: Mask | None = None
     columns: Floats | None = None
     have: Mask | None = None
+    faults: Any = None
+    paid: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,7 +97,7 @@ class BestOverall(Rule):
 
     @classmethod
     def learn(cls, history: History, lessons: Lessons, granularity: str) -> "BestOverall":
-        return cls(Ballot.of(history, lessons), best(history.totals))
+        return cls(Ballot.of(history, lessons), history.leaders)
 
     @classmethod
     def named(cls, name: str, history: History, lessons: Lessons) -> "BestOverall":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -58,7 +59,7 @@ class Challenge:
 
 
 def model_challenges(insight: Insight) -> list[Challenge]:
-    others = [j for j in range(len(insight.history.names)) if j != insight.baseline]
+    others = [j for j in np.flatnonzero(insight.history.judged) if j != insight.baseline]
     names, rows = [insight.history.names[j] for j in others], np.arange(len(insight.history.y))
     return challenges(insight, names, rows, insight.overall.right[:, others], widening=1)
 
@@ -75,7 +76,13 @@ def challenges(
     doubt, found = SHIPPING_LEVEL / max(1, len(names)), []
     for name, ours, its_harms in zip(names, right.T, harms, strict=True):
         plain = evidence.estimate(ours - theirs)
-        gain = Estimate(float(plain.mean), widening * plain.error, plain.units)
+        heard = insight.overall.heard
+        pair: Any = (
+            [insight.baseline, insight.history.names.index(name)] if widening == 1 else slice(None)
+        )
+        # Rows that no label stands for are taken to make no difference.
+        covered, error = insight.training.covered, widening * plain.error / heard[pair].min() ** 0.5
+        gain = Estimate(covered * float(plain.mean), covered * error, plain.units)
         is_clear = Estimate(abs(gain.mean), gain.error, gain.units).is_above_zero(doubt)
         low, high = np.clip(gain.interval(), -1, 1).tolist()
         more = None

@@ -62,16 +62,18 @@ class BroadRegions:
             if len(members := np.flatnonzero(leaf.holds(votes)[of_row])):
                 evidence = history.evidence.rows(members)
                 right = (first[members] == history.y[members, None]).astype(np.float32)
-                standing = LocalAccuracy(
-                    right, evidence, evidence.mean(prior[members]), row_worth=ROW_WORTH
-                )
+                asked = None if history.asked is None else history.asked[members]
+                expected = evidence.mean(prior[members])
+                standing = LocalAccuracy(right, evidence, expected, 0, ROW_WORTH, asked)
                 regions.append(BroadRegion(leaf, members, standing, leaf in disputed))
         standings = [region.standing for region in regions if region.disputed]
         pull = known.prior_rows if known else _prior_rows(standings)
         self.partition = Partition(agreed, disputed, pull)
         self.regions = [
             replace(region, standing=replace(region.standing, prior_rows=pull))
-            for region in sorted(regions, key=lambda region: (region.disputed, -len(region.rows)))
+            for region in sorted(
+                regions, key=lambda region: (region.disputed, -history.share_of(region.rows))
+            )
         ]
 
     def __len__(self) -> int:

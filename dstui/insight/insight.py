@@ -29,7 +29,7 @@ from dstui.insight.segments import (
     find_segments,
 )
 from dstui.selection.build.training import Training
-from dstui.selection.history import History
+from dstui.selection.history import UNKNOWN_SHARE, History
 from dstui.selection.paper_view import PaperView
 from dstui.selection.regions import Regions, find_regions
 from dstui.stored import stored
@@ -75,7 +75,7 @@ class Insight:
         if self.known:
             return self.known.best
         if self.effort is None:
-            return int(self.history.weighted_accuracy.argmax())
+            return int(self.history.leaders.argmax())
         return model_to_use(self.history, self.overall, self.effort, self.baseline)
 
     @cached_property
@@ -84,7 +84,9 @@ class Insight:
         known = self.known
         accuracy = known.headline if known else accuracy_of_choosing(self.overall, self.best)
         rows = self.history.evidence.effective_rows(self.overall.right[:, self.best])
-        return accuracy, [float(end) for end in wilson(accuracy, rows)]
+        return accuracy, [
+            float(end) for end in wilson(accuracy, rows * self.overall.heard[self.best])
+        ]
 
     @cached_property
     def coded(self) -> Coded:
@@ -93,8 +95,7 @@ class Insight:
 
     @cached_property
     def overall(self) -> LocalAccuracy:
-        history = self.history
-        return LocalAccuracy(history.performance / np.float32(history.n_repeats), history.evidence)
+        return LocalAccuracy.of(self.history)
 
     @cached_property
     def broad(self) -> BroadRegions:
@@ -121,7 +122,18 @@ class Insight:
         accuracy = self.history.weighted_accuracy
         shippable = (accuracy[:, None] < accuracy).sum(axis=1) < len(accuracy) // 2
         shippable[[self.best, self.best if self.baseline is None else self.baseline]] = True
-        return np.asarray(shippable)
+        return np.asarray(shippable & self.history.eligible)
+
+    def size_of(self, rows: Integers) -> int:
+        """How many of the table's rows, labelled or not, these rows of the history stand for."""
+        training = self.training
+        times = (1 + training.unlabelled / len(training.y)) * training.covered
+        return round(self.history.share_of(rows) * len(self.history.y) * times)
+
+    @property
+    def claimed(self) -> Mask:
+        """The models of which the log can give an accuracy for all rows."""
+        return self.history.judged & (self.training.covered >= 1 - UNKNOWN_SHARE)
 
     def promise_of(self, model: int) -> Promise:
         """By the probabilities that came with the table, or else by calibrated ones."""

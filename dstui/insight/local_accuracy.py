@@ -1,7 +1,7 @@
 """How every model fares on one set of rows, and the one model to name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,8 @@ from dstui.evidence import Estimate, Evidence, wilson
 from dstui.learners.pools import LearnerSpec
 from dstui.selection.history import History
 
+_FEWEST_ASKED = 5
+
 
 @dataclass(frozen=True, eq=False)
 class LocalAccuracy:
@@ -18,7 +20,7 @@ class LocalAccuracy:
 
     With a `prior`, accuracies are pulled towards it by `prior_rows` rows, so that the best of many
     models in a thin region is not just the luckiest. `row_worth` is what a row counts for in
-    an interval.
+    an interval. Where a model was not `asked`, its answer is imputed, and is no evidence.
     """
 
     right: Floats
@@ -26,6 +28,27 @@ class LocalAccuracy:
     prior: Floats | None = None
     prior_rows: float = 0.0
     row_worth: float = 1.0
+    asked: Mask | None = None
+
+    @classmethod
+    def of(cls, history: History, rows: Integers | Mask | slice = slice(None)) -> "LocalAccuracy":
+        right = history.performance[rows] / np.float32(history.n_repeats)
+        asked = None if history.asked is None else history.asked[rows]
+        return cls(right, history.evidence.rows(rows), asked=asked)
+
+    @cached_property
+    def heard(self) -> Floats:
+        """The share of these rows that each model was asked about."""
+        if self.asked is None or not len(self):
+            return np.ones(self.right.shape[1])
+        return np.asarray(self.asked.mean(axis=0).clip(1e-9))
+
+    @property
+    def shown(self) -> Floats:
+        """The accuracies, with NaN for a model that was hardly asked here."""
+        return np.where(
+            self.heard * len(self) < min(_FEWEST_ASKED, len(self) / 2), np.nan, self.accuracy
+        )
 
     def __len__(self) -> int:
         return len(self.right)
@@ -41,18 +64,20 @@ class LocalAccuracy:
     def intervals(self) -> Floats:
         """Models × 2."""
         rows = self.evidence.effective_rows(self.right)
-        return np.column_stack(wilson(self.accuracy, rows * self.row_worth))
+        return np.column_stack(wilson(self.accuracy, rows * self.row_worth * self.heard))
 
     def order(self, overall: Floats) -> Integers:
         """The models from best to worst here. A tie goes to the better one overall."""
-        return np.lexsort((-overall, -self.accuracy.round(12)))
+        return np.lexsort((-overall, -np.nan_to_num(self.shown, nan=-1).round(12)))
 
     def lead_of(self, model: int) -> Estimate:
         """How far it is ahead of each model, paired by row."""
-        return self.evidence.estimate(self.right[:, [model]] - self.right)
+        lead = self.evidence.estimate(self.right[:, [model]] - self.right)
+        return replace(lead, error=lead.error / np.sqrt(np.minimum(self.heard, self.heard[model])))
 
     def lead_over(self, model: int, other: int) -> Estimate:
-        return self.evidence.estimate(self.right[:, model] - self.right[:, other])
+        lead = self.evidence.estimate(self.right[:, model] - self.right[:, other])
+        return replace(lead, error=lead.error / np.sqrt(self.heard[[model, other]].min()))
 
     def clearly_behind(self, model: int, comparisons: int = 1) -> Mask:
         """The models that it beats here, allowing for luck among all pairs that were compared."""
@@ -88,10 +113,11 @@ def model_to_use(
 
     A model ties with the leader if it is close, not clearly worse, and its chances are as good.
     """
-    eligible = np.ones(len(effort), dtype=bool)
-    if baseline is not None:
-        gains = overall.evidence.estimate(overall.right - overall.right[:, [baseline]])
-        eligible = gains.is_above_zero(SHIPPING_LEVEL / max(1, len(effort) - 1))
+    eligible = history.eligible
+    if baseline is not None and eligible[baseline]:
+        lead = overall.lead_of(baseline)
+        gains = replace(lead, mean=-lead.mean)
+        eligible = eligible & gains.is_above_zero(SHIPPING_LEVEL / max(1, eligible.sum() - 1))
         if not eligible.any():
             return baseline
     leader = int(np.where(eligible, history.weighted_accuracy, -1).argmax())

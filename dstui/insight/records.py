@@ -40,6 +40,7 @@ def answer_columns(classes: Any, names: Sequence[str], answers: Answers) -> Reco
         "asked": answers.asked,
         "spent": answers.spent,
         "next": None if answers.next is None else pd.Series(answers.next, dtype=object),
+        "error": None if answers.error is None else pd.Series(answers.error, dtype=object),
     }
     return {name: column for name, column in found.items() if column is not None}
 
@@ -62,7 +63,8 @@ def broad_records(insight: Insight) -> list[Record]:
     return [
         {
             "description": description,
-            "rows": len(region.rows),
+            "rows": insight.size_of(region.rows),
+            "labelled": len(region.rows),
             "disputed": region.disputed,
             "best": names[region.standing.order(overall)[0]],
             **_figures(region.standing),
@@ -78,7 +80,7 @@ def segment_records(insight: Insight, asked: Iterable[Segment] = ()) -> list[Rec
             "kind": segment.kind,
             "model": insight.history.names[segment.model],
             "where": insight.text_of(segment),
-            "rows": len(segment.rows),
+            "rows": insight.size_of(segment.rows),
             **_figures(segment.here),
             "expected_accuracy": insight.promise_of(segment.model).accuracy(segment.claim.inside),
             "overconfident": insight.promise_of(segment.model).is_broken(segment.claim.inside),
@@ -127,4 +129,4 @@ def _listed(values: Floats | None) -> Any:
 
 
 def _figures(standing: LocalAccuracy) -> Record:
-    return {"local_accuracy": standing.accuracy.tolist(), "intervals": standing.intervals.tolist()}
+    return {"local_accuracy": _listed(standing.shown), "intervals": standing.intervals.tolist()}

@@ -89,7 +89,10 @@ class Claim:
     prior_rows: float = 0.0
 
     def segment(self, history: History, table: Coded) -> Segment:
-        here, elsewhere = _standing(history, self.inside), _standing(history, self.outside)
+        here, elsewhere = (
+            LocalAccuracy.of(history, self.inside),
+            LocalAccuracy.of(history, self.outside),
+        )
         if self.prior_rows:
             here = replace(here, prior=elsewhere.accuracy, prior_rows=self.prior_rows)
         rows = np.flatnonzero(rows_where(self.where, table))
@@ -101,7 +104,7 @@ def asked_segment(history: History, table: Coded, where: Where) -> Segment | Non
     inside = rows_where(where, table)
     if not inside.any():
         return None
-    best = int(_standing(history, inside).order(history.weighted_accuracy)[0])
+    best = int(LocalAccuracy.of(history, inside).order(history.weighted_accuracy)[0])
     return Claim("asked", best, where, inside, ~inside).segment(history, table)
 
 
@@ -135,7 +138,7 @@ def find_segments(
 def _suspicions(best: int, promise: Promise) -> dict[Suspicion, tuple[Kind, int]]:
     history = promise.history
     right = history.performance.astype(np.float32) / history.n_repeats
-    rivals = [j for j in range(len(history.names)) if j != best]
+    rivals = [j for j in range(len(history.names)) if j != best and history.judged[j]]
     weak = Suspicion(
         1 - right[:, best], True, partial(_is_weak, history, best), MOST_OF_A_KIND["weak"]
     )
@@ -157,7 +160,7 @@ def _suspicions(best: int, promise: Promise) -> dict[Suspicion, tuple[Kind, int]
 
 
 def _is_weak(history: History, model: int, inside: Mask, outside: Mask) -> bool:
-    sides = _standing(history, inside), _standing(history, outside)
+    sides = LocalAccuracy.of(history, inside), LocalAccuracy.of(history, outside)
     here, elsewhere = (1 - side.accuracy[model] for side in sides)
     # On this scale a share's spread does not depend on the share.
     apart = 2 * (np.arcsin(np.sqrt(here)) - np.arcsin(np.sqrt(elsewhere)))
@@ -173,14 +176,16 @@ def _is_unaware(promise: Promise, inside: Mask, outside: Mask) -> bool:
 def _is_specialist(
     history: History, best: int, model: int, doubt: float, inside: Mask, _: Mask
 ) -> bool:
-    gap = _standing(history, inside).lead_over(model, best)
+    gap = LocalAccuracy.of(history, inside).lead_over(model, best)
     return bool(gap.is_above_zero(doubt) and gap.mean >= LEAST_POINTS / 3)
 
 
 def _is_blind(
     history: History, best: int, model: int, doubt: float, inside: Mask, outside: Mask
 ) -> bool:
-    lead, usual = (_standing(history, side).lead_over(best, model) for side in (inside, outside))
+    lead, usual = (
+        LocalAccuracy.of(history, side).lead_over(best, model) for side in (inside, outside)
+    )
     gap = _beyond(lead, usual)
     return bool(gap.is_above_zero(doubt) and gap.mean >= LEAST_POINTS and lead.is_above_zero())
 
@@ -192,8 +197,3 @@ def _beyond(here: Estimate, usual: Estimate) -> Estimate:
 
 def mostly_in(rows: Integers, others: Integers) -> bool:
     return bool(np.isin(rows, others).mean() > 0.5)
-
-
-def _standing(history: History, rows: Integers | Mask) -> LocalAccuracy:
-    right = history.performance[rows].astype(np.float32) / history.n_repeats
-    return LocalAccuracy(right, history.evidence.rows(rows))

@@ -48,7 +48,8 @@ from dstui.words import column_of, flag, styled, topic_of
 
 GIVE_AWAY = "gives the class away"
 GRADES = "says whether a model was right"
-UNLESS_KNOWN = GIVE_AWAY, GRADES, OWN_NAME
+BY_PRODUCT = "comes with a priced answer"
+UNLESS_KNOWN = GIVE_AWAY, GRADES, BY_PRODUCT, OWN_NAME
 """The reasons for which the look sets a column aside."""
 _NO_TIMES = {"birth", "birthday", "birthdate", "born", "dob", "expiry", "expires", "expiration"}
 _MOST_DATES = 4
@@ -118,6 +119,7 @@ class _Looking:
             self.question = class_question(table, {*dropped, *self._with_roles})
 
     def result(self) -> Looked:
+        self._set_aside_by_products()
         self._settle_copies()
         self._settle_group()
         self._set_aside_give_aways()
@@ -255,6 +257,13 @@ class _Looking:
         if self.time or not repeats.may_be_copies:
             return "auto"
         return "together" if repeats.matter or self._closeness.flattered_by(repeats) else "auto"
+
+    def _set_aside_by_products(self) -> None:
+        """Such as NAME_tokens, which a row has only once NAME is paid for."""
+        plan, names = self.plan, [model.name for model in self.models]
+        if plan.weighs_prices or plan.prices_any(self.models):
+            own = (name for name in self.table.schema.names if name not in self.wanted)
+            self.aside |= {name: BY_PRODUCT for name in own if _is_of_model(name, names)}
 
     def _set_aside_grades(self) -> None:
         rows, _ = self._sample
@@ -499,7 +508,9 @@ class _Looking:
         no_inputs = {*self.aside, self.group, self.time} - {None}
         forbid = tuple(n for n in plan.rank.forbid if find_name(n, self.names) not in no_inputs)
         # An ID must be there again, to tell which rows are copies.
-        dropped = (name for name, reason in self.aside.items() if reason != OWN_NAME)
+        dropped = (
+            name for name, reason in self.aside.items() if reason not in (OWN_NAME, BY_PRODUCT)
+        )
         return replace(
             plan,
             reading=replace(plan.reading, drop=(*plan.reading.drop, *dropped)),

@@ -1,7 +1,7 @@
 """Reading new rows into what a policy and its models take. Each cell is read once."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,24 +13,30 @@ from dstui.names import find_name
 from dstui.predictor.plain_cells import CellReader, answer_readers, cell_reader, plain_answers
 from dstui.selection.history import Given
 from dstui.selection.imported import ImportedModel, answers_schema, given_by, read_imported
-from dstui.tables.cells import TEXT
-from dstui.tables.coding import Coded
+from dstui.tables.cells import TEXT, text_of
+from dstui.tables.coding import UNSEEN, Coded
 from dstui.tables.grid import Grid
 from dstui.tables.new_rows import conform
 from dstui.tables.schema import Schema
 from dstui.tables.table import Table
+from dstui.tables.wording import quoted
 
 _EARLIER_ANSWERS = "prediction", "confidence", "asked", "spent", "next"
 
 
 @dataclass(frozen=True, eq=False)
 class Arrivals:
-    """New rows, as far as they are known. `raw` is for models that take the columns as they are."""
+    """New rows, as far as they are known. `raw` is for models that take the columns as they are.
+
+    `faults` has, for each priced column with cells that are neither empty nor an answer, what is
+    wrong in each row, or None. A model's are under its first column.
+    """
 
     coded: Coded
     given: Given
     raw: Any = None
     warnings: Sequence[str] = ()
+    faults: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.coded)
@@ -61,7 +67,13 @@ class Intake:
         answers."""
         cells = grid.cells
         if self.priced and set(_EARLIER_ANSWERS) <= set(cells):
-            earlier = {*_EARLIER_ANSWERS, "line", *(f"probability_{c}" for c in self.labels)}
+            earlier = {
+                *_EARLIER_ANSWERS,
+                "line",
+                "error",
+                "to_person",
+                *(f"probability_{c}" for c in self.labels),
+            }
             cells = cells.drop(columns=list(earlier - set(self.schema.names)), errors="ignore")
         absent = [name for name in self.priced if find_name(name, list(cells)) is None]
         if absent and grid.has_header:
@@ -70,15 +82,26 @@ class Intake:
 
     def of_table(self, rows: Table) -> Arrivals:
         """`rows` conform to `schema`."""
-        raw, coded = rows.X, rows.coded
+        raw, coded, cells = rows.X, rows.coded, rows.X.set_axis(rows.lines)
         if self.imported:
             raw, coded = raw.iloc[:, : len(self.read)], coded.columns(range(len(self.read)))
-        given = read_imported(self.imported, rows.X.set_axis(rows.lines), self.labels)
-        return Arrivals(self._widened(coded.values, coded.texts), given, raw, rows.warnings)
+        given, faults = read_imported(self.imported, cells, self.labels), {}
+        for j, model in enumerate(self.imported):
+            if model.columns[0] in self.priced and (asked := given.asked[:, j]).any():
+                faults[model.columns[0]] = model.failures(
+                    cells, model.said(cells, self.labels), asked
+                )
+        for name, nominal, values in zip(raw, coded.schema.nominal, coded.values.T, strict=True):
+            if name in self.priced and (typed := find_name(name, list(rows.cells))):
+                unread = np.isnan(values) | (nominal & (values == UNSEEN))
+                texts = text_of(rows.cells[typed][unread]).fillna("").str.strip()
+                faults[name] = np.full(len(values), None, dtype=object)
+                faults[name][unread] = [quoted(text) if text else None for text in texts]
+        return Arrivals(self._widened(coded.values, coded.texts), given, raw, rows.warnings, faults)
 
     def of_frame(self, frame: pd.DataFrame) -> Arrivals:
         """It has the columns of `schema`."""
-        return self.of_table(conform(frame, self.schema))
+        return self.of_table(conform(frame, self.schema, self.priced))
 
     def of_plain(self, rows: Sequence[Mapping[str, Any]]) -> Arrivals | None:
         """Without pandas, for a few rows whose every cell is plainly what it seems. Else None."""
@@ -92,6 +115,8 @@ class Intake:
         shape = len(rows), len(said), len(self.labels)
         given = given_by(self.imported, [s[0] for s in said], [s[1] for s in said], shape)
         names = self.schema.names
+        for j, model in enumerate(self.imported):
+            given.paid[:, j] = columns.get(model.cost or "", np.nan)
         texts = {
             i: np.array([row[names[i]] for row in rows], dtype=object)
             for i in range(len(self.read))

@@ -47,7 +47,8 @@ def answer_readers(model: ImportedModel, labels: Sequence[str]) -> dict[str, Cel
         CONFIDENCE: _gap if model.words else partial(_within, 2 * low - high, 2 * high - low),
     }
     pairs = zip(model.columns, model.holds, strict=True)
-    return {name: readers.get(held, partial(_within, 0, 1)) for name, held in pairs}
+    found = {name: readers.get(held, partial(_within, 0, 1)) for name, held in pairs}
+    return found | ({model.cost: partial(_within, 0, math.inf)} if model.cost else {})
 
 
 def plain_answers(

@@ -1,13 +1,13 @@
 """A policy with all that it needs to answer new rows, and the one loop that does so."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dstui.arrays import Integers, Mask
+from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.policy import Answers, Cutoff, Policy, Poll
 from dstui.decide.polling import Poller, Said
 from dstui.decide.sources import Source
@@ -49,6 +49,7 @@ class Predictor:
     @cached_property
     def intake(self) -> Intake:
         priced = tuple(name for source in self.policy.sources for name in self.columns_of(source))
+        priced += tuple(m.cost for m in self.imported if m.cost and m.cost not in priced)
         labels = [str(label) for label in self.classes]
         return Intake(self.inputs, self.read, self.imported, labels, priced)
 
@@ -63,7 +64,7 @@ class Predictor:
 
     def columns_of(self, source: Source) -> list[str]:
         """Those of a new row that hold this source."""
-        answers = (name for j in self._imported(source) for name in self.imported[j].columns)
+        answers = (name for j in self._imported(source) for name in self.imported[j].all_columns)
         return [*(self.inputs.names[i] for i in source.columns if i in self.read), *answers]
 
     def warnings(self, rows: Coded) -> list[str]:
@@ -84,22 +85,23 @@ class Predictor:
         sources, said = self.policy.sources, Said(self.poller, self.models, rows.given)
         first = range(len(self.models)) if everyone and not sources else self._needed
         self._ask(said, first, rows, np.arange(len(rows)))
-        there = self.there(rows)
-        have, errors = there & self._come_with_rows, np.full(len(rows), None, dtype=object)
+        if not sources:
+            return self.settled(self.policy.decide(poll := said.poll())), poll
+        there, faults = self.there(rows)
+        have = there & self._come_with_rows
         while True:
-            poll = said.poll(columns=rows.coded.values, have=have)
+            poll = said.poll(
+                columns=rows.coded.values, have=have, faults=faults, paid=self._paid(rows)
+            )
             answers = self.policy.decide(poll)
-            if not sources:
-                return self.settled(answers), poll
-            due = (answers.next[:, None] == self._source_names) & (errors == None)[:, None]  # noqa: E711
+            due = answers.next[:, None] == self._source_names
             if not (due := due if fetcher else due & there).any():
-                return self.settled(replace(answers, error=errors)), poll
+                return self.settled(answers), poll
             # The cheapest first, so that rows from several steps reach a dear source together.
             i = min(np.flatnonzero(due.any(axis=0)), key=lambda i: sources[i].price)
             if fetcher and len(lacking := np.flatnonzero(due[:, i] & ~there[:, i])):
-                columns = self.columns_of(sources[i])
-                rows, errors[lacking] = fetcher.get(sources[i].name, columns, rows, lacking)
-                there[lacking, i] = errors[lacking] == None  # noqa: E711
+                rows = fetcher.get(sources[i].name, self.columns_of(sources[i]), rows, lacking)
+                there, faults = self.there(rows)
                 said.enter(rows.given)
             have[at := np.flatnonzero(due[:, i] & there[:, i]), i] = True
             self._ask(said, sources[i].models, rows, at)
@@ -113,10 +115,34 @@ class Predictor:
             inputs = Inputs(rows.coded, self.preparation, raw if self.takes_raw else None)
             said.ask(fitted, inputs if len(at) == len(rows) else inputs.rows(at), at)
 
-    def there(self, rows: Arrivals) -> Mask:
-        """Rows × sources. Columns that come together were bought if any of them is filled."""
-        filled = np.concatenate([~np.isnan(rows.coded.values), rows.given.asked], axis=1)
-        return np.asarray(filled @ self._holders | ~self._holders.any(axis=0))
+    def there(self, rows: Arrivals) -> tuple[Mask, Any]:
+        """Rows × sources: whether each is there, and why it failed, or None if nothing did.
+
+        Columns that come together were bought if any of them is filled.
+        """
+        values = rows.coded.values
+        filled = np.concatenate([~np.isnan(values), rows.given.asked], axis=1)
+        faulty = {name: why for name, why in rows.faults.items() if why.any()}
+        places = (
+            [*self.inputs.names, *(model.columns[0] for model in self.imported)] if faulty else []
+        )
+        for name, why in faulty.items():
+            filled[why.astype(bool), places.index(name)] = False
+        there = filled @ self._holders | ~self._holders.any(axis=0)
+        faults: Any = np.full(there.shape, None, dtype=object) if faulty else None
+        for name, why in faulty.items():
+            for i in np.flatnonzero(self._holders[places.index(name)]):
+                failed = why.astype(bool) & (~there[:, i] | (name not in self.inputs.names))
+                faults[failed, i], there[failed, i] = why[failed], False
+        return there, faults
+
+    def _paid(self, rows: Arrivals) -> Floats:
+        """Rows × sources, with NaN where a row does not say."""
+        paid = np.full((len(rows), len(self.policy.sources)), np.nan)
+        for i, source in enumerate(self.policy.sources):
+            for j in self._imported(source)[:1]:
+                paid[:, i] = rows.given.paid[:, j]
+        return paid
 
     def _imported(self, source: Source) -> list[int]:
         return [j - len(self.models) for j in source.models if j >= len(self.models)]

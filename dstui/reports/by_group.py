@@ -10,6 +10,7 @@ from dstui.insight.segments import Segment
 from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, points, points_span, span, text
 from dstui.runs.run import Run
+from dstui.stakes import Stakes
 from dstui.words import bad, strong, styled
 
 _SMALL = "?"
@@ -19,7 +20,7 @@ def class_of_interest(run: Run) -> int:
     """The dearest to miss, and else the rarest."""
     history = run.history
     counts = np.bincount(history.y, minlength=history.n_classes)
-    costs = history.stakes.weights(np.arange(history.n_classes))
+    costs = Stakes(history.stakes.costs).weights(np.arange(history.n_classes))
     return int(np.lexsort((-np.arange(len(counts)), counts, -costs, counts == 0))[0])
 
 

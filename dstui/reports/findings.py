@@ -28,9 +28,12 @@ _DEPENDABLE = 0.9
 
 def findings(run: Run) -> list[Finding]:
     """What to watch is in order of how far it should change what is done."""
+    gaps = [Finding("Watch", gap, "models") for gap in run.dataset.training.gaps[:_MOST_TO_WATCH]]
     if routing := routing_of(run):
-        return list(route_findings(run, routing))
+        first, *others = route_findings(run, routing)
+        return [first, *gaps, *others]
     to_watch = chain(
+        gaps,
         _rare_class(run),
         (Finding("Watch", words, "ship") for words in shipping.harm_sentences(run)),
         _segment(run, "specialist"),
@@ -131,9 +134,8 @@ def _region(run: Run) -> Iterator[Finding]:
         region = insight.broad[number]
         pair = sentences.clear_choice(run, region.standing, len(disputed))
         if pair and pair[1] == insight.best and not (rare and rare.is_lost(region.rows, *pair)):
-            where = (
-                f"On the {counted(len(region.rows), 'row')} where {insight.region_names[number]},"
-            )
+            rows = counted(insight.size_of(region.rows), "row")
+            where = f"On the {rows} where {insight.region_names[number]},"
             said = sentences.advice(run, region.rows, region.standing, len(disputed))
             yield Finding("Watch", joined([where, said]), "regions", number)
             return

@@ -64,6 +64,8 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
         columns.append(Column("To", lambda i: "person" if referred[i] else ""))
     if "asked" in answers:
         columns += route_columns(*(answers[name].to_numpy() for name in ("asked", "spent", "next")))
+    if "error" in answers and answers["error"].notna().any():
+        columns.append(text("Error", answers["error"].to_numpy()))
     if answers["broad_region"].isna().all():
         return Sheet(f"Predictions for {name}", len(answers), columns)
     columns += [
@@ -103,7 +105,10 @@ def waiting_sentence(wanted: Mapping[str | None, int]) -> str:
     waiting = [f"{name} for {counted(rows, 'row')}" for name, rows in wanted.items() if name]
     if not waiting:
         return "Every row is settled."
-    return f"Get {listed(waiting, 6)}, and predict again. Their answers are the best so far."
+    return (
+        f"Get {listed(waiting, 6)}, and predict again; write 'failed' where it cannot be had. "
+        "Their answers are the best so far."
+    )
 
 
 def predictions_export(
@@ -133,11 +138,13 @@ def exported(
     """The input columns as typed, then `more` and the answers, under names of their own."""
     added = {name: pd.Series(values) for name, values in more.items()}
     found = answers_of(run, rows, answers).drop(columns="segments")
-    added |= {str(n): cells for n, cells in found.items() if n == "next" or cells.notna().any()}
+    added |= {
+        str(n): cells for n, cells in found.items() if n in ("next", "error") or cells.notna().any()
+    }
     for name in added.keys() & {"models", "weak_segments", "asked"}:
         added[name] = added[name].map("; ".join)
-    if "next" in added:
-        added["next"] = added["next"].fillna("")
+    for name in added.keys() & {"next", "error"}:
+        added[name] = added[name].fillna("")
     if "to_person" in added:
         added["to_person"] = added["to_person"].map({True: "yes", False: "no"})
     for label, chances in zip(_naming(run)[0], answers.chances.T, strict=True):

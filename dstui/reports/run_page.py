@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from dstui.errors import counted
+from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.records import (
     broad_records,
     challenge_record,
@@ -23,7 +24,7 @@ from dstui.reports.ranking_page import ranking_page
 from dstui.reports.route_page import routing_of
 from dstui.reports.sheet import Document, Sheet, text
 from dstui.runs.run import Run
-from dstui.selection.measures import model_measures
+from dstui.selection.measures import Measures, model_measures
 
 _LARGEST_PATTERNS, _LEADING_MODELS = 20, 5
 _REGION_KEY = (
@@ -44,8 +45,9 @@ _PAPER_CAUTION = (
 def about(run: Run) -> str:
     """What was built, and how the rows were held out."""
     history, dataset = run.history, run.dataset
+    others = f" with a label, {n:,} without," if (n := dataset.training.unlabelled) else ""
     built = (
-        f"{dataset.name}: {counted(len(dataset.lines), 'row')} and "
+        f"{dataset.name}: {counted(len(dataset.lines), 'row')}{others} and "
         f"{counted(len(history.names), 'model')}, to predict '{dataset.target}'."
     )
     return f"{built} {how_held_out(run)}"
@@ -122,26 +124,25 @@ def run_page(run: Run, view: str) -> Iterator[Block]:
 
 
 def run_document(run: Run, view: str) -> Document:
-    history = run.history
+    history, claimed = run.history, run.insight.claimed
+    accuracy, interval = run.insight.headline if claimed[run.insight.best] else (None, None)
     return {
         "rows": len(run.dataset.lines),
+        "unlabelled_rows": run.dataset.training.unlabelled,
         "scored_rows": len(history.y),
         "classes": run.dataset.labels,
         "view": view,
         "measure": "accuracy" if not history.stakes.has_costs else "cost-weighted accuracy",
         "headline": {
             "model": history.names[run.insight.best],
-            "accuracy": run.insight.headline[0],
-            "interval": run.insight.headline[1],
+            "accuracy": accuracy,
+            "interval": interval,
         },
         "answers_by": run.rule,
         "advised": run.advised,
         "held_out": how_held_out(run),
         "findings": [str(finding.text) for finding in findings(run)],
-        "models": [
-            {"name": name, **asdict(measures)}
-            for name, measures in zip(history.names, model_measures(history), strict=True)
-        ],
+        "models": [_model_entry(run, j, own) for j, own in enumerate(model_measures(history))],
         "broad_regions": broad_records(run.insight),
         "segments": segment_records(run.insight, run.asked_segments),
         "regions": exact_records(run.insight, view),
@@ -155,3 +156,10 @@ def run_document(run: Run, view: str) -> Document:
         **route_page.route_document(run),
         "subset_effect": run.subset_effect and asdict(run.subset_effect),
     }
+
+
+def _model_entry(run: Run, j: int, measures: Measures) -> Document:
+    plain = LocalAccuracy.of(run.history.under(None))
+    figures = asdict(measures) | {"interval": plain.intervals[j].tolist()}
+    known = figures if run.insight.claimed[j] else dict.fromkeys(figures)
+    return {"name": run.history.names[j], "asked": float(run.history.asked_shares[j]), **known}

@@ -97,7 +97,7 @@ def challenges_sheet(run: Run, most: int | None = None) -> Sheet:
         figure("Mends", [c.mends for c in shown]),
         figure("Breaks", [c.breaks for c in shown]),
         figure("Right", [c.accuracy for c in shown], tenths, optional=2),
-    ]
+    ][: None if run.insight.claimed.any() else -1]
     return Sheet(f"Against {baseline_name(run)}{by_cost(run)}", len(shown), columns, frozen=1)
 
 
@@ -117,6 +117,8 @@ def _name(challenge: Challenge) -> str:
 
 def _beats(run: Run, winner: Challenge) -> str:
     words = "is right on {} of rows{}, and clearly beats {} ({}): {}."
+    if not run.insight.claimed.any():
+        return f"clearly beats {baseline_name(run)} ({_gain(run, winner)}): {_changes(winner)}."
     accuracy = winner.accuracy if winner.is_rule else run.insight.headline[0]
     against = baseline_name(run), _gain(run, winner), _changes(winner)
     return styled(words, strong(tenths(accuracy)), by_cost(run), *against)

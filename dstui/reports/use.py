@@ -58,6 +58,8 @@ def _rule(run: Run) -> str:
 
 def _model(run: Run, model: int) -> str:
     history, overall = run.history, run.insight.overall
+    if not history.judged[model]:
+        return f"The log cannot say how often {history.names[model]} is right on all rows."
     accuracy, interval = run.insight.headline
     if model != run.insight.best:
         accuracy, interval = overall.accuracy[model], overall.intervals[model].tolist()
@@ -70,6 +72,8 @@ def _model(run: Run, model: int) -> str:
 def _against_guessing(
     run: Run, name: str, accuracy: float, interval: list[float], is_better: bool
 ) -> str:
+    if not run.insight.claimed.any():
+        return styled("Use {}. The log cannot say how often it is right on all rows.", strong(name))
     at_stake = np.bincount(run.history.y, run.history.evidence.weights)
     return styled(
         "{} is right on {} of new rows ({}{}), {} {} for always answering {}.",

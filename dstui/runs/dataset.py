@@ -12,7 +12,7 @@ from dstui.arrays import Floats, Integers
 from dstui.errors import DstuiError, SettingError, unknown
 from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
-from dstui.look.looking import GIVE_AWAY, GRADES, Looked, look
+from dstui.look.looking import BY_PRODUCT, GIVE_AWAY, GRADES, Looked, look
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import find_name, resolve_names
 from dstui.pbe.ranker import Ranker
@@ -56,6 +56,8 @@ class Dataset:
     by_cells: pd.DataFrame = field(default_factory=pd.DataFrame)
     path: str = ""
     """The table's file, which is not saved."""
+    unlabelled: Grid = field(default_factory=lambda: Grid("", pd.DataFrame()))
+    """The rows without a label, which are not saved either."""
     _rankers: dict[str, Ranker] = field(default_factory=dict, init=False)
 
     @classmethod
@@ -78,7 +80,7 @@ class Dataset:
         settings = replace(settings, id=chosen.id, group=chosen.group, time=chosen.time)
         whole = with_own_models(Training.of(looked), looked, settings)
         roles = {
-            column: flag("predictions") for model in whole.imported for column in model.columns
+            column: flag("predictions") for model in whole.imported for column in model.all_columns
         }
         if target in roles:
             raise SettingError(
@@ -97,8 +99,14 @@ class Dataset:
             groups=looked.groups,
             times=moments.values if moments else None,
             times_are_dates=bool(moments and moments.are_dates),
+            unlabelled=len(looked.unlabelled),
         )
-        told = "dropped", ANSWERS, GIVE_AWAY, GRADES
+        if isinstance(before := looked.origin.sampling, Training) and len(before.y) == len(
+            looked.y
+        ):
+            known: Any = {name: getattr(before, name) for name in ("unlabelled", "covered", "gaps")}
+            training = replace(training, sizes=before.rows(kept).sizes, **known)
+        told = "dropped", ANSWERS, GIVE_AWAY, GRADES, BY_PRODUCT
         untold = [c for c in looked.set_aside if c.reason not in told and c.name not in roles]
         # A table that was read before its columns had roles has warnings about them as inputs.
         warnings = [warning for warning in looked.warnings if column_of(warning) not in roles]
@@ -126,11 +134,18 @@ class Dataset:
             looked.held_out,
             cells(by) if by else pd.DataFrame(),
             looked.origin.path,
+            replace(looked.origin, cells=looked.unlabelled),
         )
 
     @property
     def labels(self) -> list[str]:
         return self.training.labels
+
+    def with_training(self, training: Training) -> "Dataset":
+        """The same rows, so what is known of their subsets is kept."""
+        other = replace(self, training=training)
+        other._rankers.update(self._rankers)
+        return other
 
     def class_costs(self, miss_costs: MissCosts) -> Floats | None:
         return class_costs(miss_costs, self.training.classes.tolist(), self.training.y)
@@ -150,6 +165,12 @@ class Dataset:
             )
         return self._rankers[key]
 
+    def prices(self, plan: Plan) -> dict[str, Any]:
+        """Those of the costs file, and the mean cost of each model that has a column of them."""
+        given, models = self.training.given, enumerate(self.training.imported)
+        means = {m.name: float(np.nanmean(given.paid[:, j])) for j, m in models if given and m.cost}
+        return {name: float(f"{mean:.6g}") for name, mean in means.items()} | dict(plan.rank.costs)
+
     def model_names(self, plan: Plan) -> list[str]:
         return [spec.name for spec in plan.learners] + [own.name for own in self.training.imported]
 
@@ -167,7 +188,10 @@ class Dataset:
         cells = frame.apply(text_of).fillna("")
         kinds: dict[str, Any] = dict(zip(schema.names, schema.kinds, strict=True))
         kinds[self.target] = "nominal"
-        return Grid(self.name, cells.set_axis(self.lines), kinds=kinds)
+        models = tuple(model.name for model in training.imported)
+        return Grid(
+            self.name, cells.set_axis(self.lines), kinds=kinds, models=models, sampling=training
+        )
 
     def grid_reading(self, source: str) -> ReadSettings:
         """The settings under which `grid` gives these inputs and this class again."""

@@ -17,6 +17,7 @@ from dstui.learners.pools import LearnerSpec
 from dstui.learners.prepare import Preparation
 from dstui.names import find_name
 from dstui.predictor.predictor import Predictor
+from dstui.runs.long_form import LongForm
 from dstui.runs.models import scikit_learn_version
 from dstui.selection.imported import ImportedModel
 from dstui.store.archive import EXPORT, Archive, Packer, Unreadable, unpack, write_archive
@@ -41,6 +42,7 @@ class Export:
 
     own: Predictor
     row_id: str | None
+    long: LongForm | None
     warnings: list[str] = field(default_factory=list)
     insight = None
 
@@ -124,6 +126,7 @@ def write_export(export: Export, path: str | Path) -> None:
     document = {
         "rule": predictor.rule,
         "id": export.row_id,
+        "long": packer.pack(export.long, "long"),
         "classes": predictor.classes.tolist(),
         "schema": predictor.inputs.to_dict(),
         "imported": [model.to_dict() for model in predictor.imported],
@@ -148,7 +151,7 @@ def read_export(archive: Archive) -> Export:
         imported=tuple(map(ImportedModel.from_dict, document["imported"])),
         **packed,
     )
-    return Export(predictor, document["id"])
+    return Export(predictor, document["id"], unpack(document["long"], {}))
 
 
 def _model(name: str, archive: Archive) -> Any:

@@ -1,6 +1,6 @@
 """The user's own models in a build: learning what their answers mean, and what to say of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -9,14 +9,25 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
-from dstui.errors import DstuiError, counted, listed
+from dstui.errors import DstuiError, SettingError, counted, listed
 from dstui.folds import NEVER, Folds, deal_folds, recent_folds
 from dstui.look.looking import Looked
+from dstui.names import find_name
+from dstui.plan import Plan
+from dstui.prices import priced
+from dstui.runs.imputation import imputed
 from dstui.runs.predictions.located import locate
 from dstui.runs.predictions.specs import Wanted, parse, spec_flag
 from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED, Given
-from dstui.selection.imported import CONFIDENCE, LABEL, ImportedModel, declined_note
+from dstui.selection.imported import (
+    CONFIDENCE,
+    LABEL,
+    OFTEN,
+    ImportedModel,
+    declined_note,
+    read_costs,
+)
 from dstui.selection.measures import area_under_roc
 from dstui.settings import BuildSettings
 from dstui.tables.answers import filled_cells, read_shares
@@ -29,8 +40,6 @@ _FOLDS = 5
 _TOO_FEW_ERRORS = 0.03
 _ENOUGH_ERRORS = 20
 _BACKWARDS_AUC = 0.4
-# An answer that comes less often may be about its row, and warnings are saved and passed on.
-_QUOTED_FROM = 5
 
 Split = tuple[Integers, Integers]
 
@@ -49,17 +58,28 @@ def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> T
     if looked:
         groups, times = looked.groups, looked.moments.values if looked.moments else None
     splits = cache(lambda: list(_splits(y, groups, times, settings)))
-    # Copies of rows that the look left out teach nothing, and the caller drops them.
-    answers = np.full((len(whole.y), len(located.models)), DECLINED, dtype=np.int16)
-    chances, models = np.zeros((*answers.shape, len(labels)), dtype=np.float32), []
+    given, models = Given.unasked(len(y), len(located.models), len(labels)), []
     for j, found in enumerate(located.models):
-        model, own, chances[kept, j] = found.learned(cells, labels, y, splits)
-        answers[kept, j] = own
-        notes = _about_declines(model, own, cells, labels, y, settings)
-        notes += _about_confidences(model, own, cells)
-        models.append(replace(model, notes=(*model.notes, *notes)))
-    inputs = whole.without(located.columns)
-    return replace(inputs, imported=tuple(models), given=Given.whole(answers, chances))
+        asked = given.asked[:, j] = found.is_asked(cells, labels)
+        if not asked.any():
+            raise SettingError(
+                "{} has no answer for any labelled row. Fill some in, or leave it out of "
+                "{--predictions}.",
+                quoted(found.name),
+            )
+        model, given.answers[:, j], given.chances[:, j] = found.learned(cells, labels, y, splits)
+        notes = _about_declines(model, given.answers[:, j], asked, cells, labels, y, settings)
+        notes += _about_confidences(model, given.answers[:, j], cells)
+        if cost := looked and cost_column(model.name, list(cells), looked.plan):
+            given.paid[:, j] = np.where(asked, read_costs(cells[cost]), np.nan)
+            if np.isnan(given.paid[:, j]).all():
+                raise DstuiError(f"{quoted(cost)} should have prices. Write them as numbers.")
+        models.append(replace(model, notes=(*model.notes, *notes), cost=cost or None))
+    inputs = whole.without([*located.columns, *(model.cost for model in models if model.cost)])
+    given, gaps = imputed(models, given, inputs.coded.rows(kept), y, labels, settings.seed)
+    # Copies of rows that the look left out teach nothing, and the caller drops them.
+    places = np.searchsorted(kept, np.arange(len(whole.y))).clip(max=len(kept) - 1)
+    return replace(inputs, imported=tuple(models), given=given.rows(places), gaps=tuple(gaps))
 
 
 def own_model_cells(training: Training) -> dict[str, Any]:
@@ -67,7 +87,7 @@ def own_model_cells(training: Training) -> dict[str, Any]:
     given, cells = training.given, dict[str, Any]()
     for j, model in enumerate(training.imported):
         assert given is not None
-        cells |= model.cells(given.answers[:, j], given.chances[:, j], training.labels)
+        cells |= model.cells(given, j, training.labels)
     return cells
 
 
@@ -81,7 +101,7 @@ def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]
     if errors_of_guessing < _ENOUGH_ERRORS:
         return warnings
     for j, model in enumerate(training.imported):
-        errors = int((given.answers[:, j] != y).sum())
+        errors = int((given.answers[:, j] != y).sum()) + len(y) * (not given.known[:, j].all())
         if errors <= _TOO_FEW_ERRORS * errors_of_guessing and model.name not in settings.known:
             warnings.append(
                 f"{quoted(model.name)} is implausibly good: it is right on {len(y) - errors:,} of "
@@ -129,11 +149,14 @@ def _splits(
 def _about_declines(
     model: ImportedModel,
     answers: Integers,
+    asked: Mask,
     cells: pd.DataFrame,
     labels: list[str],
     y: Integers,
     settings: BuildSettings,
 ) -> list[str]:
+    stated = None if model.stated is None else model.stated[asked]
+    model, answers, cells, y = replace(model, stated=stated), answers[asked], cells[asked], y[asked]
     declined = answers == DECLINED
     if not declined.any():
         return []
@@ -146,12 +169,12 @@ def _about_declines(
             f"them as they are named: {listed(map(quoted, labels), 12)}."
         )
     wanted = parse(settings.predictions, list(cells.columns), labels)
-    asked = next((one for one in wanted if one.name == model.name), Wanted(model.name))
-    meant = not declined.all() and (bool(asked.parts) or _owns_up(model, declined))
+    typed = next((one for one in wanted if one.name == model.name), Wanted(model.name))
+    meant = not declined.all() and (bool(typed.parts) or _owns_up(model, declined))
     if declined.mean() > 0.5 and not meant:
         example = f", such as {first_of(strays)}" if len(strays) else ""
         holds = dict(zip(model.columns, model.holds, strict=True))
-        spec = spec_flag(asked.file or model.name, holds, labels)
+        spec = spec_flag(typed.file or model.name, holds, labels)
         insist = f" If it does decline so often, use {spec}."
         raise DstuiError(
             f"The prediction column {quoted(column)} has no class of the table in "
@@ -162,7 +185,7 @@ def _about_declines(
     counts = strays.value_counts()
     if unknown := model.column_of(DECLINED):
         note += f" It has a class that the table lacks, in {quoted(unknown)}."
-    elif len(counts) and counts.iloc[0] >= _QUOTED_FROM:
+    elif len(counts) and counts.iloc[0] >= OFTEN:
         note += f" The commonest is {quoted(counts.index[0])}."
     return [f"{note} These count as wrong."]
 
@@ -196,3 +219,12 @@ def _are_positions(values: pd.Series, strays: pd.Series, labels: list[str], y: I
     places = np.argsort(np.argsort(own, kind="stable"))[y]
     shifted = max((numbers - first == places).mean() for first in (0, 1))
     return bool(shifted > (numbers == own[y]).mean() + 0.1)
+
+
+def cost_column(model: str, names: Sequence[str], plan: Plan) -> str | None:
+    """NAME_cost, if a route is wanted and the costs file has no price for the model."""
+    in_file = [name for item in priced(plan.rank.costs) for name in item.columns]
+    if not plan.weighs_prices or find_name(model, in_file):
+        return None
+    column = find_name(f"{model}_cost", names)
+    return None if column and find_name(column, plan.reading.drop) else column

@@ -7,7 +7,7 @@ import numpy as np
 
 from dstui.errors import SettingError
 from dstui.names import find_name
-from dstui.runs.predictions.located import locate
+from dstui.runs.predictions.located import locate, named_models
 from dstui.runs.predictions.naming import ANSWER_WORDS, NUMBER_WORDS, families, suffixes, words_of
 from dstui.runs.predictions.sample import LabelledCells
 from dstui.runs.predictions.specs import parse
@@ -58,7 +58,9 @@ def table_for(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
     if not build.predictions:
         return read(())
     # Which columns are a model's depends on the classes, and the class must be none of them.
-    possible = [name for name in _possible_answers(build, names) if name != chosen]
+    possible = [
+        name for name in _possible_answers(named_models(grid, build), names) if name != chosen
+    ]
     possible = [name for name in possible if not find_name(name, reading.drop)]
     table, passed = read(possible), list[str]()
     while chosen is None and (twins := _likelier_classes(table, possible)) is not None:
@@ -101,10 +103,10 @@ def _class_of(table: Table) -> str:
     return str(table.y.name)
 
 
-def _possible_answers(build: BuildSettings, names: list[str]) -> list[str]:
+def _possible_answers(models: Sequence[str], names: list[str]) -> list[str]:
     """The columns that are named, and those that begin with a name."""
     possible = []
-    for one in parse(build.predictions, names):
+    for one in parse(models, names):
         if one.parts and not one.file:
             possible += [column for _, column in one.pairs(names) if column in names]
         elif not one.file:

@@ -33,6 +33,7 @@ from dstui.predictor.predictor import Predictor
 from dstui.progress import Monitor
 from dstui.runs.dataset import Dataset, check_by, check_condition, coded_column, model_named
 from dstui.runs.export import Export, bare, check_exportable, read_export, write_export
+from dstui.runs.long_form import LongForm
 from dstui.runs.models import ModelCache
 from dstui.runs.saving import Stored, read_run, write_run
 from dstui.runs.subset_effect import SubsetEffect
@@ -103,7 +104,12 @@ class Run:
 
     @property
     def lasting_warnings(self) -> list[str]:
-        return [*self.dataset.warnings, *self.build_warnings, *self.ranking.warnings]
+        return [
+            *self.dataset.training.gaps,
+            *self.dataset.warnings,
+            *self.build_warnings,
+            *self.ranking.warnings,
+        ]
 
     @cached_property
     def asked_segments(self) -> list[Segment]:
@@ -112,7 +118,9 @@ class Run:
     @cached_property
     def pool(self) -> FittedPool:
         fitted = self.finished().load(self.dataset, self.plan)
-        return FittedPool(self.insight, fitted.preparation, fitted.models, self.plan.rank.costs)
+        return FittedPool(
+            self.insight, fitted.preparation, fitted.models, self.dataset.prices(self.plan)
+        )
 
     def predictor(self, rule: str | None = None) -> Predictor:
         """By this rule or model, or by the run's own."""
@@ -328,11 +336,15 @@ class Run:
         predictor, specs = self.predictor(), self.finished().specs
         check_exportable(predictor, specs, self.insight, self.compared().comparison)
         with made_from(*self.sources):
-            write_export(Export(bare(predictor), self.row_id), path)
+            write_export(Export(bare(predictor), self.row_id, self.long), path)
 
     @property
     def row_id(self) -> str | None:
         return self.plan.build.id
+
+    @property
+    def long(self) -> LongForm | None:
+        return LongForm.of(self.plan.build)
 
 
 def open_run(path: str | Path, *, trust: bool = False) -> Run | Export:

@@ -1,7 +1,7 @@
 """Saving a run and opening it again. docs/formats.md describes the file."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +24,6 @@ from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.build.training import Training
 from dstui.selection.history import DECLINED, SAM, Given, History
 from dstui.selection.imported import ImportedModel
-from dstui.stakes import Stakes
 from dstui.store.archive import (
     RUN,
     Archive,
@@ -78,6 +77,9 @@ def write_run(run: Stored, path: str | Path) -> None:
             "set_aside": [asdict(column) for column in dataset.set_aside],
             "warnings": dataset.warnings,
             "held_out": dataset.held_out,
+            "gaps": training.gaps,
+            "unlabelled": training.unlabelled,
+            "covered": training.covered,
         },
         "built_in": models.built_in,
         "plan": run.plan.to_dict(),
@@ -104,9 +106,12 @@ def write_run(run: Stored, path: str | Path) -> None:
         "lines": dataset.lines,
         "groups": training.groups,
         "times": training.times,
-        "given": training.given and training.given.chances,
+        "sizes": training.sizes,
+        **{
+            f"given_{name}": part
+            for name, part in (vars(training.given) if training.given else {}).items()
+        },
         "identifiers": _as_bytes(dataset.identifiers.to_dict("list")),
-        "given_answers": training.given and training.given.answers,
         "by_cells": _as_bytes(dataset.by_cells.to_dict("list")),
         "rows": history.rows,
         **packer.arrays,
@@ -127,6 +132,7 @@ def read_run(archive: Archive, trust: bool) -> Stored:
     if plan.build.sam_member:
         names.append(SAM)
     history = _history(tuple(names), dataset.training, arrays, plan.build.sam_member)
+    history = history.logged(dataset.training.given)
     _check(dataset, history)
     build, training = plan.build, dataset.training
     if document["learned"] is None:
@@ -173,8 +179,14 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         coded.frame(),
         arrays.get("times"),
         tuple(ImportedModel.from_dict(model) for model in table["imported"]),
-        Given.whole(arrays["given_answers"], arrays["given"]) if "given" in arrays else None,
+        Given(*(arrays[f"given_{part.name}"] for part in fields(Given)))
+        if table["imported"]
+        else None,
         bool(table["times_are_dates"]),
+        arrays.get("sizes"),
+        tuple(map(str, table["gaps"])),
+        int(table["unlabelled"]),
+        float(table["covered"]),
     )
     return Dataset(
         str(table["name"]),
@@ -199,7 +211,7 @@ def _history(
         names,
         training.y[rows],
         sam_member=sam_member,
-        stakes=Stakes(groups=training.groups).rows(rows),
+        stakes=replace(training.stakes, times=None).rows(rows),
         rows=arrays.get("rows"),
         **{name: arrays[name] for name in _HISTORY_ARRAYS if name in arrays},
     )

@@ -8,10 +8,12 @@ import numpy as np
 
 from dstui.arrays import Floats, Integers, Mask
 from dstui.evidence import Evidence
-from dstui.selection.patterns import majority
+from dstui.selection.patterns import best, majority
 from dstui.stakes import NEUTRAL, Stakes
 
 SAM = "SAM"
+UNKNOWN_SHARE = 0.02
+"""Of the rows. Where more are without evidence, no figure is claimed for all of them."""
 DECLINED = -1
 """In place of a class: the model gave no answer. It counts as wrong."""
 
@@ -20,24 +22,32 @@ DECLINED = -1
 class Given:
     """What models that are not fitted here said: rows × models, and rows × models × classes.
 
-    An answer was given, or it failed and is DECLINED, or the model was not `asked`.
+    An answer was given, or it failed and is DECLINED, or the model was not `asked`. In a history,
+    one that was not is imputed; it is `known` if the log has evidence for it. `paid` has what each
+    answer cost, or NaN.
     """
 
     answers: Integers
     chances: Floats
     asked: Mask
+    known: Mask
+    paid: Floats
 
     @classmethod
     def whole(cls, answers: Integers, chances: Floats) -> "Given":
-        return cls(answers, chances, np.ones(answers.shape, dtype=bool))
+        asked = np.ones(answers.shape, dtype=bool)
+        return cls(answers, chances, asked, asked.copy(), np.full(answers.shape, np.nan))
 
     @classmethod
     def unasked(cls, *shape: int) -> "Given":
-        answers = np.full(shape[:2], DECLINED, dtype=np.int16)
-        return cls(answers, np.full(shape, 1 / shape[2], np.float32), answers != DECLINED)
+        given = cls.whole(
+            np.full(shape[:2], DECLINED, np.int16), np.full(shape, 1 / shape[2], np.float32)
+        )
+        given.asked[:] = False
+        return given
 
     def rows(self, which: Integers | slice) -> "Given":
-        return Given(self.answers[which], self.chances[which], self.asked[which])
+        return Given(*(part[which] for part in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +60,8 @@ class History:
 
     `rows` says which of the table's rows these are, if some were never held out. `stakes` has
     their groups, and costs if the answers were chosen to keep those low. `folds`
-    (repeats × m) has the fold in which each row was held out, where that is known.
+    (repeats × m) has the fold in which each row was held out, where that is known. `asked`
+    and `known` (m × n) are as in `Given`, or None if every model answered every row.
     """
 
     names: tuple[str, ...]
@@ -63,6 +74,8 @@ class History:
     stakes: Stakes = NEUTRAL
     rows: Integers | None = None
     folds: Integers | None = None
+    asked: Mask | None = None
+    known: Mask | None = None
 
     @property
     def n_repeats(self) -> int:
@@ -83,7 +96,7 @@ class History:
     @cached_property
     def row_worth(self) -> float:
         """What a row counts for against a prior: 1, or less where rows come in groups."""
-        return self.stakes.counted(len(self.y)).units / len(self.y)
+        return Stakes(groups=self.stakes.groups).counted(len(self.y)).units / len(self.y)
 
     @cached_property
     def performance(self) -> Integers:
@@ -93,7 +106,7 @@ class History:
     @property
     def credit(self) -> Any:
         """P, with each row weighted by the cost of getting it wrong."""
-        if not self.stakes.has_costs:
+        if not self.stakes.has_costs and self.stakes.sizes is None:
             return self.performance
         return self.performance * self.evidence.weights[:, None]
 
@@ -103,7 +116,40 @@ class History:
 
     @property
     def accuracy(self) -> Floats:
-        return np.asarray(self.performance.sum(axis=0) / (len(self.y) * self.n_repeats))
+        return np.asarray(self._counted.mean(self.performance) / self.n_repeats)
+
+    @property
+    def class_shares(self) -> Floats:
+        return (
+            np.bincount(self.y, self._counted.weights, self.n_classes) / self._counted.weights.sum()
+        )
+
+    def share_of(self, rows: Integers) -> float:
+        """Of all the table's rows, with a label or without."""
+        return float(self._counted.weights[rows].sum() / self._counted.weights.sum())
+
+    @property
+    def asked_shares(self) -> Floats:
+        return np.ones(len(self.names)) if self.asked is None else self._counted.mean(self.asked)
+
+    @cached_property
+    def judged(self) -> Mask:
+        """The models whose accuracy on all rows the log can tell."""
+        known = np.ones(len(self.names)) if self.known is None else self._counted.mean(self.known)
+        return np.asarray(known >= 1 - UNKNOWN_SHARE)
+
+    @property
+    def eligible(self) -> Mask:
+        """The models that can be chosen: those that are judged, if any is."""
+        return self.judged | ~self.judged.any()
+
+    @property
+    def leaders(self) -> Mask:
+        return best(np.where(self.eligible, self.totals, -1))
+
+    @cached_property
+    def _counted(self) -> Evidence:
+        return self.stakes.counted(len(self.y))
 
     @property
     def weighted_accuracy(self) -> Floats:
@@ -145,7 +191,19 @@ class History:
             stakes=self.stakes.rows(rows),
             rows=self.table_rows[rows],
             folds=None if self.folds is None else self.folds[:, rows],
+            asked=None if self.asked is None else self.asked[rows],
+            known=None if self.known is None else self.known[rows],
         )
+
+    def logged(self, given: Given | None) -> "History":
+        """With which of the imported models' answers were asked for. `given` is for all rows."""
+        if given is None or given.asked.all():
+            return self
+        after = int(self.sam_member)
+        others = [(0, 0), (len(self.names) - given.asked.shape[1] - after, after)]
+        masks = (own[self.table_rows] for own in (given.asked, given.known))
+        asked, known = (np.pad(own, others, constant_values=True) for own in masks)
+        return replace(self, asked=asked, known=known)
 
     def with_models(self, names: tuple[str, ...], given: Given) -> "History":
         """Add models that gave the same answers in every repeat."""

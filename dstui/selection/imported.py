@@ -1,5 +1,6 @@
 """Models whose answers come with the rows, so that nothing is fitted for them."""
 
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,6 +30,12 @@ SLACK_PER_CLASS = 0.0051
 
 _PRIOR_ROWS = 5
 _MOST_WORDS = 12
+OFTEN = 5
+"""An answer that comes less often may be about its row, and so is neither kept nor quoted."""
+_LONGEST_CAUSE = 200
+_ERROR = re.compile(
+    r"^$|fail|error|exception|time[d ]*out|rate.?limit|unavailable|\b[45]\d\d\b", re.I
+)
 
 
 class ReadAnswers(NamedTuple):
@@ -45,7 +52,9 @@ class ImportedModel:
 
     The rest is learned from the history: the classes' shares among the rows that it `declined`,
     what its `confidence` means, and the `words` of a confidence that is no number, lowest first.
-    `stated` keeps the history's confidences, which its chances could not give back.
+    `stated` keeps the history's confidences, which its chances could not give back. `refusals` are
+    the texts that it often gives in place of a class, if those are known, and `often_bare` says if
+    it often states no confidence. `cost` is the column that has the price of each answer.
     """
 
     name: str
@@ -57,6 +66,9 @@ class ImportedModel:
     confidence: StatedConfidence | None = field(default=None, compare=False)
     stated: Floats | None = field(default=None, compare=False, repr=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
+    refusals: tuple[str, ...] | None = field(default=None, compare=False)
+    often_bare: bool = field(default=False, compare=False)
+    cost: str | None = None
 
     def __post_init__(self) -> None:
         if not self.holds:
@@ -69,6 +81,10 @@ class ImportedModel:
         classes = [held for held in holds.values() if isinstance(held, int)]
         positive = classes[0] if len(classes) == 1 else None
         return cls(name, tuple(holds), positive, tuple(holds.values()))
+
+    @property
+    def all_columns(self) -> tuple[str, ...]:
+        return (*self.columns, self.cost) if self.cost else self.columns
 
     @property
     def gives_labels(self) -> bool:
@@ -122,24 +138,62 @@ class ImportedModel:
         splits: Callable[[], Iterable[tuple[Integers, Integers]]],
     ) -> tuple["ImportedModel", Integers, Floats]:
         """The model for new rows, and its answers and chances for these. Each row's chances are
-        learned from the other side of its split."""
-        model = self._with_words(cells, labels, y)
+        learned from the other side of its split, and only from rows that it was asked about."""
+        model, asked = self._with_words(cells, labels, y), self.is_asked(cells, labels)
         said = model.said(cells, labels)
         chances, stated = said.shares.astype(np.float32), said.confidences
         scale = None if stated is None else ConfidenceScale.of(stated)
+
+        def fitted(rows: Integers) -> "ImportedModel":
+            rows = rows[asked[rows]] if asked[rows].any() else rows
+            return model._fitted(_rows(said, rows), y[rows], scale)
+
         if scale or (said.answers == DECLINED).any():
             for seen, unseen in splits():
-                fitted = model._fitted(_rows(said, seen), y[seen], scale)
-                chances[unseen] = fitted.chances(_rows(said, unseen))
-        return replace(model._fitted(said, y, scale), stated=stated), said.answers, chances
+                chances[unseen] = fitted(seen).chances(_rows(said, unseen))
+        declined = asked & (said.answers == DECLINED)
+        texts = cells[self.column_of(LABEL) or self.columns[0]][declined].str.strip().str.casefold()
+        bare = 0 if stated is None else (np.isnan(stated) & (said.answers != DECLINED)).sum()
+        usual = [
+            text for text, n in texts.value_counts().items() if n >= OFTEN and not is_error(text)
+        ]
+        whole = fitted(np.arange(len(y)))
+        whole = replace(
+            whole, stated=stated, refusals=tuple(usual), often_bare=bool(bare >= 2 * OFTEN)
+        )
+        return whole, said.answers, chances
 
-    def cells(self, answers: Integers, chances: Floats, labels: Sequence[str]) -> dict[str, Any]:
-        """Columns that would be read as the history's were."""
-        declined, cells = answers == DECLINED, dict[str, Any]()
-        unknown = self.column_of(NO_CLASS)
+    def failures(self, cells: pd.DataFrame, said: ReadAnswers, asked: Mask) -> Any:
+        """For each row, why what is in its cells is no answer, or None."""
+        found = np.full(len(cells), None, dtype=object)
+        if said.confidences is not None and not self.often_bare:
+            found[asked & np.isnan(said.confidences)] = "a label without its confidence"
+        if (
+            self.column_of(NO_CLASS) is None
+            and (declined := asked & (said.answers == DECLINED)).any()
+        ):
+            texts = cells[self.column_of(LABEL) or self.columns[0]][declined].fillna("")
+            causes = {text: self._cause(text) for text in texts.unique()}
+            found[declined] = [causes[text] for text in texts]
+        return found
+
+    def _cause(self, text: str) -> str | None:
+        usual = (
+            text.strip().casefold() in self.refusals
+            if self.refusals is not None
+            else not is_error(text)
+        )
+        return None if usual else f"'{text[:_LONGEST_CAUSE]}'" if text else "no label"
+
+    def cells(self, given: Given, j: int, labels: Sequence[str]) -> dict[str, Any]:
+        """Columns that would be read as the history's were. It is model `j` of those `given`."""
+        answers, asked, cells = given.answers[:, j], given.asked[:, j], dict[str, Any]()
+        declined, unknown = answers == DECLINED, self.column_of(NO_CLASS)
         for column, held in zip(self.columns, self.holds, strict=True):
             if held == LABEL:
-                cells[column] = np.array([*labels, ""], dtype=object)[answers]
+                cells[column] = np.array([*labels, (self.refusals or ["failed"])[0]], object)[
+                    answers
+                ]
             elif held == CONFIDENCE:
                 cells[column] = self.stated
                 if self.words:
@@ -147,8 +201,12 @@ class ImportedModel:
             elif held == NO_CLASS:
                 cells[column] = 1.0 * (declined & (column == unknown))
             else:
-                cells[column] = np.where(declined, 0 if unknown else np.nan, chances[:, int(held)])
-        return cells
+                shares = pd.Series(given.chances[:, j, int(held)])
+                cells[column] = (
+                    shares.mask(declined, 0 if unknown else "failed") if declined.any() else shares
+                )
+        cells |= {self.cost: given.paid[:, j]} if self.cost else {}
+        return {name: pd.Series(own).where(asked) for name, own in cells.items()}
 
     def to_dict(self) -> dict[str, Any]:
         stated = b"" if self.stated is None else self.stated.astype("<f8").tobytes()
@@ -161,6 +219,9 @@ class ImportedModel:
             "words": self.words,
             "confidence": self.confidence and self.confidence.to_dict(),
             "stated": b64encode(stated).decode(),
+            "refusals": self.refusals,
+            "often_bare": self.often_bare,
+            "cost": self.cost,
         }
 
     @classmethod
@@ -176,6 +237,9 @@ class ImportedModel:
             tuple(map(str, saved.get("words", ()))),
             StatedConfidence.from_dict(confidence) if confidence else None,
             np.frombuffer(b64decode(stated), "<f8") if stated else None,
+            refusals=None if saved.get("refusals") is None else tuple(saved["refusals"]),
+            often_bare=bool(saved.get("often_bare")),
+            cost=saved.get("cost"),
         )
 
     def _fitted(
@@ -257,7 +321,7 @@ class ImportedModel:
 
 def answers_schema(inputs: Schema, models: Sequence[ImportedModel]) -> Schema:
     """The inputs, then the answers: as text, which leaves their cells for the models to judge."""
-    names = tuple(dict.fromkeys(name for model in models for name in model.columns))
+    names = tuple(dict.fromkeys(name for model in models for name in model.all_columns))
     nothing, kinds = (None,) * len(names), list[Kind](["text"]) * len(names)
     parts = inputs.names + names, inputs.categories + nothing, (*inputs.kinds, *kinds)
     return Schema(*parts, inputs.styles + nothing, inputs.missing)
@@ -269,7 +333,16 @@ def read_imported(
     """From text that is indexed by line. A model whose cells are all empty was not asked."""
     said = [model.said(cells, labels) for model in models]
     asked = [model.is_asked(cells, labels) for model in models]
-    return given_by(models, said, asked, (len(cells), len(models), len(labels)))
+    given = given_by(models, said, asked, (len(cells), len(models), len(labels)))
+    for j, model in enumerate(models):
+        given.paid[:, j] = read_costs(cells[model.cost]) if model.cost in cells else np.nan
+    return given
+
+
+def read_costs(cells: pd.Series) -> Floats:
+    """NaN for a gap, and for anything else that is no price."""
+    costs = read_shares(filled_cells(cells, ()).str.strip("$€£ "))
+    return np.where((costs >= 0) & np.isfinite(costs), costs, np.nan)
 
 
 def given_by(
@@ -310,3 +383,7 @@ def _probabilities(cells: pd.Series) -> Floats:
             f"outside 0 to 1, such as {first_of(outside)}. {cure}"
         )
     return shares.clip(0, 1)
+
+
+def is_error(text: str) -> bool:
+    return bool(_ERROR.search(text))

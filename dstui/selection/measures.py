@@ -1,7 +1,7 @@
 """The usual measures of a classifier, from its answers and probabilities on held-out rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,16 +57,13 @@ def measure(
 
 def model_measures(history: History) -> list[Measures]:
     """Each model's, over all the repeats."""
-    y = np.tile(history.y, history.n_repeats)
-    return [
-        measure(
-            y,
-            history.answers[:, :, j].ravel(),
-            history.probabilities[:, :, j].reshape(len(y), -1),
-            history.stakes.costs,
-        )
-        for j in range(len(history.names))
-    ]
+    rows = history.stakes.drawn(len(history.y))
+    y, found = np.tile(history.y[rows], history.n_repeats), []
+    for j, accuracy in enumerate(history.accuracy.tolist()):
+        chances = history.probabilities[:, rows, j].reshape(len(y), -1)
+        measures = measure(y, history.answers[:, rows, j].ravel(), chances, history.stakes.costs)
+        found.append(replace(measures, accuracy=accuracy))
+    return found
 
 
 def rarer_class(y: Integers) -> int:

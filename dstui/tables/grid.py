@@ -50,6 +50,10 @@ class Grid:
     ticks: dict[str, float] = field(default_factory=dict)
     places: tuple[int, ...] = ()
     path: str = ""
+    models: tuple[str, ...] = ()
+    """Those whose lines were made columns."""
+    sampling: object = None
+    """For a run's own table, what is known of the rows without labels, which it does not keep."""
 
     @classmethod
     def of(

@@ -1,11 +1,11 @@
 """Rows to score, matched with the columns that a model was built on. No row is left out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import pandas as pd
 
-from dstui.errors import SettingError, counted, listed
+from dstui.errors import DstuiError, SettingError, counted, listed
 from dstui.names import find_name, resolve_names
 from dstui.tables.cells import TEXT, filled_values, matches
 from dstui.tables.grid import Grid
@@ -17,15 +17,19 @@ from dstui.tables.tidy.layout import TOTAL
 from dstui.tables.wording import Notes, quoted
 from dstui.words import styled
 
+MISSING = "is missing from the table"
 TOTALS = "Scored {rows} that may be totals (line {values}). If so, use {--skip}."
 EMPTY_ROWS = "No cell is filled in {rows} (line {values}). They are still scored."
 
 
 class NewRows:
-    """Reads one source's rows a block at a time. `warnings` is complete after the last."""
+    """Reads one source's rows a block at a time. `warnings` is complete after the last.
 
-    def __init__(self, schema: Schema) -> None:
-        self._schema, self._notes = schema, Notes()
+    A `priced` column may hold the text of errors, however many.
+    """
+
+    def __init__(self, schema: Schema, priced: Collection[str] = ()) -> None:
+        self._schema, self._notes, self._priced = schema, Notes(), priced
         self._conformers = [Conformer(schema, i, self._notes) for i in range(len(schema.names))]
         self._of_file: list[str] = []
 
@@ -40,7 +44,7 @@ class NewRows:
         ]
         extra = dict.fromkeys(cells.columns.drop(sources), "not an input of the model")
         table = Table.of(grid, columns, self._schema, extra)
-        if len(empty := table.cells[table.X.isna().all(axis=1)]):
+        if len(empty := table.cells[table.X.isna().all(axis=1) & (not self._priced)]):
             self._notes.add(EMPTY_ROWS, table.lines[empty.index[(empty == "").all(axis=1)]])
         if cells.columns[0] in extra:
             self._notes.add(TOTALS, table.lines[matches(cells.iloc[:, 0], TOTAL)])
@@ -54,14 +58,15 @@ class NewRows:
         return Table.of(grid, columns, self._schema)
 
     def warnings(self) -> list[str]:
-        for conformer in self._conformers:
-            conformer.check()
+        for name, conformer in zip(self._schema.names, self._conformers, strict=True):
+            if name not in self._priced:
+                conformer.check()
         return self._of_file + self._notes.texts()
 
 
-def type_new_rows(grid: Grid, schema: Schema) -> Table:
+def type_new_rows(grid: Grid, schema: Schema, priced: Collection[str] = ()) -> Table:
     """Every row of the grid, with the schema's columns in `X`."""
-    rows = NewRows(schema)
+    rows = NewRows(schema, priced)
     return replace(rows.of_cells(grid), warnings=rows.warnings())
 
 
@@ -72,9 +77,9 @@ def typed_row(values: Mapping[str, str], schema: Schema) -> Table:
     return type_new_rows(Grid("typed row", cells), schema)
 
 
-def conform(frame: pd.DataFrame, schema: Schema) -> Table:
+def conform(frame: pd.DataFrame, schema: Schema, priced: Collection[str] = ()) -> Table:
     """A frame of the model's columns. They go by name if they have its names, else by position."""
-    names, rows = [str(name) for name in frame.columns], NewRows(schema)
+    names, rows = [str(name) for name in frame.columns], NewRows(schema, priced)
     if tuple(names) != schema.names and sorted(names) == sorted(schema.names):
         frame = frame.iloc[:, [names.index(name) for name in schema.names]]
     return replace(rows.of_values(frame), warnings=rows.warnings())
@@ -103,3 +108,23 @@ def _sources(grid: Grid, schema: Schema) -> list[str]:
             cure,
         )
     return [sources[name] for name in schema.names]
+
+
+def leniently(
+    grid: Grid, schema: Schema, priced: Collection[str] = ()
+) -> tuple[Table, dict[str, str]]:
+    """With gaps for each column that cannot be read, and what is wrong with it."""
+    try:
+        return type_new_rows(grid, schema, priced), {}
+    except DstuiError:
+        found = {name: find_name(name, list(grid.cells.columns)) for name in schema.names}
+        if sum(map(bool, found.values())) < len(found) / 2:
+            raise  # another table altogether
+    unreadable, cells = {}, grid.cells.copy()
+    for i, (name, source) in enumerate(found.items()):
+        try:
+            type_new_rows(grid, schema.columns([i]), priced)
+        except DstuiError as error:
+            unreadable[name] = f"cannot be read. {error}" if source else MISSING
+            cells[source or name] = pd.Series("", cells.index, dtype=cells.dtypes.iloc[0])
+    return type_new_rows(replace(grid, cells=cells), schema, priced), unreadable

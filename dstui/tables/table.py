@@ -41,6 +41,8 @@ class Table:
     warnings: list[str]
     schema: Schema
     origin: Grid
+    unlabelled: pd.DataFrame = field(default_factory=pd.DataFrame, kw_only=True, repr=False)
+    """The cells of the rows that have no label, by line."""
     own_models: object = field(default=None, kw_only=True, repr=False)
     """The user's models, once a build has found them among the columns or in their files."""
 

@@ -1,9 +1,8 @@
 from pathlib import Path
 from types import SimpleNamespace
 
-from rich import progress
-
 from dstui.app.state.jobs import BUILD
+from dstui.app.widgets import pane as progress
 from dstui.progress import ModelProgress, Progress
 from tests.app.driver import FIGURE1, in_loop, using
 from tests.made import pool_file

@@ -17,7 +17,7 @@ from dstui.decide.route.words import Wording, summary
 from dstui.decide.sources import Source, sources_of
 from dstui.errors import Cancelled, DstuiError
 from dstui.examples import EXAMPLE_PRICES, locate
-from dstui.experiments.domains import clinic as example
+from dstui.experiments.domains import clinic as example_clinic
 from dstui.prices import priced, read_prices
 from dstui.progress import Monitor
 from dstui.stakes import Stakes
@@ -380,7 +380,7 @@ def test_the_regression_has_the_slope_of_its_scores():
 
 
 def test_the_bundled_example_is_what_its_script_makes_and_has_prices():
-    assert locate("clinic").read_text() == example.clinic().to_csv(index=False)
+    assert locate("clinic").read_text() == example_clinic().to_csv(index=False)
     table = read_table("clinic")
     assert (table.y.name, table.warnings, table.set_aside) == ("diagnosis", [], [])
     prices = priced(read_prices(EXAMPLE_PRICES["clinic"]), list(table.X))

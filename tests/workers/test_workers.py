@@ -162,8 +162,8 @@ def test_a_learners_children_end_when_dstui_is_killed():
         import os, subprocess
         from dstui.progress import Monitor
         from dstui.workers.local import LocalWorkers
-        from dstui.workers import process
-        process._WARM_IMPORT = "os"
+        from dstui.workers import local
+        local._WARM_IMPORT = "os"
         workers = LocalWorkers(1)
         [(_, child)] = workers.run(lambda _: subprocess.Popen(["sleep", "99"]).pid, [0], Monitor())
         print(child, flush=True)

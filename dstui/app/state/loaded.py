@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Looking at every column of a wider table would hold up its preview.
 _MOST_SEARCHED_COLUMNS = 300
-_ROLES = "group", "time", "predictions", "positive", "id", "copies", "known"
+_ROLES = "group", "time", "predictions", "positive", "id", "copies", "known", "long"
 
 
 @dataclass(eq=False)
@@ -63,20 +63,20 @@ def is_table(source: str) -> bool:
 
 
 def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
-    from dstui.look.looking import look
     from dstui.reports.table_sheets import Shapes, class_counts, columns_sheet
-    from dstui.runs.roles import likely_answers, table_for
+    from dstui.runs.reading import read_for
+    from dstui.runs.roles import likely_answers
     from dstui.tables.answers import ANSWERS
     from dstui.tables.formats.opening import read_grid
 
     loaded = Loaded(plan, plan)
     try:
         loaded.grid = grid or read_grid(plan.reading)
-        table = look(table_for(loaded.grid, plan.reading, plan.build), plan)
+        table = read_for(loaded.grid, plan)
         loaded.question = table.question
         while table.question:
             plan = table.question.answers[0].given(plan)
-            table = look(table_for(loaded.grid, plan.reading, plan.build), plan)
+            table = read_for(loaded.grid, plan)
         _check_answers(table, plan)
     except DstuiError as error:
         loaded.problem = str(error)

@@ -10,7 +10,6 @@ from dstui.cli.parser import reading_of
 from dstui.reports.check_page import check_document, check_page
 from dstui.runs.run import open_whole
 from dstui.runs.scoring import Scorer
-from dstui.tables.formats.opening import read_grid
 from dstui.workers.base import Workers
 
 NOT_OK = 1
@@ -19,9 +18,7 @@ NOT_OK = 1
 def execute(args: Namespace, workers: Workers) -> Result:
     run, rule = as_asked(open_whole(args.run, args.trust, "compare new ones with"), args)
     answers = new_answers(run, Scorer(run, rule).predictor, args)
-    found = check(
-        run, read_batch(read_grid(reading_of(args), answers.known), run.dataset, answers), rule
-    )
+    found = check(run, read_batch(answers.whole(reading_of(args)), run.dataset, answers), rule)
     return Result(
         check_document(found), check_page(found), found.warnings, 0 if found.ok else NOT_OK
     )

@@ -34,7 +34,9 @@ def as_asked(run: Any, args: Namespace) -> tuple[Any, str | None]:
 
 def new_answers(run: Run | Export, predictor: Predictor, args: Namespace) -> NewAnswers:
     given = given_settings(args)
-    return NewAnswers(predictor.intake, given.get("predictions", ()), given.get("id") or run.row_id)
+    return NewAnswers(
+        predictor.intake, given.get("predictions", ()), given.get("id") or run.row_id, run.long
+    )
 
 
 def with_suffix(output: str) -> str:

@@ -29,7 +29,6 @@ from dstui.runs.export import Export
 from dstui.runs.listing import new_listing
 from dstui.runs.run import Run, open_run, open_whole
 from dstui.runs.scoring import Scorer
-from dstui.tables.formats.opening import read_blocks
 from dstui.tables.new_rows import NewRows
 from dstui.tables.table import Table
 from dstui.workers.base import Workers
@@ -52,8 +51,11 @@ def execute(args: Namespace, workers: Workers) -> Result:
         run = open_run(args.run, trust=args.trust)
     scorer = Scorer(*as_asked(run, args))
     given = new_answers(scorer.run, scorer.predictor, args)
-    reader, threshold = NewRows(given.intake.schema), scorer.predictor.threshold
-    blocks = map(reader.of_cells, map(given.joined, read_blocks(reading_of(args), given.known)))
+    reader, threshold = (
+        NewRows(given.intake.schema, given.intake.priced),
+        scorer.predictor.threshold,
+    )
+    blocks = map(reader.of_cells, map(given.joined, given.blocks(reading_of(args))))
 
     def noticed() -> list[str]:
         return reader.warnings() + given.warnings() + scorer.warnings()

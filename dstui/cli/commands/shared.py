@@ -8,10 +8,9 @@ from typing import Any
 from dstui import engine
 from dstui.cli.output import watching
 from dstui.cli.parser import plan_from, reading_of
-from dstui.look.looking import look
 from dstui.plan import Plan
 from dstui.runs.dataset import Dataset
-from dstui.runs.roles import table_for
+from dstui.runs.reading import read_for
 from dstui.selection.build.building import BuildContext
 from dstui.tables.formats.opening import read_grid
 from dstui.workers.base import Workers
@@ -28,5 +27,5 @@ def dataset_and_plan(args: Namespace, **implied: Any) -> tuple[Dataset, Plan]:
     """The cells come first, since a column's name in a flag may hold a comma."""
     grid = read_grid(reading_of(args))
     plan = plan_from(args, grid.cells.columns, **implied)
-    table = look(table_for(grid, plan.reading, plan.build), plan).settled()
+    table = read_for(grid, plan).settled()
     return engine.dataset_of(table, table.plan.build), table.plan

@@ -40,11 +40,17 @@ SETTLED = 0.02
 
 @dataclass(frozen=True, eq=False)
 class RouteInputs:
-    """Rows × columns, rows × models (negative for no answer), and rows × models × classes."""
+    """Rows × columns, rows × models (negative for no answer), and rows × models × classes.
+
+    `paid` is rows × sources, with NaN for the usual price. `real` marks the sources of a row that
+    were really bought, where others are imputed.
+    """
 
     values: Floats
     answers: Integers
     chances: Floats
+    paid: Floats | None = None
+    real: Mask | None = None
 
     @classmethod
     def of(
@@ -58,7 +64,8 @@ class RouteInputs:
         return len(self.values)
 
     def rows(self, which: Integers | Mask) -> "RouteInputs":
-        return RouteInputs(self.values[which], self.answers[which], self.chances[which])
+        parts: Any = (part if part is None else part[which] for part in vars(self).values())
+        return RouteInputs(*parts)
 
     def confidence(self, model: int) -> Floats:
         """The chance that a model gives its own answer."""
@@ -267,7 +274,7 @@ class Design:
             ]
         return np.concatenate([part.ravel() for part in parts])
 
-    def fitted(self, y: Integers) -> Floats:
+    def fitted(self, y: Integers, steps: int = MOST_STEPS) -> Floats:
         """The likeliest weights."""
         n, n_classes = self._shape
         shares = (np.bincount(y, minlength=n_classes) + 0.5) / (n + n_classes / 2)
@@ -275,7 +282,7 @@ class Design:
         spread = np.tile((shares * (1 - shares)).astype(np.float32), (n, 1))
         scale = (self.slope(spread / 2, power=2) + self.pull) ** -0.5
         truth = (y[:, None] == np.arange(n_classes)).astype(np.float32)
-        options = {"maxiter": MOST_STEPS, "ftol": SETTLED / max(n / 2, 100)}
+        options = {"maxiter": steps, "ftol": SETTLED / max(n / 2, 100)}
         return most_likely(
             lambda weights: self.scores(weights.astype(np.float32)),
             *(self.slope, truth, self.pull, options, scale),
@@ -316,7 +323,10 @@ class Blend:
 
 @stored
 class Judge:
-    """A blend of a regression's weights `line` and of LightGBM's `trees`. Either may be absent."""
+    """A blend of a regression's weights `line` and of LightGBM's `trees`. Either may be absent.
+
+    `loss` is its held-out log loss.
+    """
 
     held: Held
     columns: tuple[ColumnTerms, ...]
@@ -324,6 +334,7 @@ class Judge:
     line: Floats | None
     trees: Trees | None
     blend: Blend
+    loss: float = 0.0
 
     def chances(self, reading: RowTerms, rows: Integers) -> Floats:
         n, n_classes, scores = len(rows), len(self.blend.offsets), []

@@ -18,7 +18,7 @@ from dstui.decide.route.study import MOST_SOURCES_IN_FULL, Problem, SourceTrials
 from dstui.decide.route.words import TOGETHER, Wording
 from dstui.decide.sources import Held, Source, completed, in_order, price_of, with_needs
 from dstui.errors import DstuiError, SettingError, counted
-from dstui.evidence import Evidence
+from dstui.evidence import Evidence, wilson
 from dstui.progress import Monitor, Progress
 from dstui.stakes import NEUTRAL, Stakes
 from dstui.tables.schema import Schema
@@ -55,8 +55,9 @@ def learn_routes(
     unused: Collection[int] = (),
     rows: Integers | None = None,
 ) -> Routes:
-    """Models' answers must be for rows that they did not learn from. The `unused` columns are not
-    read, and `rows` are the numbers by which the trail knows these rows.
+    """Models' answers must be for rows that they did not learn from. A model without a name gets no
+    figure of its own. The `unused` columns are not read, and `rows` are the numbers by which the
+    trail knows these rows.
 
     The frontier gets a route for exactly `spend`, besides those for round spends.
     """
@@ -146,7 +147,7 @@ class _Learning:
 
     def routes(self, wanted: list[float], models: Sequence[str], rows: Integers) -> Routes:
         study = self._studied(np.arange(len(self._problem.y)), self._splits)
-        search = RouteSearch(study, self._monitor)
+        search, n_tried = RouteSearch(study, self._monitor), len(study.trials)
         prices = sorted({price_of(held, self._sources) for held in study.trials})
         sets = _first_of_each(prices, [search.fixed(price) for price in prices])
         budgets = _budgets(search.dearest(), [*sets.values(), *wanted])
@@ -172,17 +173,28 @@ class _Learning:
         # With nothing free, buying nothing is a blind guess, and no route unless it does as well.
         first = int(default > 0 and not order[0] and not self._wording.has_free_inputs)
         frontier = [
-            self._route(study, search, plan, self._point("", spends[plan], own))
+            self._route(
+                study,
+                search,
+                plan,
+                self._point("", spends[plan], own, {i for m in plan for i in m.end}),
+            )
             for plan, own in zip(order[first:], right.T[first:], strict=True)
         ]
 
-        alone = [self._model_alone(i, name) for i, name in enumerate(models)]
+        alone = [self._model_alone(i, name) for i, name in enumerate(models) if name]
         dear = [self._set_point(*own) for own in zip(singles, single.T, strict=True)]
         dear = [point for point in alone if point.spend] or dear
         everything = replace(
             self._set_point(self._problem.everything, together[:, 0]), name=TOGETHER
         )
-        judges = tuple(map(study.judge, sorted({(), *(own.end for plan in order for own in plan)})))
+        used = sorted({i for plan in order for move in plan for i in move.end})
+        for source in used:
+            study.try_without(source)
+        search = search if len(study.trials) == n_tried else RouteSearch(study, self._monitor)
+        detours = tuple(map(search.detour, used))
+        followed = [*order, *(plan for detour in detours for plan in detour.plans)]
+        ends = {(), *singles, *(move.end for plan in followed for move in plan)}
         self._report(self._n_sets + 1, len(self._nested))
         return Routes(
             sources=tuple(self._sources),
@@ -193,7 +205,8 @@ class _Learning:
             fixed=self._set_point(set_plan[0].end if set_plan else (), set_right),
             beats_fixed=beats_fixed,
             rows=len(self._asked),
-            judges=judges,
+            judges=tuple(map(study.judge, sorted(ends))),
+            detours=detours,
             miss_costs=self._problem.stakes.costs,
             trail=_trail(folds, frontier, rows[self._asked]),
         )
@@ -243,21 +256,28 @@ class _Learning:
         shortfalls = self._evidence.estimate(right[:, -1:] - right, pseudo_rows=5)
         return int(shortfalls.is_above_zero(CLEARLY).argmin())
 
-    def _point(self, name: str, spend: float, right: Floats) -> Point:
-        accuracy, low, high = map(float, self._evidence.share(np.ascontiguousarray(right)))
+    def _point(self, name: str, spend: float, right: Floats, held: Iterable[int]) -> Point:
+        """Only rows that really had these sources count in the interval."""
+        real, right = self._problem.inputs.real, np.ascontiguousarray(right)
+        share = 1 if real is None else real[:, list(held)].mean(axis=0).min(initial=1)
+        accuracy = float(np.clip(self._evidence.mean(right), 0, 1))
+        low, high = map(float, wilson(accuracy, self._evidence.effective_rows(right) * share))
         return Point(name, spend, accuracy, (low, high))
 
     def _set_point(self, held: Held, right: Floats) -> Point:
-        return self._point(self._wording.names(held), price_of(held, self._sources), right)
+        return self._point(self._wording.names(held), price_of(held, self._sources), right, held)
 
     def _model_alone(self, model: int, name: str) -> Point:
         givers = [i for i, source in enumerate(self._sources) if model in source.models]
         right = self._problem.inputs.answers[self._asked, model] == self._problem.y[self._asked]
-        return self._point(name, price_of(with_needs(givers, self._sources), self._sources), right)
+        return self._point(
+            name, price_of(with_needs(givers, self._sources), self._sources), right, givers
+        )
 
     def _route(self, study: SourceTrials, search: RouteSearch, plan: Moves, point: Point) -> Route:
         takers, n = search.takers(plan), len(study.y)
-        last, weights = last_moves(takers, n), self._problem.stakes.weights(study.y)
+        stakes = self._problem.stakes.rows(study.rows)
+        last, weights, mean = last_moves(takers, n), stakes.weights(study.y), stakes.counted(n).mean
         numbers = np.arange(len(plan) + 1)[:, None]
         stops = numbers == last
         ends = [(), *(move.end for move in plan)]
@@ -268,14 +288,14 @@ class _Learning:
         shares = (is_right * counted_in) @ weights / np.maximum(counted_in @ weights, 1e-300)
         right = _meeting(point.accuracy, shares, stops @ weights)
         outcomes = [
-            (float(own.mean()), float(share) if own.any() else None)
+            (float(mean(own)), float(share) if own.any() else None)
             for own, share in zip(stops, right, strict=True)
         ]
         start = Step(None, (), self._wording.start(plan), 1.0, *outcomes[0])
         steps = [start] if start.stopping else []
         for i, move in enumerate(plan):
             buys = in_order(set(move.end) - set(move.start), self._sources)
-            sentence, share = self._wording.move(plan, i), float(takers[i].mean())
+            sentence, share = self._wording.move(plan, i), float(mean(takers[i]))
             steps.append(Step(move, buys, sentence, share, *outcomes[i + 1]))
         return Route(point.spend, point.accuracy, point.interval, tuple(steps))
 

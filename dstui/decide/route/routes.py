@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from dstui.arguments import amount
 from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.policy import Answers, Policy, Poll
 from dstui.decide.route.judge import Judge, RouteInputs, RowTerms
-from dstui.decide.route.steps import Move, Moves, Opinion
+from dstui.decide.route.steps import Move, Moves, Opinion, fixed_plan
 from dstui.decide.sources import Held, Source, in_order, price_of
 from dstui.errors import DstuiError
 from dstui.stakes import Stakes
@@ -72,6 +73,22 @@ class Route:
 
 
 @stored
+class Detour:
+    """The best plans `without` one source, by their `spends`, and the position of the advised
+    one."""
+
+    without: int
+    plans: tuple[Moves, ...]
+    spends: tuple[float, ...]
+    default: int
+
+    def chosen(self, spend: float | None) -> Moves:
+        """It buys something, even if the cheapest that is left costs more than `spend`."""
+        within = np.searchsorted(self.spends, spend or 0, "right") - 1
+        return self.plans[self.default if spend is None else max(0, int(within))]
+
+
+@stored
 class Trail:
     """Where routes that were learned without them took these `rows`.
 
@@ -104,6 +121,7 @@ class Routes:
     judges: tuple[Judge, ...]
     miss_costs: Floats | None
     trail: Trail | None = None
+    detours: tuple[Detour, ...] = ()
 
     def chosen(self, spend: float | None = None) -> Route:
         """The dearest route within `spend`, or the cheapest not clearly worse than the best."""
@@ -131,68 +149,137 @@ class Routes:
         """The share of the best single source's price that it saves: negative if it costs more."""
         return 1 - route.spend / self.best_single.spend if self.best_single.spend else None
 
-    def follow(self, route: Route, inputs: RouteInputs, have: Mask) -> Answers:
-        """`have` is rows × sources. A row goes as far as the sources that it has allow.
-
-        What a row does not have, or has but does not need, is never read and may hold anything.
-        """
-        n, stakes, reading = len(inputs), Stakes(self.miss_costs), RowTerms(inputs)
-        chances = np.empty((n, len(self.judges[0].blend.offsets)))
-        ways: list[tuple[int, ...]] = []
-        way_of_row, wanted = np.empty(n, dtype=np.intp), np.full(n, SETTLED)
-        arriving: list[tuple[Held, tuple[int, ...], Integers]] = [((), (), np.arange(n))]
-        for held, way, rows in arriving:
-            moves = [move for move in route.plan if move.start == held]
-            # Where all go on whatever the judge says, only a row that has to wait needs its answer.
-            goes_on = moves and moves[0].is_for_all and have[rows][:, list(moves[0].end)].all()
-            if not goes_on:
-                chances[rows] = own = self._judge_of[held].chances(reading, rows)
-                way_of_row[rows], opinion = len(ways), Opinion.of(own, stakes)
-                ways.append(way)
-            for move in moves:
-                going = rows if goes_on else rows[move.taken(inputs.values[rows], opinion)]
-                onward = way
-                for source in (
-                    in_order(set(move.end) - set(held), self.sources) if len(going) else ()
-                ):
-                    wanted[going[~have[going, source]]] = source
-                    going, onward = going[have[going, source]], (*onward, source)
-                    way_of_row[going] = len(ways)
-                    ways.append(onward)
-                arriving += [(move.end, onward, going)] * bool(len(going))
-        return self._answers(chances, ways, way_of_row, wanted)
-
-    def _answers(
-        self, chances: Floats, ways: list[tuple[int, ...]], way_of_row: Integers, wanted: Integers
+    def follow(
+        self,
+        route: Route,
+        inputs: RouteInputs,
+        have: Mask,
+        faults: Any = None,
+        spend: float | None = None,
     ) -> Answers:
-        """A way is the sources that a row was given, in order."""
-        names = [source.name for source in self.sources]
-        named = [[names[i] for i in way] for way in ways]
-        return Answers(
-            Stakes(self.miss_costs).cheapest(chances),
-            chances,
-            asked=np.fromiter((named[i].copy() for i in way_of_row.tolist()), object, len(chances)),
-            spent=np.array([price_of(way, self.sources) for way in ways])[way_of_row],
-            next=np.array([*names, None], dtype=object)[wanted],
+        """`have` and `faults` are rows × sources. A row goes as far as the sources that it has
+        allow.
+
+        Where the next has failed, it starts again on the best plan without, within `spend`. What a
+        row does not have, or has but does not need, is never read and may hold anything.
+        """
+        walk, terms = _Walk(self, len(inputs)), RowTerms(inputs)
+        waiting: list[tuple[Held, Integers]] = [((), np.arange(len(inputs)))]
+        for down, rows in waiting:
+            walk.follow(self._without(down, spend) if down else route.plan, terms, have, rows)
+            for i in set(walk.wanted[rows].tolist()) - {SETTLED} if faults is not None else ():
+                if len(failed := rows[(walk.wanted[rows] == i) & faults[rows, i].astype(bool)]):
+                    walk.note_failure(failed, i, faults)
+                    waiting.append(((*down, i), failed))
+        walk.judge_detours(terms)
+        return walk.answers(inputs.paid)
+
+    def _without(self, down: Held, spend: float | None) -> Moves:
+        """A detour or, if each needs another source that is down, the best set that is left."""
+        for plan in (own.chosen(spend) for own in self.detours if own.without in down):
+            if all(set(move.end).isdisjoint(down) for move in plan):
+                return plan
+        left = [judge.held for judge in self.ranked if set(judge.held).isdisjoint(down)]
+        prices = [price_of(held, self.sources) for held in left]
+        limit = max(np.inf if spend is None else spend, min(filter(None, prices), default=0))
+        return fixed_plan(
+            next(held for held, price in zip(left, prices, strict=True) if price <= limit)
         )
 
     @cached_property
-    def _judge_of(self) -> dict[Held, Judge]:
+    def ranked(self) -> list[Judge]:
+        return sorted(self.judges, key=lambda judge: (judge.loss, -len(judge.held)))
+
+    @cached_property
+    def judge_of(self) -> dict[Held, Judge]:
         return {judge.held: judge for judge in self.judges}
 
     def only(self, route: Route) -> "Routes":
-        """Enough to follow this route."""
-        sets = {(), *(move.end for move in route.plan)}
-        judges = tuple(judge for judge in self.judges if judge.held in sets)
+        """Enough to follow this route, and its detours."""
+        plans = [route.plan, *(plan for detour in self.detours for plan in detour.plans)]
+        sets = {move.end for plan in plans for move in plan}
+        judges = tuple(judge for judge in self.judges if judge.held in sets or len(judge.held) < 2)
         return replace(self, frontier=(route,), default=0, judges=judges, trail=None)
 
     def held_out_answers(self, route: Route) -> tuple[Integers, Answers] | None:
         if (trail := self.trail) is None:
             return None
         ends = trail.ends[self.frontier.index(route)]
-        chances = trail.chances[ends, np.arange(len(ends))].astype(float)
-        ways = [in_order(held, self.sources) for held in trail.sets]
-        return trail.rows, self._answers(chances, ways, ends, np.full(len(ends), SETTLED))
+        walk = _Walk(self, len(ends))
+        walk.chances, walk.way_of_row = (
+            trail.chances[ends, np.arange(len(ends))].astype(float),
+            ends,
+        )
+        walk.ways = [in_order(held, self.sources) for held in trail.sets]
+        return trail.rows, walk.answers(None)
+
+
+class _Walk:
+    """Where some rows have got to. A way is the sources that a row was given, in order."""
+
+    def __init__(self, routes: Routes, n: int) -> None:
+        self._routes, self._stakes = routes, Stakes(routes.miss_costs)
+        self.chances = np.empty((n, len(routes.judges[0].blend.offsets)))
+        self.ways: list[tuple[int, ...]] = [()]
+        self.way_of_row: Integers = np.zeros(n, dtype=np.intp)
+        self.wanted, self._errors = np.full(n, SETTLED), np.full(n, None, dtype=object)
+
+    def follow(self, plan: Moves, terms: RowTerms, have: Mask, rows: Integers) -> None:
+        self.wanted[rows] = SETTLED
+        arriving: list[tuple[Held, Integers]] = [((), rows)]
+        for held, here in arriving:
+            moves = [move for move in plan if move.start == held]
+            # Where all go on whatever the judge says, only a row that has to wait needs its answer.
+            goes_on = moves and moves[0].is_for_all and have[here][:, list(moves[0].end)].all()
+            if not goes_on:
+                self.chances[here] = own = self._routes.judge_of[held].chances(terms, here)
+                opinion = Opinion.of(own, self._stakes)
+            for move in moves:
+                going = here if goes_on else here[move.taken(terms.inputs.values[here], opinion)]
+                for source in in_order(set(move.end) - set(held), self._routes.sources):
+                    self.wanted[going[~have[going, source]]] = source
+                    self._give(going := going[have[going, source]], source)
+                arriving += [(move.end, going)] * bool(len(going))
+
+    def note_failure(self, rows: Integers, source: int, faults: Any) -> None:
+        name, pairs = (
+            self._routes.sources[source].name,
+            zip(self._errors[rows], faults[rows, source], strict=True),
+        )
+        self._errors[rows] = [
+            f"{f'{before} ' if before else ''}{name} could not be had: {why}."
+            for before, why in pairs
+        ]
+
+    def judge_detours(self, terms: RowTerms) -> None:
+        """By the best judge of all that a row has paid for, on its first plan too."""
+        rows = np.flatnonzero(self._errors)
+        for way in set(self.way_of_row[rows].tolist()):
+            judge = next(own for own in self._routes.ranked if set(own.held) <= set(self.ways[way]))
+            here = rows[self.way_of_row[rows] == way]
+            self.chances[here] = judge.chances(terms, here)
+
+    def answers(self, paid: Floats | None) -> Answers:
+        sources, n = self._routes.sources, len(self.chances)
+        named = [[sources[i].name for i in way] for way in self.ways]
+        bought = np.array([[i in way for i in range(len(sources))] for way in self.ways])
+        prices = np.array([source.price for source in sources])
+        paid = prices if paid is None else np.where(np.isnan(paid), prices, paid)
+        return Answers(
+            self._stakes.cheapest(self.chances),
+            self.chances,
+            asked=np.fromiter((named[i].copy() for i in self.way_of_row.tolist()), object, n),
+            spent=(bought[self.way_of_row] * paid).sum(axis=1).round(12),
+            next=np.array([*(source.name for source in sources), None], dtype=object)[self.wanted],
+            error=self._errors,
+        )
+
+    def _give(self, rows: Integers, source: int) -> None:
+        before = self.way_of_row[rows]
+        for way in set(before.tolist()):
+            if source not in self.ways[way]:
+                self.way_of_row[rows[before == way]] = len(self.ways)
+                self.ways.append((*self.ways[way], source))
 
 
 @stored
@@ -225,7 +312,10 @@ class Routing(Policy):
 
     @property
     def values(self) -> Collection[tuple[int, int]]:
-        forks = (own for move in self.route.plan for own in move.conditions if own.is_nominal)
+        plans = [self.route.plan, *(plan for own in self.routes.detours for plan in own.plans)]
+        forks = (
+            own for plan in plans for move in plan for own in move.conditions if own.is_nominal
+        )
         told = {(fork.column, int(fork.value)) for fork in forks}
         for judge in self.routes.judges:
             columns = [terms.column for terms in judge.columns]
@@ -243,11 +333,12 @@ class Routing(Policy):
         assert poll.columns is not None
         assert poll.have is not None
         known = list(self.models)
-        inputs = RouteInputs(poll.columns, poll.own_answers[:, known], poll.probabilities[:, known])
-        return self.routes.follow(self.route, inputs, poll.have)
+        said = poll.own_answers[:, known], poll.probabilities[:, known]
+        inputs = RouteInputs(poll.columns, *said, poll.paid)
+        return self.routes.follow(self.route, inputs, poll.have, poll.faults, self.spend)
 
     def held_out(self) -> tuple[Integers, Answers] | None:
         return self.routes.held_out_answers(self.route)
 
     def bare(self) -> "Routing":
-        return replace(self, routes=self.routes.only(self.route), spend=None)
+        return replace(self, routes=self.routes.only(self.route))

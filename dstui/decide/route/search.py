@@ -6,6 +6,7 @@ Between the spends that the rates give, the bar of one move is turned until the 
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.decide.route.routes import Detour
 from dstui.decide.route.steps import (
     ALWAYS,
     ANSWER,
@@ -44,6 +46,9 @@ MOST_BRANCHES = 6
 MOST_RATES = 16
 NEARLY_ALL = 0.93
 """A plan that spends less of its budget than this must be better by more than a move's worth."""
+_DETOUR_RATES, _DETOUR_SPENDS = 5, 16
+_DETOUR_SLACK = 0.003
+"""The share of the rows that the advised detour may get wrong beyond the best one."""
 _LEAST_RATE = 0.003
 _CUTS = 12
 _BANDS = 10
@@ -64,6 +69,8 @@ class _Ending:
 
 
 class RouteSearch:
+    _most_rates = MOST_RATES
+
     def __init__(self, study: SourceTrials, monitor: Monitor) -> None:
         problem, self._monitor = study.problem, monitor
         stakes, self._n = problem.stakes.rows(study.rows), len(study.rows)
@@ -79,6 +86,8 @@ class RouteSearch:
         if not any(g.sum() > 1 and evidence.estimate(g).is_above_zero(TO_BUY) for g in gains):
             self._sets = [()]
         self._prices = {held: price_of(held, problem.sources) for held in self._sets}
+        sizes = stakes.counted(self._n).weights
+        self._paid = {h: problem.paid_for(h, study.rows) * sizes / sizes.mean() for h in self._sets}
         self._onward = {held: _next_larger(held, self._sets) for held in self._sets}
         decades = np.arange(-5, 2) + int(np.floor(np.log10(self._unit)))
         bars = [float(f"{digits}e{power - 1}") for power in decades for digits in _DIGITS]
@@ -91,13 +100,34 @@ class RouteSearch:
         for held in self._sets:
             own = self.held_out[held] = Opinion.of(study.trials[held].chances, stakes)
             real = weights * (own.answers != study.y)
-            self._stops[held] = _Ending(REAL_SHARE * real + (1 - REAL_SHARE) * own.doubts, real)
+            self._stops[held] = _Ending(
+                REAL_SHARE * real + (1 - REAL_SHARE) * own.doubts * sizes, real
+            )
             # Rows take the moves that the final judge would send them on. The folds' judges would
             # spread like rows across a bar, and so misjudge the spend. Losses are held out.
             self.opinions[held] = Opinion.of(study.chances(held, study.rows), stakes)
             doubts = self.opinions[held].doubts
             # The highest bar that each row's doubt is over.
             self._levels[held] = np.searchsorted(self._bars, doubts) - 1
+
+    def detour(self, source: int) -> Detour:
+        """The corners of the frontier without this source."""
+        other = copy(self)
+        other._sets = [held for held in self._sets if source not in held]
+        other._onward = {held: _next_larger(held, other._sets) for held in other._sets}
+        other._prices, other._most_rates = {h: self._prices[h] for h in other._sets}, _DETOUR_RATES
+        vars(other).pop("corners", None)
+        singles = sorted(filter(None, other._prices.values()))[:1]
+        budgets = (
+            np.geomspace(singles[0], max(other.dearest(), *singles), _DETOUR_SPENDS)
+            if singles
+            else [0]
+        )
+        by_spend = {other.spend(plan): plan for plan in other.plans([b * 1.001 for b in budgets])}
+        spends = sorted(by_spend)
+        losses = np.array([other._ends(by_spend[spend])[1].mean() for spend in spends])
+        default = int((losses <= losses.min() + _DETOUR_SLACK * self._unit).argmax())
+        return Detour(source, tuple(by_spend[spend] for spend in spends), tuple(spends), default)
 
     def fixed(self, budget: float) -> Moves:
         """The best set to buy for every row."""
@@ -146,7 +176,7 @@ class RouteSearch:
             return found.setdefault(plan, (spends.mean(), losses.mean()))
 
         gaps = [(point(()), point(self._solved(_LEAST_RATE * self._unit / dearest)))]
-        for _ in range(MOST_RATES):
+        for _ in range(self._most_rates):
             gaps = [(low, high) for low, high in gaps if high[0] > low[0] and high[1] < low[1]]
             if not gaps:
                 break
@@ -176,10 +206,9 @@ class RouteSearch:
     def _ends(self, plan: Moves) -> tuple[Floats, Floats]:
         """What each row pays, and what it loses."""
         last, ends = last_moves(self.takers(plan), self._n), [(), *(move.end for move in plan)]
-        losses = np.array([self._stops[held].loss for held in ends])
-        return np.array([self._prices[held] for held in ends])[last], losses[
-            last, np.arange(self._n)
-        ]
+        at = last * self._n + np.arange(self._n)
+        paid = np.concatenate([self._paid[held] for held in ends])
+        return paid.take(at), np.concatenate([self._stops[held].loss for held in ends]).take(at)
 
     def _tidied(self, plan: Moves) -> Moves:
         """Without moves that no row takes, or bars that stop no row."""
@@ -195,8 +224,9 @@ class RouteSearch:
     def _solved(self, rate: float) -> Moves:
         self._monitor.check()
         stops = {
-            held: _Ending(stop.loss + rate * self._prices[held], stop.real)
+            held: _Ending(stop.loss + rate * self._paid[held], stop.real)
             for held, stop in self._stops.items()
+            if held in self._onward
         }
         everyone, chosen = np.ones(self._n, dtype=bool), dict[Held, list[Move]]()
         for _ in range(2):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -31,6 +31,7 @@ LEAST_GAIN = 0.01
 SINGLE_LINKS = 5
 MOST_LINKS = 9
 MOST_MODELS_ALONE = 8
+_LINKS_OF_A_DETOUR = 3
 _BINS = 6
 _PRIOR_ROWS = 5.0
 
@@ -62,6 +63,7 @@ class Problem:
         self.models = [ModelTerms.of(i, inputs) for i in range(inputs.answers.shape[1])]
         self._reading, self._unused = RowTerms(inputs), set(unused)
         self._scores: dict[tuple[Any, ...], Floats] = {}
+        self._final: dict[tuple[Any, ...], Any] = {}
         self._seen_by_studies, self._on_fit = seen_by_studies, on_fit
 
     def open_to(self, held: Held) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -69,6 +71,22 @@ class Problem:
         return tuple(i for i in columns if i not in self._unused), models
 
     def fitted(self, member: Member, held: Held, taught: Integers) -> Any:
+        """Those to all rows are kept, to become judges."""
+        key = member, self.open_to(held)[: 2 if member == "line" else 1]
+        if len(taught) < len(self.y):
+            return self._fit(member, held, taught)
+        if key not in self._final:
+            self._final[key] = self._fit(member, held, taught)
+        return self._final[key]
+
+    def paid_for(self, held: Held, rows: Integers) -> Any:
+        """What these rows pay for a set, or its price if all pay the same."""
+        if self.inputs.paid is None:
+            return price_of(held, self.sources)
+        paid = self.inputs.paid[rows][:, list(held)]
+        return np.where(np.isnan(paid), [self.sources[i].price for i in held], paid).sum(axis=1)
+
+    def _fit(self, member: Member, held: Held, taught: Integers) -> Any:
         self._on_fit()
         if member == "line":
             return self._design(held, taught).fitted(self.y[taught])
@@ -157,7 +175,14 @@ class SourceTrials:
     def judge(self, held: Held) -> Judge:
         problem, trial = self.problem, self.trials[held]
         fits = {member: problem.fitted(member, held, self._seen) for member in trial.members}
-        return Judge(held, *problem.terms(held), fits.get("line"), fits.get("trees"), trial.blend)
+        parts: Any = fits.get("line"), fits.get("trees"), trial.blend, float(trial.losses.mean())
+        return Judge(held, *problem.terms(held), *parts)
+
+    def try_without(self, source: int) -> None:
+        """Where only some sets were tried, a few more that can stand in for this source."""
+        if len(self.problem.sources) > MOST_SOURCES_IN_FULL:
+            for held in islice(self._chain(0.5, source), _LINKS_OF_A_DETOUR):
+                self.trials[held] = self.trials.get(held) or self._tried(held, self._members)
 
     def _scores(
         self, members: Sequence[Member], held: Held, taught: Integers, asked: Integers
@@ -202,12 +227,12 @@ class SourceTrials:
         if "trees" in self._members:
             yield from self._used_by_trees()
 
-    def _chain(self, thrift: float) -> Iterator[Held]:
+    def _chain(self, thrift: float, without: int = -1) -> Iterator[Held]:
         """Ever larger sets, each adding what promises most for its price to the power `thrift`."""
         sources = self.problem.sources
         held = completed((), sources)
         for link in range(MOST_LINKS):
-            if not (ranked := self._best_additions(held, thrift)):
+            if not (ranked := [i for i in self._best_additions(held, thrift) if i != without]):
                 return
             if link in (1, 2) and thrift == 1:
                 yield completed([*held, *ranked[1:2]], sources)

@@ -86,7 +86,7 @@ def follow_sheet(
     shares = np.array([one.standing.accuracy[j] for one, j in pairs])
     columns = [
         text(heading, [one.brief if numbers else one.name for one in slices]),
-        figure("Rows", [len(one.rows) / len(run.history.y) for one in slices], heat_maps.share),
+        figure("Rows", [run.history.share_of(one.rows) for one in slices], heat_maps.share),
         heat("Right", shares, heat_maps.goodness(shares), show=percent),
     ]
     if numbers:

@@ -1,6 +1,7 @@
 """Sets of rows × models as a heat map, and one set's models as bars."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,10 +25,10 @@ def goodness(accuracy: Floats) -> Floats:
 def heat_map(
     run: Run, slices: Sequence[Slice], title: str, heading: str, *, whole_names: bool = False
 ) -> Sheet:
-    sizes = np.array([len(s.rows) for s in slices])
+    sizes = [run.insight.size_of(s.rows) for s in slices]
     columns = [
         text(heading, [s.name for s in slices], brief=lambda i: slices[i].brief),
-        figure("Rows", sizes, brief=lambda i: share(sizes[i] / len(run.history.y))),
+        figure("Rows", sizes, brief=lambda i: share(run.history.share_of(slices[i].rows))),
         *model_columns(run, slices, whole_names=whole_names),
     ]
     return Sheet(title, len(slices), columns, wraps=heading, frozen=2)
@@ -36,10 +37,10 @@ def heat_map(
 def model_columns(run: Run, slices: Sequence[Slice], *, whole_names: bool = True) -> list[Column]:
     """A star marks the best of each line, where the models differ."""
     names, overall = run.history.names, _precedence(run)
-    shares = np.array([s.standing.accuracy for s in slices]).reshape(len(slices), len(names))
+    shares = np.array([s.standing.shown for s in slices]).reshape(len(slices), len(names))
     starred = np.zeros(shares.shape, dtype=bool)
     for i, one in enumerate(slices):
-        starred[i, one.standing.order(overall)[0]] = np.ptp(shares[i]) > 1e-9
+        starred[i, one.standing.order(overall)[0]] = np.ptp(one.standing.accuracy) > 1e-9
     short = [None] * len(names) if whole_names else nicknames(names)
     return [
         heat(names[j], shares[:, j], goodness(shares[:, j]), starred[:, j], short=short[j])
@@ -55,7 +56,7 @@ def segment_list(run: Run, slices: Sequence[Slice], segments: Sequence[Segment])
     )
     columns = [
         text("Segment", [s.name for s in slices]),
-        figure("Rows", [len(s.rows) / len(run.history.y) for s in slices], share),
+        figure("Rows", [run.history.share_of(s.rows) for s in slices], share),
         heat("Here", inside, goodness(inside), show=percent),
         heat("Elsewhere", outside, goodness(outside), show=percent, short="Else"),
     ]
@@ -65,7 +66,7 @@ def segment_list(run: Run, slices: Sequence[Slice], segments: Sequence[Segment])
 def slices_export(run: Run, slices: Sequence[Slice], *, are_regions: bool = False) -> Sheet:
     columns = [
         text("name", [s.name for s in slices]),
-        figure("rows", [len(s.rows) for s in slices]),
+        figure("rows", [run.insight.size_of(s.rows) for s in slices]),
     ]
     for j, name in enumerate(run.history.names):
         columns.append(figure(f"{name} accuracy", [s.standing.accuracy[j] for s in slices]))
@@ -89,6 +90,7 @@ def standing_sheet(
         order = np.r_[first, order[order != first]]
     if one.model is not None and one.model != order[0]:  # it stays in view, in the last line
         order = np.r_[order[order != one.model], one.model]
+    order = order[~np.isnan(standing.shown[order])]
     shares, ends = standing.accuracy[order], [tuple(pair) for pair in standing.intervals[order]]
     columns = [
         text("Model", [run.history.names[j] for j in order]),
@@ -109,17 +111,20 @@ def standing_sheet(
 
 
 def models_sheet(run: Run) -> Sheet:
-    overall = run.insight.overall
-    order = _best_first(_precedence(run))
-    shares, ends = overall.accuracy[order], [tuple(pair) for pair in overall.intervals[order]]
+    overall, history, order = run.insight.overall, run.history, _best_first(_precedence(run))
+    shares: list[Any] = [overall.accuracy[j] if history.judged[j] else None for j in order]
+    ends: list[Any] = [tuple(overall.intervals[j]) if history.judged[j] else None for j in order]
     scale = float(np.floor(overall.intervals.min() * 10) / 10), 1.0
     columns = [
-        text("Model", [run.history.names[j] for j in order]),
+        text("Model", [history.names[j] for j in order]),
         figure("Right", shares, tenths),
         figure("Range", ends, span),
         bars("", shares, ends, scale=scale),
     ]
-    return Sheet(f"Models, on all held-out rows{by_cost(run)}", len(order), columns)
+    if history.asked is not None:
+        columns.insert(1, figure("Asked", history.asked_shares[order], share))
+    rows = "all held-out rows" if run.insight.claimed.any() else "the kinds of row that have labels"
+    return Sheet(f"Models, on {rows}{by_cost(run)}", len(order), columns)
 
 
 def contributions_sheet(run: Run) -> Sheet:
@@ -133,7 +138,7 @@ def contributions_sheet(run: Run) -> Sheet:
 
 def _precedence(run: Run) -> Floats:
     """The one model to use leads, and the others follow by accuracy on all rows."""
-    accuracy = run.history.weighted_accuracy
+    accuracy = run.history.weighted_accuracy * run.history.eligible
     return np.asarray(accuracy + (np.arange(len(accuracy)) == run.insight.best))
 
 

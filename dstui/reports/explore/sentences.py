@@ -137,7 +137,7 @@ def segment_sentence(run: Run, segment: Segment) -> str:
     if segment.kind == "asked":
         return joined([where, advice(run, segment.rows, here), *_doubts(run, here)])
     if segment.kind in ("weak", "overconfident"):
-        share = percent(max(0.01, len(segment.rows) / len(run.history.y)))
+        share = percent(max(0.01, run.history.share_of(segment.rows)))
         where = styled("Where {} ({} of rows),", strong(run.insight.text_of(segment)), share)
         return joined([where, *_class_rate(run, segment), _weakness(run, segment)])
     better, worse = (model, best) if segment.kind == "specialist" else (best, model)

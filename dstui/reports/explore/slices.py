@@ -61,7 +61,7 @@ def period_slices(run: Run) -> list[Slice]:
         rows = np.flatnonzero(period == number)
         first, last = (moment_text(run, float(end(times[rows]))) for end in (np.min, np.max))
         name = first if first == last else f"{first} to {last}"
-        standing = LocalAccuracy(run.insight.overall.right[rows], history.evidence.rows(rows))
+        standing = LocalAccuracy.of(history, rows)
         sentence = sentences.period_sentence(run, name, standing, len(starts))
         slices.append(Slice(name, f"from {first}", rows, standing, sentence))
     return slices

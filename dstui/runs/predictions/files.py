@@ -1,6 +1,6 @@
 """Models' answers in files of their own, matched with the rows by their IDs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +10,13 @@ from dstui.arrays import Integers
 from dstui.errors import DstuiError, SettingError, counted, listed
 from dstui.names import find_name
 from dstui.predictor.intake import Intake
+from dstui.runs.long_form import LongForm
 from dstui.runs.predictions.naming import suffixes
 from dstui.runs.predictions.specs import file_stem, whole_parts
 from dstui.selection.history import DECLINED
 from dstui.selection.imported import ImportedModel, declined_note
 from dstui.tables.cells import TEXT, filled_values
-from dstui.tables.formats.opening import read_grid
+from dstui.tables.formats.opening import read_blocks, read_grid
 from dstui.tables.grid import Grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.wording import all_quoted, on_lines, quoted
@@ -102,7 +103,14 @@ class NewAnswers:
     whole model may be without answers. `warnings` is complete after the last block.
     """
 
-    def __init__(self, intake: Intake, files: Sequence[str] = (), id: str | None = None) -> None:
+    def __init__(
+        self,
+        intake: Intake,
+        files: Sequence[str] = (),
+        id: str | None = None,
+        long: LongForm | None = None,
+    ) -> None:
+        self._long = long
         self.intake, self._models, self._labels = intake, intake.imported, intake.labels
         self._id, self._unasked = id, bool(intake.priced)
         paths = _paths_by_model(files, self._models)
@@ -113,6 +121,17 @@ class NewAnswers:
         self.known = [name for name in intake.schema.names if name not in answers]
         """The columns by which to find the table's header."""
         self.known += [id] if id and paths else []
+
+    def whole(self, reading: ReadSettings) -> Grid:
+        grid = read_grid(reading, self.known)
+        is_long = self._long and find_name(self._long.model, list(grid.cells.columns))
+        return (
+            self._long.widened(grid, self.intake.inputs.names) if self._long and is_long else grid
+        )
+
+    def blocks(self, reading: ReadSettings) -> Iterable[Grid]:
+        """A row's lines may be anywhere in a long table, so that is read whole."""
+        return [self.whole(reading)] if self._long else read_blocks(reading, self.known)
 
     def joined(self, grid: Grid, *, lenient: bool = False) -> Grid:
         """If `lenient`, a model without answers is left for the caller to report."""

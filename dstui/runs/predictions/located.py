@@ -16,6 +16,8 @@ from dstui.runs.predictions.specs import Wanted, parse
 from dstui.selection.imported import ImportedModel
 from dstui.settings import RUN_SUFFIX, BuildSettings
 from dstui.tables.answers import ANSWERS
+from dstui.tables.cells import TEXT, filled_values
+from dstui.tables.grid import Grid
 from dstui.tables.settings import KINDS, ReadSettings
 from dstui.tables.table import SetAside, Table
 from dstui.tables.wording import all_quoted, quoted
@@ -32,11 +34,13 @@ class Located:
     columns: tuple[str, ...]
     cells: pd.DataFrame
     asked: tuple[object, ...]
+    unlabelled: pd.DataFrame
 
     def added_to(self, table: Table) -> Table:
         """Which spares later steps the files and the search."""
         joined = [SetAside(name, ANSWERS) for name in self.cells if name not in table.cells]
-        return replace(table, cells=self.cells, set_aside=table.set_aside + joined, own_models=self)
+        whole = replace(table, cells=self.cells, unlabelled=self.unlabelled, own_models=self)
+        return replace(whole, set_aside=table.set_aside + joined)
 
 
 def locate(table: Table, build: BuildSettings, reading: ReadSettings | None = None) -> Located:
@@ -51,13 +55,15 @@ def locate(table: Table, build: BuildSettings, reading: ReadSettings | None = No
     unfree = {find_name(name, names) for name in spoken_for}
     unfree |= {column.name for column in table.set_aside if column.reason == "dropped"}
     free = [name for name in names if name not in unfree and name != table.y.name]
-    wanted = parse(build.predictions, names, table.y.unique().tolist())
+    wanted = parse(named_models(table.origin, build), names, table.y.unique().tolist())
+    unlabelled = table.unlabelled
     cells, of_files, notes = table.cells, dict[str, list[str]](), dict[str, list[str]]()
     for one in wanted:
         if one.file and (kept := _kept_columns(one, wanted, free, reading)):
             of_files[one.name] = kept
         elif one.file:
-            answers, notes[one.name] = _from_file(one, table, build, reading)
+            answers, others, notes[one.name] = _from_file(one, table, build, reading)
+            unlabelled = unlabelled.assign(**dict(others.items()))
             cells = pd.concat(
                 [answers, cells.drop(columns=answers.columns, errors="ignore")], axis=1
             )
@@ -77,7 +83,7 @@ def locate(table: Table, build: BuildSettings, reading: ReadSettings | None = No
             )
         models.append(replace(model, notes=tuple(said)))
         columns += [name for name in (*model.columns, *siblings) if name in cells]
-    return Located(tuple(models), tuple(columns), cells, asked)
+    return Located(tuple(models), tuple(columns), cells, asked, unlabelled)
 
 
 def _kept_columns(
@@ -97,14 +103,16 @@ def _kept_columns(
 
 def _from_file(
     one: Wanted, table: Table, build: BuildSettings, reading: ReadSettings
-) -> tuple[pd.DataFrame, list[str]]:
-    """Its columns in the table's order, but for those that only repeat the table's."""
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """Its columns for the labelled rows and the others, but for those that repeat the table's."""
     assert one.file is not None
     assert table.y is not None
     names = list(table.cells.columns)
     id = build.id and resolve_names(build.id, names)[0]
     file, where = AnswerFile(one.file, id, reading.encoding), quoted(table.name)
     answers = file.rows_for(table.cells[id].set_axis(table.lines), where).reset_index(drop=True)
+    ids = filled_values(table.unlabelled.get(id, pd.Series(dtype=TEXT))).dropna()
+    others = file.rows_for(ids, where, may_lack=True).reindex(table.unlabelled.index, fill_value="")
     sample, truth = LabelledCells(answers, table.y), LabelledCells(table.cells, table.y)
     typed = {column for _, column in one.pairs(list(answers.columns))}
     own = [name for name in answers if name in typed or not _repeats(name, sample, truth)]
@@ -123,7 +131,7 @@ def _from_file(
             one.file,
             all_quoted(clashes),
         )
-    return answers[own].rename(columns=renamed), notes
+    return answers[own].rename(columns=renamed), others[own].rename(columns=renamed), notes
 
 
 def _repeats(name: str, file: LabelledCells, table: LabelledCells) -> bool:
@@ -141,3 +149,8 @@ def _is_truth(name: str, sample: LabelledCells) -> bool:
 def _unread(model: str, columns: Collection[str]) -> list[str]:
     names = [name.removeprefix(f"{model}_") for name in columns]
     return [f"From the file of {quoted(model)}, {all_quoted(names)} went unread."] * bool(names)
+
+
+def named_models(grid: Grid, build: BuildSettings) -> tuple[str, ...]:
+    """In a table that had a line for each row and model, its cells named them."""
+    return grid.models if build.long else build.predictions

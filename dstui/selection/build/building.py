@@ -22,7 +22,6 @@ from dstui.selection.build.growth import Sizing
 from dstui.selection.build.training import Training
 from dstui.selection.history import SAM, History
 from dstui.settings import BuildSettings
-from dstui.stakes import Stakes
 from dstui.words import styled
 from dstui.workers.base import InProcess, Workers
 from dstui.workers.checkpoints import Checkpoints
@@ -154,7 +153,7 @@ def _no_models(training: Training) -> History:
     none = np.empty((1, len(training.y), 0), dtype=np.int16)
     shares = np.empty((*none.shape, len(training.classes)), dtype=np.float32)
     return History(
-        (), training.y, none, shares, none[0], none[0], stakes=Stakes(groups=training.groups)
+        (), training.y, none, shares, none[0], none[0], stakes=replace(training.stakes, times=None)
     )
 
 
@@ -163,7 +162,7 @@ def _completed(history: History, training: Training, settings: BuildSettings) ->
     if training.given is not None:
         names = tuple(model.name for model in training.imported)
         history = history.with_models(names, training.given.rows(history.table_rows))
-    return history.with_sam() if settings.sam_member else history
+    return (history.with_sam() if settings.sam_member else history).logged(training.given)
 
 
 def _thin_classes(training: Training, n_folds: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from dstui.log import record
 from dstui.progress import ModelProgress, Progress
 from dstui.selection.build.fitting import FINAL, Fit, FitJob, Fitted
 from dstui.selection.history import History
-from dstui.stakes import Stakes
 from dstui.workers.base import Failure
 
 STAGE = "Fit the models"
@@ -103,7 +103,6 @@ class Collector:
         if self.has_final_fits:
             responses = np.column_stack([self._final[j].answers for j in kept])
             leaves = np.column_stack([np.asarray(self._final[j].leaves) for j in kept])
-        groups = self._job.training.groups
         return History(
             tuple(self._job.learners[j].name for j in kept),
             self._y,
@@ -111,7 +110,7 @@ class Collector:
             np.ascontiguousarray(self._probabilities[:repeats, :, columns]),
             responses,
             leaves,
-            stakes=Stakes(groups=groups).rows(self._rows),
+            stakes=replace(self._job.training.stakes, times=None).rows(self._rows),
             folds=self._fold_of_row[:repeats].astype(np.int16),
             rows=self._job.history_rows,
         )

@@ -26,7 +26,9 @@ class Training:
     """`y` holds positions in `classes`. `raw` is X as the user gave it, for Pipelines.
 
     `given` has what the `imported` models said. `times`
-    are days since 1970 if they are dates.
+    are days since 1970 if they are dates. `sizes` weigh the rows so that they stand for the
+    `unlabelled` too, or for the share of all rows that they have `covered`. `gaps` says in words
+    where the log has no evidence.
     """
 
     coded: Coded
@@ -38,6 +40,10 @@ class Training:
     imported: tuple[ImportedModel, ...] = ()
     given: Given | None = None
     times_are_dates: bool = False
+    sizes: Floats | None = None
+    gaps: tuple[str, ...] = ()
+    unlabelled: int = 0
+    covered: float = 1.0
 
     @classmethod
     def of(cls, table: Table) -> "Training":
@@ -52,7 +58,7 @@ class Training:
 
     @property
     def stakes(self) -> Stakes:
-        return Stakes(None, self.groups, self.times)
+        return Stakes(None, self.groups, self.times, self.sizes)
 
     @cached_property
     def new_rows_schema(self) -> Schema:
@@ -82,5 +88,6 @@ class Training:
             groups=None if self.groups is None else self.groups[rows],
             raw=None if self.raw is None else take(self.raw, rows),
             times=None if self.times is None else self.times[rows],
+            sizes=None if self.sizes is None else self.sizes[rows],
             given=None if self.given is None else self.given.rows(rows),
         )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dstui.learners.prepare import Preparation, Scale, medians_of
+from dstui.selection.history import Given
 from dstui.store.archive import Archive, member_name, table_values
 from dstui.tables.coding import Coded
 from dstui.tables.schema import Schema
@@ -60,6 +61,10 @@ def _fourth_format(archive: Archive) -> Archive:
     schema = Schema.from_dict(document["table"]["schema"])
     values = table_values(arrays, len(schema.names))
     medians = medians_of(values, np.flatnonzero(schema.nominal).tolist(), 1)
+    document["table"] = document["table"] | {"gaps": [], "unlabelled": 0, "covered": 1.0}
+    if "given" in arrays:  # an empty answer counted as a wrong one
+        given = Given.whole(arrays["given_answers"], arrays.pop("given"))
+        arrays |= {f"given_{name}": part for name, part in vars(given).items()}
     for ballot in _packed(document["learned"], "Ballot"):
         del ballot["levels"]
     for judge in _packed(document["learned"], "Judge"):

@@ -98,8 +98,8 @@ def read_labels(
         )
     if len(unlabelled := labels.index[labels.isna()]):
         warnings.append(
-            f"Left out {counted(len(unlabelled), 'row')} with no label in {quoted(name)}, "
-            f"first on line {unlabelled[0]}."
+            f"No model learns from the {counted(len(unlabelled), 'row')} with no label in "
+            f"{quoted(name)}, first on line {unlabelled[0]}."
         )
     return labels, warnings
 

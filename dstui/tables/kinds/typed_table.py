@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
+import pandas as pd
+
 from dstui.errors import SettingError, listed
 from dstui.names import find_name, resolve_names, split_names
 from dstui.tables.cautions import cautions
@@ -29,7 +31,7 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
     grid.nulls = _nulls(grid)
     reasons = dict.fromkeys(_named(asked.drop, names), "dropped") | dict(reserved)
     forced = _forced_kinds(asked, names)
-    y, target, warnings = None, None, list(grid.warnings)
+    y, target, warnings, unlabelled = None, None, list(grid.warnings), pd.DataFrame()
     if asked.target is not None:
         inputs = [name for name, kind in forced.items() if kind in ("date", "text")]
         target, guessed = _chosen_target(grid, asked.target, list(reasons), inputs)
@@ -37,6 +39,7 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
             grid, target, reserved, as_typed=forced.get(target) == "nominal"
         )
         if labels.hasnans:
+            unlabelled = grid.cells[labels.isna()]
             grid.cells, labels = grid.cells[labels.notna()], labels.dropna()
         y = labels.reset_index(drop=True)
         warnings += guessed + notes
@@ -61,7 +64,8 @@ def type_table(grid: Grid, asked: ReadSettings, reserved: Mapping[str, str] = {}
     schema = Schema(tuple(columns), categories, kinds, styles, grid.missing)
     table = Table.of(grid, [column.values for column in used], schema, reasons, y)
     warnings += [tagged(w, column=name) for name, own in columns.items() for w in own.warnings]
-    return replace(table, warnings=[*warnings, *doubtful_rows(grid, table), *cautions(table)])
+    warnings += [*doubtful_rows(grid, table), *cautions(table)]
+    return replace(table, warnings=warnings, unlabelled=unlabelled)
 
 
 def _nulls(grid: Grid) -> tuple[str, ...]:

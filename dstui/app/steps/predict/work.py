@@ -14,7 +14,6 @@ from dstui.runs.listing import Listing, new_listing, own_listing
 from dstui.runs.predictions.files import NewAnswers
 from dstui.runs.run import Run
 from dstui.runs.scoring import Scorer
-from dstui.tables.formats.opening import read_grid
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 
@@ -57,8 +56,8 @@ class Checked:
 
 
 def read_file(run: Run, reading: ReadSettings, answer_files: Sequence[str] = ()) -> Batch:
-    answers = NewAnswers(Scorer(run).predictor.intake, answer_files, run.row_id)
-    return read_batch(read_grid(reading, answers.known), run.dataset, answers)
+    answers = NewAnswers(Scorer(run).predictor.intake, answer_files, run.row_id, run.long)
+    return read_batch(answers.whole(reading), run.dataset, answers)
 
 
 def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
