@@ -33,6 +33,12 @@ PULL_ON_TRUST = 1.0
 PULL_ON_LOCAL_TRUST = 12.0
 PULL_ON_POWERS = 4.0
 PULL_ON_OFFSETS = 0.05
+SCARCE_ROWS = 700
+FIRMER = 30, 5, 10, 50
+"""How many times firmer the four penalties on a model's weights get, as the rows fall to none."""
+FIRMER_OFFSETS = 20
+POOLING = 0.7
+"""Each of m models then counts m to the minus this: between a mean and independent evidence."""
 MOST_STEPS = 16
 SETTLED = 0.02
 """A gain in log likelihood that is not worth another step."""
@@ -278,15 +284,33 @@ class Design:
         """The likeliest weights."""
         n, n_classes = self._shape
         shares = (np.bincount(y, minlength=n_classes) + 0.5) / (n + n_classes / 2)
+        penalty, prior = self._prior()
         # Each weight is searched on the scale of its curvature, which halves the steps.
         spread = np.tile((shares * (1 - shares)).astype(np.float32), (n, 1))
-        scale = (self.slope(spread / 2, power=2) + self.pull) ** -0.5
+        scale = (self.slope(spread / 2, power=2) + penalty) ** -0.5
         truth = (y[:, None] == np.arange(n_classes)).astype(np.float32)
         options = {"maxiter": steps, "ftol": SETTLED / max(n / 2, 100)}
-        return most_likely(
-            lambda weights: self.scores(weights.astype(np.float32)),
-            *(self.slope, truth, self.pull, options, scale),
-        )[0]
+        return (
+            prior
+            + most_likely(
+                lambda weights: self.scores((prior + weights).astype(np.float32)),
+                *(self.slope, truth, penalty, options, scale),
+            )[0]
+        )
+
+    def _prior(self) -> tuple[Floats, Floats]:
+        """Each weight's penalty, and where it is drawn to.
+
+        With few rows for each model, that is firmly towards one even pool of their log chances.
+        """
+        penalty, prior = self.pull.copy(), np.zeros(len(self.pull))
+        if len(self._parts) > 1 and (rows := self._shape[0]) < SCARCE_ROWS:
+            scarce, m = 1 - rows / SCARCE_ROWS, len(self._logs)
+            for (part, _), most in zip(self._parts[1:], FIRMER, strict=True):
+                penalty[part] *= 1 + scarce * most
+            penalty[self._parts[0][0]][: self._parts[0][1][1]] += scarce * FIRMER_OFFSETS
+            prior[-m:] = scarce * m**-POOLING
+        return penalty, prior
 
 
 PULL = 2.0
