@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from dstui.api import build_run
     from dstui.classifier.estimator import DynamicSelectionClassifier
     from dstui.errors import DstuiError
+    from dstui.label_api import label_rows
     from dstui.learners.oblique import ObliqueTreeClassifier
     from dstui.pbe.selector import BiasSelector
     from dstui.runs.run import open_run
@@ -18,6 +19,7 @@ __all__ = [
     "DynamicSelectionClassifier",
     "ObliqueTreeClassifier",
     "build_run",
+    "label_rows",
     "open_run",
     "read_table",
 ]
@@ -29,6 +31,7 @@ _HOMES = {
     "DynamicSelectionClassifier": "dstui.classifier.estimator",
     "ObliqueTreeClassifier": "dstui.learners.oblique",
     "build_run": "dstui.api",
+    "label_rows": "dstui.label_api",
     "open_run": "dstui.runs.run",
     "read_table": "dstui.tables.read",
 }

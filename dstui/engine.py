@@ -23,7 +23,7 @@ from dstui.plan import Plan
 from dstui.prices import priced
 from dstui.progress import Monitor
 from dstui.runs.dataset import Dataset, baseline_of, check_by, model_named
-from dstui.runs.learner_columns import make_learners
+from dstui.runs.learner_columns import encoded, make_learners, pool_for
 from dstui.runs.models import FittedModels, ModelCache
 from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
@@ -72,7 +72,8 @@ def build(
     A shallower `depth` of search is honoured unless learners are to take the ranked subsets.
     `members` replace the plan's learners. `on_partial` gets a run after each repeat.
     """
-    members = members or plan.learners
+    members = members or pool_for(dataset, plan)
+    dataset = encoded(dataset, plan, context.monitor)
     plan = replace(plan, build=_with_names(dataset, members, plan.build))
     settings = replace(plan.build, repeats=plan.repeats)
     costs = dataset.class_costs(settings.miss_costs)
@@ -105,6 +106,7 @@ def build(
     if is_routed:
         chosen = [_CHOSEN_ON_ALL] if settings.subset else []
         return replace(run, build_warnings=lasting + chosen).routed(context.monitor)
+    run = run.promised()
     if not (settings.subset and learners):
         return run
     unconfined = replace(plan, build=replace(settings, subset=None))
@@ -130,6 +132,8 @@ def wants_route(dataset: Dataset, members: Sequence[LearnerSpec | Learner], plan
     items = priced(dataset.prices(plan), training.coded.schema.names, models)
     if spend not in (None, "auto"):
         amount("spend", spend)
+    if plan.build.max_errors is not None:
+        return bool(items)
     if spend is not None and not items:
         raise SettingError(
             "A route needs prices. Give {--costs} a file with lines of name = price, or give each "
@@ -153,7 +157,14 @@ def _with_names(
 def files_of(dataset: Dataset, plan: Plan) -> tuple[str, ...]:
     """The user's files that a run is made from."""
     pool = None if plan.pool in POOLS else plan.pool
-    named = dataset.path, pool, plan.knowledge, plan.costs, *plan.build.predictions
+    named = (
+        dataset.path,
+        pool,
+        plan.knowledge,
+        plan.costs,
+        plan.build.labels,
+        *plan.build.predictions,
+    )
     paths = (os.path.abspath(os.path.expanduser(name)) for name in named if name)
     return tuple(filter(os.path.exists, paths))
 
@@ -175,7 +186,7 @@ def with_costs(run: Run, miss_costs: MissCosts, monitor: Monitor | None = None) 
         challenges=(),
         subset_effect=None,
     ).compared(monitor)
-    costed = costed.routed(monitor) if run.decider.given(ROUTE) else costed
+    costed = costed.routed(monitor) if run.decider.given(ROUTE) else costed.promised()
     return costed.with_comparison(costed.comparison, run.kept)
 
 
@@ -188,8 +199,10 @@ def compare(
     by_size: bool = False,
 ) -> Comparison:
     """The thorough comparison builds a history for each split, and the `quick` one only one."""
-    learners = make_learners(plan.learners, dataset, plan, ranking=None)
+    learners = make_learners(pool_for(dataset, plan), dataset, plan, ranking=None)
+    dataset = encoded(dataset, plan, context.monitor)
     settings = replace(_with_names(dataset, learners, plan.build), repeats=plan.repeats)
+    dataset = dataset.with_training(replace(dataset.training, reserved=None))
     training, costs = dataset.training, dataset.class_costs(settings.miss_costs)
     trials: Trials
     smaller: dict[int, Trials] = {}

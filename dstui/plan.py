@@ -91,7 +91,7 @@ class Plan:
 
     @property
     def weighs_prices(self) -> bool:
-        return self.build.spend is not None
+        return self.build.spend is not None or self.build.max_errors is not None
 
     def value_of(self, name: str) -> Any:
         holders = (*(getattr(self, part) for part in _PARTS), self)
@@ -138,11 +138,12 @@ class Plan:
     def to_dict(self) -> dict[str, Any]:
         """Without the expert's knowledge, which has a format of its own, or any file's folder."""
         answers = (_bare(name) if _is_path(name) else name for name in self.build.predictions)
+        labels = self.build.labels
         shareable = replace(
             self,
             reading=replace(self.reading, source=_bare(self.reading.source)),
             pool=_bare(self.pool),
-            build=replace(self.build, predictions=tuple(answers)),
+            build=replace(self.build, predictions=tuple(answers), labels=labels and _bare(labels)),
             knowledge=self.knowledge and _bare(self.knowledge),
             costs=self.costs and _bare(self.costs),
             expert=None,

@@ -1,7 +1,8 @@
 """What the user asks of a build. Light to import: the first screen reads its defaults."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, Literal
 
 from dstui.arguments import one_of, whole_number
@@ -15,10 +16,14 @@ from dstui.declaring import (
     declared,
     number,
     text,
+    typed_number,
 )
+from dstui.errors import SettingError
 from dstui.miss_costs import MissCosts, typed_costs, written_costs
 from dstui.names import split_names
 
+MaxErrors = float | Mapping[Any, float] | None
+"""The share of all rows that may end wrong, or of the rows of each of some classes."""
 RULES = ("dw", "ds", "sam", "cvm")
 ROUTE = "route"
 POLICY_NAMES = (*RULES, ROUTE)
@@ -28,6 +33,7 @@ COPIES = ("auto", "once", "together", "keep")
 MAX_SEED = 2**32 - 1
 FILE_ORDER = "file-order"
 """In place of a time column."""
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 RUN_SUFFIX = ".dstui"
 STEPS_A_FOLD = 3
 """With a time column, short steps take the place of repeats."""
@@ -47,6 +53,23 @@ def seed_from(random_state: Any) -> int:
     if random_state is None:  # NumPy's own generator, which np.random.seed governs
         return int(np.random.randint(MAX_SEED, dtype=np.int64))
     return whole_number("random_state", random_state, 0, MAX_SEED)
+
+
+def typed_limits(words: list[str]) -> MaxErrors:
+    pairs = [word.rpartition("=") for word in words]
+    if not all(label for label, _, _ in pairs):
+        if len(words) > 1 and any(label for label, _, _ in pairs):
+            raise ValueError("Give one share for all rows, or LABEL=SHARE for each class.")
+        return typed_number(words[-1])
+    return {label.strip(): typed_number(share) for label, _, share in pairs}
+
+
+def written_limits(limits: MaxErrors) -> list[str]:
+    return (
+        [f"{c}={share}" for c, share in limits.items()]
+        if isinstance(limits, Mapping)
+        else [str(limits)]
+    )
 
 
 _COLUMN_OR_NONE = text("COLUMN", can_refuse=True)
@@ -126,6 +149,29 @@ class BuildSettings:
         "the table has a line for each row and model, and this names the model",
     )
 
+    embed: str | bool = declared(
+        *(
+            False,
+            "models",
+            Notation(
+                "MODEL", is_switch=True, from_python=lambda v: v if isinstance(v, bool) else str(v)
+            ),
+        ),
+        "also read text by a pretrained encoder: a 23 MB download, or this model or folder",
+        noun="encoder",
+    )
+    max_errors: MaxErrors = declared(
+        *(
+            None,
+            "models",
+            Notation("SHARE", lambda words, _: typed_limits(words), written_limits, repeats=True),
+        ),
+        "promise that at most this share of new rows ends wrong; LABEL=SHARE for one class",
+    )
+    labels: str | None = declared(
+        None, "rows", text("FILE"), "a file of labels, as dstui label writes"
+    )
+
     def __post_init__(self) -> None:
         whole_number("folds", self.folds, 2, 100)
         if self.repeats is not None:
@@ -137,3 +183,11 @@ class BuildSettings:
         one_of("kind of regions", self.regions, GRANULARITIES)
         one_of("rule", self.rule, RULES)
         one_of("way with copies", self.copies, COPIES)
+        limits = self.max_errors
+        for share in (
+            limits.values() if isinstance(limits, Mapping) else [limits] * (limits is not None)
+        ):
+            if isinstance(share, bool) or not isinstance(share, Real) or not 0 < float(share) < 1:
+                raise SettingError(
+                    "{--max-errors} cannot be {}. Give a share, as in 0.02 or 2%.", share
+                )

@@ -13,11 +13,12 @@ import dstui
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"__init__", "__main__"},
-    {"cli", "api"},
+    {"cli", "label_api"},
+    {"api"},
     {"app"},
     {"engine"},
     {"reports"},
-    {"check"},
+    {"check", "labelling"},
     {"runs"},
     {"store"},
     {"experiments"},
@@ -36,6 +37,7 @@ LAYERS = [
     {"progress", "files", "miss_costs"},
     {"arguments", "names", "log"},
     {"errors"},
+    {"safe_text"},
     {"words", "limits", "examples", "arrays", "compiling", "stored"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

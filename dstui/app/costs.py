@@ -8,8 +8,8 @@ from dstui.arguments import is_number
 from dstui.errors import DstuiError, counted
 from dstui.miss_costs import BALANCED, MissCosts, class_costs
 from dstui.names import find_name
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent
+from dstui.safe_text import spoken
 
 
 def rarity(classes: Mapping[str, int]) -> str:

@@ -12,7 +12,7 @@ from dstui.app.shell import Shell
 from dstui.app.state.session import Session
 from dstui.files import discard_drafts, end_without_drafts
 from dstui.log import log_path, record
-from dstui.reports.safe_text import printable
+from dstui.safe_text import printable
 from dstui.settings import RUN_SUFFIX
 
 _HUNG_UP = 129

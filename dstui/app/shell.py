@@ -20,7 +20,7 @@ from dstui.app.widgets.styles import literal
 from dstui.app.widgets.table.pane import TablePane
 from dstui.miss_costs import BALANCED, MissCosts
 from dstui.plan import EDITED_POOL
-from dstui.reports.safe_text import printable
+from dstui.safe_text import printable
 from dstui.words import topic_of
 
 

@@ -32,7 +32,7 @@ from dstui.app.state.session import Session
 from dstui.app.steps.step import Step
 from dstui.app.widgets.styles import OWN_THEMES, AsciiLook
 from dstui.examples import EXAMPLES, FIRST_EXAMPLE
-from dstui.reports.safe_text import needs_ascii, printable
+from dstui.safe_text import needs_ascii, printable
 from dstui.tables.settings import ReadSettings
 from dstui.workers.choice import job_count
 

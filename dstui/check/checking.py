@@ -1,13 +1,14 @@
 """Comparing new rows with a run. docs/check.md and docs/methods.md explain each part."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dstui.check.batch import Alike, Batch, Scored, Spend
 from dstui.check.columns import Changed, changed_columns
 from dstui.check.forecast import Forecast, forecast_of
 from dstui.check.outcome import Outcome, outcome_of
 from dstui.check.own_answers import changed_answers
+from dstui.check.promise import Kept
 from dstui.check.shifts import PatternShift, Sizes
 from dstui.progress import Monitor
 from dstui.runs.run import Run
@@ -37,14 +38,18 @@ class Check:
     outcome: Outcome | None = None
     warnings: list[str] = field(default_factory=list)
     spend: Spend | None = None
+    promise: Kept | None = None
 
     @property
     def ok(self) -> bool:
         patterns, outcome = self.patterns, self.outcome
         answers_moved = patterns and (patterns.regions_moved or patterns.too_many_new)
         falls_short = outcome.falls_short if outcome else self.shares_matter
-        overspends = self.spend and self.spend.too_high
-        return not (self.columns or answers_moved or falls_short or overspends)
+        overspends, broken = (
+            self.spend and self.spend.too_high,
+            self.promise and not self.promise.holds,
+        )
+        return not (self.columns or answers_moved or falls_short or overspends or broken)
 
     @property
     def shares_matter(self) -> bool:
@@ -62,10 +67,16 @@ def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | No
     rows, policy = predictor.intake.of_table(batch.rows), predictor.policy
     answers, poll = predictor.answer(rows, everyone=True)
     alike = Alike.of(run, predictor, rows, answers, poll)
-    stand_in = StandIn(training.coded, training.y, predictor.preparation, history.n_classes)
+    stand_in = StandIn(training.coded, training.y, history.n_classes)
     scored = Scored(run, predictor, batch, rows, poll, answers, alike, stand_in)
     sizes = Sizes(training.stakes.counted(len(training.y)).units, batch.evidence.units)
-    spend = Spend.of(policy, answers, batch.evidence, sizes) if policy.sources else None
+    spend = (
+        Spend.of(
+            policy, policy.decide(poll) if predictor.promise else answers, batch.evidence, sizes
+        )
+        if policy.sources
+        else None
+    )
     columns, harmless = changed_columns(scored, sizes, monitor or Monitor())
     columns += changed_answers(scored, sizes, columns)
     columns.sort(key=lambda column: -column.impact)
@@ -91,4 +102,8 @@ def check(run: Run, batch: Batch, rule: str | None = None, monitor: Monitor | No
         else:
             notes.append(f"The class column {reason}.")
     notes = batch.rows.warnings + notes + run.finished().notes
-    return Check(*head, columns, harmless, patterns, forecast, outcome, notes, spend)
+    found = Check(*head, columns, harmless, patterns, forecast, outcome, notes, spend)
+    if kept := predictor.promise and Kept.of(scored, predictor.promise):
+        # Without labels, a promise rests on the rows' being as before.
+        return replace(found, promise=kept if kept.interval else replace(kept, holds=found.ok))
+    return found

@@ -1,10 +1,11 @@
 """Dynamic selection as a scikit-learn classifier."""
 
+import os
 import warnings
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from dstui.insight import records
 from dstui.insight.insight import Insight
 from dstui.insight.local_accuracy import effort_of
 from dstui.learners.learner import Learner, pool_members
+from dstui.learners.pools import for_text
 from dstui.miss_costs import MissCosts, class_costs
 from dstui.predictor.fetching import Fetch, Fetcher
 from dstui.predictor.predictor import Predictor
@@ -36,6 +38,7 @@ from dstui.tables.coding import Coded, code
 from dstui.tables.copies import copy_groups
 from dstui.tables.frames import as_frame
 from dstui.tables.inputs import checked_frame, checked_labels, few_rows, one_row_frame
+from dstui.tables.schema import texts_and_others
 from dstui.words import unstyled
 from dstui.workers.choice import start_workers
 
@@ -148,6 +151,8 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         if taken := dict(self._pairs()).keys() & super().get_params(deep=False).keys():
             raise DstuiError(f"A learner is named {listed(taken)}, like a parameter. Rename it.")
         settings = self._settings(pool_repeats)
+        if isinstance(self.learners, str | os.PathLike):
+            members = for_text(cast(Any, members), *texts_and_others(coded.schema), embed=False)
         learners = [Learner.made(member, len(frame)) for member in members]
         with closing(start_workers(None if self.n_jobs == 1 else self.n_jobs)) as workers:
             built = build_history(training, learners, settings, BuildContext(workers))
@@ -278,15 +283,23 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         DataFrame
             The ``prediction`` and its ``confidence``, the sources ``asked``, what they cost
             (``spent``), and the ``next`` to get, or None. If a source failed for a row, ``error``
-            says why, and the row has gone on to the best of the others.
+            says why, and the row has gone on to the best of the others. Under a promise,
+            ``to_person`` marks the rows to hand over.
 
         Raises
         ------
         KeyboardInterrupt
             On Ctrl+C while fetching. Its ``rows`` are X with all that was fetched, to go on from.
         """
-        answers = self._answer(X, ROUTE, fetch)[0]
-        found = records.answer_columns(self.classes_, (), answers)
+        has_promise = self._moved and self._moved.promise
+        answers = self._answer(X, self.rule if has_promise else ROUTE, fetch)[0]
+        if answers.asked is None:  # nothing has a price but, perhaps, the person
+            nothing, asked = np.full(len(answers), None), [list[str]() for _ in range(len(answers))]
+            spent = np.zeros(len(answers)) if answers.spent is None else answers.spent
+            answers = replace(answers, asked=asked, spent=spent, next=nothing, error=nothing)
+        found = records.answer_columns(
+            self.classes_, (), replace(answers, say=None, support=None, exact=None)
+        )
         return _indexed_like(X, pd.DataFrame(found, copy=False))
 
     def broad_regions(self) -> pd.DataFrame:
@@ -419,7 +432,11 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(fitted, Predictor) and fitted.rule == rule:
             return fitted
         predictor, moved = self._pool.predictor(rule), self._moved
-        return moved if moved and moved.policy is predictor.policy else predictor
+        return (
+            moved
+            if moved and moved.rule == rule and moved.poller is predictor.poller
+            else predictor
+        )
 
     def _answer(
         self, X: Any, rule: str, fetch: Fetch | None = None, *, everyone: bool = False

@@ -73,7 +73,8 @@ class FittedPool:
         self, spend: float | None, subset: Collection[str] = (), monitor: Monitor | None = None
     ) -> Routing:
         """The route fits models of its own to the columns, or to a `subset` of them. So of the
-        fitted models without a price it hears only the best that reads no priced column."""
+        fitted models without a price it hears only the best that reads no priced column, and the
+        best such with an encoder."""
         from dstui.decide.route.learn import learn_routes  # slow to import
 
         insight, history = self.insight, self.decider.own_history
@@ -89,7 +90,11 @@ class FittedPool:
         }
         free = [names.index(name) for name, read in reads.items() if not dear & {name, *read}]
         heard = [j for j, name in enumerate(names) if name in dear or name not in reads]
-        heard = sorted(heard + sorted(free, key=lambda j: -history.totals[j])[:1])
+        by_view = {
+            self.models[j].view == "encoded": j
+            for j in sorted(free, key=lambda j: (history.totals[j], -j))
+        }
+        heard = sorted([*heard, *by_view.values()])
         known = [names[j] for j in heard]
         sources = sources_of(
             (i for i in items if set(i.columns) - unused), schema.names, known, reads

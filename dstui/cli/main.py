@@ -16,7 +16,7 @@ from dstui.files import made_from
 from dstui.workers.base import InProcess, Workers
 
 BAD_INPUT, CANCELLED = 2, 130
-_FILE_SETTINGS = "pool", "knowledge", "costs", "predictions"
+_FILE_SETTINGS = "pool", "knowledge", "costs", "predictions", "labels"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -69,7 +69,8 @@ def _inputs(args: Namespace) -> list[str]:
     """Every word that may name a file to read."""
     words = [getattr(args, name, None) for name in ("table", "run")]
     typed = getattr(args, "typed", {}).items()
-    words += [word for setting, own in typed if setting.name in _FILE_SETTINGS for word in own]
+    read = _FILE_SETTINGS[: -1 if hasattr(args, "batch") else None]  # dstui label writes its labels
+    words += [word for setting, own in typed if setting.name in read for word in own]
     return [part for word in words if isinstance(word, str) for part in (word, *word.split(","))]
 
 

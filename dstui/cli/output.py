@@ -19,8 +19,8 @@ from dstui.reports.colours import DARK
 from dstui.reports.column_widths import fit
 from dstui.reports.html import Block
 from dstui.reports.plot import Plot, draw
-from dstui.reports.safe_text import needs_ascii
 from dstui.reports.sheet import Column, Sheet, duration
+from dstui.safe_text import needs_ascii
 from dstui.words import parts_of
 
 _PLOT_SIZE = 78, 18

@@ -39,6 +39,11 @@ COMMANDS = {
         "target drop costs spend predictions id group time miss-cost long max-errors",
         "NAME.dstui",
     ),
+    "label": Command(
+        *("ask for just the labels that settle a question", "tickets --predictions old,new", _ALL),
+        "target labels batch predictions max-errors id embed",
+        "FILE.csv",
+    ),
     "report": Command(
         "print a saved run, or write it as HTML", "sales.dstui -o sales.html", output="FILE.html"
     ),
@@ -192,6 +197,8 @@ def _add_others(parser: ArgumentParser, name: str) -> None:
     if name == "predict":
         add("--top", type=int, metavar="N", help="keep the N likeliest rows, ranked, with reasons")
         add("--positive", metavar="LABEL", help="the class for --top (default: dearest or rarest)")
+    if name == "label":
+        add("--batch", type=int, default=50, metavar="N", help="rows to ask about in a round (50)")
     if name == "report":
         _add(parser, _declared()["by"])
     if name == "compare":

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from dstui.errors import DstuiError
 from dstui.files import standard_output
-from dstui.reports.safe_text import ASCII_GLYPHS, ascii_words, needs_ascii, printable
+from dstui.safe_text import ASCII_GLYPHS, ascii_words, needs_ascii, printable
 
 
 def plain(text: str, stream: TextIO) -> str:

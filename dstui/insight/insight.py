@@ -22,8 +22,8 @@ from dstui.insight.search import SearchSpace, Trait
 from dstui.insight.segments import (
     MOST_OF_A_KIND,
     Claim,
+    Expectation,
     Kind,
-    Promise,
     Segment,
     asked_segment,
     find_segments,
@@ -62,7 +62,7 @@ class Insight:
     baseline: int | None = None
     known: Found | None = None
     kinds: Collection[Kind] = tuple(MOST_OF_A_KIND)
-    _promises: dict[int, Promise] = field(default_factory=dict, init=False)
+    _expectations: dict[int, Expectation] = field(default_factory=dict, init=False)
     _views: dict[tuple[str, str], Regions] = field(default_factory=dict, init=False)
 
     @property
@@ -108,7 +108,7 @@ class Insight:
             return [claim.segment(self.history, self.coded) for claim in self.known.claims]
         with one_thread():  # so that the same ones are found on any machine
             return find_segments(
-                self._sample, self.best, self.promise_of(self.best), self.kinds, self.seed
+                self._sample, self.best, self.expectation_of(self.best), self.kinds, self.seed
             )
 
     @property
@@ -127,7 +127,9 @@ class Insight:
     def size_of(self, rows: Integers) -> int:
         """How many of the table's rows, labelled or not, these rows of the history stand for."""
         training = self.training
-        times = (1 + training.unlabelled / len(training.y)) * training.covered
+        times = (
+            (len(training.y) + training.unlabelled) / len(training.teaching_rows) * training.covered
+        )
         return round(self.history.share_of(rows) * len(self.history.y) * times)
 
     @property
@@ -135,9 +137,9 @@ class Insight:
         """The models of which the log can give an accuracy for all rows."""
         return self.history.judged & (self.training.covered >= 1 - UNKNOWN_SHARE)
 
-    def promise_of(self, model: int) -> Promise:
+    def expectation_of(self, model: int) -> Expectation:
         """By the probabilities that came with the table, or else by calibrated ones."""
-        if model not in self._promises:
+        if model not in self._expectations:
             history, name = self.history, self.history.names[model]
             chances = history.probabilities[:, :, model]
             if not any(own.name == name and own.by_class for own in self.training.imported):
@@ -146,8 +148,8 @@ class Insight:
                     history.probabilities, slice(model, model + 1)
                 )
                 chances = calibrated[:, :, 0]
-            self._promises[model] = Promise.of(history, model, chances)
-        return self._promises[model]
+            self._expectations[model] = Expectation.of(history, model, chances)
+        return self._expectations[model]
 
     def with_policy(self, name: str, policy: Policy) -> "Insight":
         """All that has been worked out is kept."""

@@ -89,6 +89,7 @@ class LocalAccuracy:
 
 _SIMPLEST_FIRST = (
     *("gini_tree", "entropy_tree", "rule_list", "logistic", "lda", "naive_bayes"),
+    *("word_logistic", "word_svm", "word_bayes", "encoder_logistic", "encoder_lda"),
     *("spline_logistic", "oblique_tree", "class_mixture", "hybrid_tree", "knn", "vdm_neighbours"),
     *("boosting", "random_forest", "extra_trees", "kernel_ridge", "svm", "neural_network"),
 )

@@ -82,8 +82,10 @@ def segment_records(insight: Insight, asked: Iterable[Segment] = ()) -> list[Rec
             "where": insight.text_of(segment),
             "rows": insight.size_of(segment.rows),
             **_figures(segment.here),
-            "expected_accuracy": insight.promise_of(segment.model).accuracy(segment.claim.inside),
-            "overconfident": insight.promise_of(segment.model).is_broken(segment.claim.inside),
+            "expected_accuracy": insight.expectation_of(segment.model).accuracy(
+                segment.claim.inside
+            ),
+            "overconfident": insight.expectation_of(segment.model).is_broken(segment.claim.inside),
             **(_asked_figures(insight, segment) if segment.kind == "asked" else {}),
         }
         for segment in (*insight.segments, *asked)

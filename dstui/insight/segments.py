@@ -20,7 +20,7 @@ from dstui.tables.coding import Coded
 
 
 @dataclass(frozen=True, eq=False)
-class Promise:
+class Expectation:
     """For each row: the cost that the model's chances expected, had at stake, and came to."""
 
     history: History
@@ -29,7 +29,7 @@ class Promise:
     paid: Floats
 
     @classmethod
-    def of(cls, history: History, model: int, chances: Floats) -> "Promise":
+    def of(cls, history: History, model: int, chances: Floats) -> "Expectation":
         """`chances` are the model's: repeats × rows × classes."""
         stakes, answers = history.stakes, history.answers[:, :, model]
         expected = [stakes.expected_cost(*said) for said in zip(chances, answers, strict=True)]
@@ -109,13 +109,14 @@ def asked_segment(history: History, table: Coded, where: Where) -> Segment | Non
 
 
 def find_segments(
-    sample: SearchSpace, best: int, promise: Promise, kinds: Collection[Kind], seed: int
+    sample: SearchSpace, best: int, expectation: Expectation, kinds: Collection[Kind], seed: int
 ) -> list[Segment]:
-    """In the order of MOST_OF_A_KIND, and then of the models. `promise` is that of the `best`."""
-    history, found = promise.history, []
+    """In the order of MOST_OF_A_KIND, and then of the models. `expectation` is that of the
+    `best`."""
+    history, found = expectation.history, []
     if not (can_search(history.evidence) and len(sample.candidates)):
         return []
-    about = {s: claim for s, claim in _suspicions(best, promise).items() if claim[0] in kinds}
+    about = {s: claim for s, claim in _suspicions(best, expectation).items() if claim[0] in kinds}
     for suspicion, where, inside, outside in Inquiry(sample, history.evidence, seed).confirmed(
         list(about)
     ):
@@ -124,7 +125,7 @@ def find_segments(
             Claim(*about[suspicion], where, inside, outside, pull).segment(history, sample.table)
         )
     found.sort(key=lambda segment: -history.weighted_accuracy[segment.model])
-    said = [s.rows for s in found if s.kind == "weak" and promise.is_broken(s.claim.inside)]
+    said = [s.rows for s in found if s.kind == "weak" and expectation.is_broken(s.claim.inside)]
     found = [
         s for s in found if s.kind != "overconfident" or not any(mostly_in(s.rows, r) for r in said)
     ]
@@ -135,17 +136,17 @@ def find_segments(
     ]
 
 
-def _suspicions(best: int, promise: Promise) -> dict[Suspicion, tuple[Kind, int]]:
-    history = promise.history
+def _suspicions(best: int, expectation: Expectation) -> dict[Suspicion, tuple[Kind, int]]:
+    history = expectation.history
     right = history.performance.astype(np.float32) / history.n_repeats
     rivals = [j for j in range(len(history.names)) if j != best and history.judged[j]]
     weak = Suspicion(
         1 - right[:, best], True, partial(_is_weak, history, best), MOST_OF_A_KIND["weak"]
     )
     # The search weighs a row by its cost, which the excess has in it already.
-    excess = promise.excess / history.evidence.weights
+    excess = expectation.excess / history.evidence.weights
     unaware = Suspicion(
-        excess, True, partial(_is_unaware, promise), MOST_OF_A_KIND["overconfident"]
+        excess, True, partial(_is_unaware, expectation), MOST_OF_A_KIND["overconfident"]
     )
     about: dict[Suspicion, tuple[Kind, int]] = {
         weak: ("weak", best),
@@ -168,9 +169,9 @@ def _is_weak(history: History, model: int, inside: Mask, outside: Mask) -> bool:
     return bool(clear and here >= _LEAST_ERROR_RATIO * elsewhere)
 
 
-def _is_unaware(promise: Promise, inside: Mask, outside: Mask) -> bool:
-    gap = _beyond(promise.shortfall(inside), promise.shortfall(outside))
-    return promise.is_broken(inside) and bool(gap.is_above_zero(DOUBT))
+def _is_unaware(expectation: Expectation, inside: Mask, outside: Mask) -> bool:
+    gap = _beyond(expectation.shortfall(inside), expectation.shortfall(outside))
+    return expectation.is_broken(inside) and bool(gap.is_above_zero(DOUBT))
 
 
 def _is_specialist(

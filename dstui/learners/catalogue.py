@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dstui.errors import DstuiError
@@ -358,3 +358,47 @@ CATALOGUE = {
         view="coded",
     ),
 }
+
+
+TEXT_LEARNERS = {
+    "word_logistic": Entry(
+        "logistic",
+        "Logistic regression on words and runs of characters",
+        "dstui.learners.words.WordLogistic",
+        (0.02, 0.1, 0.02),
+        {
+            "C": Parameter(10.0, _C, low=1e-6, high=1e6),
+            "max_iter": Parameter(18, "Steps of the solver"),
+        },
+        large={"C": 3.0, "max_iter": 40},
+        max_rows=_LINEAR_ROWS,
+        view="words",
+    ),
+    "word_svm": Entry(
+        "linear SVM",
+        "The widest margin, on words and runs of characters",
+        "dstui.learners.words.WordSVM",
+        (0.02, 0.05, 0.02),
+        {"C": Parameter(0.3, _C, low=1e-6, high=1e6)},
+        max_rows=_LINEAR_ROWS,
+        view="words",
+    ),
+    "word_bayes": Entry(
+        "naive Bayes",
+        "Treats each word as independent evidence",
+        "dstui.learners.words.WordBayes",
+        (0.01, 0.02, 0.02),
+        {"alpha": Parameter(0.1, "Added to every count", low=1e-6, high=100)},
+        max_rows=_LINEAR_ROWS,
+        view="words",
+    ),
+    "encoder_logistic": replace(CATALOGUE["logistic"], title="encoder logistic", view="encoded"),
+    "encoder_lda": replace(
+        CATALOGUE["lda"],
+        title="encoder LDA",
+        parameters={"shrinkage": replace(CATALOGUE["lda"].parameters["shrinkage"], default=0.5)},
+        view="encoded",
+    ),
+}
+"""A table with text gets these in place of, or beside, those of its pool."""
+KNOWN_LEARNERS = CATALOGUE | TEXT_LEARNERS

@@ -69,13 +69,15 @@ class Features:
     topics: dict[int, Topics]
 
     @classmethod
-    def learned(cls, training: Coded) -> "Features":
+    def learned(cls, training: Coded, *, topics: bool = True) -> "Features":
         date_parts = {}
         for i in np.flatnonzero(training.schema.of_kind("date")).tolist():
             days = training.values[:, i]
             parts = calendar_parts(days[~np.isnan(days)])
             date_parts[i] = [part for part in _DATE_PARTS if len(np.unique(parts[part])) > 1]
-        return cls(date_parts, {i: Topics.learned(texts) for i, texts in training.texts.items()})
+        return cls(
+            date_parts, {i: Topics.learned(texts) for i, texts in training.texts.items() if topics}
+        )
 
     def to_dict(self) -> dict[str, Any]:
         topics = {

@@ -8,6 +8,7 @@ from dstui.arrays import Floats, Integers
 
 _STOPPING = {"maxls": 50, "gtol": 1e-4, "ftol": 64 * np.finfo(float).eps}
 _LARGEST_SCORE = 60
+_MANY_WEIGHTS = 300_000  # for which the solver remembers fewer steps, to spare memory
 
 
 def most_likely(
@@ -63,9 +64,8 @@ def fit_logistic(
 
     truth = (np.arange(n_classes)[:, None] == labels).astype(float).T
     penalty = np.tile(np.r_[np.full(X.shape[1], 1 / C), 0], free)
-    found, steps = most_likely(
-        scores_of, slope_of, truth, penalty, _STOPPING | {"maxiter": max_iter}
-    )
+    options = _STOPPING | {"maxiter": max_iter, "maxcor": 10 if len(penalty) < _MANY_WEIGHTS else 3}
+    found, steps = most_likely(scores_of, slope_of, truth, penalty, options)
     weights = np.zeros((n_classes, X.shape[1] + 1))
     weights[-free:] = found.reshape(free, -1)
     return weights[:, :-1], weights[:, -1], steps

@@ -52,7 +52,7 @@ class Model:
         if trees := getattr(fitted, "trees_", None):
             whole = [wide[i] for i, _ in fitted.shares_]
             found = {(int(wide[i]), value) for i, value in trees.values}
-        elif self.view in ("prepared", "plain"):
+        elif self.view not in ("coded", "raw"):
             whole, found = [], preparation.indicated(wide)
         else:
             whole, found = list(columns), set()

@@ -13,6 +13,7 @@ from dstui.files import read_toml, replacing
 from dstui.learners.catalogue import (
     CATALOGUE,
     CRITERIA,
+    KNOWN_LEARNERS,
     MEDIUM_TABLE_ROWS,
     Entry,
     Parameter,
@@ -24,6 +25,7 @@ POOL_FILE_VERSION = 1
 PYTHON_OBJECT = "python.object"
 """The kind of a learner that was passed as an estimator."""
 
+_ON_WORDS = {"logistic": "word_logistic", "naive_bayes": "word_bayes"}
 MAX_ROWS = Parameter(None, "Most rows in one fit", low=2)
 
 
@@ -44,7 +46,7 @@ class LearnerSpec:
 
     @property
     def entry(self) -> Entry | None:
-        return CATALOGUE.get(self.kind)
+        return KNOWN_LEARNERS.get(self.kind)
 
     def sized(self, n_rows: int, *, grown: bool = False) -> "LearnerSpec":
         """The same learner with every default filled in, as it would be for so many rows."""
@@ -67,7 +69,7 @@ class Pool:
 
 
 def from_catalogue(*kinds: str) -> tuple[LearnerSpec, ...]:
-    return tuple(LearnerSpec(CATALOGUE[kind].title, kind) for kind in kinds)
+    return tuple(LearnerSpec(KNOWN_LEARNERS[kind].title, kind) for kind in kinds)
 
 
 def _merz_trees() -> tuple[LearnerSpec, ...]:
@@ -116,6 +118,32 @@ POOLS = {
 }
 
 
+def for_text(
+    learners: Sequence[LearnerSpec], texts: Sequence[str], others: Sequence[str], *, embed: bool
+) -> tuple[LearnerSpec, ...]:
+    """The pool for a table with these columns of text, and these others.
+
+    Its linear learners read the words. In a named pool that has some, the rest get only the other
+    columns. Any other learner reads a text by its topics.
+    """
+    is_named = any(tuple(learners) == POOLS[name].learners for name in ("default", "quick"))
+    found = []
+    for spec in learners:
+        if texts and spec.kind in _ON_WORDS and not spec.params:
+            found.append(replace(spec, kind=_ON_WORDS[spec.kind]))
+        elif not (texts and is_named):
+            found.append(spec)
+        elif others:
+            found.append(replace(spec, columns=tuple(others)))
+    added = ["word_svm"] * is_named + ["encoder_logistic", "encoder_lda"] * embed if texts else []
+    kinds = {spec.kind for spec in found}
+    return (
+        distinct_names([*found, *from_catalogue(*(k for k in added if k not in kinds))])
+        if texts
+        else tuple(found)
+    )
+
+
 def find_pool(source: str | Path) -> Pool:
     """A named pool, or the one in a TOML file."""
     name = str(source).lower()
@@ -151,9 +179,9 @@ def from_entry(entry: Any) -> LearnerSpec:
     kind, params, columns = entry["kind"], entry.get("params", {}), entry.get("columns", [])
     if "." not in kind:
         kind = kind.strip().lower()
-        if kind not in CATALOGUE:
+        if kind not in KNOWN_LEARNERS:
             raise unknown("kind of learner", kind, CATALOGUE)
-    known = CATALOGUE.get(kind)
+    known = KNOWN_LEARNERS.get(kind)
     name = str(entry.get("name") or (known.title if known else kind.rpartition(".")[2]))
     try:
         for key in entry.keys() - LearnerSpec.__dataclass_fields__.keys():

@@ -10,7 +10,10 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers, Mask
+from dstui.errors import SettingError
+from dstui.learners.encoder import Encoder
 from dstui.learners.features import Features
+from dstui.learners.terms import Worded, term_counts
 from dstui.tables.coding import Coded
 
 FENCE = 3.0
@@ -118,15 +121,22 @@ MAX_INDICATORS = 64
 """Only a nominal column's commonest values get an indicator; the rest share all zeros."""
 
 
+_VECTOR_LENGTH, _BESIDE_VECTORS = 5.0, 0.5
 _CELLS_AT_ONCE = 200_000
 _MAX_INDICATOR_CELLS = 40_000_000
 
 
 class Preparation:
-    """`features` widens a table by its dates and texts. Each wide column then has a step."""
+    """`features` widens a table by its dates and texts. Each wide column then has a step.
 
-    def __init__(self, training: Coded) -> None:
-        self.features = Features.learned(training)
+    Texts are widened by their `topics` only if some learner takes those. An `encoder` reads them
+    too.
+    """
+
+    def __init__(
+        self, training: Coded, encoder: Encoder | None = None, *, topics: bool = True
+    ) -> None:
+        self.features, self.encoder = Features.learned(training, topics=topics), encoder
         wide = self.features.apply(training)
         nominal = wide.schema.nominal
         affordable = _MAX_INDICATOR_CELLS // max(1, len(wide) * int(nominal.sum()))
@@ -143,7 +153,13 @@ class Preparation:
             step.values.tolist() if isinstance(step, Indicators) else asdict(step)
             for step in self._steps
         ]
-        return {"features": self.features.to_dict(), "steps": steps, "gaps": self._gappy}
+        encoder = self.encoder and asdict(self.encoder)
+        return {
+            "features": self.features.to_dict(),
+            "steps": steps,
+            "gaps": self._gappy,
+            "encoder": encoder,
+        }
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Preparation":
@@ -154,6 +170,7 @@ class Preparation:
             for step in saved["steps"]
         ]
         preparation._gappy = saved["gaps"]
+        preparation.encoder = Encoder(**saved["encoder"]) if saved.get("encoder") else None
         return preparation
 
     def numbers(self, wide: Coded, *, plain: bool = False) -> Floats:
@@ -239,12 +256,31 @@ class Inputs:
     def plain(self) -> Floats:
         return self.preparation.numbers(self.wide, plain=True)
 
+    @cached_property
+    def _counts(self) -> dict[int, Any]:
+        return {i: term_counts(texts.tolist()) for i, texts in self.coded.texts.items()}
+
+    @cached_property
+    def _vectors(self) -> Mapping[int, Floats]:
+        if (encoder := self.preparation.encoder) is None:
+            raise SettingError("It reads texts by an encoder. Add {--embed}.")
+        return self.coded.vectors or {i: encoder.encode(own) for i, own in self.coded.texts.items()}
+
     def rows(self, rows: Integers | slice) -> "Inputs":
         raw = None if self.raw is None else take(self.raw, rows)
         return Inputs(self.coded.rows(rows), self.preparation, raw)
 
     def form(self, view: str, columns: Sequence[int]) -> Any:
-        """The "prepared", "plain", "coded" or "raw" form of some columns, or else of all."""
+        """The form of some columns, or else of all, that a learner of this `view` takes.
+
+        It is "prepared", "plain", "coded" or "raw"; or texts are read as "words", or "encoded".
+        """
+        texts = [i for i in self.coded.texts if i in columns or not columns]
+        if view == "words":
+            return Worded([self._counts[i] for i in texts], self.form("prepared", columns))
+        if view == "encoded":
+            vectors = (self._vectors[i] * _VECTOR_LENGTH for i in texts)
+            return np.hstack([*vectors, self.form("prepared", columns) * _BESIDE_VECTORS])
         if view == "raw":
             return take(self.raw, list(columns), axis=1) if columns else self.raw
         if view == "coded":

@@ -10,6 +10,7 @@ import numpy as np
 from dstui.arrays import Floats, Integers, Mask
 from dstui.decide.policy import Answers, Cutoff, Policy, Poll
 from dstui.decide.polling import Poller, Said
+from dstui.decide.promise import Promise
 from dstui.decide.sources import Source
 from dstui.learners.prepare import Inputs, Preparation
 from dstui.predictor.fetching import Fetcher
@@ -29,7 +30,7 @@ class Predictor:
     """`rule` names the policy. `names` are the pool's: the fitted `models`, then the `imported`.
 
     An export has None for a model that the policy never asks, and reads only the inputs that are
-    `read`. Rows under the `threshold` go to a person.
+    `read`. Rows under the `threshold` go to a person, or those that the `promise` takes.
     """
 
     rule: str
@@ -45,6 +46,7 @@ class Predictor:
     ranges: TrainingRanges
     threshold: float | None = None
     cutoff: Cutoff | None = None
+    promise: Promise | None = None
 
     @cached_property
     def intake(self) -> Intake:
@@ -107,6 +109,8 @@ class Predictor:
             self._ask(said, sources[i].models, rows, at)
 
     def settled(self, answers: Answers) -> Answers:
+        if self.promise:
+            return self.promise.applied(answers)
         return answers.settled(Stakes(self.poller.costs), self.threshold, self.cutoff)
 
     def _ask(self, said: Said, models: Iterable[int], rows: Arrivals, at: Integers) -> None:

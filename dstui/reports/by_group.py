@@ -7,9 +7,9 @@ import numpy as np
 
 from dstui.insight.by_group import FEW_UNITS, GroupFigures, RatesWithIntervals, figures_on
 from dstui.insight.segments import Segment
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, points, points_span, span, text
 from dstui.runs.run import Run
+from dstui.safe_text import spoken
 from dstui.stakes import Stakes
 from dstui.words import bad, strong, styled
 

@@ -7,11 +7,11 @@ from typing import Literal
 from dstui.reports.sheet import Sheet, text
 from dstui.words import from_parts, parts_of, strong
 
-Card = Literal["Use", "Watch", "Drop"]
+Card = Literal["Promise", "Use", "Why", "Gain", "Watch", "Drop"]
 
 
 Shown = Literal[
-    "regions", "segments", "models", "subsets", "wrong rows", "ship", "compare", "route"
+    "regions", "segments", "models", "subsets", "wrong rows", "ship", "compare", "route", "referral"
 ]
 
 

@@ -54,6 +54,7 @@ def check_document(check: Check) -> Document:
         ],
         "new_patterns": patterns and {"before": patterns.usual_new, "share": patterns.new},
         "spend": check.spend and asdict(check.spend),
+        "promise": check.promise and asdict(check.promise),
         "accuracy": outcome and outcome.own.accuracy,
         "cost": outcome and outcome.own.cost,
         **{
@@ -75,7 +76,9 @@ def verdict(check: Check) -> Styled:
         first = joined(filter(None, [first, _moved_shares(check)]))
     else:
         first = bad("Not OK.") + " " + trouble(check)
-    return joined(filter(None, [first, _accuracy(check), _spend(check), _advice(check)]))
+    return joined(
+        filter(None, [first, _promise(check), _accuracy(check), _spend(check), _advice(check)])
+    )
 
 
 def trouble(check: Check, *, brief: bool = False) -> str:
@@ -94,6 +97,8 @@ def trouble(check: Check, *, brief: bool = False) -> str:
         return words
     if check.outcome and check.outcome.falls_short:
         return "The columns look as before, but the answers are wrong too often."
+    if check.promise and not check.promise.holds and check.promise.interval:
+        return "Too many rows end wrong."
     if check.spend and check.spend.too_high:
         return "These rows need dear sources more often than the route planned."
     assert check.patterns is not None
@@ -133,6 +138,22 @@ def _accuracy(check: Check) -> str:
         return "No accuracy can be forecast for such rows."
     cost = "" if forecast.cost is None else f", at a cost of {forecast.cost:.3g} a row"
     return f"Expect {percent(forecast.accuracy)} accuracy ({span(forecast.interval)}){cost}."
+
+
+def _promise(check: Check) -> str:
+    if (kept := check.promise) is None:
+        return ""
+    name, person = f"The promise of {100 * kept.max_errors:g}%", percent(1 - kept.automated)
+    if kept.interval is None:
+        return (
+            f"{name} should hold; {person} go to a person."
+            if kept.holds
+            else f"{name} is void on such rows."
+        )
+    errors = f"{tenths(kept.errors)} end wrong ({span(kept.interval)})"
+    return (
+        f"{name} {'holds' if kept.holds else 'is broken'}: {errors}, and {person} go to a person."
+    )
 
 
 def _spend(check: Check) -> str:

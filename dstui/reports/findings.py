@@ -14,6 +14,7 @@ from dstui.reports import shipping
 from dstui.reports.cards import Finding
 from dstui.reports.explore import sentences
 from dstui.reports.explore.sentences import RareClass
+from dstui.reports.promise import promise_sentence
 from dstui.reports.route_page import route_findings, routing_of
 from dstui.reports.sheet import points, points_span, tenths
 from dstui.reports.subsets import what_to_drop
@@ -27,6 +28,13 @@ _DEPENDABLE = 0.9
 
 
 def findings(run: Run) -> list[Finding]:
+    promised = (
+        [Finding("Promise", promise_sentence(run, run.promise), "referral")] if run.promise else []
+    )
+    return promised + _of_the_answers(run)
+
+
+def _of_the_answers(run: Run) -> list[Finding]:
     """What to watch is in order of how far it should change what is done."""
     gaps = [Finding("Watch", gap, "models") for gap in run.dataset.training.gaps[:_MOST_TO_WATCH]]
     if routing := routing_of(run):
@@ -123,7 +131,7 @@ def _is_harm(run: Run, segment: Segment) -> bool:
 
 def _is_overconfident(run: Run, segment: Segment) -> bool:
     about_best = segment.kind in ("weak", "overconfident")
-    return about_best and run.insight.promise_of(segment.model).is_broken(segment.claim.inside)
+    return about_best and run.insight.expectation_of(segment.model).is_broken(segment.claim.inside)
 
 
 def _region(run: Run) -> Iterator[Finding]:

@@ -10,8 +10,8 @@ from dstui.files import replacing
 from dstui.reports.bars import Bar
 from dstui.reports.colours import DARK, LIGHT
 from dstui.reports.plot import Plot
-from dstui.reports.safe_text import printable
 from dstui.reports.sheet import Column, Sheet
+from dstui.safe_text import printable
 from dstui.words import parts_of
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

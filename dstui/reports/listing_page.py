@@ -10,11 +10,11 @@ import numpy as np
 from dstui.arrays import Floats, Integers
 from dstui.errors import counted
 from dstui.reports.predictions import route_columns, waiting_sentence
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
 from dstui.runs.calls import classes_by_interest
 from dstui.runs.listing import Listing
 from dstui.runs.run import Run
+from dstui.safe_text import spoken
 from dstui.tables.answers import NO_CLASS
 from dstui.words import Styled, bad, strong, styled
 

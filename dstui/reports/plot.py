@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
 
-from dstui.reports.safe_text import printable
+from dstui.safe_text import printable
 
 Cell = tuple[str, int | None]
 """A character, and the series that it belongs to."""

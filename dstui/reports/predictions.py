@@ -9,10 +9,10 @@ from dstui.decide.policy import Answers
 from dstui.errors import counted, listed
 from dstui.insight.records import answer_columns
 from dstui.reports.route_page import price
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Document, Sheet, figure, percent, text
 from dstui.runs.export import Export
 from dstui.runs.run import Run
+from dstui.safe_text import spoken
 from dstui.tables.table import Table
 
 _ALWAYS = "prediction", "confidence", "support", "models", "match", "broad_region", "segments"
@@ -64,6 +64,8 @@ def predictions_sheet(name: str, answers: pd.DataFrame) -> Sheet:
         columns.append(Column("To", lambda i: "person" if referred[i] else ""))
     if "asked" in answers:
         columns += route_columns(*(answers[name].to_numpy() for name in ("asked", "spent", "next")))
+    elif "spent" in answers:
+        columns.append(figure("Spent", answers["spent"].to_numpy(), price))
     if "error" in answers and answers["error"].notna().any():
         columns.append(text("Error", answers["error"].to_numpy()))
     if answers["broad_region"].isna().all():

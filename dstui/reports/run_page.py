@@ -20,6 +20,7 @@ from dstui.reports.explore.sentences import by_cost
 from dstui.reports.findings import findings
 from dstui.reports.html import Block
 from dstui.reports.plot import Plot
+from dstui.reports.promise import promise_document
 from dstui.reports.ranking_page import ranking_page
 from dstui.reports.route_page import routing_of
 from dstui.reports.sheet import Document, Sheet, text
@@ -139,6 +140,7 @@ def run_document(run: Run, view: str) -> Document:
             "interval": interval,
         },
         "answers_by": run.rule,
+        "promise": run.promise and promise_document(run.promise, run.dataset.labels),
         "advised": run.advised,
         "held_out": how_held_out(run),
         "findings": [str(finding.text) for finding in findings(run)],

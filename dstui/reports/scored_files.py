@@ -11,7 +11,7 @@ import pandas as pd
 
 from dstui.errors import DstuiError
 from dstui.files import replacing
-from dstui.reports.safe_text import spreadsheet_text
+from dstui.safe_text import spreadsheet_text
 from dstui.settings import RUN_SUFFIX
 from dstui.tables.cells import matches
 

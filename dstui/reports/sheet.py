@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from dstui.files import replacing
 from dstui.reports.bars import Bar
-from dstui.reports.safe_text import printable, spreadsheet_text
+from dstui.safe_text import printable, spreadsheet_text
 from dstui.words import Styled, from_parts
 
 Document = dict[str, Any]

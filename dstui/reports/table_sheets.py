@@ -8,8 +8,8 @@ import pandas as pd
 
 from dstui.arrays import Floats, Mask
 from dstui.errors import counted, listed
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Document, Sheet, figure, text
+from dstui.safe_text import spoken
 from dstui.tables.table import Table
 
 _BLOCKS = "▁▂▃▄▅▆▇█"

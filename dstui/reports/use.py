@@ -7,9 +7,9 @@ from dstui.reports import shipping
 from dstui.reports.cards import Finding
 from dstui.reports.comparison.sentences import Measure, rule_name
 from dstui.reports.explore.sentences import by_cost, rows_of_class
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, span
 from dstui.runs.run import Run
+from dstui.safe_text import spoken
 from dstui.settings import RULES
 from dstui.words import Styled, flag, joined, strong, styled
 

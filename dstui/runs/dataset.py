@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dstui.arrays import Floats, Integers
+from dstui.decide.promise import limits_of, reserved_rows
 from dstui.errors import DstuiError, SettingError, unknown
 from dstui.insight.conditions import Where, rows_where, where_text
 from dstui.insight.parsing import parse_where
@@ -17,6 +18,7 @@ from dstui.miss_costs import MissCosts, class_costs
 from dstui.names import find_name, resolve_names
 from dstui.pbe.ranker import Ranker
 from dstui.plan import Plan
+from dstui.prices import priced
 from dstui.runs.own_models import own_model_cells, own_model_warnings, with_own_models
 from dstui.selection.build.training import Training
 from dstui.settings import FILE_ORDER, BuildSettings
@@ -78,7 +80,11 @@ class Dataset:
             for name in (chosen.id, chosen.group, chosen.time)
         )
         settings = replace(settings, id=chosen.id, group=chosen.group, time=chosen.time)
-        whole = with_own_models(Training.of(looked), looked, settings)
+        whole, reserved = Training.of(looked), None
+        if limits := limits_of(settings.max_errors, whole.labels):
+            stakes = Stakes(None, looked.groups, moments.values if moments else None)
+            reserved = reserved_rows(limits, whole.y[kept], stakes, settings.seed)
+        whole = with_own_models(whole, looked, settings, reserved)
         roles = {
             column: flag("predictions") for model in whole.imported for column in model.all_columns
         }
@@ -100,6 +106,7 @@ class Dataset:
             times=moments.values if moments else None,
             times_are_dates=bool(moments and moments.are_dates),
             unlabelled=len(looked.unlabelled),
+            reserved=reserved,
         )
         if isinstance(before := looked.origin.sampling, Training) and len(before.y) == len(
             looked.y
@@ -152,7 +159,7 @@ class Dataset:
 
     def ranker(self, plan: Plan) -> Ranker:
         """Kept, since it remembers the subsets that it has found."""
-        training, costs = self.training, self.class_costs(plan.build.miss_costs)
+        training, costs = self.training.teaching, self.class_costs(plan.build.miss_costs)
         models = self.model_names(plan)
         key = repr((plan.expert, models, None if costs is None else costs.tolist()))
         if key not in self._rankers:
@@ -169,10 +176,26 @@ class Dataset:
         """Those of the costs file, and the mean cost of each model that has a column of them."""
         given, models = self.training.given, enumerate(self.training.imported)
         means = {m.name: float(np.nanmean(given.paid[:, j])) for j, m in models if given and m.cost}
-        return {name: float(f"{mean:.6g}") for name, mean in means.items()} | dict(plan.rank.costs)
+        stated = {
+            name: own for name, own in plan.rank.costs.items() if not find_name(name, [self.target])
+        }
+        return {name: float(f"{mean:.6g}") for name, mean in means.items()} | stated
+
+    def person_price(self, plan: Plan) -> float | None:
+        """What the costs file says of the class column: the price of asking whoever gives
+        labels."""
+        return next(
+            (own.cost for own in priced(plan.rank.costs) if find_name(own.name, [self.target])),
+            None,
+        )
 
     def model_names(self, plan: Plan) -> list[str]:
-        return [spec.name for spec in plan.learners] + [own.name for own in self.training.imported]
+        """With the class column's, which may have a price too."""
+        return [
+            *(own.name for own in plan.learners),
+            *(own.name for own in self.training.imported),
+            self.target,
+        ]
 
     def grid(self) -> Grid:
         """The table as text again, so that a reopened run's columns can be changed."""

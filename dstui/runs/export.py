@@ -27,7 +27,7 @@ from dstui.words import flag
 if TYPE_CHECKING:
     from dstui.classifier.estimator import DynamicSelectionClassifier
 
-_PACKED = "policy", "poller", "names", "read", "ranges", "threshold", "cutoff"
+_PACKED = "policy", "poller", "names", "read", "ranges", "threshold", "cutoff", "promise"
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dstui.errors import SettingError
+from dstui.learners.catalogue import TEXT_LEARNERS
+from dstui.learners.encoder import Encoder
 from dstui.learners.learner import Learner
-from dstui.learners.pools import LearnerSpec
-from dstui.names import resolve_names
+from dstui.learners.pools import LearnerSpec, for_text, from_catalogue
+from dstui.names import find_name, resolve_names
 from dstui.pbe.chooser import SubsetChooser
 from dstui.pbe.results import Ranking, ranked_columns
 from dstui.plan import Plan
+from dstui.prices import priced
+from dstui.progress import Monitor
 from dstui.runs.dataset import Dataset
+from dstui.tables.schema import texts_and_others
 
 
 def make_learners(
@@ -44,3 +50,40 @@ def chooser_for(dataset: Dataset, plan: Plan) -> SubsetChooser:
     """A fold chooses its subsets with all that the ranking of the whole table is given."""
     costs = dataset.class_costs(plan.build.miss_costs)
     return SubsetChooser(plan.rank, plan.expert, costs, dataset.model_names(plan))
+
+
+def pool_for(dataset: Dataset, plan: Plan) -> Sequence[LearnerSpec]:
+    """The plan's learners, for a table with text. With prices, a model of it is a free source."""
+    (texts, others), specs = texts_and_others(dataset.training.coded.schema), plan.learners
+    if plan.build.embed and not texts:
+        raise SettingError(
+            "{--embed} reads a column of text, and there is none. Name one with {--text}."
+        )
+    if (
+        texts
+        and not specs
+        and (plan.weighs_prices or plan.build.embed or plan.prices_any(dataset.training.imported))
+    ):
+        specs = from_catalogue("logistic")
+    specs = for_text(specs, texts, others, embed=bool(plan.build.embed))
+    dear = [name for item in priced(plan.rank.costs) for name in item.columns]
+    free = tuple(name for name in dataset.training.coded.schema.names if not find_name(name, dear))
+    if plan.weighs_prices and len(free) < len(texts) + len(others) and set(texts) & set(free):
+        return [replace(s, columns=free) if s.kind in TEXT_LEARNERS else s for s in specs]
+    return specs
+
+
+def encoded(dataset: Dataset, plan: Plan, monitor: Monitor) -> Dataset:
+    """With its texts read by the encoder, if the plan has one."""
+    training, coded = dataset.training, dataset.training.coded
+    if not plan.build.embed or coded.vectors:
+        return dataset
+    encoder = Encoder.found(plan.build.embed)
+    vectors = {i: encoder.encode_once(texts, monitor) for i, texts in coded.texts.items()}
+    notes = [
+        n
+        for i, texts in coded.texts.items()
+        for n in encoder.warnings(coded.schema.names[i], texts)
+    ]
+    training = replace(training, coded=replace(coded, vectors=vectors), encoder=encoder)
+    return replace(dataset, warnings=dataset.warnings + notes).with_training(training)

@@ -68,9 +68,11 @@ def new_listing(run: Run, rows: Table, rule: str) -> Listing:
 def own_listing(run: Run, rule: str, monitor: Monitor) -> Listing:
     """Each row's answer comes from models, and from a rule, that did not learn from that row."""
     dataset, history, insight = run.dataset, run.history, run.insight
-    rows, answers = run.held_out(rule, monitor)
+    (rows, answers), promise = run.held_out(rule, monitor), rule == run.rule and run.promise
     answers = replace(
-        answers.settled(history.stakes, *run.thresholds_for(rule)),
+        promise.applied(answers)
+        if promise
+        else answers.settled(history.stakes, *run.thresholds_for(rule)),
         regions=insight.broad.of_row[np.searchsorted(history.table_rows, rows)],
         segments=insight.segments_of(dataset.training.coded.rows(rows)),
     )

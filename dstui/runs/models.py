@@ -73,7 +73,7 @@ class ModelCache:
 
         if self.fitted is None:
             self.check_trust()
-            training, preparation = dataset.training, self._preparation()
+            training, preparation = dataset.training.teaching, self._preparation()
             learners = [self._learner(j, dataset, plan) for j in range(len(self.specs))]
             job = FitJob(training, learners, None, plan.build.seed, preparation)
             cached = [self._cached(j, training, preparation) for j in range(len(learners))]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dstui.arrays import Floats, Integers, Mask
+from dstui.arrays import Integers, Mask
 from dstui.errors import DstuiError, SettingError, counted, listed
 from dstui.folds import NEVER, Folds, deal_folds, recent_folds
 from dstui.look.looking import Looked
@@ -30,6 +30,7 @@ from dstui.selection.imported import (
 )
 from dstui.selection.measures import area_under_roc
 from dstui.settings import BuildSettings
+from dstui.stakes import Stakes
 from dstui.tables.answers import filled_cells, read_shares
 from dstui.tables.table import Table
 from dstui.tables.wording import first_of, quoted
@@ -44,8 +45,13 @@ _BACKWARDS_AUC = 0.4
 Split = tuple[Integers, Integers]
 
 
-def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> Training:
-    """With the user's models and what they said. All their columns are no inputs any more."""
+def with_own_models(
+    whole: Training, table: Table, settings: BuildSettings, reserved: Mask | None = None
+) -> Training:
+    """With the user's models and what they said. All their columns are no inputs any more.
+
+    Nothing is learned from the `reserved` rows.
+    """
     if not (settings.predictions or settings.positive):
         return whole
     located = locate(table, settings)
@@ -57,7 +63,14 @@ def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> T
     groups, times = whole.groups, whole.times
     if looked:
         groups, times = looked.groups, looked.moments.values if looked.moments else None
-    splits = cache(lambda: list(_splits(y, groups, times, settings)))
+    taught = np.arange(len(y)) if reserved is None else np.flatnonzero(~reserved)
+
+    @cache
+    def splits() -> Sequence[Split]:
+        inner = _splits(y[taught], Stakes(None, groups, times).rows(taught), settings)
+        others = [] if reserved is None else [(taught, np.flatnonzero(reserved))]
+        return [(taught[seen], taught[unseen]) for seen, unseen in inner] + others
+
     given, models = Given.unasked(len(y), len(located.models), len(labels)), []
     for j, found in enumerate(located.models):
         asked = given.asked[:, j] = found.is_asked(cells, labels)
@@ -67,7 +80,9 @@ def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> T
                 "{--predictions}.",
                 quoted(found.name),
             )
-        model, given.answers[:, j], given.chances[:, j] = found.learned(cells, labels, y, splits)
+        model, given.answers[:, j], given.chances[:, j] = found.learned(
+            cells, labels, y, splits, taught
+        )
         notes = _about_declines(model, given.answers[:, j], asked, cells, labels, y, settings)
         notes += _about_confidences(model, given.answers[:, j], cells)
         if cost := looked and cost_column(model.name, list(cells), looked.plan):
@@ -76,7 +91,11 @@ def with_own_models(whole: Training, table: Table, settings: BuildSettings) -> T
                 raise DstuiError(f"{quoted(cost)} should have prices. Write them as numbers.")
         models.append(replace(model, notes=(*model.notes, *notes), cost=cost or None))
     inputs = whole.without([*located.columns, *(model.cost for model in models if model.cost)])
-    given, gaps = imputed(models, given, inputs.coded.rows(kept), y, labels, settings.seed)
+    theirs = [m if m.stated is None else replace(m, stated=m.stated[taught]) for m in models]
+    known = inputs.coded.rows(kept[taught])
+    filled, gaps = imputed(theirs, given.rows(taught), known, y[taught], labels, settings.seed)
+    for name, part in vars(filled).items():
+        getattr(given, name)[taught] = part
     # Copies of rows that the look left out teach nothing, and the caller drops them.
     places = np.searchsorted(kept, np.arange(len(whole.y))).clip(max=len(kept) - 1)
     return replace(inputs, imported=tuple(models), given=given.rows(places), gaps=tuple(gaps))
@@ -123,11 +142,9 @@ def own_model_warnings(training: Training, settings: BuildSettings) -> list[str]
     return warnings
 
 
-def _splits(
-    y: Integers, groups: Integers | None, times: Floats | None, settings: BuildSettings
-) -> Iterator[Split]:
+def _splits(y: Integers, stakes: Stakes, settings: BuildSettings) -> Iterator[Split]:
     """Every row is held out once, with its group; one that a history will score, from its past."""
-    rows = np.arange(len(y))
+    rows, groups, times = np.arange(len(y)), stakes.groups, stakes.times
     if times is not None:
         recent = recent_folds(times, groups, settings.folds)
         yield from recent.splits()

@@ -1,6 +1,7 @@
 """From a grid and a plan to the table that a build starts from. Every front end comes this way."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 import pandas as pd
@@ -10,21 +11,28 @@ from dstui.look.looking import Looked, look
 from dstui.names import find_name, split_names
 from dstui.plan import Plan
 from dstui.prices import priced
+from dstui.runs.labels_file import LabelsFile, class_column, with_labels
 from dstui.runs.long_form import LongForm
 from dstui.runs.own_models import cost_column
 from dstui.runs.predictions.located import Located
 from dstui.runs.predictions.naming import CONFIDENCE_WORDS, suffixes, words_of
 from dstui.runs.predictions.specs import parse
+from dstui.runs.predictions.unlabelled import known_classes
 from dstui.runs.roles import table_for
+from dstui.settings import BuildSettings
 from dstui.tables.answers import ANSWERS, NO_CLASS, filled_cells, read_classes
 from dstui.tables.cells import are_figures
 from dstui.tables.grid import Grid
+from dstui.tables.kinds.columns import PROSE
 from dstui.tables.kinds.spellings import TRUTHS
+from dstui.tables.kinds.target import guess_target
 from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.read import frame_dates
+from dstui.tables.schema import texts_and_others
+from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.tables.wording import quoted
-from dstui.words import flag
+from dstui.words import flag, topic_of
 
 _MODEL_WORDS = {"model", "llm", "vendor", "provider", "engine", "system", "variant", "annotator"}
 _MOST_MODELS = 30
@@ -32,17 +40,51 @@ _MOST_MODELS = 30
 
 def read_for(grid: Grid, plan: Plan) -> Looked:
     """Its `plan` spells out what was found: which columns are models, and how rows are held out."""
-    build = plan.build
-    if (long := LongForm.of(build)) and not grid.models:
-        grid = long.widened(grid, [plan.reading.target, build.time, build.group, *build.by])
+    build, grid = plan.build, by_row(grid, plan)
+    if build.labels and not grid.sampling:
+        target = class_column(grid, plan.reading.target)
+        if not Path(build.labels).expanduser().exists():
+            raise SettingError(
+                "There is no file {}. Check {--labels}; dstui label makes one.", build.labels
+            )
+        file = LabelsFile(build.labels, grid, target, build.id)
+        known, _ = file.read(known_classes(grid, plan, target))
+        grid, plan = with_labels(grid, target, known), plan.given(target=target)
     plan = _with_priced_models(grid, plan)
     reading = plan.reading
     if not grid.path and reading.source != "-":  # a DataFrame's datetime columns are inputs
         dates = frame_dates(grid, reading.target)
         reading = replace(reading, date=(*reading.date, *(set(dates) - set(reading.drop))))
-    table = table_for(grid, reading, plan.build)
+    has_prices = plan.weighs_prices or (plan.rank.costs and plan.build.predictions)
+    table = (with_prose if has_prices or build.embed or build.labels else table_for)(
+        grid, reading, plan.build
+    )
+    texts = [
+        name for name in texts_and_others(table.schema)[0] if not find_name(name, reading.text)
+    ]
+    plan = (
+        plan.given(text=(*reading.text, *texts))
+        if texts and len(texts) < len(table.X.columns)
+        else plan
+    )
     _check_not_long(table, plan)
     return look(table, plan)
+
+
+def with_prose(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
+    """Columns of sentences are inputs too. They are what priced models and people go by."""
+    table = table_for(grid, reading, build)
+    prose = [own.name for own in table.set_aside if topic_of(own.reason) == PROSE]
+    return (
+        table_for(grid, replace(reading, text=(*reading.text, *prose)), build) if prose else table
+    )
+
+
+def by_row(grid: Grid, plan: Plan) -> Grid:
+    """With a line for each row."""
+    if (long := LongForm.of(build := plan.build)) and not grid.models:
+        return long.widened(grid, [plan.reading.target, build.time, build.group, *build.by])
+    return grid
 
 
 def _with_priced_models(grid: Grid, plan: Plan) -> Plan:
@@ -54,6 +96,8 @@ def _with_priced_models(grid: Grid, plan: Plan) -> Plan:
     as_inputs = split_names([*plan.reading.nominal, *plan.reading.drop], names)
     candidates -= {None, find_name(str(plan.reading.target), names), *named}
     candidates -= {find_name(name, names) for name in as_inputs}
+    if candidates and plan.reading.target == "auto" and build.max_errors:
+        candidates.discard(guess_target(grid, names)[0])  # whose price is the person's
     if not candidates or build.long or not plan.weighs_prices:
         return plan
     aside = {name: ANSWERS for own in candidates for name in (own, *suffixes(str(own), names))}
@@ -67,11 +111,12 @@ def _with_priced_models(grid: Grid, plan: Plan) -> Plan:
 def _is_model(name: str, cells: pd.DataFrame, labels: list[str]) -> bool:
     """Where the classes are numbers, or yes and no, a test's results may look like them."""
     values = filled_cells(cells[name], labels).dropna()
-    if not len(values) or (read_classes(values, labels, by_truth=False) != NO_CLASS).mean() <= 0.5:
-        return False
-    are_common = all(label.lower() in TRUTHS or label.isdecimal() for label in labels)
-    endings = suffixes(name, list(cells)).values()
-    return not are_common or any(words_of(own) & {*CONFIDENCE_WORDS, "cost"} for own in endings)
+    share = (read_classes(values, labels, by_truth=False) != NO_CLASS).sum() / max(1, len(values))
+    if any(
+        words_of(own) & {*CONFIDENCE_WORDS, "cost"} for own in suffixes(name, list(cells)).values()
+    ):
+        return bool(share > 0.1)
+    return share > 0.5 and not all(own.lower() in TRUTHS or own.isdecimal() for own in labels)
 
 
 def _check_not_long(table: Table, plan: Plan) -> None:

@@ -163,7 +163,7 @@ def _odds_by(run: Run, rule: str, sought: int) -> tuple[Odds | None, float | Non
 
     if max(predictor.heard, default=-1) >= len(predictor.models):
         rows, answers = run.past_answers(rule, KNOWN_ROWS)
-        stand_in = StandIn(run.insight.coded.rows(rows), log_odds(answers), predictor.preparation)
+        stand_in = StandIn(run.insight.coded.rows(rows), log_odds(answers))
         is_useful = stand_in.fidelity >= _LEAST_FIDELITY
         return (lambda new: stand_in.scores(new)[:, -1]) if is_useful else None, stand_in.fidelity
 

@@ -19,6 +19,7 @@ from dstui.compare.trials import quick_trials
 from dstui.decide.crossfit import TooFewRows, held_out_answers, history_poll
 from dstui.decide.decider import Decider
 from dstui.decide.policy import Answers, Cutoff, Policy, Rule
+from dstui.decide.promise import Promise
 from dstui.decide.route.routes import Routing
 from dstui.errors import DstuiError
 from dstui.files import made_from
@@ -35,6 +36,7 @@ from dstui.runs.dataset import Dataset, check_by, check_condition, coded_column,
 from dstui.runs.export import Export, bare, check_exportable, read_export, write_export
 from dstui.runs.long_form import LongForm
 from dstui.runs.models import ModelCache
+from dstui.runs.promising import cheapest_spend, tested_promise
 from dstui.runs.saving import Stored, read_run, write_run
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.selection.history import History
@@ -80,6 +82,7 @@ class Run:
     reused: int = 0
     sources: tuple[str, ...] = ()
     """The files that it was read from."""
+    promise: Promise | None = None
 
     def __repr__(self) -> str:
         rows, models = len(self.dataset.lines), len(self.history.names)
@@ -126,7 +129,16 @@ class Run:
         """By this rule or model, or by the run's own."""
         predictor = self.pool.predictor(rule or self.rule)
         threshold, cutoff = self.thresholds_for(predictor.rule)
-        return replace(predictor, threshold=threshold, cutoff=cutoff)
+        promise = self.promise if predictor.rule == self.rule else None
+        return replace(predictor, threshold=threshold, cutoff=cutoff, promise=promise)
+
+    def promised(self) -> Run:
+        """With the plan's promise, if it has one, tested for whatever answers now."""
+        if self.plan.build.max_errors is None:
+            return self
+        return replace(
+            self, promise=tested_promise(self.pool.predictor(self.rule), self.dataset, self.plan)
+        )
 
     def thresholds_for(self, rule: str) -> tuple[float | None, Cutoff | None]:
         """They were chosen on the curves of one policy, and hold for no other."""
@@ -205,7 +217,7 @@ class Run:
         )
         again = summarise(trials, self.history.stakes.costs, name, monitor) if trials else None
         run = replace(self, plan=replace(self.plan, build=build), comparison=again, cutoff=None)
-        return run.with_comparison(run.compared(monitor).comparison, self.kept)
+        return run.with_comparison(run.compared(monitor).comparison, self.kept).promised()
 
     def routed(self, monitor: Monitor | None = None) -> Run:
         """With a route for the plan's prices and spend."""
@@ -214,7 +226,12 @@ class Run:
         if isinstance(subset, int):
             subset = specs[0].columns if specs else ranked_columns(self.ranking, subset)
         columns = resolve_names(subset, self.dataset.training.coded.schema.names)
-        return self._following(self.pool.learn_routing(spend, columns, monitor))
+        routing = self.pool.learn_routing(spend, columns, monitor)
+        if build.max_errors is not None and spend is None:
+            return self._following(
+                replace(routing, spend=cheapest_spend(routing, self.dataset, self.plan)), None
+            )
+        return self._following(routing, spend)
 
     def spending(self, spend: float | None) -> Run:
         """With another route of the same frontier, or by default the advised one."""
@@ -224,12 +241,14 @@ class Run:
             )
         routing.routes.chosen(spend)  # too low a spend is refused here
         run = replace(self, plan=self.plan.given(model=None))
-        return run._following(replace(routing, spend=spend))
+        return run._following(replace(routing, spend=spend), spend)
 
-    def _following(self, routing: Routing) -> Run:
-        plan = self.plan.given(spend="auto" if routing.spend is None else routing.spend)
+    def _following(self, routing: Routing, asked: float | None) -> Run:
+        plan = self.plan.given(spend="auto" if asked is None else asked)
         run = replace(self, insight=self.insight.with_policy(ROUTE, routing), plan=plan)
-        return run.with_comparison(self.comparison, self.kept) if routing.held_out() else run
+        return (
+            run.with_comparison(self.comparison, self.kept) if routing.held_out() else run
+        ).promised()
 
     def held_out(self, rule: str, monitor: Monitor) -> tuple[Integers, Answers]:
         """Rows of the table, each answered by models and a policy that did not learn from it."""

@@ -11,6 +11,7 @@ import pandas as pd
 from dstui.compare.results import Comparison
 from dstui.decide.decider import Decider
 from dstui.decide.policy import Cutoff
+from dstui.decide.promise import Promise
 from dstui.insight.baseline import Challenge
 from dstui.insight.insight import Insight
 from dstui.insight.local_accuracy import effort_of
@@ -58,6 +59,7 @@ class Stored(NamedTuple):
     challenges: tuple[Challenge, ...]
     subset_effect: SubsetEffect | None
     build_warnings: list[str]
+    promise: Promise | None
 
 
 def write_run(run: Stored, path: str | Path) -> None:
@@ -91,6 +93,7 @@ def write_run(run: Stored, path: str | Path) -> None:
         "comparison": run.comparison and run.comparison.to_dict(),
         "threshold": run.threshold,
         "cutoff": packer.pack(run.cutoff, "cutoff"),
+        "promise": packer.pack(run.promise, "promise"),
         "asked": run.asked,
         "baseline": run.insight.baseline,
         "challenges": packer.pack(run.challenges, "challenges"),
@@ -107,6 +110,7 @@ def write_run(run: Stored, path: str | Path) -> None:
         "groups": training.groups,
         "times": training.times,
         "sizes": training.sizes,
+        "reserved": training.reserved,
         **{
             f"given_{name}": part
             for name, part in (vars(training.given) if training.given else {}).items()
@@ -164,6 +168,7 @@ def read_run(archive: Archive, trust: bool) -> Stored:
         unpack(document["challenges"], arrays),
         document["subset_effect"] and SubsetEffect(**document["subset_effect"]),
         [str(note) for note in document["warnings"]],
+        unpack(document["promise"], arrays),
     )
 
 
@@ -187,6 +192,7 @@ def _dataset(table: dict[str, Any], arrays: dict[str, Any]) -> Dataset:
         tuple(map(str, table["gaps"])),
         int(table["unlabelled"]),
         float(table["covered"]),
+        reserved=arrays.get("reserved"),
     )
     return Dataset(
         str(table["name"]),

@@ -1,7 +1,7 @@
 """Weighing the labelled rows so that they stand for all rows: post-stratification by region."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from dstui.runs.imputation import confidences_of
 from dstui.selection.blocks import ask
 from dstui.selection.build.building import Built
 from dstui.selection.build.training import Training
-from dstui.selection.history import DECLINED, UNKNOWN_SHARE
+from dstui.selection.history import DECLINED, UNKNOWN_SHARE, Given
 from dstui.selection.patterns import majority
 from dstui.selection.strata import Strata, answer_features
 from dstui.tables.grid import Grid
@@ -29,14 +29,15 @@ def weighed(dataset: Dataset, built: Built) -> Training:
         return training
     most = _MOST_POLLED if built.models else _MOST_ROWS
     some = np.sort(np.random.default_rng(0).permutation(len(cells.cells))[:most])
-    answers, sure = _answers(training, built, replace(cells, cells=cells.cells.iloc[some]))
-    labelled = np.arange(len(answers)) < len(history.y)
+    rows = np.r_[history.table_rows, np.delete(np.arange(len(training.y)), training.teaching_rows)]
+    answers, sure = _answers(training, built, rows, replace(cells, cells=cells.cells.iloc[some]))
+    labelled = np.arange(len(answers)) < len(rows)
     strata = Strata.of(
         answer_features(history.names[: len(sure)], training.labels, answers, sure), labelled
     )
     if len(strata.conditions) == 1 and 2 * training.unlabelled < len(training.y):
         return training
-    counts = np.where(labelled, len(training.y) / len(history.y), training.unlabelled / len(some))
+    counts = np.where(labelled, len(training.y) / len(rows), training.unlabelled / len(some))
     vote = majority(answers, 1, history.n_classes)
     agreed = np.where((answers == vote[:, None]).all(axis=1), vote + 1, 0)
     cell = strata.of_row * (history.n_classes + 1) + agreed
@@ -45,7 +46,7 @@ def weighed(dataset: Dataset, built: Built) -> Training:
     totals, found = strata.totals(counts), strata.totals(sizes)
     sizes = (sizes * (totals / found.clip(1e-9))[strata.of_row])[labelled]
     whole = np.ones(len(training.y))
-    whole[history.table_rows] = sizes / sizes.mean()
+    whole[rows] = sizes / sizes.mean()
     covered, gaps = float(totals[found > 0].sum() / totals.sum()), training.gaps
     if covered < 1 - UNKNOWN_SHARE:
         gap = (
@@ -56,25 +57,29 @@ def weighed(dataset: Dataset, built: Built) -> Training:
     return replace(training, sizes=whole, covered=covered, gaps=gaps)
 
 
-def _answers(training: Training, built: Built, grid: Grid) -> tuple[Integers, list[Any]]:
-    """What the models said of the history's rows and then of these, and each one's confidences."""
-    history, first = built.history, len(built.models)
-    answers = history.answers[0, :, : first + len(training.imported)]
-    if history.asked is not None:
-        answers = np.where(history.asked[:, : answers.shape[1]], answers, DECLINED)
-    new, sure = np.empty((len(grid.cells), answers.shape[1]), np.int16), list[Any]([None] * first)
+def _answers(
+    training: Training, built: Built, rows: Integers, grid: Grid
+) -> tuple[Integers, list[Any]]:
+    """What the models said of these labelled rows and then of the grid's, and how sure each was."""
+    history, first, n = built.history, len(built.models), len(rows)
+    answers = np.empty((n + len(grid.cells), first + len(training.imported)), np.int16)
+    sure, held_out = list[Any]([None] * first), len(history.y)
     if first:
-        rows = leniently(grid, training.coded.schema)[0]
-        inputs = Inputs(rows.coded, built.preparation, rows.X)
+        table = leniently(grid, training.coded.schema)[0]
+        new = Inputs(table.coded, built.preparation, table.X)
+        parts = [training.inputs(rows[held_out:], built.preparation)] * (n > held_out) + [new]
         for j, model in enumerate(built.models):
-            new[:, j] = ask(model, inputs, history.n_classes)[0]
+            later = (ask(model, part, history.n_classes)[0] for part in parts)
+            answers[:, j] = np.concatenate([history.answers[0, :, j], *later])
     for j, own in enumerate(training.imported):
-        assert training.given is not None
-        said, before = own.said(grid.cells, training.labels), confidences_of(own, training.given, j)
+        given = cast(Given, training.given)
+        said, before = own.said(grid.cells, training.labels), confidences_of(own, given, j)
         shares = np.where(
             said.answers == DECLINED, np.nan, said.shares.max(axis=1).astype(np.float32)
         )
         now = shares if said.confidences is None else said.confidences
-        new[:, first + j] = said.answers
-        sure.append(None if before is None else np.r_[before[history.table_rows], now])
-    return np.vstack([answers, new]), sure
+        answers[:, first + j] = np.r_[
+            np.where(given.asked, given.answers, DECLINED)[rows, j], said.answers
+        ]
+        sure.append(None if before is None else np.r_[before[rows], now])
+    return answers, sure

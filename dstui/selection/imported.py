@@ -136,10 +136,12 @@ class ImportedModel:
         labels: Sequence[str],
         y: Integers,
         splits: Callable[[], Iterable[tuple[Integers, Integers]]],
+        taught: Integers,
     ) -> tuple["ImportedModel", Integers, Floats]:
-        """The model for new rows, and its answers and chances for these. Each row's chances are
-        learned from the other side of its split, and only from rows that it was asked about."""
-        model, asked = self._with_words(cells, labels, y), self.is_asked(cells, labels)
+        """The model for new rows, learned from the `taught` ones, and its answers and chances for
+        these. Each row's chances are learned from the other side of its split, and only from rows
+        that it was asked about."""
+        model, asked = self.with_words(cells, labels, y), self.is_asked(cells, labels)
         said = model.said(cells, labels)
         chances, stated = said.shares.astype(np.float32), said.confidences
         scale = None if stated is None else ConfidenceScale.of(stated)
@@ -157,7 +159,7 @@ class ImportedModel:
         usual = [
             text for text, n in texts.value_counts().items() if n >= OFTEN and not is_error(text)
         ]
-        whole = fitted(np.arange(len(y)))
+        whole = fitted(taught)
         whole = replace(
             whole, stated=stated, refusals=tuple(usual), often_bare=bool(bare >= 2 * OFTEN)
         )
@@ -278,7 +280,7 @@ class ImportedModel:
         answers = np.where(silent, DECLINED, shares.argmax(axis=1))
         return answers, shares / shares.sum(axis=1, keepdims=True).clip(_ROUNDING)
 
-    def _with_words(
+    def with_words(
         self, cells: pd.DataFrame, labels: Sequence[str], y: Integers
     ) -> "ImportedModel":
         """A confidence may be "low", "fair" and "high". How often each is right orders them."""

@@ -19,7 +19,7 @@ from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 
 from dstui.errors import DstuiError
-from dstui.learners.catalogue import CATALOGUE
+from dstui.learners.catalogue import KNOWN_LEARNERS
 from dstui.learners.learner import Learner
 from dstui.learners.model import Model
 from dstui.learners.pools import PYTHON_OBJECT, LearnerSpec
@@ -108,7 +108,7 @@ ALLOWED_TYPES = [
     "sklearn.preprocessing.LabelBinarizer",
     "sklearn.tree._tree.Tree",
     "dstui.learners.plain_forms.Gaussians",
-    *(entry.path for entry in CATALOGUE.values()),
+    *(entry.path for entry in KNOWN_LEARNERS.values()),
 ]
 """All that a catalogue model may be made of, beside arrays and plain values."""
 

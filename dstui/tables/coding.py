@@ -25,19 +25,22 @@ class Coded:
     """Rows × columns, with NaN for a gap.
 
     A nominal cell is its value's position or UNSEEN, a date is days since 1970, and a text is its
-    length. `texts` has the strings of each text column, by position, with "" for a gap.
+    length. `texts` has the strings of each text column, by position, with "" for a gap, and
+    `vectors` what an encoder made of them, if one has read them.
     """
 
     schema: Schema
     values: Floats
     texts: Mapping[int, NDArray[np.object_]] = field(default_factory=dict)
+    vectors: Mapping[int, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
 
     def rows(self, which: Integers | Mask | slice) -> "Coded":
         texts = {i: strings[which] for i, strings in self.texts.items()}
-        return Coded(self.schema, self.values[which], texts)
+        vectors = {i: own[which] for i, own in self.vectors.items()}
+        return Coded(self.schema, self.values[which], texts, vectors)
 
     def columns(self, which: Sequence[int]) -> "Coded":
         texts = {new: self.texts[old] for new, old in enumerate(which) if old in self.texts}

@@ -80,3 +80,8 @@ class Schema:
             tuple(style and Style(**style) for style in saved.get("styles", ())),
             tuple(saved.get("missing", ())),
         )
+
+
+def texts_and_others(schema: Schema) -> tuple[list[str], list[str]]:
+    texts = [name for name, kind in zip(schema.names, schema.kinds, strict=True) if kind == "text"]
+    return texts, [name for name in schema.names if name not in texts]

@@ -12,7 +12,7 @@ from dstui.learners.pools import POOLS
 from dstui.pbe.knowledge import read_knowledge
 from dstui.pbe.settings import CURVES, RankSettings, gamma_for
 from dstui.plan import Plan
-from dstui.reports.safe_text import printable
+from dstui.safe_text import printable
 from dstui.settings import COPIES, GRANULARITIES, RULES, BuildSettings
 from dstui.tables.settings import ReadSettings
 

@@ -10,8 +10,8 @@ from dstui.reports.column_widths import fit
 from dstui.reports.comparison.sheets import class_letters
 from dstui.reports.html import figure_html
 from dstui.reports.plot import Axis, Plot, Series, draw
-from dstui.reports.safe_text import printable, spreadsheet_text
 from dstui.reports.sheet import Sheet, figure, percent, span, text, write_csv
+from dstui.safe_text import printable, spreadsheet_text
 
 numbers = st.floats(-1e12, 1e12)
 

@@ -12,9 +12,9 @@ from dstui.reports.bars import Bar
 from dstui.reports.colours import DARK, LIGHT
 from dstui.reports.column_widths import fit
 from dstui.reports.plot import Axis, Plot, Series, draw
-from dstui.reports.safe_text import ASCII_GLYPHS, ascii_words
 from dstui.reports.sheet import Sheet, figure, text, write_csv
 from dstui.reports.visual_columns import bars, heat
+from dstui.safe_text import ASCII_GLYPHS, ascii_words
 from dstui.words import good, parts_of, strong, styled
 
 

@@ -18,7 +18,7 @@ from dstui.app.widgets.styles import literal
 from dstui.declaring import typed_number
 from dstui.errors import DstuiError
 from dstui.plan import SETTINGS, Plan
-from dstui.reports.safe_text import printable
+from dstui.safe_text import printable
 from dstui.words import joined
 
 _LISTED = 24

@@ -13,8 +13,8 @@ from textual.widget import Widget
 from dstui.app.widgets.styles import Styles, literal, styles_for
 from dstui.progress import Progress
 from dstui.reports.plot import Plot, draw
-from dstui.reports.safe_text import ascii_words
 from dstui.reports.sheet import duration
+from dstui.safe_text import ascii_words
 from dstui.words import Styled, from_parts
 
 

@@ -11,7 +11,7 @@ from textual.theme import Theme
 
 from dstui.app.setting_words import in_keys
 from dstui.reports.colours import DARK, LIGHT, Colours
-from dstui.reports.safe_text import ASCII_GLYPHS, ascii_words, printable
+from dstui.safe_text import ASCII_GLYPHS, ascii_words, printable
 from dstui.words import from_parts, parts_of
 
 _ANSI_SERIES = ("cyan", "yellow", "green", "magenta", "blue", "red")

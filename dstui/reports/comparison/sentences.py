@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from dstui.compare.results import Comparison, Cut, Referral, Score
 from dstui.errors import counted, listed
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import percent, points, points_span, tenths
+from dstui.safe_text import spoken
 from dstui.settings import POLICY_NAMES, RULES
 from dstui.words import strong, styled
 

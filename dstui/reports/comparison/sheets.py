@@ -7,9 +7,9 @@ from typing import Any
 from dstui.compare.results import Band, Comparison, Cut, Referral, Score
 from dstui.reports.comparison.sentences import Measure, Method, methods_of, short_name, thousandths
 from dstui.reports.plot import Axis, Plot, Series
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, tenths, text
 from dstui.reports.visual_columns import bars
+from dstui.safe_text import spoken
 from dstui.settings import RULES
 
 

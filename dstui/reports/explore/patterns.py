@@ -8,10 +8,10 @@ from dstui.arrays import Integers, Mask
 from dstui.errors import counted, listed
 from dstui.reports.explore.heat_maps import goodness
 from dstui.reports.explore.sentences import by_cost, nicknames
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, span, text
 from dstui.reports.visual_columns import bars, heat, numbered
 from dstui.runs.run import Run
+from dstui.safe_text import spoken
 from dstui.selection.patterns import named
 from dstui.selection.regions import FEW_ROWS, Regions
 from dstui.words import good, joined, strong, styled

@@ -10,9 +10,9 @@ from dstui.learners.date_parts import date_text
 from dstui.reports.explore.sentences import by_cost
 from dstui.reports.explore.slices import Slice, moment_text
 from dstui.reports.plot import Axis, Plot, Series
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent, text
 from dstui.runs.run import Run
+from dstui.safe_text import spoken
 from dstui.tables.coding import Coded
 
 _MOST_POINTS = 2_000

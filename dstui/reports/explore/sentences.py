@@ -210,14 +210,14 @@ def _class_rate(run: Run, segment: Segment) -> list[str]:
 
 def _weakness(run: Run, segment: Segment) -> str:
     """Rows that are a toss-up for any model, or rows where this one is surer than it should be."""
-    promise, inside = run.insight.promise_of(segment.model), segment.claim.inside
-    name, expected = run.history.names[segment.model], percent(promise.accuracy(inside))
+    expectation, inside = run.insight.expectation_of(segment.model), segment.claim.inside
+    name, expected = run.history.names[segment.model], percent(expectation.accuracy(inside))
     right = percent(segment.here.accuracy[segment.model])
-    if promise.is_broken(inside):
+    if expectation.is_broken(inside):
         words = "{} is {} there: it expects {} right{}, and gets {}."
         return styled(words, name, bad("too sure"), expected, by_cost(run), bad(right))
     words = "{} finds these rows hard, and knows it: it expects {} right{}, and gets {}."
-    if promise.shortfall(inside).mean >= LEAST_POINTS:
+    if expectation.shortfall(inside).mean >= LEAST_POINTS:
         words = "{} finds these rows hard: it expects {} right{}, and gets {}, perhaps by chance."
     return styled(words, name, expected, by_cost(run), right)
 

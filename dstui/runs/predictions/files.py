@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,7 @@ class AnswerFile:
     def rows_for(self, ids: pd.Series, table: str, *, may_lack: bool = False) -> pd.DataFrame:
         """Its cells for these IDs, which are indexed by line. `may_lack` leaves a row empty."""
         ids = _ids(ids, table)
-        rows = self._positions(ids)
+        rows = positions_by_id(self._exact, ids)
         if (rows < 0).any() and not may_lack:
             lacking, spare = ids[rows < 0], self._ids[~self._used]
             like = (
@@ -81,13 +82,14 @@ class AnswerFile:
             f"row in {table}, which are left out: {_examples(extra)}."
         ]
 
-    def _positions(self, ids: pd.Series) -> Integers:
-        """A spreadsheet or pandas may have made 7 or 7.0 of 007, or 1,234 of 1234."""
-        rows = self._exact.get_indexer(ids)
-        if (rows < 0).any() and (loose := pd.Index(_loosely(self._ids))).is_unique:
-            others = loose.get_indexer(_loosely(ids))
-            return np.where((rows < 0) & ~np.isin(others, rows), others, rows)
-        return rows
+
+def positions_by_id(known: Any, ids: pd.Series) -> Integers:
+    """Or -1. A spreadsheet or pandas may have made 7 or 7.0 of 007, or 1,234 of 1234."""
+    rows = (known if isinstance(known, pd.Index) else pd.Index(known)).get_indexer(ids)
+    if (rows < 0).any() and (loose := pd.Index(_loosely(pd.Series(known)))).is_unique:
+        others = loose.get_indexer(_loosely(ids))
+        return np.where((rows < 0) & ~np.isin(others, rows), others, rows)
+    return rows
 
 
 def joined_names(model: str, columns: Sequence[str]) -> dict[str, str]:

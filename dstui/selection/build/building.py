@@ -63,13 +63,19 @@ class Built:
 def build_history(
     training: Training, learners: list[Learner], settings: BuildSettings, context: BuildContext
 ) -> Built:
+    if training.reserved is not None:
+        return _without_reserved(training, learners, settings, context)
     names = [learner.name for learner in learners] + [model.name for model in training.imported]
     check_size(names)
     if settings.sam_member:
         names.append(SAM)
     if repeated := [name for name in names if names.count(name) > 1]:
         raise DstuiError(f"Two learners are named {repeated[0]}. Rename one.")
-    preparation = Preparation(training.coded)
+    texts = {training.coded.schema.names[i] for i in training.coded.texts}
+    dense = (own.spec for own in learners if own.view in ("prepared", "plain", "coded"))
+    topics = any(spec.subset or not spec.columns or texts & {*spec.columns} for spec in dense)
+    training = replace(training, needs_topics=topics)
+    preparation = training.prepared(training.coded)
     if not learners:
         idle: list[str] = [_NOTHING_TO_CONFINE] if settings.subset and not settings.spend else []
         return Built(
@@ -133,6 +139,22 @@ def build_history(
         [*collector.dropped(), *filter(None, notes)],
         collector.reused,
     )
+
+
+def _without_reserved(
+    training: Training, learners: list[Learner], settings: BuildSettings, context: BuildContext
+) -> Built:
+    """The history still numbers its rows as the whole table does."""
+
+    def renumbered(history: History) -> History:
+        return replace(history, rows=training.teaching_rows[history.table_rows])
+
+    show = context.on_partial
+    context = replace(
+        context, on_partial=(lambda history: show(renumbered(history))) if show else None
+    )
+    built = build_history(training.teaching, learners, settings, context)
+    return replace(built, history=renumbered(built.history))
 
 
 def _folds(training: Training, settings: BuildSettings) -> Folds:

@@ -33,7 +33,10 @@ _ONLY_FOR_USERS = {"title", "description", "parameters", "cost"}
 def table_key(training: Training, seed: int) -> str:
     table = training.coded
     software = source_digest(_FITTING_CODE, _DESCRIPTIONS), libraries(), sklearn.get_config()
-    digest = sha256(repr((table.schema, training.classes.tolist(), seed, software)).encode())
+    reading = training.encoder, training.needs_topics and bool(table.texts)
+    digest = sha256(
+        repr((table.schema, training.classes.tolist(), seed, software, reading)).encode()
+    )
     digest.update(np.ascontiguousarray(table.values).data)
     digest.update(training.y.tobytes())
     for part in (training.groups, training.times):  # subsets are chosen with them

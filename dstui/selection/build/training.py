@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dstui.arrays import Floats, Integers
+from dstui.arrays import Floats, Integers, Mask
 from dstui.errors import DstuiError
 from dstui.folds import Folds, deal_folds
+from dstui.learners.encoder import Encoder
 from dstui.learners.prepare import Inputs, Preparation, take
 from dstui.selection.history import Given
 from dstui.selection.imported import ImportedModel, answers_schema
@@ -28,7 +29,7 @@ class Training:
     `given` has what the `imported` models said. `times`
     are days since 1970 if they are dates. `sizes` weigh the rows so that they stand for the
     `unlabelled` too, or for the share of all rows that they have `covered`. `gaps` says in words
-    where the log has no evidence.
+    where the log has no evidence. The `reserved` rows teach nothing: they test a promise.
     """
 
     coded: Coded
@@ -44,6 +45,9 @@ class Training:
     gaps: tuple[str, ...] = ()
     unlabelled: int = 0
     covered: float = 1.0
+    encoder: Encoder | None = None
+    needs_topics: bool = True
+    reserved: Mask | None = None
 
     @classmethod
     def of(cls, table: Table) -> "Training":
@@ -78,7 +82,18 @@ class Training:
         """Without a `preparation`, one is learned from these rows."""
         coded = self.coded.rows(rows)
         raw = None if self.raw is None else take(self.raw, rows)
-        return Inputs(coded, preparation or Preparation(coded), raw)
+        return Inputs(coded, preparation or self.prepared(coded), raw)
+
+    def prepared(self, rows: Coded) -> Preparation:
+        return Preparation(rows, self.encoder, topics=self.needs_topics)
+
+    @cached_property
+    def teaching_rows(self) -> Integers:
+        return np.arange(len(self.y)) if self.reserved is None else np.flatnonzero(~self.reserved)
+
+    @cached_property
+    def teaching(self) -> "Training":
+        return self if self.reserved is None else self.rows(self.teaching_rows)
 
     def rows(self, rows: Integers) -> "Training":
         return replace(
@@ -88,6 +103,7 @@ class Training:
             groups=None if self.groups is None else self.groups[rows],
             raw=None if self.raw is None else take(self.raw, rows),
             times=None if self.times is None else self.times[rows],
+            reserved=None,
             sizes=None if self.sizes is None else self.sizes[rows],
             given=None if self.given is None else self.given.rows(rows),
         )

@@ -62,6 +62,7 @@ def _fourth_format(archive: Archive) -> Archive:
     values = table_values(arrays, len(schema.names))
     medians = medians_of(values, np.flatnonzero(schema.nominal).tolist(), 1)
     document["table"] = document["table"] | {"gaps": [], "unlabelled": 0, "covered": 1.0}
+    document["promise"] = None
     if "given" in arrays:  # an empty answer counted as a wrong one
         given = Given.whole(arrays["given_answers"], arrays.pop("given"))
         arrays |= {f"given_{name}": part for name, part in vars(given).items()}

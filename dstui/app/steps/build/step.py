@@ -36,7 +36,12 @@ if TYPE_CHECKING:
 _PURPOSE = "Each row is held out in turn, to learn which models get it right."
 _EXPLORE = "Enter opens Explore. Down picks a finding, to see its evidence."
 _EVIDENCE = "Enter opens the evidence for the highlighted finding."
-_COMPARE_PANES = {"route": "frontier", "ship": "challenges", "compare": "methods"}
+_COMPARE_PANES = {
+    "route": "frontier",
+    "ship": "challenges",
+    "compare": "methods",
+    "referral": "referrals",
+}
 _ADOPT = Job("adopt", of_results=True)
 _BESIDE_A_CARD = 10
 _CHANGED = "The table or the settings have changed since the last build. "

@@ -16,10 +16,10 @@ from dstui.miss_costs import is_lopsided
 from dstui.names import find_name
 from dstui.plan import Plan
 from dstui.prices import priced
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Column, Sheet, figure, percent
 from dstui.reports.table_sheets import Shape, table_sentence
 from dstui.runs.roles import ID, TIME
+from dstui.safe_text import spoken
 from dstui.tables.answers import ANSWERS
 from dstui.tables.kinds.columns import DATES, IDENTIFIER, PROSE
 from dstui.words import faint, from_parts, joined, strong, styled, tagged, topic_of

@@ -22,10 +22,10 @@ from dstui.reports import by_group
 from dstui.reports.explore import heat_maps, plots
 from dstui.reports.explore.plots import rows_sheet
 from dstui.reports.explore.sentences import typical_sentence
-from dstui.reports.safe_text import spoken
 from dstui.reports.sheet import Sheet, figure, percent, text
 from dstui.reports.visual_columns import bars
 from dstui.runs.run import Run
+from dstui.safe_text import spoken
 
 _ROWS_NOTE = (
     "Line is the row's place in the file. Vote is what most models said while the row was held "

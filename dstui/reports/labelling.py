@@ -1,0 +1,47 @@
+"""Where labelling stands, in words."""
+
+from collections.abc import Mapping
+
+from dstui.errors import counted, listed
+from dstui.labelling.loop import Labelling
+from dstui.labelling.rows import Rows, Standing
+from dstui.words import good, strong, styled
+
+
+def question_of(rows: Rows) -> str:
+    if (limits := rows.plan.build.max_errors) is None:
+        first, second, *others = rows.models
+        return "Which model is best?" if others else f"Is {second} better than {first}?"
+    if isinstance(limits, Mapping):
+        return "Label every row, and miss at most " + listed(
+            f"{100 * s:g}% of {c}" for c, s in limits.items()
+        )
+    return f"Label every row, with at most {100 * limits:g}% wrong"
+
+
+def standing_sentence(labelling: Labelling, standing: Standing) -> str:
+    labels, duel = counted(labelling.count, "label"), standing.duel
+    if not standing.settled and not standing.wanted:
+        return "Too many rows were passed over to keep to the limit. Label some of those."
+    if not standing.settled:
+        more = f": about {int(float(f'{standing.more:.1g}')):,} more" if standing.more else ""
+        return f"Not settled yet, after {labels}{more}."
+    if duel is None:
+        rest = len(labelling.rows) - sum(label is not None for label in labelling.known.values())
+        words = "Finished, with {}. dstui answers the other {}, within the limit at 95%."
+        return styled(words, strong(labels), counted(rest, "row"))
+    if standing.winner:
+        words = (
+            "Settled, with {}: {} is clearly best. Where it differs from {}, it was right on {} "
+            "and the other on {}."
+        )
+        ours = duel.names.index(standing.winner) if standing.winner in duel.names else 0
+        return styled(
+            words,
+            labels,
+            good(standing.winner),
+            duel.names[1 - ours],
+            duel.wins[ours],
+            duel.wins[1 - ours],
+        )
+    return f"Settled, with {labels}: the table cannot part {duel.names[0]} from {duel.names[1]}."

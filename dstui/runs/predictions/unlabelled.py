@@ -1,0 +1,89 @@
+"""The classes of a table that has few labels or none, from what its models answer."""
+
+import re
+from os.path import commonprefix
+
+import numpy as np
+import pandas as pd
+
+from dstui.limits import MAX_CLASSES
+from dstui.names import find_name, resolve_names
+from dstui.plan import Plan
+from dstui.runs.predictions.files import AnswerFile
+from dstui.runs.predictions.located import named_models
+from dstui.runs.predictions.naming import suffixes
+from dstui.runs.predictions.specs import parse
+from dstui.selection.imported import is_error
+from dstui.tables.answers import NO_CLASS, class_named, filled_cells, read_classes, read_shares
+from dstui.tables.cells import TEXT
+from dstui.tables.grid import Grid
+from dstui.tables.kinds.spellings import unify_spellings
+from dstui.tables.wording import quoted
+
+_LONGEST_CLASS = 60
+
+
+def known_classes(grid: Grid, plan: Plan, target: str) -> list[str]:
+    """Those of the table's own labels, and of what its models often answer."""
+    own = (
+        unify_spellings(filled_cells(grid.column(target).fillna(""), ()))[0]
+        .dropna()
+        .unique()
+        .tolist()
+        if target in grid.cells
+        else []
+    )
+    said = guessed_labels(grid, plan).dropna().unique().tolist()
+    return sorted([*own, *(label for label in said if class_named(label, own) == NO_CLASS)])
+
+
+def guessed_labels(grid: Grid, plan: Plan) -> pd.Series:
+    """For each row, a class that one of the models answers. It takes no true label."""
+    names, answers = list(grid.cells.columns), []
+    for one in parse(named_models(grid, plan.build), names):
+        columns = [column for _, column in one.pairs(names)] or [
+            *filter(None, [find_name(one.name, names)]),
+            *suffixes(one.name, names),
+        ]
+        cells = grid.cells[[name for name in columns if name in names]]
+        if one.file:
+            file = AnswerFile(one.file, plan.build.id)
+            cells = file.rows_for(
+                grid.cells[resolve_names(str(plan.build.id), names)[0]], quoted(grid.name)
+            )
+        answers += _answers_in(cells, plan.build.positive)
+    if not answers:
+        return pd.Series(np.nan, grid.cells.index, dtype=TEXT)
+    said = unify_spellings(pd.concat(answers, ignore_index=True).astype(TEXT))[0]
+    counts = said.value_counts()
+    plain = counts.index.str.len() <= _LONGEST_CLASS
+    classes = [
+        c for c in counts.index[plain & (counts >= min(3, len(said) / 50))] if not is_error(c)
+    ]
+    classes = [
+        c for i, c in enumerate(classes) if read_classes(pd.Series([c]), classes[:i])[0] == NO_CLASS
+    ]
+    places = read_classes(said, classes).reshape(len(answers), -1)
+    first = places[(places != NO_CLASS).argmax(axis=0), np.arange(places.shape[1])]
+    return pd.Series(np.array([*classes, None], object)[first], grid.cells.index, dtype=TEXT)
+
+
+def _answers_in(cells: pd.DataFrame, positive: str | None) -> list[pd.Series]:
+    """One model's classes: a column of them, or the likeliest by its columns of probabilities."""
+    values = {name: filled_cells(cells[name], ()) for name in cells}
+    numbers = pd.DataFrame({name: read_shares(own) for name, own in values.items()}, cells.index)
+    for name, own in values.items():
+        if (
+            own.count()
+            and not (numbers[name] % 1).any()
+            and own.nunique() <= max(MAX_CLASSES, len(own) / 4)
+        ):
+            return [own]
+    shares = numbers.loc[:, (numbers.min() >= 0) & (numbers.max() <= 1)].fillna(0)
+    if shares.shape[1] == 1 and positive:
+        other = {"1": "0", "0": "1", "yes": "no", "no": "yes", "true": "false"}.get(
+            positive.lower(), f"not {positive}"
+        )
+        return [pd.Series(np.where(shares.iloc[:, 0] >= 0.5, positive, other))]
+    start = len(re.sub(r"[^\W_]*$", "", commonprefix(list(shares))))  # noqa: RUF071
+    return [shares.idxmax(axis=1).str[start:]] if shares.shape[1] > 1 else []
