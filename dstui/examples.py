@@ -12,11 +12,12 @@ EXAMPLES = {
     "voting": "Votes in Congress, 1984",
     "penguins": "Three species, with gaps",
     "clinic": "Made-up tests, with prices",
+    "tickets": "Made-up support tickets, with two models' answers and no labels",
     "figure1": "Like Merz's Figure 1",
     "figure3": "Like Merz's Figure 3",
     "desjardins": "A domain after desJardins",
 }
-FIRST_EXAMPLE = "election"
+FIRST_EXAMPLE, UNLABELLED_EXAMPLE = "election", "tickets"
 EXAMPLE_POOL = "figure1.toml"
 EXAMPLE_KNOWLEDGE = "desjardins.toml"
 EXAMPLE_PRICES = {"clinic": "clinic.toml"}

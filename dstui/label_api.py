@@ -142,7 +142,7 @@ def label_rows(
     def build() -> Run:
         labelled = with_labels(rows.grid, rows.target, labelling.known)
         return built(
-            read_for(labelled, rows.plan.given(max_errors=None, labels=None)),
+            read_for(labelled, labelling.plan_to_build()),
             members,
             n_jobs,
             scheduler,

@@ -94,7 +94,7 @@ class Plan:
         return self.build.spend is not None or self.build.max_errors is not None
 
     def value_of(self, name: str) -> Any:
-        holders = (*(getattr(self, part) for part in _PARTS), self)
+        holders = (self, *(getattr(self, part) for part in _PARTS))
         return getattr(next(own for own in holders if hasattr(own, name)), name)
 
     def prices_any(self, models: Iterable[Any]) -> bool:

@@ -69,6 +69,7 @@ ANYWHERE = Guide(
             "dollar_sign", "costs", "Say what a miss of each class costs", settings=("miss_costs",)
         ),
         Key("B", "balance", "Balance the costs, so that rare classes count as much; or undo that"),
+        Key("L", "label", "Label rows, to settle which model is best or to finish the table"),
         Key("z", "zoom", "Zoom the pane"),
         Key("ctrl+c", "cancel", "Cancel the work that is running"),
         Key("C", "command_line", "Show and copy the command that repeats this run"),

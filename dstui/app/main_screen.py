@@ -29,6 +29,7 @@ def hints_for(step: Step) -> list[Hint]:
     ]
     session, several_panes = step.session, len(step.pane_ids()) > 1
     offered = [
+        *((hint, True) for hint in step.first_hints()),
         *((hint, True) for hint in own if hint[0] == "Enter"),
         (("Ctrl+C", "cancel"), any(job.long for job in step.jobs.running)),
         (("B", "balance costs"), is_lopsided(session.classes.values()) and not session.miss_costs),
@@ -90,13 +91,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
         width, height = self.app.size
         self.step.place_panes(alone=self.zoomed or width < 80 or height < 20)
         self.step.show()
-        self._step_bar.show(self._session.step, self._status())
+        names = ["label" if own == "build" and self._session.labelling else own for own in STEPS]
+        self._step_bar.show(names, STEPS.index(self._session.step), self._status())
         self._key_bar.show(hints_for(self.step))
 
     def _step_to_show(self) -> Step:
         session, name = self._session, self._session.step
         needed = session.results if name == "explore" else session.finished_run
         ready = name in STEPS[:3] or needed
+        name = "label" if name == "build" and session.labelling else name
         return self.steps[name if ready and name in self.steps else "waiting"]
 
     def _status(self) -> list[str]:

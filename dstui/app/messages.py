@@ -39,7 +39,26 @@ class Tell(Message):
 
 @dataclass(frozen=True)
 class Complain(Message):
+    """If it names settings, they can be given at once, and `retry` gets the `plan` with them.
+
+    By default that is the session's plan, which is then read or built anew.
+    """
+
     text: str
+    plan: Plan | None = None
+    retry: Callable[[Plan], object] | None = None
+
+
+@dataclass(frozen=True)
+class Replan(Message):
+    """Take up a plan whose settings have changed, and read its table again if that is needed."""
+
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class Label(Message):
+    """Start labelling the session's table."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from dstui.app.dialogs.palette import Palette
 from dstui.app.help import help_for
 from dstui.app.keys import ANY_TABLE, ANYWHERE, STEPS, UNDER_DIALOGS, Guide, Key, bindings
 from dstui.app.state.preferences import THEMES
-from dstui.app.steps.guides import GUIDES
+from dstui.app.steps.guides import GUIDES, OTHER_SETTINGS
 from dstui.app.switchboard import Switchboard
 from dstui.app.widgets.bars import POINTER
 from dstui.app.widgets.pane import Lines
@@ -95,11 +95,17 @@ class Shell(Switchboard):
         self.push_screen(Notice("Warnings and notes", [*(warnings or ["No warnings."]), *said]))
 
     def action_palette(self) -> None:
-        guides = sorted(GUIDES, key=lambda guide: guide.step != self.step.guide.name)
-        self.push_screen(Palette(guides, self._run_key))
+        guides = sorted(GUIDES, key=lambda guide: guide.step != self.session.step)
+        self.push_screen(Palette([*guides, OTHER_SETTINGS], self._run_key))
+
+    def action_set(self, name: str) -> None:
+        self._ask_settings([name], "", self.session.plan, None)
+
+    def action_label(self) -> None:
+        self.receive(messages.Label())
 
     async def _run_key(self, guide: Guide, key: Key) -> None:
-        if guide is ANYWHERE:
+        if guide in (ANYWHERE, OTHER_SETTINGS):
             await self.run_action(key.action)
         elif guide is ANY_TABLE:
             if isinstance(self.step.pane, TablePane):

@@ -4,9 +4,10 @@ import asyncio
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -17,13 +18,14 @@ from textual.filter import LineFilter, NoColor
 from textual.screen import Screen
 
 from dstui.app import messages
-from dstui.app.dialogs.dialog import Notice, Question
+from dstui.app.dialogs.dialog import Choice, Notice, Question
 from dstui.app.dialogs.files import write_form
-from dstui.app.dialogs.form import Form
+from dstui.app.dialogs.form import Form, settings_form
 from dstui.app.dialogs.palette import Palette
+from dstui.app.keys import STEPS
 from dstui.app.main_screen import MainScreen
 from dstui.app.options import Launch
-from dstui.app.setting_words import in_keys
+from dstui.app.setting_words import in_keys, setting_of
 from dstui.app.state.jobs import READ, READER, Job, Jobs
 from dstui.app.state.loaded import is_table
 from dstui.app.state.preferences import THEMES, Preferences
@@ -32,8 +34,10 @@ from dstui.app.state.session import Session
 from dstui.app.steps.step import Step
 from dstui.app.widgets.styles import OWN_THEMES, AsciiLook
 from dstui.examples import EXAMPLES, FIRST_EXAMPLE
+from dstui.plan import Plan
 from dstui.safe_text import needs_ascii, printable
 from dstui.tables.settings import ReadSettings
+from dstui.words import flags_in
 from dstui.workers.choice import job_count
 
 _HERE = Path(__file__).parent
@@ -41,6 +45,7 @@ _REDRAW_SECONDS = 0.4
 _OPENING_SECONDS = 2
 _NO_COLOUR, _ASCII = NoColor(), AsciiLook()
 _START_WORKERS, _WARM_UP = Job("start workers", needs=READER), Job("warm up")
+_LOAD_STEPS = Job("load the steps", status="working")
 
 
 class Switchboard(App[None], inherit_bindings=False):
@@ -101,7 +106,7 @@ class Switchboard(App[None], inherit_bindings=False):
             self.receive(messages.Open(reading, keep_choices=True))
 
         def import_engine(_: object) -> None:
-            self.jobs.start(_WARM_UP, lambda _: None, lambda _: self.call_later(self._catch_up))
+            self.jobs.start(_WARM_UP, lambda _: None, lambda _: self._later(messages.Changed()))
 
         self.jobs.start(_START_WORKERS, lambda _: self.jobs.workers(), import_engine)
 
@@ -127,6 +132,8 @@ class Switchboard(App[None], inherit_bindings=False):
             self._start()
             if self._waits_for_the_table(event.key):
                 return
+            if self.screen is self.main and self.step.takes(event):
+                return
             deadline = time.monotonic() + _OPENING_SECONDS
             while self._field_is_opening() and time.monotonic() < deadline:
                 await asyncio.sleep(0.005)
@@ -149,8 +156,10 @@ class Switchboard(App[None], inherit_bindings=False):
             case messages.Tell(text):
                 self.clear_notifications()
                 self.notify(printable(in_keys(text)), markup=False)
-            case messages.Complain(text):
-                self._complain(text)
+            case messages.Complain():
+                self._complain(message)
+            case messages.Label() if not self.main.has_all_steps:
+                self.jobs.start(_LOAD_STEPS, lambda _: None, lambda _: self._later(message))
             case messages.Ask(title, question, answers):
                 self.push_screen(Question(title, question, answers))
             case messages.Go():
@@ -184,22 +193,46 @@ class Switchboard(App[None], inherit_bindings=False):
                 self.simulate_key("enter")
             self._enters_ahead = 0
 
-    def _complain(self, text: str) -> None:
+    def _complain(self, complaint: messages.Complain) -> None:
         self._show()
-        self.push_screen(Notice("That did not work", [text]))
+        title, text = "That did not work", complaint.text
+        if names := list(dict.fromkeys(s.name for s in map(setting_of, flags_in(text)) if s)):
+            plan = complaint.plan or self.session.plan
+            answer = partial(self._ask_settings, names, text, plan, complaint.retry)
+            self.push_screen(Choice(title, text, [("set that now", answer)], is_safe=True))
+        else:
+            self.push_screen(Notice(title, [text]))
+
+    def _ask_settings(
+        self, names: list[str], why: str, plan: Plan, then: Callable[[Plan], object] | None
+    ) -> None:
+        def replan(changed: Plan) -> None:
+            self.receive(messages.Replan(changed))
+            if self.session.step not in STEPS[:2]:
+                self.receive(messages.Build())
+
+        loaded = self.session.loaded
+        columns = list(loaded.grid.cells.columns) if loaded and loaded.grid else []
+        plan = loaded.unsettled(plan) if loaded else plan
+        self.push_screen(settings_form("Settings", names, plan, columns, then or replan, why))
 
     def _go(self, wanted: messages.Go) -> None:
         self.session.step, self.main.zoomed = wanted.step, False
         if self.session.results and not self.main.has_all_steps:  # sooner than the warm-up
-            self.call_later(self._catch_up, wanted)
+            self._later(wanted)
             return
         self._show()
-        if wanted.then and self.step.guide.name == wanted.step:
+        if wanted.then and self.step.guide.step == wanted.step:
             self.receive(wanted.then)
 
-    async def _catch_up(self, then: messages.Message = messages.Changed()) -> None:  # noqa: B008
-        await self.main.mount_other_steps()
-        self.receive(then)
+    def _later(self, then: messages.Message) -> None:
+        """Once all the steps are there."""
+
+        async def catch_up() -> None:
+            await self.main.mount_other_steps()
+            self.receive(then)
+
+        self.call_later(catch_up)
 
     def _wear_theme(self) -> None:
         wanted = THEMES[self.session.preferences.theme]

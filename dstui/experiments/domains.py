@@ -1,4 +1,4 @@
-"""The generated tables: two after Figures 1 and 3 of Merz's paper, and a clinic with prices."""
+"""The generated tables: two after Figures 1 and 3 of Merz's paper, a clinic and tickets."""
 
 import numpy as np
 import pandas as pd
@@ -60,5 +60,55 @@ def clinic(rows: int = PATIENTS, seed: int = 0) -> pd.DataFrame:
             "xray": np.where(reading(0) > 1, "shadow", "clear"),
             "scan": (30 + 9 * reading(3.2)).round().astype(int),
             "diagnosis": np.where(ill ^ (rng.random(rows) < MISDIAGNOSED), "ill", "well"),
+        }
+    )
+
+
+_COMPLAINTS = {
+    "billing": (
+        "I was charged twice for the {}.",
+        "The invoice for the {} shows the wrong amount.",
+        "My discount was not taken off the price of the {}.",
+        "Why is there an extra fee on my bill for the {}?",
+    ),
+    "delivery": (
+        "The {} has still not arrived.",
+        "The courier left the {} at the wrong house.",
+        "Tracking for the {} has not moved in a week.",
+        "Can the parcel with the {} come on Friday instead?",
+    ),
+    "returns": (
+        "I would like to send the {} back.",
+        "Please e-mail me a return label for the {}.",
+        "The {} is the wrong colour. Can I exchange it?",
+        "How long do I have to return the {}?",
+    ),
+}
+
+
+def tickets(rows: int = 2_000, seed: int = 0) -> pd.DataFrame:
+    """Anyone can tell a ticket's topic, the `label`. The new model is right more often."""
+    rng, topics = np.random.default_rng(seed), np.array(list(_COMPLAINTS))
+    truth = rng.integers(len(topics), size=rows)
+    things = rng.choice(["kettle", "desk lamp", "rucksack", "jacket", "toaster", "tent"], rows)
+    starts = rng.choice(["Hello there. ", "Good morning. ", "Hi, one more thing. "], rows)
+    ends = rng.choice([" Thank you.", " Please help.", " I hope to hear soon."], rows)
+    said = (
+        rng.choice(_COMPLAINTS[t]).format(it) for t, it in zip(topics[truth], things, strict=True)
+    )
+
+    def answers(wrong: float) -> np.ndarray:
+        return np.asarray(
+            topics[(truth + (rng.random(rows) < wrong) * rng.integers(1, 3, rows)) % 3]
+        )
+
+    return pd.DataFrame(
+        {
+            "id": [f"T{1000 + row}" for row in range(rows)],
+            "text": [f"{a}{b}{c}" for a, b, c in zip(starts, said, ends, strict=True)],
+            "channel": rng.choice(["e-mail", "chat", "phone"], rows),
+            "old": answers(0.2),
+            "new": answers(0.05),
+            "label": topics[truth],
         }
     )

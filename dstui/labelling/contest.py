@@ -87,19 +87,11 @@ class Contest:
     ) -> tuple[Duel, int | None]:
         """Of the two leaders, with a guess at the labels that would part them."""
         leads = (wins - wins.T)[:, list(left)].sum(axis=1)
-        i, j = sorted(left, key=lambda own: -leads[own])[:2]
+        j, i = sorted(sorted(left, key=lambda own: -leads[own])[:2])
         pool, rows = self._pool((min(i, j), max(i, j)))
-        share, n, decided = (
-            len(pool) / max(1, rows),
-            max(1, seen[i, j]),
-            wins[i, j] + wins[j, i] + _PRIOR_ROWS,
-        )
-        # Robbins' normal mixture.
-        lead, reach = (
-            wins[i, j] - wins[j, i],
-            np.sqrt(decided * np.log(400 * decided / _PRIOR_ROWS)),
-        )
-        low, high = share * np.clip([(lead - reach) / n, (lead + reach) / n], -1, 1)
+        share, n, lead = len(pool) / max(1, rows), max(1, seen[i, j]), wins[i, j] - wins[j, i]
+        decided = wins[i, j] + wins[j, i] + _PRIOR_ROWS
+        low, high = share * _gaps_left(wins[i, j], wins[j, i], seen[i, j], len(wins))
         names = self._rows.models[i], self._rows.models[j]
         counts = round(wins[i, j]), round(wins[j, i])
         duel = Duel(
@@ -115,3 +107,12 @@ class Contest:
         return duel, max(1, round(lacking / growth)) if n >= _PRIOR_ROWS and growth * len(
             pool
         ) > lacking else None
+
+
+def _gaps_left(wins: float, losses: float, rows: int, n_models: int) -> Floats:
+    """A confidence sequence: the least and the largest mean lead that the same bets leave."""
+    means = np.linspace(-1, 1, 801)[:, None, None]
+    leads = (np.array([1, -1, 0]) - means) / (1 + abs(means))
+    wealth = np.log1p(_STAKES[:, None] * leads) @ [wins, losses, rows - wins - losses]
+    is_left = np.exp(wealth.clip(max=50)).mean(axis=1) < _WEALTH_A_MODEL * n_models
+    return np.asarray(means.ravel()[is_left][[0, -1]])

@@ -29,7 +29,7 @@ from dstui.selection.imported import ReadAnswers
 _MOST_COLUMNS = 60
 _UNSEEN = 3.0
 """How far under the least likely class one that no label has shown yet is put, in log odds."""
-_PENALTY = 3.0
+_PENALTY = 100.0
 _RECENT = 0.6
 
 

@@ -9,6 +9,7 @@ from dstui.errors import SettingError
 from dstui.labelling.contest import Contest
 from dstui.labelling.finishing import Finishing
 from dstui.labelling.rows import Rows, Standing
+from dstui.plan import Plan
 from dstui.progress import Monitor
 from dstui.runs.labels_file import NEW_CLASS, PASSED, Known, LabelsFile, with_labels
 from dstui.tables.answers import read_classes
@@ -58,6 +59,13 @@ class Labelling:
     def standing(self, most: int, monitor: Monitor, known: Known | None = None) -> Standing:
         """With at `most` so many rows to label next."""
         return self._job.standing(self.known if known is None else known, most, monitor)
+
+    def plan_to_build(self) -> Plan:
+        """For a run of these labels. In a contest of two, the first is the model in use."""
+        plan, models = self.rows.plan, self.rows.models
+        is_duel = len(models) == 2 and plan.build.max_errors is None
+        baseline = plan.build.baseline or (models[0] if is_duel else None)
+        return plan.given(max_errors=None, labels=None, baseline=baseline)
 
     def labels(self, standing: Standing) -> Any:
         """For each row, its label, or else dstui's answer, or else None."""

@@ -17,6 +17,7 @@ from dstui.runs.predictions.unlabelled import guessed_labels, known_classes
 from dstui.runs.reading import by_row, with_prose
 from dstui.selection.imported import ReadAnswers
 from dstui.tables.answers import NO_CLASS, filled_cells, read_classes
+from dstui.tables.cells import TEXT
 from dstui.tables.coding import Coded
 from dstui.tables.grid import Grid
 
@@ -50,7 +51,7 @@ class Rows:
             own = read_classes(filled_cells(grid.column(target).fillna(""), classes), classes)
         # Typing a table and finding its models takes a class for each row. A model's will do.
         stand_ins = np.where(
-            own == NO_CLASS, read_classes(guessed_labels(grid, plan), classes), own
+            own == NO_CLASS, read_classes(guessed_labels(grid, plan).astype(TEXT), classes), own
         )
         two = [*classes, "0", "1"][: max(2, len(classes))]
         stand_ins = np.where(stand_ins == NO_CLASS, np.arange(len(own)) % 2, stand_ins)

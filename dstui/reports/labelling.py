@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dstui.errors import counted, listed
 from dstui.labelling.loop import Labelling
 from dstui.labelling.rows import Rows, Standing
+from dstui.reports.bars import Bar
 from dstui.words import good, strong, styled
 
 
@@ -45,3 +46,36 @@ def standing_sentence(labelling: Labelling, standing: Standing) -> str:
             duel.wins[1 - ours],
         )
     return f"Settled, with {labels}: the table cannot part {duel.names[0]} from {duel.names[1]}."
+
+
+def standing_lines(labelling: Labelling, standing: Standing, width: int) -> list[str]:
+    """The same as a picture."""
+    total, duel = len(labelling.rows), standing.duel
+    if duel is None:
+        done = sum(label is not None for label in labelling.known.values())
+        asked = done + (standing.more or 0)
+        shares = {"you have labelled": done, "still to ask, roughly": asked - done}
+        shares |= {"dstui answers": total - asked} if standing.more or standing.settled else {}
+        return [
+            styled("{} {} {}", f"{words:22}", f"{n:>7,}", Bar(n / total).drawn(width - 36))
+            for words, n in shares.items()
+            if n
+        ]
+    (first, second), (low, high) = (name[:16] for name in duel.names), duel.interval
+    reach = max(duel.disputed / total, 1e-9)
+    gap = Bar((duel.gap / reach + 1) / 2, ((low / reach + 1) / 2, (high / reach + 1) / 2), 0.5)
+    room = max(9, width - len(first) - len(second) - 28) // 2 * 2 + 1
+    most = max(10, *duel.wins)
+    return [
+        f"They differ on {duel.disputed:,} of {total:,} rows; you labelled {duel.labelled}.",
+        *(
+            styled(
+                "{} {} {}",
+                f"{name} was right".ljust(max(len(first), len(second)) + 10),
+                f"{n:3}",
+                Bar(n / most).drawn(30),
+            )
+            for name, n in zip((first, second), duel.wins, strict=True)
+        ),
+        styled("{} is better {} {} is better", second, gap.drawn(room), first),
+    ]

@@ -138,7 +138,8 @@ class ListingPage:
                 for row in range(len(listing))
             ],
         }
-        columns = [text(name, cells[name].tolist()) for name in cells]
+        named = {**listing.identifiers.drop(columns=list(cells), errors="ignore"), **cells}
+        columns = [text(name, own.tolist()) for name, own in named.items()]
         columns += [text(f"dstui_{n}" if n in cells else n, values) for n, values in added.items()]
         return Sheet("Held-out answers", len(listing), columns)
 

@@ -17,22 +17,27 @@ import pandas as pd
 from dstui.errors import DstuiError, SettingError, unknown
 from dstui.files import made_from, replacing
 from dstui.names import find_name, resolve_names
+from dstui.plan import Plan
 from dstui.runs.predictions.files import positions_by_id
 from dstui.safe_text import spreadsheet_text
 from dstui.tables.answers import NO_CLASS, read_classes
 from dstui.tables.cells import TEXT
 from dstui.tables.formats.opening import read_grid
 from dstui.tables.grid import Grid
+from dstui.tables.kinds.columns import PROSE, guessed_column
 from dstui.tables.kinds.spellings import unify_spellings
-from dstui.tables.kinds.target import CLASS_NAMES, LIKELY_NAMES
+from dstui.tables.kinds.target import CLASS_NAMES, LIKELY_NAMES, guess_target
 from dstui.tables.names import name_words
 from dstui.tables.settings import ReadSettings
 from dstui.tables.wording import quoted
+from dstui.words import topic_of
 
 LINE, NOTE = "line", "note"
 FINGERPRINT = "dstui_row_1"
 """Its last digit is the format's version."""
 PASSED, UNDONE, NEW_CLASS = "?", "undone", "new class"
+_LABEL_NAMES = *CLASS_NAMES, *sorted(LIKELY_NAMES), "gold", "truth"
+_FEW_LABELS = 100
 
 Known = dict[int, str | None]
 """The label of each row that has been asked about, by position, or None if it was passed over."""
@@ -49,11 +54,23 @@ def class_column(grid: Grid, asked: str | None) -> str:
     names = list(grid.cells.columns)
     if asked not in (None, "auto"):
         return find_name(str(asked), names) or str(asked)
-    named = (
-        find_name(word, names) for word in (*CLASS_NAMES, *sorted(LIKELY_NAMES), "gold", "truth")
-    )
+    named = (find_name(word, names) for word in _LABEL_NAMES)
     empty = (name for name in reversed(names) if grid.column(name).count() * 2 < len(grid.cells))
     return next(filter(None, named), None) or next(empty, "label")
+
+
+def lacks_labels(grid: Grid, plan: Plan) -> bool:
+    """Whether the class column is nearly empty, or there is no sign of one."""
+    target, names = class_column(grid, plan.reading.target), list(grid.cells.columns)
+    if target in names and (plan.reading.target != "auto" or find_name(target, _LABEL_NAMES)):
+        return bool(grid.column(target).count() < min(_FEW_LABELS, len(grid.cells) / 2))
+    if plan.build.labels or Path(labels_path(plan.reading.source or "-")).exists():
+        return bool(plan.build.labels) or plan.reading.target == "auto"
+    if plan.reading.target != "auto":
+        return False
+    guess = guess_target(grid, names)[0]
+    is_prose = topic_of(guessed_column(grid, guess).unusable or "") == PROSE
+    return is_prose or bool(find_name(guess, plan.build.predictions))
 
 
 def with_labels(grid: Grid, target: str, known: Known) -> Grid:

@@ -12,7 +12,9 @@ from dstui.progress import Monitor
 from dstui.runs.run import Run
 from dstui.runs.scoring import Scorer
 from dstui.tables.answers import filled_cells, read_classes
+from dstui.tables.kinds.columns import IDENTIFIER
 from dstui.tables.table import Table
+from dstui.words import topic_of
 
 _MOST_IDENTIFIERS = 3
 
@@ -65,8 +67,11 @@ def new_listing(run: Run, rows: Table, rule: str) -> Listing:
     )
 
 
-def own_listing(run: Run, rule: str, monitor: Monitor) -> Listing:
-    """Each row's answer comes from models, and from a rule, that did not learn from that row."""
+def own_listing(run: Run, rule: str, monitor: Monitor, source: Table | None = None) -> Listing:
+    """Each row's answer comes from models, and from a rule, that did not learn from that row.
+
+    The table that was its `source` may have IDs that the run does not keep.
+    """
     dataset, history, insight = run.dataset, run.history, run.insight
     (rows, answers), promise = run.held_out(rule, monitor), rule == run.rule and run.promise
     answers = replace(
@@ -76,10 +81,11 @@ def own_listing(run: Run, rule: str, monitor: Monitor) -> Listing:
         regions=insight.broad.of_row[np.searchsorted(history.table_rows, rows)],
         segments=insight.segments_of(dataset.training.coded.rows(rows)),
     )
-    identifiers, actual = (
-        _identifying(run, dataset.identifiers.iloc[rows]),
-        dataset.training.y[rows],
-    )
+    cells = dataset.identifiers.iloc[rows]
+    if source is not None and not cells.shape[1]:
+        names = [own.name for own in source.set_aside if topic_of(own.reason) == IDENTIFIER]
+        cells = source.cells[names].set_axis(source.lines).loc[dataset.lines[rows]]
+    identifiers, actual = _identifying(run, cells), dataset.training.y[rows]
     return Listing(dataset.name, rule, dataset.lines[rows], identifiers, answers, actual, [], rows)
 
 

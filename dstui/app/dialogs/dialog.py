@@ -1,6 +1,6 @@
 """What all dialogs share, and those of plain text: a notice, and a question."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from rich.console import RenderableType
@@ -77,3 +77,18 @@ class Question(Notice, inherit_bindings=False):
             event.stop()
             self.action_close()
             self.app.call_later(self._answers[event.key][1])
+
+
+class Choice(Question):
+    """A question whose first answer, if it is a safe one, Enter gives."""
+
+    def __init__(
+        self,
+        title: str,
+        why: str,
+        answers: Sequence[tuple[str, Callable[[], object]]],
+        is_safe: bool,
+    ) -> None:
+        keys = ("Enter", "n") if is_safe else ("n",)
+        super().__init__(title, why, dict(zip(keys, answers, strict=False)))
+        self._answers = {key.lower(): answer for key, answer in self._answers.items()}

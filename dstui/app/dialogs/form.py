@@ -175,7 +175,7 @@ def settings_form(
             setting.shown(plan.value_of(setting.name)),
             joined(filter(None, [why, f"{setting.help[0].upper()}{setting.help[1:]}."]), "\n"),
             setting.notation.choices or columns,
-            path=setting.notation.metavar == "FILE.toml",
+            path=str(setting.notation.metavar).startswith("FILE"),
         )
         for setting in settings
     ]

@@ -14,6 +14,7 @@ from dstui.app.dialogs.dialog import Dialog
 from dstui.app.keys import STEPS, Guide, Key
 from dstui.app.widgets.bars import KeyBar
 from dstui.app.widgets.table.pane import TablePane
+from dstui.plan import SETTINGS
 from dstui.reports.sheet import Sheet, text
 
 
@@ -58,8 +59,9 @@ class Palette(Dialog):
             (guide, key)
             for guide in self._guides
             for key in guide.keys
-            if all(word in _title(guide, key).casefold() for word in wanted.casefold().split())
+            if all(word in _searched(guide, key) for word in wanted.casefold().split())
         ]
+        self._found.sort(key=lambda own: wanted.casefold() not in _title(*own).casefold())
         columns = [
             text("Key", [key.names[0] for _, key in self._found]),
             text("Action", [_title(*entry) for entry in self._found]),
@@ -70,3 +72,9 @@ class Palette(Dialog):
 
 def _title(guide: Guide, key: Key) -> str:
     return f"{guide.step.title()}: {key.meaning}" if guide.step in STEPS else key.meaning
+
+
+def _searched(guide: Guide, key: Key) -> str:
+    """A setting is also found by its flag."""
+    flags = (f"--{SETTINGS[name].flag} {name}" for name in key.settings)
+    return " ".join([_title(guide, key), *flags]).casefold()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dstui.app.messages import Built, Changed, Complain, Go, Message, Rank, SetCosts
 from dstui.app.state.jobs import BUILD, COSTS, RANK, READ
-from dstui.app.state.loaded import load_table, with_columns
+from dstui.app.state.loaded import Loaded, load_table, with_columns
 from dstui.app.state.service import ResultsService, results_of
 from dstui.app.state.session import Results
 from dstui.errors import DstuiError
@@ -37,27 +37,35 @@ class Builder(ResultsService):
         jobs.cancel_all(lambda job: job.long or job is COSTS)
         plan, view, loaded = session.plan.routed(), session.view, session.loaded
         session.change(costs=plan.costs, rank=plan.rank)
-        session.finished = session.results
+        session.finished, session.labelling = session.results, False
+
+        def take_up(source: Loaded) -> None:
+            if session.plan.routed() == plan:
+                session.take_columns(source.plan)
 
         def work(monitor: Monitor) -> Results:
             from dstui import engine
 
-            source = loaded if loaded and loaded.serves(plan) else load_table(plan)
+            source = loaded if loaded and loaded.can_build(plan) else load_table(plan)
             if source.table is None:
                 raise DstuiError(source.problem)
+            settled = with_columns(plan, source.plan)
+            if source is not loaded:
+                settled = source.plan
+                jobs.meanwhile(monitor, lambda: take_up(source))
 
             def partial(run: Run) -> None:
                 results = results_of(run, source, view)
                 jobs.meanwhile(monitor, lambda: self._arrived(results))
 
             dataset, context = (
-                engine.dataset_of(source.table, with_columns(plan, source.plan).build),
+                engine.dataset_of(source.table, settled.build),
                 jobs.context(monitor),
             )
             # The subsets' replay and exact search can wait until the run is on screen.
             run = engine.build(
                 dataset,
-                with_columns(plan, source.plan),
+                settled,
                 context,
                 ranking=ranking,
                 depth="first",

@@ -10,6 +10,7 @@ from dstui.app.state.jobs import ENGINE, import_alone
 from dstui.errors import DstuiError
 from dstui.plan import Plan
 from dstui.settings import RUN_SUFFIX
+from dstui.words import topic_of
 
 if TYPE_CHECKING:
     from dstui.look.looking import Looked
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 # Looking at every column of a wider table would hold up its preview.
 _MOST_SEARCHED_COLUMNS = 300
-_ROLES = "group", "time", "predictions", "positive", "id", "copies", "known", "long"
+_ROLES = "group", "time", "predictions", "positive", "id", "copies", "known", "long", "labels"
 
 
 @dataclass(eq=False)
@@ -42,10 +43,29 @@ class Loaded:
     shapes: Shapes | None = None
     classes: Mapping[str, int] = field(default_factory=dict)
     likely_answers: tuple[str, ...] = ()
+    lacks_labels: bool = False
+    is_outdated: bool = False
+
+    @property
+    def prose(self) -> list[str]:
+        """The columns of sentences that are no inputs yet."""
+        from dstui.tables.kinds.columns import PROSE  # loaded along with the table
+
+        aside = self.table.set_aside if self.table else ()
+        return [column.name for column in aside if topic_of(column.reason) == PROSE]
 
     def serves(self, plan: Plan) -> bool:
         """Whether reading under this plan would give the same table."""
-        return any(with_columns(plan, own) == plan for own in (self.plan, self.asked))
+        is_alike = any(with_columns(plan, own) == plan for own in (self.plan, self.asked))
+        return is_alike and not self.is_outdated
+
+    def can_build(self, plan: Plan) -> bool:
+        """Prices, a promise and an encoder each make models or inputs of further columns."""
+        now, then = (
+            (own.rank.costs.keys(), own.weighs_prices, own.build.embed)
+            for own in (plan, self.asked.routed())
+        )
+        return self.serves(plan) and now == then
 
     def unsettled(self, plan: Plan) -> Plan:
         """The plan with only the user's own choices, so that the others can be made anew."""
@@ -64,6 +84,7 @@ def is_table(source: str) -> bool:
 
 def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     from dstui.reports.table_sheets import Shapes, class_counts, columns_sheet
+    from dstui.runs.labels_file import lacks_labels
     from dstui.runs.reading import read_for
     from dstui.runs.roles import likely_answers
     from dstui.tables.answers import ANSWERS
@@ -72,12 +93,13 @@ def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     loaded = Loaded(plan, plan)
     try:
         loaded.grid = grid or read_grid(plan.reading)
-        table = read_for(loaded.grid, plan)
+        loaded.lacks_labels = lacks_labels(loaded.grid, plan)
+        table = read_for(loaded.grid, plan.routed())
         loaded.question = table.question
         while table.question:
             plan = table.question.answers[0].given(plan)
-            table = read_for(loaded.grid, plan)
-        _check_answers(table, plan)
+            table = read_for(loaded.grid, plan.routed())
+        _check_answers(table)
     except DstuiError as error:
         loaded.problem = str(error)
     else:
@@ -92,10 +114,10 @@ def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     return loaded
 
 
-def _check_answers(table: Looked, plan: Plan) -> None:
+def _check_answers(table: Looked) -> None:
     """An unreadable answer is better found now than when the build starts."""
-    if plan.build.predictions:
+    if table.plan.build.predictions:
         import_alone(ENGINE)
         from dstui import engine
 
-        engine.dataset_of(table, replace(plan.build, miss_costs=None))
+        engine.dataset_of(table, replace(table.plan.build, miss_costs=None))

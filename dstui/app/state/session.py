@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from dstui.app.state.loaded import Loaded
+from dstui.app.state.loaded import Loaded, with_columns
 from dstui.app.state.preferences import Preferences
 from dstui.errors import DstuiError, listed
 from dstui.learners.pools import POOLS
@@ -97,6 +97,7 @@ class Session:
     preferences: Preferences
     trust: bool = False
     step: str = "data"
+    labelling: bool = False
     loaded: Loaded | None = None
     results: Results | None = None
     finished: Results | None = None
@@ -187,7 +188,9 @@ class Session:
 
     def forget_table(self) -> None:
         """Drop the choices that name the columns of one table."""
-        self.change_build(spend=None, baseline=None, by=(), model=None)
+        self.change_build(
+            spend=None, baseline=None, by=(), model=None, max_errors=None, embed=False
+        )
         self.change_build(
             group=None, subset=None, time=None, predictions=(), positive=None, miss_costs=None
         )
@@ -202,9 +205,7 @@ class Session:
         Beside the user's own answers nothing is fitted, unless they have chosen a pool.
         """
         had, build = self.plan.build.predictions, plan.build
-        self.change(reading=plan.reading)
-        roles = ("group", "time", "predictions", "positive")
-        self.change_build(**{role: getattr(build, role) for role in roles})
+        self.plan = with_columns(self.plan, plan)
         if build.predictions and not had and self.plan.pool == "default":
             self.change(pool="", learners=())
         elif had and not build.predictions and not self.plan.learners:

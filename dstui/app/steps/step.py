@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.events import DescendantFocus
+from textual.events import Key as KeyPress
 
 from dstui.app.keys import STEPS, Guide, Key
 from dstui.app.messages import Changed, Complain, Message, send
@@ -86,6 +87,14 @@ class Step(Part):
 
     def owner_of(self, pane_id: str) -> Part:
         return next(part for part in self.all_parts if pane_id in part.guide.help)
+
+    def takes(self, event: KeyPress) -> bool:
+        """Whether it has used a key ahead of all bindings, as a text field does."""
+        return False
+
+    def first_hints(self) -> list[Hint]:
+        """Of the keys that it takes."""
+        return []
 
     def shared_hints(self) -> list[Hint]:
         """Keys of any table, or of the whole app, that deserve the footer here."""

@@ -2,6 +2,7 @@
 
 from dstui.app.steps.compare.step import CompareStep
 from dstui.app.steps.explore.step import ExploreStep
+from dstui.app.steps.label.step import LabelStep
 from dstui.app.steps.predict.step import PredictStep
 
-STEPS_WITH_RESULTS = (ExploreStep, CompareStep, PredictStep)
+STEPS_WITH_RESULTS = (LabelStep, ExploreStep, CompareStep, PredictStep)

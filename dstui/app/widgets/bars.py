@@ -16,18 +16,18 @@ class StepBar(Lines):
 
     def __init__(self) -> None:
         super().__init__()
-        self._step, self._statuses = STEPS[0], [""]
+        self._names, self._at, self._statuses = list(STEPS), 0, [""]
         self._ends: list[int] = []
 
-    def show(self, step: str, statuses: list[str]) -> None:
+    def show(self, names: list[str], at: int, statuses: list[str]) -> None:
         """The first status that fits is shown."""
-        self._step, self._statuses = step, statuses
+        self._names, self._at, self._statuses = names, at, statuses
         self.redraw()
 
     def lay_out(self, width: int, height: int) -> list[Text]:
         line, self._ends = Text(), []
-        for number, step in enumerate(STEPS, 1):
-            if step == self._step:
+        for number, step in enumerate(self._names, 1):
+            if number == self._at + 1:
                 line.append(
                     f"[{number} {step.title()}]", f"bold reverse {self.look.colour('accent')}"
                 )

@@ -11,7 +11,7 @@ from dstui.names import find_name, resolve_names
 from dstui.plan import Plan
 from dstui.runs.predictions.files import AnswerFile
 from dstui.runs.predictions.located import named_models
-from dstui.runs.predictions.naming import suffixes
+from dstui.runs.predictions.naming import CONFIDENCE_WORDS, suffixes, words_of
 from dstui.runs.predictions.specs import parse
 from dstui.selection.imported import is_error
 from dstui.tables.answers import NO_CLASS, class_named, filled_cells, read_classes, read_shares
@@ -33,12 +33,12 @@ def known_classes(grid: Grid, plan: Plan, target: str) -> list[str]:
         if target in grid.cells
         else []
     )
-    said = guessed_labels(grid, plan).dropna().unique().tolist()
+    said = guessed_labels(grid, plan).cat.categories
     return sorted([*own, *(label for label in said if class_named(label, own) == NO_CLASS)])
 
 
 def guessed_labels(grid: Grid, plan: Plan) -> pd.Series:
-    """For each row, a class that one of the models answers. It takes no true label."""
+    """For each row, a class that one of the models answers. The categories are all they answer."""
     names, answers = list(grid.cells.columns), []
     for one in parse(named_models(grid, plan.build), names):
         columns = [column for _, column in one.pairs(names)] or [
@@ -53,7 +53,7 @@ def guessed_labels(grid: Grid, plan: Plan) -> pd.Series:
             )
         answers += _answers_in(cells, plan.build.positive)
     if not answers:
-        return pd.Series(np.nan, grid.cells.index, dtype=TEXT)
+        return pd.Series(None, grid.cells.index, dtype="category")
     said = unify_spellings(pd.concat(answers, ignore_index=True).astype(TEXT))[0]
     counts = said.value_counts()
     plain = counts.index.str.len() <= _LONGEST_CLASS
@@ -65,7 +65,7 @@ def guessed_labels(grid: Grid, plan: Plan) -> pd.Series:
     ]
     places = read_classes(said, classes).reshape(len(answers), -1)
     first = places[(places != NO_CLASS).argmax(axis=0), np.arange(places.shape[1])]
-    return pd.Series(np.array([*classes, None], object)[first], grid.cells.index, dtype=TEXT)
+    return pd.Series(pd.Categorical.from_codes(first, pd.Index(classes)), grid.cells.index)
 
 
 def _answers_in(cells: pd.DataFrame, positive: str | None) -> list[pd.Series]:
@@ -87,3 +87,24 @@ def _answers_in(cells: pd.DataFrame, positive: str | None) -> list[pd.Series]:
         return [pd.Series(np.where(shares.iloc[:, 0] >= 0.5, positive, other))]
     start = len(re.sub(r"[^\W_]*$", "", commonprefix(list(shares))))  # noqa: RUF071
     return [shares.idxmax(axis=1).str[start:]] if shares.shape[1] > 1 else []
+
+
+def likely_models(grid: Grid, target: str) -> tuple[str, ...]:
+    """Columns of few values that come with a confidence, or that mostly agree with another."""
+    cells = grid.cells.iloc[:1_000, -60:].drop(columns=target, errors="ignore")
+    few = [name for name in cells if 1 < cells[name].nunique() <= min(MAX_CLASSES, len(cells) / 3)]
+    beside = {name: suffixes(name, list(cells)) for name in few}
+    few = [name for name in few if not any(name in own for own in beside.values())]
+
+    def agree(one: str, other: str) -> bool:
+        """By Cohen's kappa."""
+        shares = (cells[name].value_counts(normalize=True) for name in (one, other))
+        by_luck = next(shares).mul(next(shares)).sum()
+        return bool((cells[one] == cells[other]).mean() - by_luck > 0.4 * (1 - by_luck))
+
+    return tuple(
+        name
+        for name in few
+        if any(words_of(own) & set(CONFIDENCE_WORDS) for own in beside[name].values())
+        or any(agree(name, other) for other in few if other != name)
+    )

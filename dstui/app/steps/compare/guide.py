@@ -44,6 +44,14 @@ GUIDE = Guide(
             "threshold",
         ),
         Key("minus", "shift(-1)", "Spend less, flag fewer rows, or send fewer to a person"),
+        Key(
+            "p",
+            "promise",
+            "Promise at most so many errors on new rows, with a person for the doubtful ones",
+            "promise",
+            panes=("frontier", "steps", "referrals", "challenges"),
+            settings=("max_errors",),
+        ),
         Key("m", "next_method", "Show the next rule or model", "next model", panes=_OF_METHOD),
         Key(
             "t",

@@ -5,9 +5,10 @@ from dataclasses import replace
 from textual.app import ComposeResult
 
 from dstui import engine
+from dstui.app.dialogs.form import settings_form
 from dstui.app.dialogs.viewer import Viewer
 from dstui.app.keys import Key
-from dstui.app.messages import Go, OpenOver, Tell
+from dstui.app.messages import Build, Go, OpenOver, Tell
 from dstui.app.state.jobs import BUILD, COSTS, Job, Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.compare.guide import GUIDE
@@ -17,6 +18,7 @@ from dstui.app.widgets.pane import ProgressPane
 from dstui.compare.results import Comparison, Cut
 from dstui.decide.policy import Cutoff
 from dstui.insight.insight import Insight
+from dstui.plan import Plan
 from dstui.progress import Monitor
 from dstui.reports.comparison.sheets import size_plot
 from dstui.reports.route_page import routing_of
@@ -120,6 +122,20 @@ class CompareStep(Step):
 
     def action_accept(self) -> None:
         self.send(Go("predict"))
+
+    def action_promise(self) -> None:
+        if not (results := self.session.results):
+            return
+
+        def build(plan: Plan) -> None:
+            self.session.return_to_table(results)
+            self.session.plan = plan.given(spend=None)
+            self.send(Build())
+
+        why = "Give a share such as 2%, or leave it empty for no promise."
+        self.app.push_screen(
+            settings_form("A promise", ["max_errors"], results.plan, (), build, why)
+        )
 
     def action_thorough(self) -> None:
         if self._comparison and not self._comparison.quick:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
-from dstui.app.dialogs.dialog import Question
 from dstui.app.dialogs.form import Field, Form, field_number
 from dstui.app.state.loaded import Loaded
 from dstui.errors import DstuiError
 from dstui.names import find_name, resolve_names, split_names
 from dstui.plan import Plan
+from dstui.prices import checked_prices, priced
 from dstui.settings import COPIES, FILE_ORDER
 from dstui.tables.settings import KINDS
 
@@ -69,11 +70,15 @@ def with_answers_file(plan: Plan, loaded: Loaded, path: str, id: str) -> Plan:
     return _build(plan, predictions=tuple(dict.fromkeys([*plan.build.predictions, path])), id=id)
 
 
-def with_price(plan: Plan, name: str, price: float | None) -> Plan:
-    """The prices are then no longer those of a file."""
-    costs = {own: cost for own, cost in plan.rank.costs.items() if find_name(own, [name]) is None}
-    costs |= {} if price is None else {name: price}
-    if costs == plan.rank.costs:
+def with_price(plan: Plan, name: str, price: float | None, others: Sequence[str] = ()) -> Plan:
+    """`others` come with it for that price. The prices are then no longer those of a file."""
+    columns, costs = list(dict.fromkeys([name, *others])), dict[str, Any]()
+    for item in priced(plan.rank.costs):
+        kept = [own for own in item.columns if not find_name(own, columns)]
+        if kept and not (price is not None and find_name(name, item.columns)):
+            costs[item.name] = {"columns": kept, "cost": item.cost}
+    costs |= {} if price is None else {"+".join(columns): {"columns": columns, "cost": price}}
+    if (costs := checked_prices(costs)) == plan.rank.costs:
         return plan
     rank = replace(plan.rank, costs=costs, budget=plan.rank.budget if costs else None)
     return replace(plan, rank=rank, costs=None)
@@ -200,21 +205,6 @@ def _build(plan: Plan, **changes: Any) -> Plan:
     return replace(plan, build=replace(plan.build, **changes))
 
 
-class Choice(Question):
-    """A question whose first answer, if it is a safe one, Enter gives."""
-
-    def __init__(
-        self,
-        title: str,
-        why: str,
-        answers: Sequence[tuple[str, Callable[[], object]]],
-        is_safe: bool,
-    ) -> None:
-        keys = ("Enter", "n") if is_safe else ("n",)
-        super().__init__(title, why, dict(zip(keys, answers, strict=False)))
-        self._answers = {key.lower(): answer for key, answer in self._answers.items()}
-
-
 def answers_form(
     columns: Sequence[str], likely_id: str, accept: Callable[[str, str], object]
 ) -> Form:
@@ -239,13 +229,25 @@ def answers_form(
     return Form("Add a model's answers", fields, typed)
 
 
-def price_form(plan: Plan, name: str, accept: Callable[[Plan], object]) -> Form:
-    now = plan.rank.costs.get(name)
-    help = "What it costs to get this for one row, in any unit. Empty for free."
+def price_form(plan: Plan, name: str, names: list[str], accept: Callable[[Plan], object]) -> Form:
+    """`names` are all that can have a price."""
+    now = next((own for own in priced(plan.rank.costs) if find_name(name, own.columns)), None)
+    fields = [
+        Field(
+            "Price",
+            f"{now.cost:.15g}" if now else "",
+            "What it costs to get this for one row, in any unit. Empty for free.",
+        ),
+        Field(
+            "Comes with",
+            ", ".join(own for own in (now.columns if now else ()) if not find_name(own, [name])),
+            "Other columns that the same price buys, with commas between.",
+            names,
+        ),
+    ]
 
     def typed(values: list[str]) -> Callable[[], object]:
-        priced = with_price(plan, name, field_number("The price", values[0]))
-        return lambda: accept(priced)
+        others = resolve_names(values[1].strip(), names) if values[1].strip() else ()
+        return partial(accept, with_price(plan, name, field_number("The price", values[0]), others))
 
-    shown = f"{now:.15g}" if isinstance(now, int | float) else ""
-    return Form(f"The price of {name}", [Field("Price", shown, help)], typed)
+    return Form(f"The price of {name}", fields, typed)

@@ -24,10 +24,11 @@ class Reader(ResultsService):
         same_table = settings.source == session.plan.reading.source
         if not (same_table or keep_choices):
             session.forget_table()
-            session.change_build(id=None, copies="auto", known=(), by=(), baseline=None)
+            session.change_build(id=None, copies="auto", known=(), long=None, labels=None)
         elif session.loaded:
-            self._adopt(session.loaded.unsettled(session.plan))
+            self.session.take_columns(session.loaded.unsettled(session.plan))
         session.change(reading=settings)
+        session.labelling &= same_table
         plan, earlier, session.loaded = session.plan, session.loaded, None
 
         def work(_: Monitor) -> Loaded:
@@ -45,8 +46,8 @@ class Reader(ResultsService):
 
         def done(loaded: Loaded) -> None:
             if before.table and loaded.problem:
-                self._adopt(before.plan)
-                self.send(Complain(loaded.problem))
+                self.session.take_columns(before.plan)
+                self.send(Complain(loaded.problem, plan, lambda new: self.retype(new, before)))
                 return
             if before.table and loaded.classes.keys() != before.classes.keys():  # costs name them
                 session.change_build(miss_costs=None)
@@ -55,21 +56,26 @@ class Reader(ResultsService):
                     session.plan = with_price(session.plan, name, None)
             self._take(loaded)
 
-        self._adopt(plan)
+        self.session.take_columns(plan)
         if with_columns(plan, before.asked) == plan:
             self.jobs.cancel(READ)
-            self._adopt(before.plan)
+            self.session.take_columns(before.plan)
         else:
             self.jobs.start(READ, lambda _: load_table(plan, before.grid), done)
         self.send(Changed())
 
-    def _adopt(self, plan: Plan) -> None:
+    def replan(self, plan: Plan) -> None:
+        loaded = self.session.loaded
+        self.session.plan = with_columns(plan, self.session.plan)
         self.session.take_columns(plan)
-        self.session.plan = with_columns(self.session.plan, plan)
+        if loaded and loaded.table and loaded.serves(plan):
+            self.session.take_columns(loaded.plan)
+        else:
+            self.read(plan.reading)
 
     def _take(self, loaded: Loaded) -> None:
         session, source = self.session, loaded.plan.reading.source
-        self._adopt(loaded.plan)
+        self.session.take_columns(loaded.plan)
         if (forbid := loaded.plan.rank.forbid) != loaded.asked.rank.forbid:
             session.change(rank=replace(session.plan.rank, forbid=forbid))
         session.loaded = loaded

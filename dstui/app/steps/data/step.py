@@ -9,22 +9,24 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from dstui.app.dialogs.dialog import Choice
 from dstui.app.dialogs.files import open_form
 from dstui.app.dialogs.form import settings_form
 from dstui.app.keys import Key
 from dstui.app.messages import (
     Complain,
     Go,
+    Label,
     Message,
     Moved,
     Open,
+    Replan,
     StartTour,
 )
 from dstui.app.state.jobs import READ, Jobs
 from dstui.app.state.loaded import Loaded, is_table
 from dstui.app.state.session import Session
 from dstui.app.steps.data.edits import (
-    Choice,
     Use,
     answers_form,
     edited,
@@ -37,8 +39,8 @@ from dstui.app.steps.data.guide import GUIDE, READING
 from dstui.app.steps.data.reader import Read, Reader
 from dstui.app.steps.step import Step
 from dstui.app.widgets.table.pane import TablePane
-from dstui.errors import DstuiError
-from dstui.examples import EXAMPLE_KNOWLEDGE, EXAMPLES, FIRST_EXAMPLE, locate
+from dstui.errors import DstuiError, counted
+from dstui.examples import EXAMPLE_KNOWLEDGE, EXAMPLES, FIRST_EXAMPLE, UNLABELLED_EXAMPLE, locate
 from dstui.plan import Plan
 from dstui.reports.sheet import Sheet, text
 from dstui.settings import RUN_SUFFIX
@@ -53,7 +55,11 @@ _OFFERS = {
     TOUR: "Enter starts a short tour that teaches both methods on live results. Esc ends it.",
 }
 _PURPOSE = "Next, find which model to trust for which rows, and which columns to use."
-_OWN_MODELS = "Enter goes on. f adds a file of your own model's answers; Tab then p, a price."
+_OWN_MODELS = "Enter goes on. f adds a file of a model's answers. L labels a table that has none."
+_TO_LABEL = (
+    "It has few labels or none. Enter asks you for some, and only for those that settle your "
+    "question. If the labels are in another column, Tab then t chooses it; 2 goes on without."
+)
 _NO_COLUMNS = Sheet("Columns", 0, [])
 # The footer offers these keys only on a column that calls for that use.
 _RARER_USES = {
@@ -111,17 +117,19 @@ class DataStep(Step):
     def receive(self, message: Message) -> None:
         if isinstance(message, Open):
             self._open(message.reading, keep_choices=message.keep_choices)
+        elif isinstance(message, Replan):
+            self._reader.replan(message.plan)
         elif message == Moved(self._tables):
             self._preview()
         elif isinstance(message, Read) and (loaded := self.session.loaded):
             self._edited[loaded.plan.reading.source] = loaded.asked.reading
             goes_on, self._go_on_when_read = self._go_on_when_read, False
-            if goes_on and loaded.table and self.display:
+            if goes_on and (loaded.table or loaded.lacks_labels) and self.display:
                 self._go_on(loaded)
 
     def _go_on(self, loaded: Loaded) -> None:
-        if not (question := loaded.question):
-            self.send(Go("learners"))
+        if loaded.lacks_labels or not (question := loaded.question):
+            self.send(Label() if loaded.lacks_labels else Go("learners"))
             return
 
         def answer(given: Callable[[Plan], Plan]) -> None:
@@ -185,11 +193,11 @@ class DataStep(Step):
             self.action_tour()
         elif not _is_table(source):
             self.send(Open(ReadSettings(source)))
-        elif loaded and loaded.problem:
+        elif loaded and loaded.problem and not loaded.lacks_labels:
             self.send(Complain(loaded.problem))
         elif loaded and READ not in self.jobs.running:
             self._go_on(loaded)
-        elif source in EXAMPLES:
+        elif source in EXAMPLES and source != UNLABELLED_EXAMPLE:
             self.send(Go("learners"))
         else:
             self._go_on_when_read = True
@@ -246,7 +254,9 @@ class DataStep(Step):
             self.session.change(rank=priced.rank, costs=priced.costs)
             self.changed()
 
-        self.app.push_screen(price_form(self.session.plan, name, take))
+        others = (priced_name(loaded, own) for own in loaded.table.cells)
+        names = list(dict.fromkeys(filter(None, others)))
+        self.app.push_screen(price_form(self.session.plan, name, names, take))
 
     def action_reading(self) -> None:
         plan, loaded = self.session.plan, self.session.loaded
@@ -267,6 +277,13 @@ class DataStep(Step):
                 words.columns_sheet(loaded, plan.rank.costs) if loaded.sheet else _NO_COLUMNS
             )
             self._select(column if same_file else None)
+        if loaded.lacks_labels:
+            about = EXAMPLES.get(source := plan.reading.source, Path(source).name)
+            self.note.say(
+                f"{about}: {counted(len(loaded.grid.cells) if loaded.grid else 0, 'row')}.",
+                _TO_LABEL,
+            )
+            return
         if loaded.table is None:
             keys = "Here, Tab then t chooses the class" if loaded.grid else "Here, o opens another"
             self.note.say(

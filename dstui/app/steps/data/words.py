@@ -101,7 +101,10 @@ def columns_sheet(loaded: Loaded, costs: Mapping[str, Any]) -> Sheet:
         shape = cache(lambda row: shapes.of(names[row]) or Shape("", "", None))
         others = [
             Column("Rows", lambda row: faint(shape(row).rows), optional=1),
-            Column(f"{shapes.label:.6} rate", lambda row: shape(row).rate),
+            Column(
+                f"{shapes.label} rate" if len(shapes.label) < 9 else "Rate",
+                lambda row: shape(row).rate,
+            ),
             *(replace(other, optional=2) if other.title == "Gaps" else other for other in others),
         ]
     columns = [name, Column(kind.title, kind_of), *others, Column(values.title, about)]
@@ -172,6 +175,8 @@ def _suggestions(loaded: Loaded, plan: Plan) -> list[str]:
         cells = loaded.table.cells if loaded.table else ()
         models = dict.fromkeys(filter(None, (model_of(loaded.table, name) for name in cells)))
         said.append(f"Nothing will be fitted: {listed(models, 3)} will be audited.")
+    if loaded.prose:
+        said.append(styled("{} learns from the words of {} too.", strong("x"), loaded.prose[0]))
     if is_lopsided(loaded.classes.values()) and not build.miss_costs:
         template = "{} {} balances the costs of mistakes; {} sets your own."
         said.append(styled(template, rarity(loaded.classes), strong("B"), strong("$")))

@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 
 from dstui.app.dialogs.files import open_form
 from dstui.app.dialogs.form import Field, Form, settings_form
+from dstui.app.keys import Key
 from dstui.app.messages import (
     Build,
     Complain,
@@ -23,6 +24,8 @@ from dstui.app.steps.learners.words import (
     parameters,
     pool_name,
     pool_sentence,
+    text_columns,
+    text_sentence,
     work_sentence,
 )
 from dstui.app.steps.step import Step
@@ -139,6 +142,15 @@ class LearnersStep(Step):
 
         self.app.push_screen(settings_form("Settings", BUILDING, self.session.plan, (), take))
 
+    def action_embed(self) -> None:
+        if not text_columns(self.session.loaded):
+            raise DstuiError("An encoder reads a column of text, and this table has none.")
+        self.session.change_build(embed=not self.session.plan.build.embed)
+        self.changed()
+
+    def hint(self, key: Key) -> str:
+        return "" if key.action == "embed" and not text_columns(self.session.loaded) else key.hint
+
     def action_open_pool(self) -> None:
         def load(name: str) -> None:
             try:
@@ -196,7 +208,7 @@ class LearnersStep(Step):
         if self.pane is self._learners and self._learners.row is not None:
             spec = self._listed[self._learners.row]
             return [*said, f"{spec.name}: {parameters(spec, self._rows) or 'no parameters'}."]
-        return [*said, pool_sentence(plan, self._rows)]
+        return [*said, text_sentence(plan, loaded) or pool_sentence(plan, self._rows)]
 
     def _highlighted(self) -> LearnerSpec | None:
         if self.pane is not self._learners:

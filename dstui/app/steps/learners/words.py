@@ -7,7 +7,7 @@ from pathlib import Path
 from dstui.app.state.loaded import Loaded
 from dstui.errors import counted, listed
 from dstui.learners.catalogue import spelled
-from dstui.learners.pools import POOLS, LearnerSpec
+from dstui.learners.pools import POOLS, LearnerSpec, for_text
 from dstui.learners.timing import estimated_seconds, has_rows_to_spare, repeats_for, steps_a_fold
 from dstui.plan import Plan
 from dstui.reports.sheet import duration
@@ -37,6 +37,11 @@ def parameters(spec: LearnerSpec, rows: int) -> str:
 
 def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
     build, table = replace(plan.build, repeats=plan.repeats), loaded.table if loaded else None
+    if loaded and table and (texts := [n for n in text_columns(loaded) if n in table.X]):
+        others = [name for name in table.X if name not in texts]
+        plan = replace(
+            plan, learners=for_text(plan.learners, texts, others, embed=bool(build.embed))
+        )
     n, rows = len(plan.learners) + build.subset_learners, len(table.X) if table else 0
     if build.predictions and not n:
         return f"Nothing is fitted. Enter audits the answers of {listed(build.predictions)}."
@@ -80,3 +85,19 @@ def pool_sentence(plan: Plan, rows: int) -> str:
         return "Regions come from disagreement, so a varied pool shows most."
     caps = (f"{cap:,} for {listed(capped[cap], 2)}" for cap in sorted(capped))
     return f"Most rows in a fit: {'; '.join(caps)}."
+
+
+def text_columns(loaded: Loaded | None) -> list[str]:
+    """Those that are inputs, and those that could be."""
+    if not (loaded and (table := loaded.table)):
+        return []
+    kinds = zip(table.schema.names, table.schema.kinds, strict=True)
+    return [name for name, kind in kinds if kind == "text"] + loaded.prose
+
+
+def text_sentence(plan: Plan, loaded: Loaded | None) -> str:
+    if not (texts := listed(text_columns(loaded), 2)):
+        return ""
+    if plan.build.embed:
+        return f"A pretrained encoder reads {texts} too. It is downloaded once. x undoes that."
+    return f"x adds a pretrained encoder for {texts}: often better, and a download of 23 MB."

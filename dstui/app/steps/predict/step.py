@@ -192,11 +192,12 @@ class PredictStep(Step):
         wanted: work.Wanted | None = None,
     ) -> None:
         run, before, self._asked_of = self._run, self._answered, _deciding(self._run)
+        loaded = self.session.results.source if self.session.results else None
         keeps_rule = before and before.run.rule == run.rule
         chosen = rule or (before.rule if before and keeps_rule else run.rule)
 
         def answer(monitor: Monitor) -> work.Answered:
-            answered = work.answer(run, read(), chosen, monitor)
+            answered = work.answer(run, read(), chosen, monitor, loaded.table if loaded else None)
             return work.ranked(answered, wanted or _wanted_of(answered, before), monitor)
 
         self.jobs.cancel(_CHECK)

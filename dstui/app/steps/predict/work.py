@@ -60,9 +60,9 @@ def read_file(run: Run, reading: ReadSettings, answer_files: Sequence[str] = ())
     return read_batch(answers.whole(reading), run.dataset, answers)
 
 
-def answer(run: Run, source: Source, rule: str, monitor: Monitor) -> Answered:
+def answer(run: Run, source: Source, rule: str, monitor: Monitor, own: Table | None) -> Answered:
     if source == "own rows":
-        return Answered(run, source, rule, own_listing(run, rule, monitor))
+        return Answered(run, source, rule, own_listing(run, rule, monitor, own))
     if isinstance(source, Batch) and source.unreadable:
         return Answered(run, source, rule)
     rows = source.rows if isinstance(source, Batch) else source

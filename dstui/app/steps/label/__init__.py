@@ -1,0 +1,1 @@
+"""Step 3 for a table that lacks labels."""
