@@ -124,3 +124,19 @@ def pool_file(path, *entries):
 def read_new_rows(path, schema):
     """A whole file of rows to score, as the app reads it."""
     return type_new_rows(read_grid(ReadSettings(str(path)), schema.names), schema)
+
+
+VENDOR_PRICES = {"small": 1, "middle": 3, "large": 10}
+
+
+def vendors(rows=1_500, seed=0):
+    """Three priced models of three classes. All do worse on hard rows, and their confidence says
+    so."""
+    rng, classes = np.random.default_rng(seed), np.array(["cat", "dog", "fox"])
+    y, hard, frame = rng.integers(3, size=rows), rng.normal(size=rows), pd.DataFrame()
+    for name, skill in zip(VENDOR_PRICES, (1.3, 2.0, 3.4), strict=True):
+        sure = 1 / (1 + np.exp(1.2 * hard + 0.7 * rng.normal(size=rows) - skill))
+        wrong = rng.random(rows) > sure
+        frame[name] = classes[(y + wrong * rng.integers(1, 3, rows)) % 3]
+        frame[f"{name}_confidence"] = sure.round(3)
+    return frame.assign(label=classes[y])

@@ -18,10 +18,12 @@ from dstui.app.state import jobs
 from dstui.cli.main import main
 from dstui.cli.parser import COMMANDS
 from dstui.examples import locate
+from dstui.experiments.domains import tickets
 from dstui.pbe.knowledge import read_knowledge
 from dstui.workers import choice
 from dstui.workers.base import InProcess
 from tests.app.driver import using
+from tests.made import VENDOR_PRICES, vendors
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / name for name in ("README.md", "CHANGELOG.md", "data/README.md")]
@@ -106,7 +108,10 @@ def test_a_page_can_be_followed_from_top_to_bottom(page, here, capsys):
 
 @pytest.mark.parametrize("script", SHORT_FORMS, ids=name_of)
 def test_a_benchmark_runs_in_its_short_form(script, here, monkeypatch, capfd):
-    tables = {"IRIS": str(locate("iris"))}
+    vendors(600).to_csv("vendors.csv", index=False)
+    Path("vendors.toml").write_text("".join(f"{n} = {p}\n" for n, p in VENDOR_PRICES.items()))
+    tickets(300)[["text", "old", "label"]].to_csv("texts.csv", index=False)
+    tables = {"IRIS": str(locate("iris")), "VENDORS": "vendors.csv", "TEXTS": "texts.csv"}
     words = [tables.get(word, word) for word in shlex.split(SHORT_FORMS[script])]
     monkeypatch.setattr(sys, "argv", [str(script), *words])
     monkeypatch.syspath_prepend(script.parent)

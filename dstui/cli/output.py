@@ -127,6 +127,7 @@ def _tables(sheet: Sheet, width: int) -> Iterator[Table]:
     for page in layout.pages(width) if sheet.frozen else [range(len(layout.columns))]:
         table = Table(
             box=_ASCII_HEAD if needs_ascii(sys.stdout) else box.SIMPLE_HEAD,
+            show_header=any(column.title.strip() or any(column.ends) for column in sheet.columns),
             show_edge=False,
             padding=0,
         )

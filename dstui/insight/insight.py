@@ -15,9 +15,10 @@ from dstui.errors import DstuiError
 from dstui.evidence import wilson
 from dstui.insight.broad import BroadRegions, Partition
 from dstui.insight.conditions import Where, rows_where, where_text
+from dstui.insight.drivers import Driver, find_drivers
 from dstui.insight.local_accuracy import LocalAccuracy, accuracy_of_choosing, model_to_use
 from dstui.insight.parsing import parse_where
-from dstui.insight.pattern_tree import region_name
+from dstui.insight.pattern_tree import Votes, plain_names, region_name
 from dstui.insight.search import SearchSpace, Trait
 from dstui.insight.segments import (
     MOST_OF_A_KIND,
@@ -45,6 +46,7 @@ class Found:
     headline: float
     partition: Partition
     claims: tuple[Claim, ...]
+    region_names: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -111,10 +113,20 @@ class Insight:
                 self._sample, self.best, self.expectation_of(self.best), self.kinds, self.seed
             )
 
+    @cached_property
+    def drivers(self) -> list[Driver]:
+        training = self.training
+        with one_thread():
+            return find_drivers(
+                training.coded, training.y, training.stakes.counted(len(training.y))
+            )
+
     @property
     def found(self) -> Found:
         claims = tuple(segment.claim for segment in self.segments)
-        return Found(self.best, self.headline[0], self.broad.partition, claims)
+        return Found(
+            self.best, self.headline[0], self.broad.partition, claims, tuple(self.region_names)
+        )
 
     @cached_property
     def shippable(self) -> Mask:
@@ -164,10 +176,22 @@ class Insight:
 
     @cached_property
     def region_names(self) -> list[str]:
-        return self.name_regions(self.training.labels, self.history.names)
+        """How the vote fell and what the rows are like, where the exact pattern takes many
+        words."""
+        if self.known:
+            return list(self.known.region_names or self.region_patterns)
+        history, names = self.history, list(self.region_patterns)
+        for number, region in enumerate(self.broad.regions):
+            if region.disputed and len(history.names) - history.sam_member > 2:
+                votes = Votes.of(history.answers[0, region.rows], history)
+                traits = [own.condition.text(self.coded.schema) for own in self.traits(region.rows)]
+                plain = plain_names(votes, self.training.labels, history.names, traits)
+                names[number] = next((own for own in plain if own not in names), names[number])
+        return names
 
-    def name_regions(self, labels: list[str], models: tuple[str, ...]) -> list[str]:
-        """With other words for the classes and the models, such as shorter ones."""
+    @cached_property
+    def region_patterns(self) -> list[str]:
+        labels, models = self.training.labels, self.history.names
         voters = list(models[:-1] if self.history.sam_member else models)
         if len(voters) == 2 and self.history.totals[1] > self.history.totals[0]:
             voters.reverse()  # the better of two decides their vote

@@ -18,6 +18,7 @@ LEAST_ROWS = 20
 _MOST_NAMED_MODELS = 3
 _MOST_NAMED_CLASSES = 3
 _LEAST_GAIN = 0.004
+_MOSTLY, _SPLIT = 0.8, 0.3
 
 
 class Votes(NamedTuple):
@@ -115,6 +116,32 @@ def grow(votes: Votes, rows: Integers, weights: Floats, expected: Floats) -> lis
 def _fit(totals: Floats) -> Floats:
     """How much of the squares one mean for these patterns explains."""
     return np.asarray((totals[..., 2:] ** 2).sum(axis=-1) / np.maximum(totals[..., 1], 1e-12))
+
+
+def plain_names(
+    votes: Votes, labels: Sequence[str], models: Sequence[str], traits: Sequence[str]
+) -> list[str]:
+    """For a region whose rows have these votes and `traits`: ever fuller, until one is its own."""
+    against, counts = votes.dissents.mean(axis=0), np.bincount(votes.said)
+    said = labels[int(counts.argmax())] if counts.max() >= _MOSTLY * len(votes.said) else ""
+    if against.mean() > _SPLIT:
+        vote = f"the vote is split, leaning {said}" if said else "the vote is split"
+    else:
+        who = "nearly all" if against.mean() < _SPLIT / 2 else "most"
+        vote = f"{who} say {said}" if said else f"{who} agree"
+    chief = [models[j] for j in np.argsort(-against, kind="stable")[:2] if against[j] >= _MOSTLY]
+    if chief and against.sum() < len(chief) + 0.05:
+        vote = f"all but {listed(chief)} " + (f"say {said}" if said else "agree")
+    elif chief:
+        return [
+            *_with_traits(vote, traits[:1]),
+            *_with_traits(f"{vote}, unlike {chief[0]}", traits),
+        ]
+    return _with_traits(vote, traits)
+
+
+def _with_traits(vote: str, traits: Sequence[str]) -> list[str]:
+    return [f"{vote} (mostly {trait})" for trait in traits] or [vote]
 
 
 def region_name(leaf: Leaf, labels: Sequence[str], models: Sequence[str]) -> str:

@@ -63,13 +63,16 @@ def broad_records(insight: Insight) -> list[Record]:
     return [
         {
             "description": description,
+            "pattern": pattern,
             "rows": insight.size_of(region.rows),
             "labelled": len(region.rows),
             "disputed": region.disputed,
             "best": names[region.standing.order(overall)[0]],
             **_figures(region.standing),
         }
-        for description, region in zip(insight.region_names, insight.broad.regions, strict=True)
+        for description, pattern, region in zip(
+            insight.region_names, insight.region_patterns, insight.broad.regions, strict=True
+        )
     ]
 
 

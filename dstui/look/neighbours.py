@@ -42,15 +42,22 @@ class Closeness:
         truth, sizes = y[queries], np.bincount(y[queries], minlength=n_classes)
         apart = y[nearest[queries, close.sum(axis=1).clip(max=_NEIGHBOURS - 1)]] == truth
         gains = (y[nearest[:, 0]] == truth) - apart.astype(float)
-        wrong, gained, crowding = (
-            np.bincount(truth, values, n_classes) / sizes.clip(1)
-            for values in (~apart, gains, close[:, 0])
+        wrong, gained = (
+            np.bincount(truth, own, n_classes) / sizes.clip(1) for own in (~apart, gains)
         )
-        large = np.flatnonzero(sizes >= _FEWEST_OF_CLASS)
+        large = sizes >= _FEWEST_OF_CLASS
         flatters = gains.mean() >= _ACCURACY or (gained[large] >= _RECALL).any()
         is_clear = Evidence(np.ones(len(gains))).estimate(gains).is_above_zero(LEVEL / 10)
-        is_crowded = len(large) > 1 and np.ptp(crowding[large]) >= _CROWDED
-        crowded = int(large[crowding[large].argmax()]) if is_crowded else None
+        # Rows with gaps have fewer ways to differ, and SMOTE makes none.
+        is_whole = ~np.isnan(coded.values[rows[queries]]).any(axis=1)
+        wholes, closes = (
+            np.bincount(truth, is_whole & own, n_classes) for own in (True, close[:, 0])
+        )
+        crowding = np.where(wholes >= _FEWEST_OF_CLASS, closes / wholes.clip(1), np.nan)
+        is_crowded = (
+            np.isfinite(crowding).any() and np.nanmax(crowding) - np.nanmin(crowding) >= _CROWDED
+        )
+        crowded = int(np.nanargmax(crowding)) if is_crowded else None
         return cls(bool(flatters and is_clear), crowded, wrong)
 
     def flattered_by(self, repeats: Repeats) -> bool:

@@ -1,6 +1,7 @@
 """How the models serve each value of a column, as a table and in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -107,8 +108,10 @@ def _measures(run: Run, groups: Sequence[GroupFigures], models: Sequence[int]) -
             None if g.difference_intervals is None else tuple(g.difference_intervals[j])
             for g, j in lines
         ]
+        # With a model in use, the gain is what is asked about, so the rest gives way first.
+        columns[1:] = [replace(own, optional=min(2, own.optional + 1)) for own in columns[1:]]
         columns.append(
             figure(f"Gain on {run.history.names[baseline]}", gains, points, short="Gain")
         )
-        columns.append(figure("Gain range", ends, points_span, optional=2))
+        columns.append(figure("Gain range", ends, points_span, short="Range"))
     return columns

@@ -11,6 +11,7 @@ from dstui.reports.listing_page import ListingPage
 from dstui.reports.predictions import predictions_export, predictions_of
 from dstui.reports.sheet import Document, Sheet, figure, percent, text
 from dstui.reports.visual_columns import bars
+from dstui.reports.why import one_column_sentence
 from dstui.runs.calls import Calls
 from dstui.runs.run import Run
 from dstui.tables.answers import NO_CLASS
@@ -118,7 +119,13 @@ class CallList:
         actual = self.listing.actual
         if actual is None or NO_CLASS in actual:
             return ""
-        return f"The list really holds {np.sum(actual == self.calls.sought):,}."
+        held = f"The list really holds {np.sum(actual == self.calls.sought):,}."
+        return f"{held} {self._by_one_column}".strip()
+
+    @cached_property
+    def _by_one_column(self) -> str:
+        is_own = self.listing.own_rows is not None and self.calls.n_rows == len(self.run.history.y)
+        return one_column_sentence(self.run, self.calls.sought, len(self.listing)) if is_own else ""
 
     def reasons_sentence(self) -> str:
         """Where the reasons come from, unless from just what gave the chances."""

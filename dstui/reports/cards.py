@@ -11,7 +11,17 @@ Card = Literal["Promise", "Use", "Why", "Gain", "Watch", "Drop"]
 
 
 Shown = Literal[
-    "regions", "segments", "models", "subsets", "wrong rows", "ship", "compare", "route", "referral"
+    "regions",
+    "segments",
+    "models",
+    "subsets",
+    "wrong rows",
+    "ship",
+    "compare",
+    "route",
+    "referral",
+    "why",
+    "threshold",
 ]
 
 

@@ -14,11 +14,12 @@ from dstui.reports import shipping
 from dstui.reports.cards import Finding
 from dstui.reports.explore import sentences
 from dstui.reports.explore.sentences import RareClass
+from dstui.reports.measured import measured_drop
 from dstui.reports.promise import promise_sentence
 from dstui.reports.route_page import route_findings, routing_of
 from dstui.reports.sheet import points, points_span, tenths
-from dstui.reports.subsets import what_to_drop
 from dstui.reports.use import use
+from dstui.reports.why import gain_finding, why_finding
 from dstui.runs.run import Run
 from dstui.runs.subset_effect import SubsetEffect
 from dstui.words import bad, joined, strong, styled
@@ -40,18 +41,18 @@ def _of_the_answers(run: Run) -> list[Finding]:
     if routing := routing_of(run):
         first, *others = route_findings(run, routing)
         return [first, *gaps, *others]
+    first_cares = [*gaps, *_rare_class(run)][:_MOST_TO_WATCH]
     to_watch = chain(
-        gaps,
-        _rare_class(run),
         (Finding("Watch", words, "ship") for words in shipping.harm_sentences(run)),
         _segment(run, "specialist"),
-        _overconfident(run),
+        too_sure := list(_overconfident(run)),
         _region(run),
-        _segment(run, "weak"),
+        [] if too_sure else _segment(run, "weak"),
         _segment(run, "blind_spot"),
         _suspect_rows(run),
     )
-    return [use(run), *islice(_without_repeats(run, to_watch), _MOST_TO_WATCH), *_drop(run)]
+    watched = islice(_without_repeats(run, to_watch), _MOST_TO_WATCH - len(first_cares))
+    return [use(run), *first_cares, *why_finding(run), *gain_finding(run), *watched, *_drop(run)]
 
 
 def effect_sentence(effect: SubsetEffect) -> str:
@@ -165,6 +166,5 @@ def _drop(run: Run) -> Iterator[Finding]:
     """Columns can be dropped only from models that are fitted here."""
     if run.subset_effect:
         yield Finding("Drop", effect_sentence(run.subset_effect), "subsets")
-    elif run.models and run.models.specs and (words := what_to_drop(run.ranking)):
-        cure = "" if run.ranking.measured else " To try, use dstui rank --measure."
-        yield Finding("Drop", words + cure, "subsets")
+    elif run.models and run.models.specs and run.ranking.measured:
+        yield Finding("Drop", measured_drop(run.ranking.measured), "subsets")

@@ -114,13 +114,14 @@ def measured_drop(measured: Measured) -> str:
     if size == total:
         why = f"no smaller set does as well as all {total:,}" if total > 1 else "there is only one"
         return f"Drop no column: {why}."
-    drop = f"Drop {total - size:,} of the {total:,} columns. Keep {_advised_names(measured, 3)}"
+    others = listed((own for own in everything.attributes if own not in advised.attributes), 6)
+    kept = advised.attributes[0] if size == 1 else f"The other {size:,}"
     if advised.gives_up > _SLIGHT_LOSS:
-        return f"{drop}: the best within your limits, though worse than all."
+        return f"Drop {others}: the best within your limits, though worse than all."
     saving = ""
     if advised.cost != everything.cost:
         saving = f", and the cost falls from {everything.cost:,.6g} to {advised.cost:,.6g}"
-    return f"{drop}, which {'does' if size == 1 else 'do'} about as well as all{saving}."
+    return f"Drop {others}. {kept} {'does' if size == 1 else 'do'} about as well as all{saving}."
 
 
 def set_sentence(measured: Measured, chosen: MeasuredSet) -> str:

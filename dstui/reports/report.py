@@ -1,6 +1,8 @@
 """A run as a page for someone who was not there: the decision, its evidence, then the detail."""
 
 from collections.abc import Iterator
+from datetime import date
+from importlib.metadata import version
 from pathlib import Path
 
 from dstui.errors import counted
@@ -22,20 +24,27 @@ _CAVEAT_WORDS = 45
 def write_report(run: Run, path: str | Path, view: str = "held-out") -> None:
     run = run.compared()
     caveats, later = _caveats(run)
-    cards = [(finding.card, finding.under_title) for finding in findings(run)]
-    lead = Lead(run_page.about(run), cards, run_page.leading_picture(run), caveats)
+    cards = [
+        (finding.card, finding.under_title) for finding in findings(run) if finding.card != "Why"
+    ]
+    made = (
+        f"Written on {date.today()} by dstui {version('dstui')}, with seed {run.plan.build.seed}."
+    )
+    lead = Lead(f"{run_page.about(run)} {made}", cards, run_page.leading_picture(run), caveats)
     folded = {
         "All the warnings": later,
         "Whom to trust in each region": list(_regions(run)),
         "Does combining the models pay?": run.comparison
         and list(comparison_page(run.comparison, run.dataset.labels, plots=True)),
         "Which columns are worth using (desJardins)": run.ranking.subsets
+        and not run.challenges
         and list(ranking_page(run.ranking, plots=True)),
         "The exact patterns of answers (Merz)": list(run_page.patterns_page(run, view)),
     }
     shown = {title: blocks for title, blocks in folded.items() if blocks}
+    evidence = [*run_page.evidence(run), *run_page.regions_page(run)]
     with made_from(*run.sources):
-        write_html(f"What to use on {run.dataset.name}", lead, run_page.evidence(run), shown, path)
+        write_html(f"What to use on {run.dataset.name}", lead, evidence, shown, path)
 
 
 def _caveats(run: Run) -> tuple[list[str], list[Block]]:

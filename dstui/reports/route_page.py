@@ -1,6 +1,7 @@
 """A run's route: in a sentence, as steps, and among the others of its frontier."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from dstui.decide.route.routes import Point, Route, Routing
 from dstui.decide.route.words import SAVING, summary
@@ -37,7 +38,7 @@ def decision(routing: Routing) -> str:
     steps = " ".join(said)
     figures = summary(routing.routes, route)
     savings = (line for line in figures[2:] if topic_of(line) == SAVING)
-    return joined([strong(steps), *figures[:2], *savings])
+    return joined([strong(steps), *figures[:2], *islice(savings, 1)])
 
 
 def steps_sheet(routing: Routing) -> Sheet:

@@ -12,7 +12,7 @@ from dstui.insight.records import (
     group_record,
     segment_records,
 )
-from dstui.reports import by_group, route_page, shipping
+from dstui.reports import by_group, route_page, shipping, why
 from dstui.reports.cards import cards_sheet
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.explore import heat_maps, patterns, slices
@@ -27,7 +27,11 @@ from dstui.reports.sheet import Document, Sheet, text
 from dstui.runs.run import Run
 from dstui.selection.measures import Measures, model_measures
 
-_LARGEST_PATTERNS, _LEADING_MODELS = 20, 5
+_LARGEST_PATTERNS, _LEADING_MODELS = 20, 8
+_THE_REST = (
+    "For which model to trust in each region, save the run with -o and use dstui report. For the "
+    "columns to drop, use dstui rank --measure."
+)
 _REGION_KEY = (
     "Each row of the table falls in one region, by how the models' answers agree. A cell is the "
     "percent of a region's rows that a model got right while they were held out; * marks the best."
@@ -61,42 +65,52 @@ def how_held_out(run: Run) -> str:
 
 
 def leading_picture(run: Run) -> Sheet | Plot:
-    """The evidence for the first finding."""
+    """The evidence for the first findings."""
     if routing := routing_of(run):
         return route_page.frontier_plot(routing)
     if run.challenges:
-        return shipping.challenges_sheet(run, _LEADING_MODELS)
-    sheet = heat_maps.models_sheet(run)
-    return replace(sheet, n_rows=min(sheet.n_rows, _LEADING_MODELS))
+        return shipping.challenges_sheet(run)
+    return why.why_sheet(run) if why.drivers_of(run) else heat_maps.models_sheet(run)
 
 
 def evidence(run: Run) -> Iterator[Block]:
-    """What stands behind the findings, and what the user asked for."""
+    """What follows the leading picture: the models, and what the user asked for."""
     if routing := routing_of(run):
         yield from route_page.route_page(routing)
-    elif run.challenges:
-        yield from (shipping.challenges_sheet(run), shipping.KEY)
+    elif run.challenges or why.drivers_of(run):
+        yield shipping.KEY if run.challenges else why.KEY
+        if not run.challenges or len(run.history.names) > 2:
+            yield heat_maps.models_sheet(run)
     for column in run.by:
         for model in dict.fromkeys([run.insight.best, run.insight.baseline]):
             if model is not None:
                 yield by_group.group_sheet(run, column, model)
         yield f"{by_group.group_sentence(run, column)} {by_group.group_key(run)}"
-    segments = slices.segment_slices(run, run.asked_segments)
-    for asked, one in zip(run.asked_segments, segments, strict=False):
+    for asked, one in zip(
+        run.asked_segments, slices.segment_slices(run, run.asked_segments), strict=False
+    ):
         yield from (by_group.asked_sheet(run, asked), one.sentence)
-    if routing:  # the rest is about models that have every source
+
+
+def regions_page(run: Run) -> Iterator[Block]:
+    """Where the models differ. It is about models that have every source, so a route has none."""
+    if routing_of(run):
         return
-    pairs = zip(run.insight.segments, segments[len(run.asked) :], strict=True)
-    shippable = run.insight.shippable
-    if found := [one.sentence for s, one in pairs if s.kind != "blind_spot" or shippable[s.model]]:
+    on_cards, shippable = [finding.text for finding in findings(run)], run.insight.shippable
+    pairs = zip(run.insight.segments, slices.segment_slices(run), strict=True)
+    found = [one.sentence for s, one in pairs if s.kind != "blind_spot" or shippable[s.model]]
+    if found := [sentence for sentence in found if sentence not in on_cards]:
         yield from (Sheet("Segments", len(found), [text(" ", found)], wraps=" "), _SEGMENT_KEY)
     right = f"percent right{by_cost(run)}"
-    yield heat_maps.heat_map(run, slices.region_slices(run), f"Broad regions: {right}", "When")
-    yield _REGION_KEY
-    if periods := slices.period_slices(run):
-        yield heat_maps.heat_map(run, periods, f"Over time: {right}", "Period")
-    if not run.challenges or len(run.history.names) > 2:
-        yield heat_maps.models_sheet(run)
+    maps = {
+        "When": ("Broad regions", slices.region_slices(run)),
+        "Period": ("Over time", slices.period_slices(run)),
+    }
+    for heading, (title, lines) in maps.items():
+        if lines:
+            sheet = heat_maps.heat_map(run, lines, f"{title}: {right}", heading)
+            yield replace(sheet, columns=sheet.columns[: 2 + _LEADING_MODELS])
+            yield from [_REGION_KEY] * (heading == "When")
 
 
 def patterns_page(run: Run, view: str) -> Iterator[Block]:
@@ -110,15 +124,19 @@ def patterns_page(run: Run, view: str) -> Iterator[Block]:
         yield _PAPER_CAUTION
 
 
-def run_page(run: Run, view: str) -> Iterator[Block]:
-    """For a terminal: the findings, their evidence, and the ranking of the columns."""
-    yield from (about(run), cards_sheet(findings(run)))
-    if routing := routing_of(run):
-        yield route_page.frontier_plot(routing)
-    yield from evidence(run)
+def run_page(run: Run, view: str, *, whole: bool) -> Iterator[Block]:
+    """For a terminal: the findings and their evidence and, if `whole`, regions and subsets."""
+    cards = cards_sheet([finding for finding in findings(run) if finding.card != "Why"])
+    yield from (about(run), cards, leading_picture(run), *evidence(run))
     if view == "paper":
         yield from patterns_page(run, view)
-    if run.ranking.subsets and not routing:
+    if routing_of(run):
+        return
+    if not whole:
+        yield _THE_REST
+        return
+    yield from regions_page(run)
+    if run.ranking.subsets and not run.challenges:
         yield from ranking_page(run.ranking, plots=False)
     if run.comparison and not run.comparison.quick:
         yield from comparison_page(run.comparison, run.dataset.labels, plots=False)
@@ -144,6 +162,7 @@ def run_document(run: Run, view: str) -> Document:
         "advised": run.advised,
         "held_out": how_held_out(run),
         "findings": [str(finding.text) for finding in findings(run)],
+        "why": why.why_document(run),
         "models": [_model_entry(run, j, own) for j, own in enumerate(model_measures(history))],
         "broad_regions": broad_records(run.insight),
         "segments": segment_records(run.insight, run.asked_segments),

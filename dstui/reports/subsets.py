@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dstui.errors import counted, listed
 from dstui.pbe.results import Crossover, Curve, Ranking, Subset, subset_name
 from dstui.pbe.settings import RankSettings
-from dstui.reports.measured import measured_advice, measured_drop
+from dstui.reports.measured import measured_advice
 from dstui.reports.plot import Axis, Plot, Series
 from dstui.reports.sheet import Sheet, figure, percent, span, tenths, text, whole
 
@@ -82,16 +82,6 @@ def advice(ranking: Ranking) -> str:
     if not ranking.subsets or not (ranking.rows or ranking.is_replayed):
         return ranking_verdict(ranking)
     return f"{ranking_verdict(ranking)} A real model may do better with more columns."
-
-
-def what_to_drop(ranking: Ranking) -> str:
-    """`advice` in one short sentence, or nothing if there are no columns.
-
-    A simple learner leaves out columns that a real model needs, so it is no reason to drop any.
-    """
-    if ranking.measured:
-        return measured_drop(ranking.measured)
-    return "Drop no column yet: no real model has tried them." if ranking.subsets else ""
 
 
 def beside_measured(ranking: Ranking, *, brief: bool = False) -> str:

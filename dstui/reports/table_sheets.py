@@ -9,10 +9,10 @@ import pandas as pd
 from dstui.arrays import Floats, Mask
 from dstui.errors import counted, listed
 from dstui.reports.sheet import Document, Sheet, figure, text
+from dstui.reports.visual_columns import sparkline
 from dstui.safe_text import spoken
 from dstui.tables.table import Table
 
-_BLOCKS = "▁▂▃▄▅▆▇█"
 _BINS = 8
 _MOST_ROWS = 20_000
 _FEWEST_ROWS = 5
@@ -52,7 +52,9 @@ class Shapes:
         # One scale for all columns, so that a flat line means that the column tells nothing.
         top = min(1.0, 3 * float(self._hits.mean()))
         ends = (float(told.min()), float(told.max())) if len(told) else None
-        return Shape(_bars(np.where(rows, rows / rows.max(), np.nan)), _bars(rates / top), ends)
+        return Shape(
+            sparkline(np.where(rows, rows / rows.max(), np.nan)), sparkline(rates / top), ends
+        )
 
 
 def _bins(values: Floats, *, is_nominal: bool) -> np.ndarray:
@@ -63,13 +65,6 @@ def _bins(values: Floats, *, is_nominal: bool) -> np.ndarray:
         return codes
     low, high = np.quantile(values, [0.01, 0.99])  # a wild value must not flatten the rest
     return np.searchsorted(np.linspace(low, high, _BINS + 1)[1:-1], values)
-
-
-def _bars(heights: Floats) -> str:
-    places = np.nan_to_num(heights * len(_BLOCKS)).astype(int).clip(0, len(_BLOCKS) - 1)
-    return "".join(
-        " " if np.isnan(h) else _BLOCKS[at] for h, at in zip(heights, places, strict=True)
-    )
 
 
 _EXAMPLES = 4

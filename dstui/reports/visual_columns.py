@@ -8,6 +8,8 @@ from dstui.reports.bars import Bar
 from dstui.reports.sheet import Column, figure, percent
 from dstui.words import faint
 
+_BLOCKS = "▁▂▃▄▅▆▇█"
+
 
 def bare_percent(share: float) -> str:
     """Without its sign. As in `percent`, only certainty is 100."""
@@ -77,3 +79,8 @@ def numbered(numbers: Any, **options: Any) -> Column:
 
 def _known(value: Any) -> Any:
     return None if value is None or not math.isfinite(value) else value
+
+
+def sparkline(heights: Any) -> str:
+    """From 0 to 1, with a space where one is unknown."""
+    return "".join(" " if math.isnan(h) else _BLOCKS[min(7, int(h * 8))] for h in heights)

@@ -143,6 +143,7 @@ def read_run(archive: Archive, trust: bool) -> Stored:
         decider = Decider(released_lessons(built_in, history), build.regions)
         costed = decider.under(dataset.class_costs(build.miss_costs))
         insight = Insight(training, costed, build.seed, kinds=RELEASED_KINDS)
+        insight.region_names = insight.region_patterns  # as its reports and predictions had them
     else:
         decider = Decider.knowing(unpack(document["learned"], arrays), history, build.regions)
         effort = effort_of(names, specs)

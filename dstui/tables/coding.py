@@ -48,7 +48,8 @@ class Coded:
 
     def frame(self) -> pd.DataFrame:
         """The inverse of `code`."""
-        return pd.DataFrame({name: self._decoded(i) for i, name in enumerate(self.schema.names)})
+        columns = {name: self._decoded(i) for i, name in enumerate(self.schema.names)}
+        return pd.DataFrame(columns, pd.RangeIndex(len(self)))
 
     def _decoded(self, i: int) -> pd.Series:
         column, categories = self.values[:, i], self.schema.categories[i]

@@ -6,7 +6,7 @@ from rich.text import Text
 from dstui.app.keys import ANY_TABLE, ANYWHERE
 from dstui.app.keys_page import refreshed
 from dstui.app.setting_words import in_keys
-from dstui.app.steps.guides import GUIDES
+from dstui.app.steps.guides import GUIDES, OTHER_SETTINGS
 from dstui.app.widgets.pane import Pane, _changed_cells
 from dstui.examples import FIRST_EXAMPLE
 from dstui.plan import SETTINGS
@@ -72,7 +72,9 @@ async def test_every_key_has_an_action_and_a_palette_entry_and_every_pane_its_he
         explained = {pane for part in parts for pane in part.guide.help}
         assert {pane.id for pane in user.app.query(Pane)} == explained
         await user.press("ctrl+p", *"zzz", "pagedown", "enter", "escape", "1", "ctrl+p")
-        assert user.app.screen._list.sheet.n_rows == sum(len(guide.keys) for guide in GUIDES)
+        assert user.app.screen._list.sheet.n_rows == sum(
+            len(guide.keys) for guide in (*GUIDES, OTHER_SETTINGS)
+        )
         await user.press(*"every", "space", *"wrong", "enter")
         assert "Rows that every model gets wrong" in user.screen
 

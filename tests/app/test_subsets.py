@@ -5,7 +5,7 @@ from dstui.app.state.runs import Reranker
 from dstui.app.state.session import Results
 from dstui.pbe.measure.measuring import Measuring
 from dstui.pbe.results import Ranking
-from dstui.reports.subsets import what_to_drop
+from dstui.reports.measured import measured_drop
 from dstui.runs.run import open_run
 from tests.app.driver import TO_EXPLORE, in_loop, using
 from tests.made import write_parts
@@ -56,8 +56,9 @@ async def test_a_real_model_fills_in_behind_a_ranking_for_the_tables_own_size(mo
         assert "all columns" in user.screen
         assert "For a simple learner. A real model " in user.screen
         run = user.session.run
-        assert "no real model" not in what_to_drop(run.ranking)
-        assert what_to_drop(run.ranking) in [found.text for found in user.session.results.findings]
+        assert measured_drop(run.ranking.measured) in [
+            found.text for found in user.session.results.findings
+        ]
         run.save("t.dstui")
         assert open_run("t.dstui").ranking.measured == run.ranking.measured
         await user.press("enter")

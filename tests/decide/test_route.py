@@ -150,7 +150,7 @@ def test_a_source_that_was_not_asked_never_changes_a_prediction(either):
     for route in routes.landmarks():
         have = rng.random(case.everything.shape) < rng.choice([0.7, 1])
         before = routes.follow(route, case.inputs, have)
-        values, answers, chances = (np.copy(part) for part in vars(case.inputs).values())
+        values, answers, chances = (np.copy(part) for part in list(vars(case.inputs).values())[:3])
         for i, source in enumerate(case.sources):
             unasked = np.array([source.name not in asked for asked in before.asked])
             assert have[~unasked, i].all()

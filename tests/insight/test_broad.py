@@ -42,7 +42,7 @@ def test_regions_are_pulled_to_the_prior_only_as_far_as_it_explains_them():
     alike, apart = (audited(frame, rates, 0) for rates in ([0.2] * 3, [0.01, 0.35, 0.35]))
     assert alike.broad[-1].standing.prior_rows == 40
     assert apart.broad[-1].standing.prior_rows == 4
-    lone = next(n for n, name in enumerate(apart.region_names) if "only m0 dissents" in name)
+    lone = next(n for n, name in enumerate(apart.region_patterns) if "only m0 dissents" in name)
     assert apart.broad[lone].standing.accuracy[0] > 0.9
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from dstui import read_table
 from dstui.errors import DstuiError
-from dstui.examples import EXAMPLES
+from dstui.examples import EXAMPLES, UNLABELLED_EXAMPLE
 from dstui.look.looking import look
 from dstui.plan import Plan
 from dstui.settings import BuildSettings
@@ -37,7 +37,7 @@ def lost(frame, **build):
     return [column.name for column in looked(frame, **build).set_aside]
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != UNLABELLED_EXAMPLE])
 def test_an_example_is_left_as_it_is(name):
     plan = Plan(ReadSettings(name))
     seen = look(read_table(name), plan)

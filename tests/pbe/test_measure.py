@@ -1,7 +1,6 @@
 """The measured advice: a real model decides, on rows that the choice did not see."""
 
 import json
-from dataclasses import replace
 from threading import Event
 
 import numpy as np
@@ -20,8 +19,9 @@ from dstui.pbe.results import Ranking
 from dstui.pbe.settings import RankSettings
 from dstui.pbe.study import LabelledRows, Study, luck_weights
 from dstui.progress import Monitor
+from dstui.reports.measured import measured_drop
 from dstui.reports.ranking_page import ranking_document, ranking_page
-from dstui.reports.subsets import advice, beside_measured, what_to_drop
+from dstui.reports.subsets import advice, beside_measured
 from dstui.stakes import Stakes
 from dstui.tables.coding import code
 from tests.pbe import slow
@@ -83,10 +83,9 @@ def test_the_advice_has_the_true_columns_and_is_kept_in_the_ranking():
     assert low < 0.697 < high  # the true chances' skill, by simulation
     assert "2 of the 5 columns are enough: x1 and x3. After 400 examples" in advice(ranking)
     assert Ranking.from_dict(ranking.to_dict()) == ranking
-    assert what_to_drop(ranking) == (
-        "Drop 3 of the 5 columns. Keep x1 and x3, which do about as well as all."
+    assert measured_drop(ranking.measured) == (
+        "Drop x0, x2 and x4. The other 2 do about as well as all."
     )
-    assert what_to_drop(replace(ranking, measured=None)).startswith("Drop no column yet")
     assert beside_measured(ranking, brief=True).endswith("A real model agrees.")
     table, said, *rest = ranking_page(ranking, plots=False)
     assert (table.columns[2].title, said) == ("Skill", advice(ranking))
@@ -109,7 +108,7 @@ def test_long_advice_names_the_columns_that_matter_most():
     y = (values @ [1, 1, 1, 1, 1, 1, 3, 0] + random.normal(size=1500) / 2 > 0).astype(int)
     ranking = measure(table_of(values), y)
     assert advice(ranking).startswith("7 of the 8 columns are enough: x6, ")
-    assert what_to_drop(ranking).startswith("Drop 1 of the 8 columns. Keep x6, ")
+    assert measured_drop(ranking.measured).startswith("Drop x7. The other 7 do")
     assert "A real model keeps 7 columns" in beside_measured(ranking)
 
 
@@ -128,7 +127,7 @@ def test_groups_with_random_labels_get_no_advice():
     assert ranking_document(ranking)["advised"] == ()
     assert all(chosen.interval[0] < 0 for chosen in ranking.measured.by_size)
     assert "no set of columns clearly helps" in advice(ranking)
-    assert what_to_drop(ranking).startswith("No set of columns clearly helps")
+    assert measured_drop(ranking.measured).startswith("No set of columns clearly helps")
 
 
 def test_a_cheap_twin_is_advised_within_the_limits():
@@ -140,7 +139,7 @@ def test_a_cheap_twin_is_advised_within_the_limits():
     settings = RankSettings(horizon=260, forbid=["x2"], require=["x3"], costs=costs, budget=52)
     ranking = measure(table_of(values), y, settings)
     measured = ranking.measured
-    assert what_to_drop(ranking).endswith("the cost falls from 53 to 3.")
+    assert measured_drop(ranking.measured).endswith("the cost falls from 53 to 3.")
     assert (measured.advised.attributes, measured.advised.cost) == (("x1", "x3"), 3)
     assert measured.all_columns.attributes == ("x0", "x1", "x3")
     for chosen in *measured.by_size, *measured.by_cost:

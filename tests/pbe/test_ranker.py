@@ -194,14 +194,17 @@ def test_the_chooser_finds_the_leaders_and_is_a_plain_value():
 
 
 @pytest.mark.parametrize(("given", "examples"), [({}, 150), ({"gamma": 0.99}, 100)])
-def test_every_route_is_for_the_tables_own_size_unless_a_number_is_named(given, examples, capsys):
+def test_every_route_is_for_the_tables_own_size_unless_a_number_is_named(
+    given, examples, capsys, here
+):
     iris, gamma = read_table("iris"), gamma_for(examples)
     run = build_run(iris, learners="quick", n_repeats=1, n_jobs=1, **given)
     selector = BiasSelector(random_state=0, **given).fit(iris.X, iris.y)
     assert run.ranking.settings.gamma == selector.ranking_.settings.gamma == gamma
     flags = [f"--{name}={value}" for name, value in given.items()]
-    for command in ["rank"], ["build", "--pool=quick", "--repeats=1", "--jobs=1"]:
-        assert main([*command, "iris", *flags]) == 0
+    assert main(["build", "iris", "--pool=quick", "--repeats=1", "--jobs=1", "-o=r", *flags]) == 0
+    for command in ["rank", "iris", *flags], ["report", "r.dstui"]:
+        assert main(command) == 0
         assert f"Subsets for {examples} examples" in capsys.readouterr().out
 
 

@@ -42,6 +42,8 @@ ROWS = {
     "miss_costs": st.just("balanced")
     | st.dictionaries(label, st.integers(2, 100) | st.floats(0.01, 1e6), min_size=1),
     "seed": st.integers(0, 99),
+    "long": column,
+    "labels": st.just("my labels.csv"),
 }
 BUILD = {
     **dict.fromkeys(["folds", "repeats", "subset_learners"], st.integers(2, 20)),
@@ -51,6 +53,8 @@ BUILD = {
     "baseline": st.just("my model"),
     "model": st.just("my model"),
     "by": columns,
+    "embed": st.sampled_from([True, "someone/encoder"]),
+    "max_errors": st.floats(0.001, 0.5) | st.dictionaries(label, st.floats(0.01, 0.5), min_size=1),
     "subset": st.integers(1, 9) | columns,
 }
 RANK = {

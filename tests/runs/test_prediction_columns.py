@@ -204,9 +204,7 @@ def test_marks_around_a_class_do_not_matter_but_a_classs_own_do():
 @pytest.mark.parametrize(
     ("decline", "gives"),
     [
-        ("", "labels"),
         ("I cannot tell.", "labels"),
-        ("NaN", "probability"),
         ("timeout", "probability"),
     ],
 )

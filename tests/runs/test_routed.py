@@ -68,15 +68,16 @@ def test_fetch_is_called_for_just_the_rows_that_need_a_source(saved):
 
 
 @pytest.mark.parametrize("failing", [lambda rows: 1 / 0, lambda rows: ["ill"], lambda rows: None])
-def test_rows_whose_fetch_fails_keep_their_best_answer_and_say_why(saved, failing):
+def test_rows_whose_fetch_fails_go_on_to_another_source_and_say_why(saved, failing):
     model = saved[0].classifier
     routed = model.route(NEW.drop(columns="dear"), lambda name, rows: failing(rows))
     waiting = model.route(NEW.drop(columns="dear"))
-    assert routed.drop(columns="error").equals(waiting.drop(columns="error"))
-    assert 50 < (waiting["next"] == "dear").sum() < 250
-    assert (
-        routed["error"].str.startswith("dear could not").eq(True).equals(waiting["next"] == "dear")
-    )
+    failed = waiting["next"] == "dear"
+    assert 50 < failed.sum() < 250
+    assert routed[~failed].drop(columns="error").equals(waiting[~failed].drop(columns="error"))
+    assert routed["error"].str.startswith("dear could not").eq(True).equals(failed)
+    assert routed["next"].isna().all()
+    assert routed["asked"][failed].map(lambda own: "panel" in own).any()
 
 
 def test_a_file_goes_round_until_every_row_is_settled(saved, here, capsys):

@@ -8,7 +8,7 @@ import sklearn
 
 from dstui import DstuiError, build_run
 from dstui.files import replacing
-from dstui.learners.catalogue import CATALOGUE
+from dstui.learners.catalogue import KNOWN_LEARNERS
 from dstui.selection.build import fitting
 from dstui.workers import software
 from dstui.workers.checkpoints import Checkpoints
@@ -98,10 +98,12 @@ def test_help_text_is_no_part_of_a_fits_key_and_code_is(tmp_path, monkeypatch):
     assert reused("cli/parser.py", "help=", 'help="Reworded. " + ') == 4
     assert reused("learners/catalogue.py", "Fewest rows", "Least rows") == 4
     assert reused("learners/model.py", '"""', '# A comment\n"""Reworded. ') == 4
-    monkeypatch.setitem(CATALOGUE, "gini_tree", replace(CATALOGUE["gini_tree"], description="New"))
+    monkeypatch.setitem(
+        KNOWN_LEARNERS, "gini_tree", replace(KNOWN_LEARNERS["gini_tree"], description="New")
+    )
     assert reused() == 4
-    assert reused("learners/model.py", "import", "import  ") == 0
-    monkeypatch.setitem(CATALOGUE, "gini_tree", replace(CATALOGUE["gini_tree"], fixed={}))
+    assert reused("learners/model.py", "from dstui", "from  dstui") == 0
+    monkeypatch.setitem(KNOWN_LEARNERS, "gini_tree", replace(KNOWN_LEARNERS["gini_tree"], fixed={}))
     assert reused() == 0
     with sklearn.config_context(assume_finite=True):
         assert reused() == 0

@@ -32,4 +32,4 @@ def execute(args: Namespace, workers: Workers) -> Result:
 def run_result(run: Run, args: Namespace) -> Result:
     if args.json:
         return Result(run_document(run, args.view), [], run.warnings)
-    return Result({}, run_page(run, args.view), run.warnings)
+    return Result({}, run_page(run, args.view, whole="run" in args), run.warnings)

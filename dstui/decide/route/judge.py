@@ -34,7 +34,7 @@ PULL_ON_LOCAL_TRUST = 12.0
 PULL_ON_POWERS = 4.0
 PULL_ON_OFFSETS = 0.05
 SCARCE_ROWS = 700
-FIRMER = 30, 5, 10, 50
+FIRMER = 30, 5, 0, 50
 """How many times firmer the four penalties on a model's weights get, as the rows fall to none."""
 FIRMER_OFFSETS = 20
 POOLING = 0.7

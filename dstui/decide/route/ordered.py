@@ -17,6 +17,7 @@ from dstui.tables.coding import Coded
 _FEWEST_DONORS = 10
 _NEARBY = 5
 _FEW_VALUES = 10
+_BLUR = 0.05
 
 
 def with_every_test(
@@ -37,27 +38,49 @@ def with_every_test(
             # A class that was hardly ever tested borrows from all, so the test says nothing of it.
             pool = np.flatnonzero(done[i] & ((kinds == kind) | (kind < 0)))
             rows = lacking[kinds[lacking] == kind]
-            donors = like_rows(ranks, pool, rows, rng) if kind >= 0 else rng.choice(pool, len(rows))
+            donors = (
+                like_rows(ranks, pool, rows, rng, len(pool) // 8)
+                if kind >= 0
+                else rng.choice(pool, len(rows))
+            )
             for place, column in enumerate(columns):
-                is_fine = (
-                    not table.schema.nominal[column]
-                    and len(np.unique(values[pool, column])) > _FEW_VALUES
-                )
-                shift = (expected[rows, place] - expected[donors, place]) * (is_fine and kind >= 0)
-                values[rows, column] = values[donors, column] + shift
+                seen = np.unique(values[done[i] & ~np.isnan(values[:, column]), column])
+                values[rows, column] = values[donors, column]
+                if not table.schema.nominal[column] and len(seen) > _FEW_VALUES:
+                    means = expected[:, place] * (kind >= 0)
+                    drawn = means[rows] + _blurred(values[:, column] - means, pool, donors, rng)
+                    # Only values that occur, or the class with more gaps would show by its others.
+                    nearest = ((seen[1:] + seen[:-1]) / 2).searchsorted(drawn)
+                    values[rows, column] = np.where(np.isnan(drawn), np.nan, seen[nearest])
     return values, np.column_stack(done)
 
 
-def like_rows(keys: Floats, pool: Integers, rows: Integers, rng: np.random.Generator) -> Integers:
+def like_rows(
+    keys: Floats, pool: Integers, rows: Integers, rng: np.random.Generator, nearby: int = 0
+) -> Integers:
     """For each row, one of the few in the pool whose keys are nearest, without crossing a gap of
     1."""
     pool = rng.permutation(pool)
     pool = pool[np.argsort(keys[pool], kind="stable")]
     first, last = (np.searchsorted(keys[pool], keys[rows], side) for side in ("left", "right"))
-    places = rng.integers(first - _NEARBY, last + _NEARBY).clip(0, len(pool) - 1)
+    nearby = max(nearby, _NEARBY)
+    places = rng.integers((first - nearby).clip(0), (last + nearby).clip(max=len(pool)))
     around = np.clip([first - 1, first], 0, len(pool) - 1)
     nearest = around[np.abs(keys[pool[around]] - keys[rows]).argmin(axis=0), np.arange(len(rows))]
     return pool[np.where(np.abs(keys[pool[places]] - keys[rows]) < 1, places, nearest)]
+
+
+def _blurred(
+    residuals: Floats, pool: Integers, donors: Integers, rng: np.random.Generator
+) -> Floats:
+    """Each donor's, or one near it in rank. Trees would learn exact copies by heart."""
+    order = np.sort(residuals[pool][~np.isnan(residuals[pool])])
+    if not len(order):
+        return residuals[donors]
+    moved = order.searchsorted(residuals[donors]) + rng.normal(0, len(order) * _BLUR, len(donors))
+    folded = len(order) - 1 - np.abs(len(order) - 1 - np.abs(moved))
+    drawn = np.interp(folded, np.arange(len(order)), order)
+    return np.where(np.isnan(residuals[donors]), np.nan, drawn)
 
 
 def _expected(values: Floats, nominal: Mask, columns: list[int], done: Mask, y: Integers) -> Floats:

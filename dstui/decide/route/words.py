@@ -109,8 +109,8 @@ def summary(routes: Routes, route: Route) -> tuple[str, ...]:
         lines.append(f"{against}, so the route saves {_share(saving)}{price}.")
     else:
         lines.append(f"{against}.")
-        if (match := routes.matching(single)) and match.spend < single.spend:
-            lines.append(f"Another route does as well as that for {_price(match)}.")
+    if others := _other_spends(routes, route):
+        lines.append(tagged(others, topic=SAVING))
     if len(routes.sources) > 1:
         beaten = route.spend >= single.spend and route.accuracy <= single.accuracy
         saves = route.spend < together.spend and not (beaten or (saving and saving > 0))
@@ -123,6 +123,18 @@ def summary(routes: Routes, route: Route) -> tuple[str, ...]:
             f"which {_gets(fixed)}."
         )
     return tuple(lines)
+
+
+def _other_spends(routes: Routes, route: Route) -> str:
+    """What can be saved at the best single source's accuracy, and what more can be had."""
+    single, best, said = routes.best_single, max(routes.frontier, key=lambda r: r.accuracy), []
+    if (match := routes.matching(single)) and match is not route and match.spend < single.spend:
+        saved = _share(1 - match.spend / single.spend)
+        said.append(f"Its accuracy can be had for {_price(match)}, which saves {saved}.")
+    if (more := 100 * (best.accuracy - single.accuracy)) >= 0.1:
+        which = "This route" if best is route else f"For {_price(best)}, a route"
+        said.append(f"{which} gets {more:.1f} points more than {single.name}.")
+    return " ".join(said)
 
 
 def _is_chain(plan: Moves) -> bool:

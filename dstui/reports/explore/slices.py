@@ -11,7 +11,6 @@ from dstui.insight.local_accuracy import LocalAccuracy
 from dstui.insight.segments import Segment
 from dstui.learners.date_parts import date_text
 from dstui.reports.explore import sentences
-from dstui.reports.explore.sentences import nicknames
 from dstui.runs.run import Run
 from dstui.words import bad, good, strong, styled
 
@@ -35,10 +34,9 @@ class Slice:
 
 def region_slices(run: Run) -> list[Slice]:
     insight = run.insight
-    briefs = insight.name_regions(run.dataset.labels, tuple(nicknames(run.history.names)))
     return [
-        Slice(name, _shortened(brief), r.rows, r.standing, sentences.region_sentence(run, r, name))
-        for name, brief, r in zip(insight.region_names, briefs, insight.broad.regions, strict=True)
+        Slice(name, _shortened(name), r.rows, r.standing, sentences.region_sentence(run, r, name))
+        for name, r in zip(insight.region_names, insight.broad.regions, strict=True)
     ]
 
 
@@ -86,6 +84,5 @@ def _segment_slice(run: Run, segment: Segment) -> Slice:
 
 
 def _shortened(name: str) -> str:
-    for long, short in (" or more dissent", "+ dissent"), ("(including", "(incl."), (", but", ";"):
-        name = name.replace(long, short)
-    return name
+    vote, _, trait = name.removeprefix("the vote is ").partition(" (mostly ")
+    return f"{vote}; {trait[:-1]}" if trait else vote

@@ -24,6 +24,12 @@ GUIDE = Guide(
             "Learned from counts the rows that the final model saw. Slow learners see a sample, "
             "which is larger if a trial found them useful and still improving.",
         ),
+        "why": (
+            "These columns tell most about the class. A bar is how much one tells beside the "
+            "others, and the rates are those of all the table's rows.",
+            "A column may go with the class without causing it. If one surprises you, check that "
+            "it was not filled in afterwards: Space in step 1 drops it.",
+        ),
         "findings": ("Each finding is computed from this run; Enter shows its evidence.", REGION),
     },
 )

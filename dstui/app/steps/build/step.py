@@ -18,6 +18,7 @@ from dstui.app.messages import (
     ShowEvidence,
     Tell,
 )
+from dstui.app.setting_words import in_keys
 from dstui.app.state.jobs import BUILD, Job, Jobs
 from dstui.app.state.session import Session
 from dstui.app.steps.build.guide import GUIDE
@@ -41,9 +42,10 @@ _COMPARE_PANES = {
     "ship": "challenges",
     "compare": "methods",
     "referral": "referrals",
+    "threshold": "threshold",
 }
 _ADOPT = Job("adopt", of_results=True)
-_BESIDE_A_CARD = 10
+_BESIDE_A_CARD, _BELOW_THE_CARDS = 10, 9
 _CHANGED = "The table or the settings have changed since the last build. "
 # A long list of models is redrawn less often, to spare a slow connection.
 _SECONDS_PER_MODEL = 0.05
@@ -57,11 +59,12 @@ class BuildStep(Step):
         super().__init__(session, jobs)
         self._progress = ProgressPane("progress")
         self._findings, self._fits = TablePane("findings"), TablePane("fits")
+        self._why = TablePane("why")
         self._fits_due = 0.0
         self._impatient_since: float | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self._progress, self._findings, self._fits, self.note)
+        yield from (self._progress, self._findings, self._why, self._fits, self.note)
 
     @property
     def _building(self) -> bool:
@@ -83,7 +86,26 @@ class BuildStep(Step):
     def pane_ids(self) -> list[str]:
         if self._building:
             return ["progress", "fits"]
-        return ["findings", "fits"] if self._ready else ["fits"]
+        if not (self._ready and self.session.results):
+            return ["fits"]
+        has_why = any(finding.card == "Why" for finding in self.session.results.findings)
+        return ["findings", *["why"] * has_why, "fits"]
+
+    def panes_in_view(self, offered: list[str]) -> list[str]:
+        """On a small screen, the models take the place of Why while they are current."""
+        hidden = (
+            ""
+            if self.roomy or "why" not in offered
+            else "why"
+            if self.pane_id == "fits"
+            else "fits"
+        )
+        return [pane for pane in offered if pane != hidden]
+
+    @property
+    def _cards(self) -> list["Finding"]:
+        results = self.session.results
+        return [own for own in results.findings if own.card != "Why"] if results else []
 
     def hint(self, key: Key) -> str:
         if key.action != "accept":
@@ -108,12 +130,17 @@ class BuildStep(Step):
             self.note.say(_PURPOSE, *dropped, wish)
         elif self._ready and results and results.run:
             from dstui.reports.explore.heat_maps import models_sheet  # loaded with the run
+            from dstui.reports.why import why_sheet
 
-            run, cards = results.run, _cards(results.run, results.findings)
+            run, cards = results.run, _cards_sheet(results.run, self._cards)
+            if "why" in self.pane_ids():
+                self._why.show(sheet := why_sheet(run))
+                self._why.styles.height = sheet.n_rows + 2 if self.roomy else None
             self._findings.show(cards)
             room = max(20, self.app.size.width - _BESIDE_A_CARD)
             lines = (wrap(cards.columns[1].cell(row), room) for row in range(cards.n_rows))
             self._findings.styles.height = sum(map(len, lines)) + 2
+            self._findings.styles.max_height = self.app.size.height - _BELOW_THE_CARDS
             self._fits.show(_with_rows_seen(models_sheet(run), run))
             warnings = ["! " + warning for warning in (*run.details, *run.build_warnings)]
             resumed = (
@@ -138,7 +165,7 @@ class BuildStep(Step):
             # Enter alone leads to the broad regions, whatever the findings are about.
             finding = replace(results.findings[0], evidence="regions", number=0)
             if row := self._findings.row:
-                finding = results.findings[min(row, len(results.findings)) - 1]
+                finding = self._cards[min(row, len(self._cards)) - 1]
             if pane := _COMPARE_PANES.get(finding.evidence):
                 self.send(Go("compare", EnterPane(pane)))
             else:
@@ -167,12 +194,12 @@ class BuildStep(Step):
         self.send(Build())
 
 
-def _cards(run: "Run", found: list["Finding"]) -> Sheet:
+def _cards_sheet(run: "Run", found: list["Finding"]) -> Sheet:
     """Under a line that says what every figure rests on."""
     from dstui.reports.run_page import how_held_out  # loaded with the run
 
     titles = [faint("Rows"), *(strong(finding.card) for finding in found)]
-    words = [faint(how_held_out(run)), *(finding.under_title for finding in found)]
+    words = [faint(how_held_out(run)), *(in_keys(finding.under_title) for finding in found)]
     return Sheet("Findings", len(titles), [text("", titles), text(" ", words)], wraps=" ")
 
 
