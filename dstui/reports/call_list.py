@@ -33,10 +33,12 @@ class CallList:
         """With each row's own values, as in "age 78, glucose 229"."""
         found = self.calls.reasons.columns
         cells = {name: self.calls.inputs[name].tolist() for name in set().union(*found)}
-        return [
-            ", ".join(f"{name} {_value_text(cells[name][row])}" for name in names)
-            for row, names in enumerate(found)
-        ]
+
+        def value(row: int, name: str) -> str:
+            words = " ".join(f"'{word}'" for word in self.calls.reasons.words.get((row, name), ()))
+            return f"has {words}" if words else _value_text(cells[name][row])
+
+        return [", ".join(f"{n} {value(row, n)}" for n in names) for row, names in enumerate(found)]
 
     @cached_property
     def sheet(self) -> Sheet:

@@ -5,8 +5,9 @@ measured in the row itself and in an ordinary row, and averaged: these are the t
 value. The first finds causes that act only together, and the second those that hide each other.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from dstui.tables.coding import Coded
 
 MOST_REASONS = 3
 _TYPICAL = (np.arange(4) + 0.5) / 4
-_TRIED_COLUMNS, _RELIED_ON = 12, 4
+_TRIED_COLUMNS, _TRIED_WORDS, _RELIED_ON = 12, 60, 4
 _RELIANCE_TRIALS = 3_000
 _BANDS, _PRIOR_ROWS = 16, 10
 _LEAST_PUSH, _LEAST_SHARE = 0.02, 0.15
@@ -39,11 +40,12 @@ class Reasons:
     """For each row, names of columns, strongest first.
 
     Where a stand-in was asked, `fidelity` is the share of the variance in the rule's log odds that
-    it reproduces on rows that it did not see.
+    it reproduces on rows that it did not see. `words` are those that tell most, by row and text.
     """
 
     columns: list[list[str]]
     fidelity: float | None = None
+    words: Mapping[tuple[int, str], list[str]] = field(default_factory=dict)
 
     @property
     def withheld(self) -> bool:
@@ -64,7 +66,26 @@ def find_reasons(run: Run, rule: str, sought: int, rows: Coded, monitor: Monitor
         0  # unbought
     )
     columns = [[names[j] for j in _strongest(own)] for own in pushes]
-    return Reasons(columns, fidelity)
+    words = {
+        (row, names[j]): telling_words(odds, rows.rows(np.array([row])), j)
+        for j in rows.texts
+        for row in range(len(rows))
+        if names[j] in columns[row]
+    }
+    return Reasons(columns, fidelity, words)
+
+
+def telling_words(odds: Odds, row: Coded, column: int) -> list[str]:
+    """Those without which one row's odds fall most."""
+    text = str(row.texts[column][0])
+    words = list(dict.fromkeys(re.findall(r"\w+", text.lower())))[:_TRIED_WORDS]
+    lacking = [re.sub(rf"(?i)\b{re.escape(word)}\b", "", text) for word in words]
+    trials = row.rows(np.zeros(len(words) + 1, int))
+    whole, *without = odds(
+        replace(trials, texts={**trials.texts, column: np.array([text, *lacking], object)})
+    )
+    pushes = whole - np.array(without)
+    return [words[i] for i in np.argsort(-pushes)[:MOST_REASONS] if pushes[i] > 0]
 
 
 class Explainer:

@@ -190,3 +190,17 @@ def test_ctrl_c_ends_a_command_with_130(terminal):
     command.until(lambda: not command.child.isalive())
     assert command.child.exitstatus == 130
     assert_all_end(family)
+
+
+def test_a_kill_between_two_keys_loses_no_label(terminal):
+    for labels in "1 label", "2 labels":
+        app = terminal("tickets", "--jobs", "1")
+        app.see("Enter asks you", then="\r")
+        app.see("What should your labels settle?", then="\r")
+        app.see("which label?")
+        row = app.display.display[1]
+        app.child.send("2")
+        app.until(lambda app=app, row=row: app.display.display[1] != row)
+        app.child.kill(signal.SIGKILL)
+        app.see(f"after {labels}")
+    assert Path("tickets.labels.csv").read_text().count(",delivery,") == 2

@@ -89,12 +89,15 @@ def test_a_route_learns_nothing_from_whether_a_test_was_ordered():
         signs = {name: rng.normal(size=3_000) + s * ill for name, s in (("age", 1), ("xray", 1.5))}
         return pd.DataFrame(signs).assign(state=np.where(ill, "ill", "well"))
 
-    old, new = patients(0), patients(1)
-    ordered = np.random.default_rng(2).random(3_000) < np.where(old["state"] == "ill", 0.9, 0.15)
-    run = build_run(old.assign(xray=old["xray"].where(ordered)), costs={"xray": 10}, spend=10)
-    right = (run.classifier.predict(new) == new["state"]).mean()
-    assert right > 0.79
-    assert run.policy.route.accuracy == pytest.approx(right, abs=0.025)
+    shown, right = [], []
+    for seed in 0, 3, 6, 9:  # few of the well are tested, so one table has two points of luck
+        old, new, rng = patients(seed), patients(seed + 1), np.random.default_rng(seed + 2)
+        ordered = rng.random(3_000) < np.where(old["state"] == "ill", 0.9, 0.15)
+        run = build_run(old.assign(xray=old["xray"].where(ordered)), costs={"xray": 10}, spend=10)
+        right.append((run.classifier.predict(new) == new["state"]).mean())
+        shown.append(run.policy.route.accuracy)
+    assert np.mean(right) > 0.805  # the best that can be had is 0.82
+    assert np.mean(shown) == pytest.approx(np.mean(right), abs=0.02)
 
 
 def test_what_comes_with_an_answer_is_bought_with_it(route):

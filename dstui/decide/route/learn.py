@@ -259,7 +259,11 @@ class _Learning:
     def _point(self, name: str, spend: float, right: Floats, held: Iterable[int]) -> Point:
         """Only rows that really had these sources count in the interval."""
         real, right = self._problem.inputs.real, np.ascontiguousarray(right)
-        share = 1 if real is None else real[:, list(held)].mean(axis=0).min(initial=1)
+        share, y = 1.0, self._problem.y
+        for had in [] if real is None else real[:, list(held)].T:
+            # Kish's design effect, where some classes had it more often than others.
+            rates = (np.bincount(y, had) + had.mean()) / (np.bincount(y) + 1)
+            share = min(share, 1 / np.mean(1 / rates[y].clip(1e-6)))
         accuracy = float(np.clip(self._evidence.mean(right), 0, 1))
         low, high = map(float, wilson(accuracy, self._evidence.effective_rows(right) * share))
         return Point(name, spend, accuracy, (low, high))

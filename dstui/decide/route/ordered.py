@@ -17,7 +17,7 @@ from dstui.tables.coding import Coded
 _FEWEST_DONORS = 10
 _NEARBY = 5
 _FEW_VALUES = 10
-_BLUR = 0.05
+_BLUR = 0.15
 
 
 def with_every_test(

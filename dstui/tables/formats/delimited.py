@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, dropwhile, islice, zip_longest
 from statistics import mode
@@ -78,6 +79,7 @@ def _plain(file: TextFile, asked: ReadSettings, known: Sequence[str]) -> "Delimi
     if len(known) == 1 or given == [" "] or _is_aligned(lines[:SAMPLE_LINES]):
         return None
     fitting = [separator for separator in given if _is_table(lines, separator)]
+    fitting = fitting or [","] * (asked.separator is None and _is_one_column_of_text(lines))
     if len(fitting) != 1 or any('\\"' in line and '\\""' not in line for line in lines):
         return None
     return Delimited(file, asked.skipped_lines, fitting[0], '"', None, is_spaced=False)
@@ -103,6 +105,16 @@ def _is_table(lines: list[str], separator: str) -> bool:
     return not any(cell[:1] == cell[-1:] == "'" for cell in body[0]) and not any(
         all(cell[:1] == "'" for cell in column) for column in zip(*body[1:], strict=True)
     )
+
+
+def _is_one_column_of_text(lines: list[str]) -> bool:
+    """Under a name, lines of so many different lengths that no separator makes them rows."""
+    with suppress(csv.Error):
+        rows = list(filter(None, csv.reader(lines[:SAMPLE_LINES])))
+        widths = Counter(len(row[0].split()) for row in rows)
+        is_named = len(rows) > 2 and not re.search(r"[;\t|]", rows[0][0])
+        return is_named and {*map(len, rows)} == {1} and max(widths.values()) < len(rows) / 2
+    return False
 
 
 def _holds_rows(cells: list[str], separator: str) -> bool:

@@ -40,6 +40,7 @@ IDENTIFIER, PROSE = "identifier", "prose"
 ID_WORDS = {"id", "uid", "key", "serial", "row"}
 SERIAL_WORDS = {"number", "no", "nr", "num", "seq", "sequence", "ref"}
 # In fewer rows, values are all different by chance.
+_SENTENCE = 6
 FEW_ROWS, FEW_VALUES, MANY_VALUES = 10, 10, 1_000
 
 
@@ -222,8 +223,12 @@ def _unusable_text(values: pd.Series) -> str | None:
     if distinct == 1:
         only = quoted(values.dropna().iloc[0])
         return styled("constant: always {}{}", only, " or empty" * values.hasnans)
-    if distinct <= FEW_ROWS / 2 or not mostly_distinct(values):
+    if distinct <= FEW_ROWS / 2:
         return None
+    if not mostly_distinct(values):
+        are_sentences = is_prose(values) and values.head(2_000).str.count(" ").median() >= _SENTENCE
+        words = styled("sentences, most of them different; {--text} makes their words an input")
+        return tagged(words, topic=PROSE) if are_sentences else None
     reason = "unique text: nearly every row has its own value"
     if is_prose(values):
         return tagged(styled("{}; {--text} makes its words an input", reason), topic=PROSE)
