@@ -3,6 +3,7 @@
 from dstui.app.keys import ANYWHERE, STEPS
 from dstui.app.steps.guides import GUIDES
 from dstui.declaring import Setting
+from dstui.miss_costs import BALANCED
 from dstui.plan import SETTINGS
 from dstui.words import Flag, flags_in, reworded
 
@@ -21,11 +22,15 @@ def setting_of(flag: Flag) -> Setting | None:
 def _worded(flag: Flag) -> str:
     if (setting := setting_of(flag)) is None:
         return flag
+    if flag.value == BALANCED:
+        return "B"
     keys = ((g, k) for g in GUIDES for k in g.keys if setting.name in k.settings)
     guide, key = next(keys, (ANYWHERE, None))
-    name = key.names[0] if key else "Ctrl+P"
+    if key is None:
+        return f"{setting.noun}{'' if flag.value is None else f' = {flag.value}'} (Ctrl+P)"
+    name = key.names[0]
     step = f" in step {STEPS.index(guide.step) + 1}" if guide.step in STEPS else ""
-    if key and not key.asks:
+    if not key.asks:
         return f"{name}{step}"
     if flag.value is None:
         return f"{setting.noun} ({name}{step})"

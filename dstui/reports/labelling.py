@@ -26,7 +26,7 @@ def standing_sentence(labelling: Labelling, standing: Standing) -> str:
         return "Too many rows were passed over to keep to the limit. Label some of those."
     if not standing.settled:
         more = f": about {int(float(f'{standing.more:.1g}')):,} more" if standing.more else ""
-        return f"Not settled yet, after {labels}{more}."
+        return f"Not settled, after {labels}{more}."
     if duel is None:
         rest = len(labelling.rows) - sum(label is not None for label in labelling.known.values())
         words = "Finished, with {}. dstui answers the other {}, within the limit at 95%."
@@ -54,12 +54,12 @@ def standing_lines(labelling: Labelling, standing: Standing, width: int) -> list
     if duel is None:
         done = sum(label is not None for label in labelling.known.values())
         asked = done + (standing.more or 0)
-        shares = {"you have labelled": done, "still to ask, roughly": asked - done}
+        shares = {"you have labelled": done}
+        shares |= {"still to ask, roughly": asked - done} if standing.more else {}
         shares |= {"dstui answers": total - asked} if standing.more or standing.settled else {}
         return [
             styled("{} {} {}", f"{words:22}", f"{n:>7,}", Bar(n / total).drawn(width - 36))
             for words, n in shares.items()
-            if n
         ]
     (first, second), (low, high) = (name[:16] for name in duel.names), duel.interval
     reach = max(duel.disputed / total, 1e-9)

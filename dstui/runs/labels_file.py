@@ -79,9 +79,12 @@ def with_labels(grid: Grid, target: str, known: Known) -> Grid:
         if target in grid.cells
         else np.full(len(grid.cells), "", object)
     )
+    kinds = grid.kinds if any(column) else {**grid.kinds, target: "nominal"}  # however few a class
     labelled = {row: label for row, label in known.items() if label is not None}
     column[list(labelled)] = list(labelled.values())
-    return replace(grid, cells=grid.cells.assign(**{target: pd.array(column, dtype=TEXT)}))
+    return replace(
+        grid, kinds=kinds, cells=grid.cells.assign(**{target: pd.array(column, dtype=TEXT)})
+    )
 
 
 class LabelsFile:

@@ -71,6 +71,15 @@ def read_for(grid: Grid, plan: Plan) -> Looked:
     return look(table, plan)
 
 
+def has_own_prices(grid: Grid, plan: Plan) -> bool:
+    """Whether a model has a column of what it cost."""
+    names, plan = list(grid.cells.columns), plan.given(spend="auto")
+    if plan.build.long or not any(cost_column(name, names, plan) for name in names):
+        return False
+    models = _with_priced_models(grid, plan).build.predictions
+    return any(cost_column(name, names, plan) for name in split_names(models, names))
+
+
 def with_prose(grid: Grid, reading: ReadSettings, build: BuildSettings) -> Table:
     """Columns of sentences are inputs too. They are what priced models and people go by."""
     table = table_for(grid, reading, build)

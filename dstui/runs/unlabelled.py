@@ -32,6 +32,9 @@ def weighed(dataset: Dataset, built: Built) -> Training:
     rows = np.r_[history.table_rows, np.delete(np.arange(len(training.y)), training.teaching_rows)]
     answers, sure = _answers(training, built, rows, replace(cells, cells=cells.cells.iloc[some]))
     labelled = np.arange(len(answers)) < len(rows)
+    # A class with one label is known only by that row. Without it, that answer would be no class.
+    y, own = training.y[rows, None], answers[: len(rows), len(built.models) :]
+    own[(own == y) & (np.bincount(training.y)[y] == 1)] = DECLINED
     strata = Strata.of(
         answer_features(history.names[: len(sure)], training.labels, answers, sure), labelled
     )

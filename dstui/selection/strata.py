@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import xlogy
 
 from dstui.arrays import Floats, Integers, Mask
@@ -18,6 +19,8 @@ from dstui.selection.patterns import majority
 MOST_STRATA = 12
 LEAST_G = 25.0
 """The G statistic that a split needs. Chance gives that in about one table of a thousand."""
+FURTHER_G = 12.0
+"""Once the choice is known not to be random, a split too many does less harm than one too few."""
 _FEWEST_ROWS = 10
 _NAMED_CLASSES = 10
 
@@ -60,7 +63,9 @@ class Strata:
             return max(tried, key=lambda split: (round(split[0], 6), split[2]), default=(0, 0, 0))
 
         splits = [best_split(0)]
-        while len(splits) < MOST_STRATA and max(splits)[0] >= LEAST_G:
+        while len(splits) < MOST_STRATA and max(splits)[0] >= (
+            LEAST_G if len(splits) == 1 else FURTHER_G
+        ):
             _, cut, i = splits[old := splits.index(max(splits))]
             of_row[(of_row == old) & (values[-i] > cut)] = len(paths)
             over, under = features[-i].words(cut)
@@ -96,6 +101,13 @@ def answer_features(
         found.append(Feature.either(against, f"{name} dissents", f"{name} does not dissent"))
         found.append(Feature.either(said == DECLINED, f"{name} gave no class", f"{name} answered"))
         found += [] if sure is None else [Feature.amount(f"{name}'s confidence", sure)]
+    if ranks := [
+        (j, pd.Series(own).rank(pct=True)) for j, own in enumerate(confidences) if own is not None
+    ]:
+        lead = sum((1 - 2 * dissents[:, j]) * (0.5 + own.fillna(0).to_numpy()) for j, own in ranks)
+        found.append(
+            Feature(np.asarray(lead), lambda _: ("the vote is firm", "the vote is in doubt"))
+        )
     for c in np.argsort(-np.bincount(vote), kind="stable")[:_NAMED_CLASSES]:
         found.append(
             Feature.either(vote == c, f"most say {labels[c]}", f"most do not say {labels[c]}")

@@ -97,3 +97,17 @@ async def test_the_encoder_is_offered_with_its_size(columns):
         await user.press("x", "enter")
         assert "encoder logistic" in user.session.run.history.names
         assert not user.session.stale
+
+
+@in_loop
+async def test_a_log_with_its_own_costs_and_few_labels_leads_to_a_route():
+    log = vendors(1_200).rename(columns={"label": "animal"})
+    log.loc[log.index % 3 > 0, "animal"] = None
+    pd.DataFrame({f"{n}_cost": [p] * 1_200 for n, p in VENDOR_PRICES.items()}).join(log).to_csv(
+        "t.csv", index=False
+    )
+    async with using("t.csv") as user:
+        await user.press("enter", "enter")
+        assert user.session.run.dataset.target == "animal"
+        assert "This route gets" in user.words
+        assert not user.session.stale

@@ -190,3 +190,16 @@ def test_a_line_for_each_row_and_model_reads_as_the_wide_table_does(here, capsys
     found = {own["name"]: own["accuracy"] for own in json.loads(capsys.readouterr().out)["models"]}
     assert found == pytest.approx({name: real(wide, name) for name in MODELS})
     assert sorted(open_run("r.dstui").history.names) == sorted(MODELS)
+
+
+def test_classes_that_no_label_has_shown_yet_do_not_count_against_a_model():
+    rng = np.random.default_rng(0)
+    y = rng.integers(70, size=3_000)
+    said = {
+        name: np.where(rng.random(3_000) < 0.8, y, rng.integers(70, size=3_000)) for name in "ab"
+    }
+    table = "class " + pd.DataFrame({**said, "label": y}).astype(str)
+    table.loc[100:, "label"] = None
+    run = build_run(table, predictions=["a", "b"], nominal="label")
+    for own in run_document(run, "held-out")["models"]:
+        assert own["accuracy"] == pytest.approx(real(table[:100], own["name"]), abs=0.04)

@@ -19,7 +19,7 @@ from dstui.declaring import typed_number
 from dstui.errors import DstuiError
 from dstui.plan import SETTINGS, Plan
 from dstui.safe_text import printable
-from dstui.words import joined
+from dstui.words import flags_in, joined
 
 _LISTED = 24
 
@@ -169,20 +169,23 @@ def settings_form(
 ) -> Form:
     """A field for each of these settings. `accept` gets the plan with those that were changed."""
     settings = [SETTINGS[name] for name in names]
+    now = [setting.shown(plan.value_of(setting.name)) for setting in settings]
+    flags = flags_in(why)
+    advised = flags[0].value if len(flags) == 1 else None  # among several ways, none is assumed
     fields = [
         Field(
             setting.noun,
-            setting.shown(plan.value_of(setting.name)),
+            "; ".join(filter(None, [was * setting.notation.repeats, advised])) if advised else was,
             joined(filter(None, [why, f"{setting.help[0].upper()}{setting.help[1:]}."]), "\n"),
             setting.notation.choices or columns,
             path=str(setting.notation.metavar).startswith("FILE"),
         )
-        for setting in settings
+        for setting, was in zip(settings, now, strict=True)
     ]
 
     def typed(texts: list[str]) -> Callable[[], object]:
-        edited = zip(settings, fields, texts, strict=True)
-        changed = {s.name: s.typed(text, columns) for s, was, text in edited if text != was.value}
+        edited = zip(settings, now, texts, strict=True)
+        changed = {s.name: s.typed(text, columns) for s, was, text in edited if text != was}
         return partial(accept, plan.given(**changed))
 
     return Form(title, fields, typed)

@@ -50,6 +50,8 @@ class Builder(ResultsService):
             if source.table is None:
                 raise DstuiError(source.problem)
             settled = with_columns(plan, source.plan)
+            if source.has_prices and settled.build.spend is None:
+                settled = settled.given(spend="auto")
             if source is not loaded:
                 settled = source.plan
                 jobs.meanwhile(monitor, lambda: take_up(source))

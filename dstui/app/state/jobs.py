@@ -1,5 +1,6 @@
 """Work that must not hold up the keys: its threads, its worker processes and its results."""
 
+import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -163,6 +164,7 @@ def import_alone(module: str) -> None:
         with _importing:
             import_module(module)
             _imported.add(module)
+            gc.freeze()  # else each full collection goes through the libraries, and holds up a key
 
 
 def _explained(job: Job, error: BaseException) -> str:

@@ -44,6 +44,7 @@ class Loaded:
     classes: Mapping[str, int] = field(default_factory=dict)
     likely_answers: tuple[str, ...] = ()
     lacks_labels: bool = False
+    has_prices: bool = False
     is_outdated: bool = False
 
     @property
@@ -85,7 +86,7 @@ def is_table(source: str) -> bool:
 def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     from dstui.reports.table_sheets import Shapes, class_counts, columns_sheet
     from dstui.runs.labels_file import lacks_labels
-    from dstui.runs.reading import read_for
+    from dstui.runs.reading import has_own_prices, read_for
     from dstui.runs.roles import likely_answers
     from dstui.tables.answers import ANSWERS
     from dstui.tables.formats.opening import read_grid
@@ -94,6 +95,8 @@ def load_table(plan: Plan, grid: Grid | None = None) -> Loaded:
     try:
         loaded.grid = grid or read_grid(plan.reading)
         loaded.lacks_labels = lacks_labels(loaded.grid, plan)
+        if not plan.rank.costs and has_own_prices(loaded.grid, plan):
+            plan, loaded.has_prices = plan.given(spend=plan.build.spend or "auto"), True
         table = read_for(loaded.grid, plan.routed())
         loaded.question = table.question
         while table.question:

@@ -1,6 +1,7 @@
 """The classes of a table that has few labels or none, from what its models answer."""
 
 import re
+from itertools import combinations
 from os.path import commonprefix
 
 import numpy as np
@@ -90,7 +91,7 @@ def _answers_in(cells: pd.DataFrame, positive: str | None) -> list[pd.Series]:
 
 
 def likely_models(grid: Grid, target: str) -> tuple[str, ...]:
-    """Columns of few values that come with a confidence, or that mostly agree with another."""
+    """Columns of few values that come with a confidence, or that all mostly agree."""
     cells = grid.cells.iloc[:1_000, -60:].drop(columns=target, errors="ignore")
     few = [name for name in cells if 1 < cells[name].nunique() <= min(MAX_CLASSES, len(cells) / 3)]
     beside = {name: suffixes(name, list(cells)) for name in few}
@@ -102,9 +103,9 @@ def likely_models(grid: Grid, target: str) -> tuple[str, ...]:
         by_luck = next(shares).mul(next(shares)).sum()
         return bool((cells[one] == cells[other]).mean() - by_luck > 0.4 * (1 - by_luck))
 
-    return tuple(
-        name
-        for name in few
-        if any(words_of(own) & set(CONFIDENCE_WORDS) for own in beside[name].values())
-        or any(agree(name, other) for other in few if other != name)
-    )
+    sure = [
+        n for n in few if any(words_of(own) & set(CONFIDENCE_WORDS) for own in beside[n].values())
+    ]
+    alike = [name for name in few if any(agree(name, other) for other in few if other != name)]
+    are_one_kind = all(agree(*pair) for pair in combinations(alike, 2))
+    return tuple(name for name in few if name in sure or (name in alike and are_one_kind))

@@ -42,7 +42,7 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
             return name, []
     if name := next(filter(usable, likely), None):
         return name, []
-    filled = (name for name in reversed(names) if grid.column(name).count() * 2 >= len(grid.cells))
+    filled = (name for name in reversed(names) if _could_hold_labels(grid, name))
     last = next(filled, None)
     # Many of UCI's files put the class first, as the only text among numbers.
     numeric = (is_numeric(read_numbers(grid.column(name).head(200))) for name in names)
@@ -59,6 +59,19 @@ def guess_target(grid: Grid, candidates: Sequence[str]) -> tuple[str, list[str]]
     words = "The class is taken to be {}, {}. To choose another, use {--target}."
     topic = ONLY_TEXT if why == ONLY_TEXT else BY_PLACE
     return name, [tagged(styled(words, quoted(name), why), topic=topic)]
+
+
+def _could_hold_labels(grid: Grid, name: str) -> bool:
+    """It is mostly filled or, in a log, has what a model answers. A model comes with figures."""
+    names = {str(own).casefold(): own for own in grid.cells}
+    beside = {f"{low}_{word}": own for low, own in names.items() for word in ("confidence", "cost")}
+    models = [model for figure, model in beside.items() if figure in names]
+    values = set(grid.column(name).head(2_000).dropna())
+    alike = [m for m in models if 2 * len(values & set(grid.column(m).head(2_000))) > len(values)]
+    is_filled = grid.column(name).count() * 2 >= len(grid.cells)
+    if name in models:
+        return is_filled and len(alike) == 1
+    return is_filled or bool(alike)
 
 
 def read_labels(
@@ -127,7 +140,12 @@ def _fault(grid: Grid, name: str, labels: pd.Series, *, as_typed: bool = False) 
         return f"is continuous, with {values}", f"cut it into a few ranges first{keep}"
     if too_many:
         return f"has {values}, over the limit of {limits.MAX_CLASSES} classes", "merge rare classes"
-    if not as_typed and rows >= FEW_ROWS and classes > rows / 2:
+    if (
+        not as_typed
+        and grid.kinds.get(name) != "nominal"
+        and rows >= FEW_ROWS
+        and classes > rows / 2
+    ):
         cause = f"has {values} in {counted(rows, 'row')}, too few rows a class to learn from"
         return cause, styled("insist with {}", flag("nominal", name))
     return "", ""

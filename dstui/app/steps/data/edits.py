@@ -247,7 +247,7 @@ def price_form(plan: Plan, name: str, names: list[str], accept: Callable[[Plan],
     ]
 
     def typed(values: list[str]) -> Callable[[], object]:
-        others = resolve_names(values[1].strip(), names) if values[1].strip() else ()
+        others = resolve_names(split_names([values[1]], names), names) if values[1].strip() else ()
         return partial(accept, with_price(plan, name, field_number("The price", values[0]), others))
 
     return Form(f"The price of {name}", fields, typed)

@@ -7,10 +7,11 @@ from rich.text import Text
 from dstui.app.steps.label.choosing import Chooser
 from dstui.app.widgets.pane import Pane
 from dstui.app.widgets.styles import literal
+from dstui.errors import counted
 
 _PROSE = 36
 """A cell of more characters gets lines of its own."""
-_LINES_OF_CLASSES = 3
+_LONGEST_NAME, _LINES_OF_CLASSES = 16, 3
 
 
 class RowPane(Pane):
@@ -38,7 +39,7 @@ class RowPane(Pane):
         room = max(1, height - len(classes) - 1)
         self._top = min(self._top, max(0, len(row) - room))
         below = len(row) - room - self._top
-        self.caption(self._title, f"Down for {below} more lines" if below > 0 else "")
+        self.caption(self._title, f"Down for {counted(below, 'more line')}" if below > 0 else "")
         shown = row[self._top :][:room]
         return [
             Text(" ") + line for line in [*shown, *[Text()] * (room + 1 - len(shown)), *classes]
@@ -53,9 +54,13 @@ class RowPane(Pane):
             for paragraph in filter(str.strip, cell.splitlines()):
                 lines += literal(paragraph).wrap(self.app.console, width)
             lines.append(Text())
-        for name in (name for name in self._cells if name not in long):
-            short.append(Text.assemble(literal(name, faint), " ", literal(self._cells[name])))
-        return lines + _flowed(short, width, width // max(1, width // 25))
+        names = [name for name in self._cells if name not in long]
+        room = min(_LONGEST_NAME, max(map(len, names), default=0))
+        for name in names:
+            short.append(
+                Text.assemble(literal(name.ljust(room), faint), " ", literal(self._cells[name]))
+            )
+        return lines + _flowed(short, width, width // max(1, width // _PROSE))
 
     def _choices(self, width: int) -> list[Text]:
         chooser, accent = self._chooser, f"bold {self.look.colour('accent')}"
@@ -90,7 +95,7 @@ class VerdictPane(Pane):
         self._said: list[str] = []
 
     def show(self, question: str, lines: list[str]) -> None:
-        self._said = lines
+        self._said, self.styles.height = lines, max(3, len(lines)) + 2
         self.caption(question)
         self.redraw()
 

@@ -110,7 +110,7 @@ class LabelStep(Step):
                 "",
             )
         self._verdict.show(question_of(rows), standing_lines(desk.loop, standing, self.size.width))
-        saved = faint(f"Each label is saved in {desk.file.path.name}.")
+        saved = faint(f"Saved in {desk.file.path.name}.")
         self.note.say(_last_label(desk), styled("{} {}", said, saved) if self._asks else saved)
 
     def hint(self, key: Key) -> str:
