@@ -49,7 +49,7 @@ def cost_of(source: Path, *words: object) -> Cost:
             with suppress(psutil.Error):
                 peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
             time.sleep(0.1)
-        if process.returncode:
+        if process.returncode and (words[0], process.returncode) != ("check", 1):  # an alarm
             errors.seek(0)
             sys.exit(f"dstui {words[0]} failed in {source}:\n{errors.read()}")
     return Cost(_childrens_seconds() - before, peak)

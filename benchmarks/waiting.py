@@ -1,71 +1,133 @@
-"""What users wait for: a build, a report and scoring one row, with the size of the saved run.
+"""What users wait for: each job as a command, in Python and in the app.
 
-.venv/bin/python benchmarks/waiting.py TABLE... --classes 100 --against REVISION
+    python benchmarks/waiting.py TABLE... [--against REVISION] [--fronts command python app]
+
+Figures are seconds on the clock, with two workers and nothing cached. A table's last input gets a
+price for the route. Python and the app have done their imports. An earlier dstui is a folder or a
+git revision.
 """
 
-# Short form: --help
+# Short form: IRIS --fronts python --pool quick
 
 import argparse
+import asyncio
+import os
 import tempfile
+import time
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 from measuring import CHECKOUT, cost_of, source_of
-from sklearn.datasets import make_blobs
 
-from dstui import read_table
+import dstui
+from dstui.app.options import Launch
+from dstui.app.shell import Shell
+from dstui.cli.parser import app_parser, plan_from
 
-ROWS_A_CLASS = 20
-
-
-def many_classes(classes: int, path: Path) -> Path:
-    """Overlapping clouds in 20 columns."""
-    X, y = make_blobs(ROWS_A_CLASS * classes, 20, centers=classes, cluster_std=6, random_state=0)
-    frame = pd.DataFrame(X.round(3)).add_prefix("x")
-    frame.assign(label=[f"class {label}" for label in y]).to_csv(path, index=False)
-    return path
+Waits = Iterator[tuple[str, float]]
 
 
-def measured(source: Path, table: Path, scratch: Path, args: argparse.Namespace) -> pd.Series:
-    run, row = scratch / "run.dstui", scratch / "row.csv"
-    read_table(table).cells[:1].to_csv(row, index=False)
-    build = cost_of(source, "build", table, "-o", run, "--pool", args.pool, "--jobs", args.jobs)
+def by_command(table: Path, pool: str, source: Path = CHECKOUT) -> Waits:
+    lines = {
+        "read": f"inspect {table}",
+        "build": f"build {table} --pool {pool} --jobs 2 -o r.dstui",
+        "report": "report r.dstui -o r.html",
+        "score every row": f"predict r.dstui {table} -o scored.csv",
+        "call list": f"predict r.dstui {table} --top 100 -o scored.csv",
+        "check": f"check r.dstui {table}",
+        "compare": f"compare {table} --pool {pool} --jobs 2",
+        "measure columns": f"rank {table} --measure",
+        "route": f"route {table} --costs costs.toml --jobs 2",
+    }
+    if source == CHECKOUT:
+        lines["export"] = "export r.dstui --model logistic -o e.dstui"
+        lines["first rows to label"] = "label bare.csv --max-errors 0.05 --labels l.csv"
+    for job, line in lines.items():
+        start = time.monotonic()
+        cost_of(source, *line.split())
+        yield job, time.monotonic() - start
 
-    def least(*words: object) -> float:
-        return min(cost_of(source, *words).seconds for _ in range(args.rounds))
 
-    return pd.Series(
-        {
-            "build, CPU s": build.seconds,
-            "run, MB": run.stat().st_size / 1e6,
-            "report, CPU s": least("report", run),
-            "one row, CPU s": least("predict", run, row),
-        }
+def timed(work) -> float:
+    start = time.monotonic()
+    work()
+    return time.monotonic() - start
+
+
+def by_python(table: Path, pool: str) -> Waits:
+    yield "read", timed(lambda: dstui.read_table(table))
+    read = dstui.read_table(table)
+    yield "build", timed(lambda: dstui.build_run(table, learners=pool, n_jobs=2).save("r.dstui"))
+    yield "score every row", timed(lambda: dstui.open_run("r.dstui").classifier.predict(read.X))
+    yield (
+        "export",
+        timed(lambda: dstui.open_run("r.dstui").answering_by("logistic").export("e.dstui")),
+    )
+    yield "measure columns", timed(lambda: dstui.BiasSelector(measure=True).fit(read.X, read.y))
+    yield "route", timed(lambda: dstui.build_run(table, costs="costs.toml", spend="auto", n_jobs=2))
+    yield (
+        "first rows to label",
+        timed(lambda: dstui.label_rows("bare.csv", list, max_errors=0.05, max_labels=0)),
     )
 
 
+async def _in_the_app(line: str, walk: dict[str, str]) -> dict[str, float]:
+    app, found = Shell(Launch(plan_from(app_parser().parse_args(line.split())), jobs=2)), {}
+    async with app.run_test() as pilot:
+        for job, keys in walk.items():
+            start = time.monotonic()
+            for key in keys.split():
+                await pilot.press(key)
+            await pilot.pause(0.05)
+            # The columns are measured behind the findings, and that is a job of its own here.
+            while any(job != "build" or own.name == "build" for own in app.jobs.running):
+                await pilot.pause(0.02)
+            found[job] = time.monotonic() - start
+    return found
+
+
+def by_app(table: Path, pool: str) -> Waits:
+    walks = {
+        f"{table} --pool {pool}": {
+            **{"read": "", "build": "2 enter", "measure columns": "", "report": "E enter"},
+            **{"call list": "6 c 1 0 0 enter", "compare": "5 t"},
+        },
+        f"{table} --costs costs.toml --pool quick": {"": "", "route": "2 enter"},
+        "bare.csv --max-errors 0.05": {"": "", "first rows to label": "L enter"},
+    }
+    for line, walk in walks.items():
+        yield from (pair for pair in asyncio.run(_in_the_app(line, walk)).items() if pair[0])
+
+
+FRONTS = {"command": by_command, "python": by_python, "app": by_app}
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", type=Path)
-    parser.add_argument("--classes", type=int, help="also a generated table with so many classes")
-    parser.add_argument("--against", help="an earlier dstui: its folder, or a git revision")
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("tables", nargs="+", type=lambda path: Path(path).resolve())
+    parser.add_argument("--against")
+    parser.add_argument("--fronts", nargs="+", choices=FRONTS, default=list(FRONTS))
     parser.add_argument("--pool", default="default")
-    parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3, help="of the short commands")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch, sources = Path(folder), {"now": CHECKOUT}
-        if args.against:
-            sources["before"] = source_of(args.against, scratch)
-        if args.classes:
-            args.tables.append(many_classes(args.classes, scratch / f"{args.classes}-classes.csv"))
-        for table in args.tables:
-            costs = pd.DataFrame(
-                {name: measured(source, table, scratch, args) for name, source in sources.items()}
-            )
-            if args.against:
-                costs["ratio"] = costs["now"] / costs["before"]
-            print(table.name, costs.round(2), sep="\n", end="\n\n", flush=True)
+    args, home = parser.parse_args(), Path.cwd()
+    warnings.simplefilter("ignore")
+    for table in args.tables:
+        found, read = {}, dstui.read_table(table)
+        for front in [*args.fronts, *["before"] * bool(args.against)]:
+            with tempfile.TemporaryDirectory() as folder:
+                earlier = front == "before" and source_of(args.against, Path(folder))
+                os.environ.update(XDG_CACHE_HOME=folder, XDG_CONFIG_HOME=folder)
+                os.chdir(folder)
+                Path("costs.toml").write_text(f'"{read.X.columns[-1]}" = 1')
+                read.X.assign(label="").to_csv("bare.csv", index=False)
+                found[front] = dict(
+                    by_command(table, args.pool, earlier)
+                    if earlier
+                    else FRONTS[front](table, args.pool)
+                )
+                os.chdir(home)
+        print(f"{table.name}: {read.X.shape}", pd.DataFrame(found).round(1), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from dstui.decide.decider import Decider
 from dstui.decide.polling import poll_models
 from dstui.errors import DstuiError, SettingError
 from dstui.folds import recent_folds
+from dstui.learners.catalogue import MEDIUM_TABLE_ROWS
 from dstui.learners.learner import Learner
 from dstui.progress import Monitor, Progress
 from dstui.selection.build.building import BuildContext, build_history
@@ -27,20 +28,20 @@ Split = tuple[Integers, Integers]
 
 @dataclass(eq=False)
 class NestedTrials(Trials):
-    """The first `n_parts` splits hold each row out once; a small table then goes round again."""
+    """No row is held out twice."""
 
-    n_parts: int = 5
     quick = False
 
     def mean(self, values: Floats | Mask) -> float:
         return float(self._by_split(values).mean())
 
     def interval(self, differences: Floats) -> list[float]:
-        return corrected_interval(self._by_split(differences), self.n_parts)
+        if self.stakes.times is None:
+            return super().interval(differences)
+        return corrected_interval(self._by_split(differences), len(self.splits))  # periods differ
 
     def confusion(self, classes: Integers, n_classes: int) -> Integers:
-        once = self.drawn[self.drawn < self.parts[self.n_parts - 1].stop]
-        return confusion(self.truth[once], classes[once], n_classes)
+        return confusion(self.truth[self.drawn], classes[self.drawn], n_classes)
 
     def _by_split(self, values: Floats | Mask) -> Floats:
         return np.array([np.average(values[part], weights=self.sizes[part]) for part in self.parts])
@@ -54,28 +55,29 @@ def nested_trials(
     *,
     by_size: bool = False,
 ) -> tuple[Trials, dict[int, Trials]]:
-    """The trials and, if asked `by_size`, one pass of them for each number of training rows."""
-    n_parts, splits = _splits(whole, settings)
-    smaller = _smaller(whole, splits[:n_parts], settings) if by_size else {}
+    """The trials and, if asked `by_size`, the same for each number of training rows."""
+    splits = _splits(whole, settings)
+    n_parts = len(splits)
+    smaller = _smaller(whole, splits, settings) if by_size else {}
     everything = splits + [split for group in smaller.values() for split in group]
     tried, warnings = [], []
     for i, (train, test) in enumerate(everything):
-        step = replace(context, monitor=_within(context.monitor, i, len(everything)))
+        step = replace(
+            context, monitor=_within(context.monitor, i, len(everything)), is_nested=True
+        )
         built = build_history(whole.rows(train), learners, settings, step)
         decider = Decider.of(built.history, settings.regions)
         given = None if whole.given is None else whole.given.rows(test)
         inputs = whole.inputs(test, built.preparation)
         poll = poll_models(built.models, built.history.names, inputs, decider.poller, given)
         tried.append(Trial(decider, poll, whole.y[test], test))
-        if i < len(splits):
+        if i < n_parts:
             warnings += built.dropped
     positive = rarer_class(whole.y) if len(whole.classes) == 2 else None
-    trials = NestedTrials(
-        tried[: len(splits)], positive, list(dict.fromkeys(warnings)), whole.stakes, n_parts
-    )
+    trials = NestedTrials(tried[:n_parts], positive, list(dict.fromkeys(warnings)), whole.stakes)
     if not by_size:
         return trials, {}
-    starts = dict(zip(smaller, range(len(splits), len(tried), n_parts), strict=True))
+    starts = dict(zip(smaller, range(n_parts, len(tried), n_parts), strict=True))
     lengths = [len(train) for train, _ in splits]
     starts[lengths[0] if whole.times is None else round(np.mean(lengths))] = 0
     return trials, {
@@ -92,14 +94,12 @@ def corrected_interval(differences: Floats, n_parts: int) -> list[float]:
     return [max(-1.0, float(differences.mean() - half)), min(1.0, float(differences.mean() + half))]
 
 
-def _splits(whole: Training, settings: BuildSettings) -> tuple[int, list[Split]]:
-    n_rows = len(whole.y)
-    n_parts, passes = (5, 2) if n_rows <= 2_500 else (5, 1) if n_rows <= 50_000 else (3, 1)
+def _splits(whole: Training, settings: BuildSettings) -> list[Split]:
     if whole.times is not None:
-        splits = _splits_in_time(whole, whole.times, settings)
-        return len(splits), splits
+        return _splits_in_time(whole, whole.times, settings)
+    n_rows = len(whole.y)
     units = n_rows if whole.groups is None else len(np.unique(whole.groups))
-    n_parts = min(n_parts, units)
+    n_parts = min(5 if n_rows <= MEDIUM_TABLE_ROWS else 3, units)
     if units - -(-units // n_parts) < settings.folds:
         what = "rows" if whole.groups is None else "groups"
         raise SettingError(
@@ -111,8 +111,7 @@ def _splits(whole: Training, settings: BuildSettings) -> tuple[int, list[Split]]
             what,
         )
     # Another seed than the history's, whose folds are dealt within each training part.
-    folds = whole.deal(n_parts, passes, settings.seed + 1)
-    return n_parts, list(folds.splits())
+    return list(whole.deal(n_parts, 1, settings.seed + 1).splits())
 
 
 def _splits_in_time(whole: Training, times: Floats, settings: BuildSettings) -> list[Split]:

@@ -90,9 +90,17 @@ class Trials(ABC):
     def mean(self, values: Floats | Mask) -> float:
         """The mean of a figure that each entry has."""
 
-    @abstractmethod
     def interval(self, differences: Floats) -> list[float]:
-        """A 95% interval for the mean of differences between -1 and 1."""
+        """A 95% interval for the mean of differences between -1 and 1, paired by row."""
+        rows, of_entry = self._rows
+        by_row = np.bincount(of_entry, differences) / np.bincount(of_entry)
+        estimate = self.stakes.rows(rows).counted(len(rows)).estimate(by_row)
+        ends = estimate.mean + WIDENING * (np.array(estimate.interval()) - estimate.mean)
+        return [float(end) for end in ends.clip(-1, 1)]
+
+    @cached_property
+    def _rows(self) -> tuple[Integers, Integers]:
+        return np.unique(np.concatenate([s.rows for s in self.splits]), return_inverse=True)
 
     @abstractmethod
     def confusion(self, classes: Integers, n_classes: int) -> Integers:
@@ -118,13 +126,6 @@ class QuickTrials(Trials):
     def mean(self, values: Floats | Mask) -> float:
         return float(np.average(values, weights=self.sizes))
 
-    def interval(self, differences: Floats) -> list[float]:
-        rows, of_entry = self._rows
-        by_row = np.bincount(of_entry, differences) / np.bincount(of_entry)
-        estimate = self.stakes.rows(rows).counted(len(rows)).estimate(by_row)
-        ends = estimate.mean + WIDENING * (np.array(estimate.interval()) - estimate.mean)
-        return [float(end) for end in ends.clip(-1, 1)]
-
     def confusion(self, classes: Integers, n_classes: int) -> Integers:
         """The mean over the repeats, rounded so that each class keeps its number of rows."""
         n_repeats = len(classes) // len(self._rows[0])
@@ -133,10 +134,6 @@ class QuickTrials(Trials):
             / n_repeats
         )
         return np.diff(running.round().astype(int), axis=1, prepend=0)
-
-    @cached_property
-    def _rows(self) -> tuple[Integers, Integers]:
-        return np.unique(np.concatenate([s.rows for s in self.splits]), return_inverse=True)
 
 
 def quick_trials(decider: Decider, training: Training, seed: int) -> QuickTrials:

@@ -1,9 +1,11 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from dstui import engine, read_table
-from dstui.compare.nested import corrected_interval
+from dstui.compare.nested import NestedTrials, corrected_interval
 from dstui.examples import EXAMPLE_POOL, locate
 from dstui.experiments import domains, merz
 from dstui.learners.pools import find_pool
@@ -32,6 +34,23 @@ def test_the_interval_is_nadeau_and_bengios():
     # Mean 0.02, variance 0.00025, and Student's t for four degrees of freedom.
     half = 2.776445 * np.sqrt((1 / 5 + 1 / 4) * 0.00025)
     assert corrected_interval(np.arange(5) / 100, 5) == pytest.approx([0.02 - half, 0.02 + half])
+
+
+@pytest.mark.parametrize(("lead", "least", "most"), [(0, 0, 0.05), (2.5, 0.9, 1)])
+def test_one_pass_finds_a_clear_lead_and_seldom_a_false_one(lead, least, most):
+    """Each model is the nearest neighbour in one column, so what it learns varies much."""
+    n, winners = 150, []
+    splits = [SimpleNamespace(rows=rows, truth=rows) for rows in np.arange(n).reshape(5, -1)]
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        y = rng.integers(0, 2, n)
+        columns = rng.normal(size=(2, n)) + np.outer([1 + lead, 1], y)
+        apart = abs(columns[:, :, None] - columns[:, None, :])
+        apart[:, np.equal.outer(np.arange(n) // 30, np.arange(n) // 30)] = np.inf
+        first, second = (y[apart.argmin(axis=2)] == y).astype(float)
+        low, high = NestedTrials(splits, None).interval(first - second)
+        winners.append(low > 0 or high < 0)
+    assert least <= np.mean(winners) <= most
 
 
 def test_specialists_give_a_clear_gain(tmp_path):

@@ -41,6 +41,8 @@ class BuildContext:
     monitor: Monitor = field(default_factory=Monitor)
     checkpoints: Checkpoints | None = None
     on_partial: Callable[[History], None] | None = None
+    is_nested: bool = False
+    """Whether the figures will come from other rows, and none from this history."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,7 @@ def build_history(
     takes_raw = any(learner.view == "raw" for learner in learners)
     sent = replace(training, raw=training.raw if takes_raw else None, given=None)
     sizing = Sizing(sent, learners, seed, context.workers, context.monitor, context.checkpoints)
-    learners, of_fold = sizing.sized(folds)
+    learners, of_fold = sizing.sized(folds, at_once=context.is_nested)
     job = FitJob(sent, learners, folds, seed, preparation, of_fold)
     collector, checkpoints, monitor = Collector(job, folds), context.checkpoints, context.monitor
 

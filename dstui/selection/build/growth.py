@@ -44,15 +44,18 @@ class Sizing:
     monitor: Monitor
     checkpoints: Checkpoints | None
 
-    def sized(self, folds: Folds) -> tuple[list[Learner], dict[tuple[int, int], list[Learner]]]:
+    def sized(
+        self, folds: Folds, *, at_once: bool = False
+    ) -> tuple[list[Learner], dict[tuple[int, int], list[Learner]]]:
         """The learners for the final fits, and for each repeat's folds.
 
         No fold's learners are sized by the rows that it holds out, so no figure gains from the
-        choice: the first fold's rows decide for the others, and the others' for it.
+        choice: the first fold's rows decide for the others, and the others' for it. Where no
+        figure comes from the folds, all the rows decide `at_once`.
         """
         if not any(learner.can_grow for learner in self.learners):
             return self.learners, {}
-        if (spare := folds.of_row[0] == NEVER).any():
+        if (spare := at_once | (folds.of_row[0] == NEVER)).any():
             return self._sized_by(spare), {}
         of_fold = {}
         for repeat, of_row in enumerate(folds.of_row):
