@@ -82,7 +82,7 @@ async def _in_the_app(line: str, walk: dict[str, str]) -> dict[str, float]:
                 await pilot.press(key)
             await pilot.pause(0.05)
             # The columns are measured behind the findings, and that is a job of its own here.
-            while any(job != "build" or own.name == "build" for own in app.jobs.running):
+            while any(job not in ("build", "route") or j.name == "build" for j in app.jobs.running):
                 await pilot.pause(0.02)
             found[job] = time.monotonic() - start
     return found

@@ -1,5 +1,6 @@
 """The thorough comparison: each split builds a whole history on its training part."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,7 @@ from dstui.selection.measures import confusion, rarer_class
 from dstui.settings import BuildSettings
 
 STAGE = "Compare the rules"
+_ENOUGH_SCORED = 10_000  # rows or groups, which show a gain of half a point
 _SIZE_SHARES = (1 / 8, 1 / 4, 1 / 2)
 
 Split = tuple[Integers, Integers]
@@ -111,7 +113,8 @@ def _splits(whole: Training, settings: BuildSettings) -> list[Split]:
             what,
         )
     # Another seed than the history's, whose folds are dealt within each training part.
-    return list(whole.deal(n_parts, 1, settings.seed + 1).splits())
+    splits = list(whole.deal(n_parts, 1, settings.seed + 1).splits())
+    return splits[: math.ceil(n_parts * _ENOUGH_SCORED / units)]
 
 
 def _splits_in_time(whole: Training, times: Floats, settings: BuildSettings) -> list[Split]:

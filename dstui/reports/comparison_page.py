@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dstui.compare.results import Comparison
+from dstui.errors import counted
 from dstui.reports.comparison import sentences, sheets
 from dstui.reports.comparison.sentences import Method, short_name, verdict
 from dstui.reports.html import Block
@@ -53,7 +54,7 @@ def comparison_document(comparison: Comparison, labels: list[str]) -> Document:
 
 
 def _how(comparison: Comparison) -> str:
-    splits = f"the same {comparison.n_splits} held-out splits"
+    splits = f"the same {counted(comparison.n_splits, 'held-out split')}"
     if comparison.quick:
         splits += " of one history"
     return f"All are scored on {splits}. Gains are over CVM, and * marks the one model to use."
