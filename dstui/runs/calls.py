@@ -64,7 +64,7 @@ def choose_calls(
     run: Run, listing: Listing, rows: Table | None, sought: int, capacity: int, monitor: Monitor
 ) -> Calls:
     """`rows` are those of the listing, or None for the run's own. Ties keep the file's order."""
-    best = _likeliest(listing.answers.chances[:, sought], capacity)
+    best = _likeliest(listing.answers.chances[:, sought], capacity, _ids(run, listing.identifiers))
     called = listing.rows(best)
     if rows is None:
         assert called.own_rows is not None
@@ -112,8 +112,8 @@ def catches(
 class Likeliest:
     """Of rows that come in blocks, it holds on to little more than the `capacity` likeliest."""
 
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
+    def __init__(self, run: Run, capacity: int) -> None:
+        self._run, self._capacity = run, capacity
         self._blocks: list[Table] = []
         self._chances = np.empty(0)
 
@@ -125,13 +125,23 @@ class Likeliest:
 
     def rows(self) -> Table:
         """In the file's order."""
-        kept = np.sort(_likeliest(self._chances, self._capacity))
+        ids = _ids(self._run, pd.concat([block.cells for block in self._blocks]))
+        kept = np.sort(_likeliest(self._chances, self._capacity, ids))
         self._blocks, self._chances = [_taken(self._blocks, kept)], self._chances[kept]
         return self._blocks[0]
 
 
-def _likeliest(chances: Floats, capacity: int) -> Integers:
-    return np.argsort(-chances, kind="stable")[:capacity]
+def _likeliest(chances: Floats, capacity: int, ids: pd.Series | None = None) -> Integers:
+    """Nobody is called twice: of rows with one ID, only the likeliest counts."""
+    order = np.argsort(-chances, kind="stable")
+    if ids is not None:
+        order = order[(~ids.iloc[order].duplicated() | (ids.iloc[order] == "")).to_numpy(bool)]
+    return order[:capacity]
+
+
+def _ids(run: Run, cells: pd.DataFrame) -> pd.Series | None:
+    name = run.row_id and find_name(run.row_id, list(cells))
+    return cells[name].fillna("").astype(str).str.strip() if name else None
 
 
 def _taken(blocks: Sequence[Table], which: Integers) -> Table:

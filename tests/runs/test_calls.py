@@ -65,6 +65,19 @@ def test_top_keeps_the_likeliest_of_all_blocks_with_their_true_reasons(saved, ca
     assert found["call_list"]["rows_scored"] == 300
 
 
+def test_top_lists_each_id_once_and_takes_no_two_blanks_for_one(saved, capsys, monkeypatch):
+    monkeypatch.setattr(grid, "BLOCK_ROWS", 70)
+    new = people(150, 1).drop(columns="ill")
+    new.to_csv("new.csv", index=False)
+    once = predicted(capsys, saved, "--top", "20")
+    pd.concat([new, new]).to_csv("new.csv", index=False)
+    twice = predicted(capsys, saved, "--top", "20")
+    assert twice["predictions"] == once["predictions"]
+    assert twice["call_list"] == once["call_list"] | {"rows_scored": 300}
+    new.assign(name="").to_csv("new.csv", index=False)
+    assert len(predicted(capsys, saved, "--top", "20")["predictions"]) == 20
+
+
 def test_top_takes_another_class_more_rows_than_there_are_and_no_nonsense(saved, capsys):
     people(6, 2).to_csv("new.csv", index=False)
     found = predicted(capsys, saved, "--top", "50", "--positive", "NO")

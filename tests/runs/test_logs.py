@@ -146,6 +146,17 @@ def test_rows_go_on_when_a_source_is_down(route, failure):
     assert answers["confidence"].mean() == pytest.approx(right.mean(), abs=0.03)
 
 
+def test_a_fetched_result_at_its_limit_is_a_number():
+    level = np.random.default_rng(0).uniform(0, 300, 400).round(1)
+    table = pd.DataFrame({"level": level, "label": np.where(level > 200, "ill", "well")})
+    table["age"] = np.arange(400) % 37
+    run = build_run(table, costs={"level": 5}, spend=5, known="level")
+    results = pd.Series([">300", "<3", "250"])
+    got = run.classifier.route(table[["age"]].head(3), lambda _, rows: results[rows.index])
+    assert got["prediction"].tolist() == ["ill", "well", "ill"]
+    assert got["error"].isna().all()
+
+
 def test_a_file_that_goes_round_ends_though_every_call_fails(route, here):
     route.save("r.dstui")
     rows = pd.DataFrame({"id": range(20)})

@@ -92,7 +92,7 @@ def _call_list(
     sought = (
         classes_by_interest(run)[0] if args.positive is None else named_class(run, args.positive)
     )
-    likeliest, count = Likeliest(args.top), 0
+    likeliest, count = Likeliest(run, args.top), 0
     for rows in blocks:
         likeliest.add(rows, scorer.score(rows).chances[:, sought])
         count += len(rows.X)
