@@ -27,7 +27,7 @@ from tests.made import VENDOR_PRICES, vendors
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / name for name in ("README.md", "CHANGELOG.md", "data/README.md")]
-PAGES += sorted(ROOT.glob("docs/*.md"))
+PAGES += sorted(ROOT.glob("docs/**/*.md"))
 SHORT_FORMS = {
     script: line[1]
     for script in sorted(ROOT.glob("benchmarks/*.py"))
@@ -142,7 +142,7 @@ def test_every_flag_is_in_the_manual(command, capsys):
     with pytest.raises(SystemExit):
         main([command, "--help-all" if COMMANDS[command].usual else "--help"])
     flags = set(re.findall(r"(?<![\w-])--[a-z][\w-]*", capsys.readouterr().out))
-    manual = " ".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
+    manual = " ".join(page.read_text("utf-8") for page in ROOT.glob("docs/**/*.md"))
     assert flags - set(re.findall(r"--[\w-]+", manual)) == set()
 
 

@@ -1,4 +1,4 @@
-"""Comparing new rows with a run. docs/check.md and docs/methods.md explain each part."""
+"""Comparing new rows with a run. docs/methods/new-rows.md has the method."""
 
 import warnings
 from dataclasses import dataclass, field, replace

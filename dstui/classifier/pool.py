@@ -120,17 +120,19 @@ class FittedPool:
         history, given = self.decider.own_history, self.insight.training.given
         answers, chances = history.answers[0][:, heard], history.probabilities[0][:, heard]
         values, real = with_every_test(self.insight.coded, history.y, sources, self.insight.seed)
-        paid = np.full(real.shape, np.nan)
+        paid, unknown = np.full(real.shape, np.nan), np.zeros_like(real)
         for i, source in enumerate(sources):
             for j in (heard[k] for k in source.models):
                 if history.asked is not None and history.known is not None:
                     real[:, i] &= history.asked[:, j] | ~history.known[:, j]
+                    unknown[:, i] |= ~history.known[:, j]
                 if given and j >= len(self.models):
                     paid[:, i] = given.paid[history.table_rows, j - len(self.models)]
         if history.known is not None:
-            unknown = ~history.known[:, heard]
-            answers[unknown], chances[unknown] = DECLINED, 1 / history.n_classes
-        return RouteInputs(values, answers, chances, None if np.isnan(paid).all() else paid, real)
+            silent = ~history.known[:, heard]
+            answers[silent], chances[silent] = DECLINED, 1 / history.n_classes
+        stated = None if np.isnan(paid).all() else paid
+        return RouteInputs(values, answers, chances, stated, real, unknown)
 
     @cached_property
     def _ranges(self) -> TrainingRanges:

@@ -1,5 +1,5 @@
 """A promise on new rows, with a person as the last source: Learn then Test (Angelopoulos and
-others, 2021), on rows that chose nothing. docs/promise.md has the method."""
+others, 2021), on reserved rows. docs/methods/promises.md has the method."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,1 +1,1 @@
-"""Asking for as few labels as will settle a question. docs/labels.md has the methods."""
+"""Asking for as few labels as will settle a question. docs/methods/promises.md has the methods."""

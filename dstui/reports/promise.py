@@ -20,7 +20,7 @@ def promise_sentence(run: Run, promise: Promise) -> str:
     )
     later = "later rows like the latest" if run.dataset.time else "rows like these"
     return styled(
-        "At 95%, {} on {}, if {} go to a person.{} Tested on {} that chose nothing.",
+        "At 95%, {} on {}, if {} go to a person.{} Tested on {} that were kept aside.",
         *(strong(limits), later, person, cost, counted(promise.rows, "row")),
     )
 

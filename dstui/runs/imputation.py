@@ -1,4 +1,4 @@
-"""Filling in what a log never asked for, where it has the evidence to. docs/logs.md has the method.
+"""Filling in what a log never asked for, where it has the evidence to. See docs/methods/logs.md.
 
 An answer is drawn by regression imputation, given the true class and the other models' answers.
 Its confidence and its cost come from a like row, by predictive mean matching.

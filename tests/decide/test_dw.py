@@ -1,4 +1,4 @@
-"""DW against slow versions of its description in docs/dw.md."""
+"""DW against slow versions of its description in docs/methods/dw.md."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,4 +1,4 @@
-"""The example that docs/pbe.md works by hand is what dstui computes."""
+"""The example that docs/methods/pbe.md works by hand is what dstui computes."""
 
 import re
 import tomllib
@@ -11,7 +11,7 @@ from dstui.pbe.ranker import Ranker
 from dstui.pbe.results import subset_name
 from dstui.pbe.settings import RankSettings
 
-PAGE = (Path(__file__).parents[2] / "docs/pbe.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/methods/pbe.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("gamma", "column"), [(0.99, 3), (0.999, 4)])

@@ -64,6 +64,16 @@ def test_a_cascade_claims_nothing_of_the_rows_that_it_kept_from_the_dear_model()
     assert run.policy.route.accuracy == pytest.approx(right, abs=0.02)
 
 
+def test_a_route_keeps_to_the_rows_with_evidence_though_the_model_is_nearly_free():
+    log = unasked(WHOLE, "large", WHOLE["small_confidence"] > 0.7)
+    log = log[["small", "small_confidence", "large", "large_confidence", "label"]]
+    run = routed(log, 2, {"small": 1, "large": 0.01})
+    asked = run.classifier.route(NEW)["asked"].map(lambda own: "large" in own)
+    with_evidence = NEW["small_confidence"] <= 0.7
+    assert asked[with_evidence].mean() > 0.7
+    assert asked[~with_evidence].mean() < 0.1
+
+
 def test_unlabelled_rows_give_the_regions_their_sizes():
     whole = vendors(12_000)
     disputed = whole[MODELS].nunique(axis=1) > 1

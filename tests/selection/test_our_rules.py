@@ -1,4 +1,4 @@
-"""The held-out view against its description in docs/selection.md."""
+"""The held-out view against its description in docs/methods/selection.md."""
 
 import numpy as np
 import pytest

@@ -49,7 +49,7 @@ class RouteInputs:
     """Rows × columns, rows × models (negative for no answer), and rows × models × classes.
 
     `paid` is rows × sources, with NaN for the usual price. `real` marks the sources of a row that
-    were really bought, where others are imputed.
+    were really bought, where others are imputed, and `unknown` those that the log says nothing of.
     """
 
     values: Floats
@@ -57,6 +57,7 @@ class RouteInputs:
     chances: Floats
     paid: Floats | None = None
     real: Mask | None = None
+    unknown: Mask | None = None
 
     @classmethod
     def of(

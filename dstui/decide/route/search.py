@@ -34,6 +34,8 @@ from dstui.progress import Monitor
 
 REAL_SHARE = 0.3
 """Of a row's loss. The rest is the loss that its chances expect, which has less luck in it."""
+UNKNOWN_LOSS = 0.1
+"""In mistakes, for buying a source on a row of a kind that the log never put to it."""
 MOVE_WORTH = (1.0, 0.0002)
 """What a move must save: so many mistakes, and so many more for each row."""
 TO_BUY = 0.025
@@ -100,9 +102,10 @@ class RouteSearch:
         for held in self._sets:
             own = self.held_out[held] = Opinion.of(study.trials[held].chances, stakes)
             real = weights * (own.answers != study.y)
-            self._stops[held] = _Ending(
-                REAL_SHARE * real + (1 - REAL_SHARE) * own.doubts * sizes, real
-            )
+            loss = REAL_SHARE * real + (1 - REAL_SHARE) * own.doubts * sizes
+            if (unknown := problem.inputs.unknown) is not None:
+                loss += UNKNOWN_LOSS * weights * unknown[study.rows][:, list(held)].any(axis=1)
+            self._stops[held] = _Ending(loss, real)
             # Rows take the moves that the final judge would send them on. The folds' judges would
             # spread like rows across a bar, and so misjudge the spend. Losses are held out.
             self.opinions[held] = Opinion.of(study.chances(held, study.rows), stakes)
