@@ -124,6 +124,8 @@ def _best_cut(values: Floats, chosen: Mask) -> tuple[float, float]:
     running = chosen.cumsum()
     hits, total, n = running[sizes - 1], running[-1], len(values)
     gains = _fit(hits, sizes) + _fit(total - hits, n - sizes) - _fit(total, n)
+    # A stratum with none chosen withholds every figure, so luck must not make one.
+    gains *= ((hits > 0) & (hits < total)) | (2 * gains >= LEAST_G)
     return 2 * float(gains.max()), float(values[sizes[gains.argmax()] - 1])
 
 

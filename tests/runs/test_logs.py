@@ -9,6 +9,7 @@ import pytest
 from dstui import DstuiError, build_run, open_run
 from dstui.cli.main import main
 from dstui.reports.run_page import run_document
+from dstui.selection.strata import Feature, Strata
 from tests.made import VENDOR_PRICES, vendors
 
 MODELS = list(VENDOR_PRICES)
@@ -90,6 +91,14 @@ def test_a_region_without_a_label_is_named():
     document, models = reported(WHOLE.assign(label=WHOLE["label"].where(disputed)))
     assert models["small"]["accuracy"] is None
     assert any("No row has a label where" in finding for finding in document["findings"])
+
+
+@pytest.mark.parametrize(("bare", "is_named"), [(45, False), (200, True)])
+def test_a_few_rows_that_lack_a_label_by_luck_are_no_region(bare, is_named):
+    place = np.arange(2_000)
+    chosen = np.where(place < 1_000, place % 2 == 0, place % 6 == 0) & (place < 2_000 - bare)
+    strata = Strata.of([Feature.amount("place", place * 1.0)], chosen)
+    assert (strata.totals(chosen) == 0).any() == is_named
 
 
 def test_a_route_learns_nothing_from_whether_a_test_was_ordered():
