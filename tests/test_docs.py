@@ -2,6 +2,7 @@
 
 import asyncio
 import doctest
+import json
 import re
 import runpy
 import shlex
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import tomllib
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -20,6 +22,8 @@ from dstui.cli.parser import COMMANDS
 from dstui.examples import locate
 from dstui.experiments.domains import tickets
 from dstui.pbe.knowledge import read_knowledge
+from dstui.runs.run import open_run
+from dstui.tables.read import read_table
 from dstui.workers import choice
 from dstui.workers.base import InProcess
 from tests.app.driver import using
@@ -104,6 +108,23 @@ def test_a_page_can_be_followed_from_top_to_bottom(page, here, capsys):
         else:
             printed = words_of(capsys.readouterr().out)
             assert [line for line in text.splitlines() if words_of(line) not in printed] == []
+
+
+def test_the_service_answers_a_row_as_its_run_does(here):
+    (_, commands), (_, service) = blocks(ROOT / "docs/export.md")
+    for line in commands.splitlines():
+        run_line(line)
+    exec(service, names := {})
+    rows = read_table("election").X.head(1)
+    body, statuses = rows.iloc[0].to_json().encode(), []
+    request = {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))}
+    [reply] = names["app"](request, lambda status, _: statuses.append(status))
+    theirs = open_run("election.dstui").classifier.set_params(rule="logistic").explain(rows).iloc[0]
+    assert statuses == ["200 OK"]
+    assert json.loads(reply) == {
+        "prediction": theirs["prediction"],
+        "confidence": pytest.approx(theirs["confidence"]),
+    }
 
 
 @pytest.mark.parametrize("script", SHORT_FORMS, ids=name_of)
