@@ -20,7 +20,7 @@ FONTS = Path("/usr/share/fonts")
 # For each example: a picture's name, then the keys that lead to it from the one before.
 WALKS = {
     "election": {"3-findings": ["enter", "enter"], "4-explore": ["enter"]},
-    "tickets": {"2-label": ["enter", "enter", "2", "3", "1", "2"]},
+    "tickets": {"2-label": ["enter", "enter", *"2231321211"]},
     "penguins": {"4-columns": ["enter", "enter", "enter", "tab", "tab"]},
     "clinic": {"5-route": ["enter", "enter", "5"]},
 }

@@ -42,7 +42,7 @@ def decision(run: Run) -> str:
         others = "" if len(run.history.names) == 2 else ", the best of the others,"
         words = "Keep {}. {}{} is clearly worse ({}): {}."
         return styled(
-            words, strong(in_use), nearest.name, others, _gain(run, nearest), _changes(nearest)
+            words, strong(in_use), nearest.name, others, _gain(run, nearest), _changes(run, nearest)
         )
     more, rows = nearest.more_rows, len(run.history.y)
     settle = "They are too close for more rows to be worth it."
@@ -118,9 +118,11 @@ def _name(challenge: Challenge) -> str:
 def _beats(run: Run, winner: Challenge) -> str:
     words = "is right on {} of rows{}, and clearly beats {} ({}): {}."
     if not run.insight.claimed.any():
-        return f"clearly beats {baseline_name(run)} ({_gain(run, winner)}): {_changes(winner)}."
+        return (
+            f"clearly beats {baseline_name(run)} ({_gain(run, winner)}): {_changes(run, winner)}."
+        )
     accuracy = winner.accuracy if winner.is_rule else run.insight.headline[0]
-    against = baseline_name(run), _gain(run, winner), _changes(winner)
+    against = baseline_name(run), _gain(run, winner), _changes(run, winner)
     return styled(words, strong(tenths(accuracy)), by_cost(run), *against)
 
 
@@ -128,5 +130,6 @@ def _gain(run: Run, challenge: Challenge) -> str:
     return f"{points(challenge.difference)} points{by_cost(run)}, {points_span(challenge.interval)}"
 
 
-def _changes(challenge: Challenge) -> str:
-    return f"it mends {counted(challenge.mends, 'row')} and breaks {challenge.breaks:,}"
+def _changes(run: Run, challenge: Challenge) -> str:
+    about = "" if run.history.asked_shares.min() > 0.99 else "an estimated "
+    return f"it mends {about}{counted(challenge.mends, 'row')} and breaks {challenge.breaks:,}"

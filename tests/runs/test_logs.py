@@ -165,6 +165,13 @@ def test_rows_go_on_when_a_source_is_down(route, failure):
     assert answers["confidence"].mean() == pytest.approx(right.mean(), abs=0.03)
 
 
+def test_a_detour_uses_most_of_its_spend_though_one_source_is_nearly_free():
+    run = routed(WHOLE, 2, VENDOR_PRICES | {"small": 1e-6})
+    detour = next(own for own in run.policy.routes.detours if own.without == 1)
+    spends = np.array(detour.spends)
+    assert (spends[-6:-1] / spends[-5:]).min() > 0.7
+
+
 def test_a_fetched_result_at_its_limit_is_a_number():
     level = np.random.default_rng(0).uniform(0, 300, 400).round(1)
     table = pd.DataFrame({"level": level, "label": np.where(level > 200, "ill", "well")})

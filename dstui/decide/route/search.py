@@ -48,7 +48,9 @@ MOST_BRANCHES = 6
 MOST_RATES = 16
 NEARLY_ALL = 0.93
 """A plan that spends less of its budget than this must be better by more than a move's worth."""
-_DETOUR_RATES, _DETOUR_SPENDS = 5, 16
+_DETOUR_RATES = 5
+_DETOUR_SPENDS = np.geomspace(0.02, 1, 50)
+"""As shares of the dearest, each within 9% of the next."""
 _DETOUR_SLACK = 0.003
 """The share of the rows that the advised detour may get wrong beyond the best one."""
 _LEAST_RATE = 0.003
@@ -121,11 +123,7 @@ class RouteSearch:
         other._prices, other._most_rates = {h: self._prices[h] for h in other._sets}, _DETOUR_RATES
         vars(other).pop("corners", None)
         singles = sorted(filter(None, other._prices.values()))[:1]
-        budgets = (
-            np.geomspace(singles[0], max(other.dearest(), *singles), _DETOUR_SPENDS)
-            if singles
-            else [0]
-        )
+        budgets = sorted({*singles, *(max([other.dearest(), *singles]) * _DETOUR_SPENDS)})
         by_spend = {other.spend(plan): plan for plan in other.plans([b * 1.001 for b in budgets])}
         spends = sorted(by_spend)
         losses = np.array([other._ends(by_spend[spend])[1].mean() for spend in spends])

@@ -35,7 +35,13 @@ class Slice:
 def region_slices(run: Run) -> list[Slice]:
     insight = run.insight
     return [
-        Slice(name, _shortened(name), r.rows, r.standing, sentences.region_sentence(run, r, name))
+        Slice(
+            name,
+            name.removeprefix("the vote is "),
+            r.rows,
+            r.standing,
+            sentences.region_sentence(run, r, name),
+        )
         for name, r in zip(insight.region_names, insight.broad.regions, strict=True)
     ]
 
@@ -81,8 +87,3 @@ def _segment_slice(run: Run, segment: Segment) -> Slice:
     name, sentence = styled("{}: {}", lead, where), sentences.segment_sentence(run, segment)
     about = segment.model, segment.where, segment.kind != "asked"
     return Slice(name, name, segment.rows, segment.here, sentence, *about)
-
-
-def _shortened(name: str) -> str:
-    vote, _, trait = name.removeprefix("the vote is ").partition(" (mostly ")
-    return f"{vote}; {trait[:-1]}" if trait else vote
