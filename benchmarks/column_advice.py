@@ -134,10 +134,8 @@ def one_split(
     record["advised, own"] = own_skill(table, y, seen, new, tuple(advised), examples)
     record["shown, trees"] = 100 * measured.advised.trees_skill
     record["shown, linear"] = 100 * measured.advised.linear_skill
-    record["shown"], record["share kept"] = (
-        100 * measured.advised.skill,
-        len(advised) / table.values.shape[1],
-    )
+    record["shown"] = 100 * measured.advised.skill
+    record["share kept"] = len(advised) / table.values.shape[1]
     return record
 
 

@@ -67,10 +67,8 @@ def by_mapie(case: Case, old: pd.DataFrame, new: pd.DataFrame) -> dict[str, floa
     from mapie.risk_control import BinaryClassificationController, BinaryRisk
 
     best = case.ranked[0]
-    sure, wrong = (
-        [part[f"{best}_confidence"].astype(float).to_numpy() for part in (old, new)],
-        [(part[best] != part[case.target]).to_numpy() for part in (old, new)],
-    )
+    sure = [part[f"{best}_confidence"].astype(float).to_numpy() for part in (old, new)]
+    wrong = [(part[best] != part[case.target]).to_numpy() for part in (old, new)]
     ranks = [np.searchsorted(np.sort(sure[0]), own, "right") / (len(old) + 1) for own in sure]
     risk = BinaryRisk(
         lambda y, kept: (y == 1) & (kept == 1), lambda y, kept: np.ones(len(y), bool), False
@@ -169,10 +167,8 @@ def main() -> None:
     parser.add_argument("--embed", action="store_true")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
-    cases, seeds = (
-        [Case(path, args.embed) for path in args.tables],
-        range(args.first, args.first + args.seeds),
-    )
+    cases = [Case(path, args.embed) for path in args.tables]
+    seeds = range(args.first, args.first + args.seeds)
     for part in map(PARTS.get, args.parts):
         means = {
             case.name: pd.DataFrame([part(case, seed) for seed in seeds]).mean() for case in cases

@@ -1,7 +1,7 @@
 """Routes and accuracies from logs as they really are, beside those from the whole table.
 
-    python benchmarks/logs.py TABLE.csv... [--splits 5] [--parts partial cascade labels down few
-    time]
+    python benchmarks/logs.py TABLE.csv... [--splits 5]
+        [--parts partial cascade labels down few timed]
 
 Each table has its prices in a .toml beside it, and its class in the last column. A split learns
 from half of the rows, and is judged on the others. Figures are in points.
@@ -120,8 +120,7 @@ def down(case: Case, seed: int) -> dict[str, float]:
 
 
 def few(case: Case, seed: int) -> dict[str, float]:
-    """From 285 labels: the lead of all nine models over three Llamas. Seed 0 is the published
-    split."""
+    """From 285 labels: the lead of nine models over three Llamas. Seed 0 is as published."""
     if not set(LLAMAS) <= set(case.prices):
         return {}
     old, new = case.halves(seed, 285) if seed else (case.table[:285], case.table[285:])

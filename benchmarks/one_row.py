@@ -1,5 +1,4 @@
-"""How long one row takes, beside a scikit-learn pipeline of one-hot, scaler and logistic
-regression.
+"""How long one row takes, beside scikit-learn's one-hot, scaler and logistic regression.
 
     python benchmarks/one_row.py TABLE [--costs FILE.toml] [--rows 200]
 

@@ -97,10 +97,8 @@ def label_rows(
     """
     plan, members = plan_of(settings)
     grid, plan = grid_of(table, plan)
-    monitor, left = (
-        on_standard_error(),
-        math.inf if max_labels is None else whole_number("max_labels", max_labels, 0, 10**12),
-    )
+    monitor = on_standard_error()
+    left = math.inf if max_labels is None else whole_number("max_labels", max_labels, 0, 10**12)
     labelling = Labelling(rows := Rows.of(grid, plan), monitor)
     frame = rows.grid.cells.reset_index(drop=True)
     if isinstance(table, pd.DataFrame):
@@ -109,10 +107,8 @@ def label_rows(
             if len(table) == len(grid.cells)
             else table.iloc[rows.grid.cells.index - 1]
         )
-    file, as_given = (
-        labelling.file(plan.build.labels) if plan.build.labels else None,
-        dict[str, Any](),
-    )
+    file = labelling.file(plan.build.labels) if plan.build.labels else None
+    as_given = dict[str, Any]()
     labelling.given = file.read(rows.classes)[0] if file else {}
     while True:
         size = (

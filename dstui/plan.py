@@ -32,7 +32,9 @@ class Plan:
 
     reading: ReadSettings
     pool: str = declared(
-        *("default", "models", text("POOL")),
+        "default",
+        "models",
+        text("POOL"),
         f"the learners to fit: {', '.join(POOLS)} or FILE.toml",
         argument=("learners", None),
     )

@@ -92,7 +92,9 @@ class BuildSettings:
         3, "models", number(), "parts that the rows are dealt into (3)", argument=("n_folds", 3)
     )
     repeats: int | None = declared(
-        *(None, "models", number(words={"auto": None})),
+        None,
+        "models",
+        number(words={"auto": None}),
         "times that each row is held out (default: by the pool and the table's size)",
         argument=("n_repeats", "auto"),
     )
@@ -121,7 +123,9 @@ class BuildSettings:
         None, "rows", text("LABEL"), "the class that a lone column of probabilities is for"
     )
     miss_costs: MissCosts = declared(
-        *(None, "rows", _MISS_COSTS),
+        None,
+        "rows",
+        _MISS_COSTS,
         "getting this class wrong costs N, and any other 1; or balanced",
         flag="miss-cost",
     )
@@ -131,7 +135,9 @@ class BuildSettings:
     )
     by: tuple[str, ...] = declared((), "models", COLUMNS, "give figures for each value of these")
     spend: float | Literal["auto"] | None = declared(
-        *(None, "models", number(words={"auto": "auto"})),
+        None,
+        "models",
+        number(words={"auto": "auto"}),
         "answer by the route that pays at most this for a row on average, or auto",
     )
     copies: str = declared(
@@ -150,22 +156,18 @@ class BuildSettings:
     )
 
     embed: str | bool = declared(
-        *(
-            False,
-            "models",
-            Notation(
-                "MODEL", is_switch=True, from_python=lambda v: v if isinstance(v, bool) else str(v)
-            ),
+        False,
+        "models",
+        Notation(
+            "MODEL", is_switch=True, from_python=lambda v: v if isinstance(v, bool) else str(v)
         ),
         "also read text by a pretrained encoder: a 23 MB download, or this model or folder",
         noun="encoder",
     )
     max_errors: MaxErrors = declared(
-        *(
-            None,
-            "models",
-            Notation("SHARE", lambda words, _: typed_limits(words), written_limits, repeats=True),
-        ),
+        None,
+        "models",
+        Notation("SHARE", lambda words, _: typed_limits(words), written_limits, repeats=True),
         "promise that at most this share of new rows ends wrong; LABEL=SHARE for one class",
     )
     labels: str | None = declared(

@@ -22,7 +22,7 @@ from dstui.miss_costs import is_lopsided
 
 def hints_for(step: Step) -> list[Hint]:
     own = [
-        ("+/-" if key.names[0] == "+" else key.names[0], part.hint(key))
+        ("+/-" if key.names[:2] == ["+", "="] else key.names[0], part.hint(key))
         for part in step.all_parts
         for key in part.guide.keys
         if not key.panes or step.pane_id in key.panes

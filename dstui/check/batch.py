@@ -73,10 +73,8 @@ class Alike:
     ) -> "Alike":
         sources, history = predictor.policy.sources, run.history
         assert poll.asked is not None
-        old, new = (
-            np.ones(history.answers.shape[1:], bool)[:, : poll.asked.shape[1]],
-            poll.asked.copy(),
-        )
+        old = np.ones(history.answers.shape[1:], bool)[:, : poll.asked.shape[1]]
+        new = poll.asked.copy()
         if not sources:
             return cls({}, old, np.ones_like(new))
         past = history_poll(run.decider, np.arange(len(old)))

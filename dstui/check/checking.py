@@ -45,10 +45,8 @@ class Check:
         patterns, outcome = self.patterns, self.outcome
         answers_moved = patterns and (patterns.regions_moved or patterns.too_many_new)
         falls_short = outcome.falls_short if outcome else self.shares_matter
-        overspends, broken = (
-            self.spend and self.spend.too_high,
-            self.promise and not self.promise.holds,
-        )
+        overspends = self.spend and self.spend.too_high
+        broken = self.promise and not self.promise.holds
         return not (self.columns or answers_moved or falls_short or overspends or broken)
 
     @property

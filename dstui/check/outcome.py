@@ -99,10 +99,8 @@ class _Labelled:
     def __init__(self, run: Run, batch: Batch) -> None:
         assert batch.labels is not None
         self.known = batch.labels.notna().to_numpy()
-        self.y, self.evidence = (
-            batch.classes(run.dataset)[self.known],
-            batch.evidence.rows(self.known),
-        )
+        self.y = batch.classes(run.dataset)[self.known]
+        self.evidence = batch.evidence.rows(self.known)
         costs = Stakes(run.history.stakes.costs).weights(np.arange(run.history.n_classes))
         self.at_stake = np.append(costs, 1)[self.y]
 

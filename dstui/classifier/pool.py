@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
 
 @dataclass(frozen=True, eq=False)
 class FittedPool:
-    """A history with the models that were fitted on all its rows. It makes a predictor for a
+    """A history, with the models fitted on all its rows. It makes a predictor for a
     rule."""
 
     insight: Insight
@@ -43,8 +43,7 @@ class FittedPool:
         return self.insight.decider
 
     def predictor(self, rule: str) -> Predictor:
-        """`rule` names a policy or a model. With prices and no route, one is learned when
-        wanted."""
+        """`rule` names a policy or a model. A route is learned when it is first wanted."""
         if rule not in self._predictors:
             training, decider = self.insight.training, self.decider
             is_due = rule == ROUTE and not decider.given(ROUTE)

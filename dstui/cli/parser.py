@@ -35,12 +35,16 @@ COMMANDS = {
         "NAME.dstui",
     ),
     "route": Command(
-        *("find which priced answer or test each row needs", "clinic --costs clinic.toml", _ALL),
+        "find which priced answer or test each row needs",
+        "clinic --costs clinic.toml",
+        _ALL,
         "target drop costs spend predictions id group time miss-cost long max-errors",
         "NAME.dstui",
     ),
     "label": Command(
-        *("ask for just the labels that settle a question", "tickets --predictions old,new", _ALL),
+        "ask for just the labels that settle a question",
+        "tickets --predictions old,new",
+        _ALL,
         "target labels batch predictions max-errors id embed",
         "FILE.csv",
     ),
@@ -52,15 +56,20 @@ COMMANDS = {
     ),
     "check": Command("check that a run still holds on new rows", "sales.dstui new.csv", ("file",)),
     "export": Command(
-        *("write a small file that only predicts", "sales.dstui --model logistic -o model.dstui"),
+        "write a small file that only predicts",
+        "sales.dstui --model logistic -o model.dstui",
         output="FILE.dstui",
     ),
     "compare": Command(
-        *("compare the rules on held-out rows", "glass --pool quick", _ALL),
+        "compare the rules on held-out rows",
+        "glass --pool quick",
+        _ALL,
         "target drop pool predictions group time miss-cost quick by-size",
     ),
     "rank": Command(
-        *("rank subsets of the columns", "voting --examples 50", (*_READING, "rows", "ranking")),
+        "rank subsets of the columns",
+        "voting --examples 50",
+        (*_READING, "rows", "ranking"),
         "target drop examples measure top require forbid costs budget knowledge",
     ),
     "reproduce": Command("rerun a paper's experiments", "merz --table 2 --runs 5"),
@@ -160,10 +169,8 @@ def _declared() -> dict[str, Setting]:
 
 
 def _add(parser: Any, setting: Setting, help: str | None = None) -> None:
-    notation, options = (
-        setting.notation,
-        dict[str, Any](action=_Typed, const=setting, dest=SUPPRESS),
-    )
+    notation = setting.notation
+    options = dict[str, Any](action=_Typed, const=setting, dest=SUPPRESS)
     shown = {"metavar": notation.metavar or "|".join(notation.choices)}
     if notation.is_switch:
         shown = {"nargs": "?", **shown} if notation.metavar else dict[str, Any](nargs=0)

@@ -72,7 +72,10 @@ class Decider:
     def learned(self) -> Learned:
         lessons, stakes = self.lessons, self.history.stakes
         return Learned(
-            *(lessons.calibration, lessons.doubt, lessons.weighting, lessons.row_worth),
+            lessons.calibration,
+            lessons.doubt,
+            lessons.weighting,
+            lessons.row_worth,
             stakes.costs,
             self.history.answers if stakes.has_costs else None,
             {name: self.policy(name) for name in POLICIES} | self._policies,

@@ -52,11 +52,9 @@ class Limit:
     def tested(self, answers: Answers, y: Integers, evidence: Evidence, delta: float) -> "Limit":
         """Bars are tested from the safest on, and the first that fails ends the search."""
         rows = np.flatnonzero(self.counts(y) & (evidence.weights > 0))
-        risks, wrong, evidence = (
-            self.risks(answers)[rows],
-            (answers.classes != y)[rows],
-            evidence.rows(rows),
-        )
+        risks = self.risks(answers)[rows]
+        wrong = (answers.classes != y)[rows]
+        evidence = evidence.rows(rows)
         found = None
         for bar in [*np.unique(risks[wrong]).tolist(), 2.0] if len(rows) else []:
             errors = wrong & (risks < bar)
@@ -72,8 +70,7 @@ class Limit:
 
 @stored
 class Promise:
-    """`price` is that of asking the person, if it is known. The figures are from the reserved
-    `rows`."""
+    """`price` is the person's, if it is known. The figures are from reserved `rows`."""
 
     limits: tuple[Limit, ...]
     price: float | None = None
@@ -96,10 +93,8 @@ class Promise:
         )
         marked = promise.applied(replace(answers, next=None))
         assert marked.to_person is not None
-        automated, wrong = (
-            evidence.mean(~marked.to_person),
-            evidence.mean(~marked.to_person & (answers.classes != y)),
-        )
+        automated = evidence.mean(~marked.to_person)
+        wrong = evidence.mean(~marked.to_person & (answers.classes != y))
         spend = None if marked.spent is None else float(evidence.mean(marked.spent))
         among = float(wrong / automated) if automated else None
         return cls(promise.limits, price, len(y), float(automated), among, spend)
@@ -174,9 +169,7 @@ def too_few(share: float, delta: float, counted: float, labels: float) -> DstuiE
     return SettingError(
         "Too few labels to promise {}: that takes at least {} like these, and about {} to answer "
         "most rows unaided. Label more, or give a larger {--max-errors}.",
-        *(
-            f"{100 * share:g}%",
-            f"{math.ceil(1.05 * least):,}",
-            f"{int(float(f'{5 * least:.1g}')):,}",
-        ),
+        f"{100 * share:g}%",
+        f"{math.ceil(1.05 * least):,}",
+        f"{int(float(f'{5 * least:.1g}')):,}",
     )

@@ -68,10 +68,8 @@ def challenges(
     insight: Insight, names: Sequence[str], rows: Integers, right: Floats, *, widening: float
 ) -> list[Challenge]:
     """`right` is these rows of the history × `names`. Only a rule's luck has any `widening`."""
-    evidence, theirs = (
-        insight.history.evidence.rows(rows),
-        insight.overall.right[rows, insight.baseline],
-    )
+    evidence = insight.history.evidence.rows(rows)
+    theirs = insight.overall.right[rows, insight.baseline]
     harms = _harms(insight, rows, right, theirs, evidence, _HARM_DOUBT / len(names) ** 0.5)
     doubt, found = SHIPPING_LEVEL / max(1, len(names)), []
     for name, ours, its_harms in zip(names, right.T, harms, strict=True):

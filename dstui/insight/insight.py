@@ -176,8 +176,7 @@ class Insight:
 
     @cached_property
     def region_names(self) -> list[str]:
-        """How the vote fell and what the rows are like, where the exact pattern takes many
-        words."""
+        """How the vote fell and what the rows are like, in place of a long pattern."""
         if self.known:
             return list(self.known.region_names or self.region_patterns)
         history, names = self.history, list(self.region_patterns)

@@ -89,10 +89,8 @@ class Claim:
     prior_rows: float = 0.0
 
     def segment(self, history: History, table: Coded) -> Segment:
-        here, elsewhere = (
-            LocalAccuracy.of(history, self.inside),
-            LocalAccuracy.of(history, self.outside),
-        )
+        here = LocalAccuracy.of(history, self.inside)
+        elsewhere = LocalAccuracy.of(history, self.outside)
         if self.prior_rows:
             here = replace(here, prior=elsewhere.accuracy, prior_rows=self.prior_rows)
         rows = np.flatnonzero(rows_where(self.where, table))

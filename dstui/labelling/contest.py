@@ -62,10 +62,8 @@ class Contest:
                 is_clear = np.exp(wealth.clip(max=50)).mean(axis=2) >= _WEALTH_A_MODEL * n
                 beaten = (is_clear & (wins > wins.T))[list(left)].any(axis=0)
                 if beaten[list(left)].any() and not beaten[list(left)].all():
-                    duel, left = (
-                        self._duel(left, wins, seen, wealth)[0],
-                        tuple(j for j in left if not beaten[j]),
-                    )
+                    duel = self._duel(left, wins, seen, wealth)[0]
+                    left = tuple(j for j in left if not beaten[j])
                     break
             else:
                 return Standing([], True, duel=self._duel(left, wins, seen, wealth)[0])

@@ -107,11 +107,9 @@ class Finishing:
                 return taught
             new = _labelled(step.chosen.tolist(), known)
             tried.append(step.scores[:, np.isin(step.chosen, new)])
-            asked, after, passed = (
-                asked | dict.fromkeys(new),
-                after + new,
-                passed + step.chosen.tolist(),
-            )
+            asked = asked | dict.fromkeys(new)
+            after = after + new
+            passed = passed + step.chosen.tolist()
 
     def _next_round(
         self, scores: Floats, taught: Integers, passed: list[int], known: Known
@@ -178,21 +176,17 @@ class Finishing:
         self._more -= size
         _labelled(sample, known)
         self._more, names = 0, [*self._latest[1], *[""] * len(limits)]
-        said, places = (
-            np.array(names, object)[self._latest[2].classes],
-            np.empty(len(self._rows), int),
-        )
+        said = np.array(names, object)[self._latest[2].classes]
+        places = np.empty(len(self._rows), int)
         places[rest], passed, cut = np.arange(len(rest)), 0, len(rest)
         while True:
             for own in limits:
-                rows, counted = (
-                    len(self._rows),
-                    [
-                        row
-                        for row in sample
-                        if own.among is None or known[row] in (None, names[own.among])
-                    ],
-                )
+                rows = len(self._rows)
+                counted = [
+                    row
+                    for row in sample
+                    if own.among is None or known[row] in (None, names[own.among])
+                ]
                 if own.among is not None:
                     found = sum(known[row] == names[own.among] for row in sample)
                     rows = sum(known[row] == names[own.among] for row in taught) + fewest_among(

@@ -96,17 +96,14 @@ class Members:
         columns = [
             ColumnTerms.of(i, coded.values[:, i], coded.schema.nominal[i]) for i in self._columns
         ]
-        terms, models = (
-            RowTerms(inputs),
-            [ModelTerms.of(j, inputs) for j in range(answers.shape[1])],
-        )
+        terms = RowTerms(inputs)
+        models = [ModelTerms.of(j, inputs) for j in range(answers.shape[1])]
         weights = terms.design(columns, models, taught, n_classes).fitted(y, steps=30)
         return terms.design(columns, models, np.arange(n), n_classes).scores(weights)
 
 
 def blended(scores: Floats, tried: Sequence[Floats], y: Integers) -> Floats:
-    """`tried` has the members' scores for each round's rows, and `y` the labels that those then
-    got."""
+    """`tried` has the members' scores for each round's rows, and `y` their later labels."""
     n, _, n_classes = scores.shape
     weights, offsets = np.full(n, n**-0.5), np.zeros(n_classes)
     if tried:

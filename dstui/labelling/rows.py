@@ -24,8 +24,7 @@ from dstui.tables.grid import Grid
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """All of a table's rows. `own` are the labels that it came with, and `classes` those known so
-    far.
+    """All of a table's rows. `own` are its own labels, and `classes` those known so far.
 
     `said` has the answers of the `models`, which are kept out of the `shown` columns.
     """
@@ -97,8 +96,7 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Duel:
-    """Of the `disputed` rows, so many were `labelled`, and each of two models was right on its
-    `wins`.
+    """Of the `disputed` rows, so many were `labelled`. Each model was right on its `wins`.
 
     `gap` is the first's lead on all rows, with an `interval` that holds whenever one looks.
     """

@@ -1,5 +1,4 @@
-"""A pretrained sentence encoder, run by ONNX Runtime. Only a build that asks for it downloads
-it."""
+"""A pretrained sentence encoder, run by ONNX Runtime. It is downloaded only on request."""
 
 import os
 import sqlite3
@@ -63,7 +62,8 @@ class Encoder:
             raise SettingError(
                 "The encoder {} could not be downloaded ({}). Check its name and the network, or "
                 "give {--embed} a folder that has it.",
-                *(name, type(error).__name__),
+                name,
+                type(error).__name__,
             ) from error
         raise SettingError("{} has no ONNX file. Give {--embed} a model that has one.", name)
 
@@ -75,8 +75,7 @@ class Encoder:
         )
 
     def encode_once(self, texts: Any, monitor: Monitor) -> Floats:
-        """The same, through the user's private cache, which has no text: only digests and
-        vectors."""
+        """The same, through the user's private cache, which holds digests and no text."""
         distinct, kept = list(dict.fromkeys(texts)), VectorCache(self.revision)
         with closing(kept):
             found = kept.get(distinct)

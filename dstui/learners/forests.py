@@ -93,10 +93,8 @@ class RandomForest(NumericClassifier):
         totals, n_trees = np.empty((len(X), len(self.classes_))), len(self.roots_)
         step = max(1, _WALKS // n_trees)
         for start in range(0, len(X), step):
-            block, leaves = (
-                totals[start : start + step],
-                self._leaves(X[start : start + step]).ravel(),
-            )
+            block = totals[start : start + step]
+            leaves = self._leaves(X[start : start + step]).ravel()
             counts = self.share_counts_.take(leaves).astype(np.intp)
             ends = counts.cumsum()
             entries = (self._starts.take(leaves) + counts - ends).repeat(counts) + np.arange(

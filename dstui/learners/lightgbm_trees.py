@@ -84,7 +84,11 @@ class Trees:
         each_round = n_classes if n_classes and n_classes > 2 else 2
         rounds = int(np.clip(_SMALL_TREES // each_round, *_SMALL_ROUNDS))
         return cls.grown(
-            *(X, y, n_classes, np.flatnonzero(nominal).tolist(), rounds),
+            X,
+            y,
+            n_classes,
+            np.flatnonzero(nominal).tolist(),
+            rounds,
             learning_rate=min(0.4, 7 / rounds),
             num_leaves=8,
             min_data_in_leaf=int(np.clip(len(y) // 40, 3, 10)),
@@ -100,10 +104,8 @@ class Trees:
     @property
     def values(self) -> set[tuple[int, int]]:
         """The category codes that some tree names, each after its column."""
-        nodes, found = (
-            [t["tree_structure"] for t in _booster(self.text).dump_model()["tree_info"]],
-            set(),
-        )
+        nodes = [t["tree_structure"] for t in _booster(self.text).dump_model()["tree_info"]]
+        found = set()
         for node in nodes:
             nodes += [node[side] for side in ("left_child", "right_child") if side in node]
             if node.get("decision_type") == "==":

@@ -1,5 +1,4 @@
-"""scikit-learn's simple models as dstui's own, which answer one row sooner and outlast its
-versions."""
+"""scikit-learn's simple models as dstui's own, which answer sooner and outlast its versions."""
 
 from typing import Any
 

@@ -20,8 +20,7 @@ _OTHER_COLUMNS = 0.3
 
 
 class WordClassifier(ClassifierMixin, BaseEstimator):
-    """Scores are linear in the terms. `terms_` and `rarities_` have an array for each text
-    column."""
+    """Scores are linear in the terms. `terms_` and `rarities_` have an array for each text."""
 
     others_weight = _OTHER_COLUMNS
 
@@ -89,10 +88,8 @@ class WordSVM(WordClassifier):
         )
         unscored = len(self.classes_) - len(fitted.coef_)
         sharpness = 2 + np.log(len(self.classes_))  # margins as rough log odds
-        weights, offsets = (
-            np.pad(fitted.coef_, [(unscored, 0), (0, 0)]),
-            np.pad(fitted.intercept_, (unscored, 0)),
-        )
+        weights = np.pad(fitted.coef_, [(unscored, 0), (0, 0)])
+        offsets = np.pad(fitted.intercept_, (unscored, 0))
         return sharpness * weights, sharpness * offsets
 
 
@@ -115,10 +112,8 @@ def _tf_idf(counts: Any, terms: Integers, rarities: Floats) -> Any:
     """Rows × terms. A row's words have a length of 1, and so have its runs of characters."""
     n, places = counts.shape[0], np.searchsorted(terms, counts.indices)
     known = np.flatnonzero(np.r_[terms, -1][places] == counts.indices)
-    places, rows = (
-        places[known].astype(np.int32),
-        np.arange(n, dtype=np.int32).repeat(np.diff(counts.indptr))[known],
-    )
+    places = places[known].astype(np.int32)
+    rows = np.arange(n, dtype=np.int32).repeat(np.diff(counts.indptr))[known]
     values = (1 + np.log(counts.data[known])) * rarities[places]
     halves = 2 * rows + (counts.indices[known] >= FIRST_RUN)
     values /= np.sqrt(np.bincount(halves, values**2), dtype=np.float32)[halves]

@@ -98,10 +98,8 @@ class _Looking:
         self.y, self.classes = pd.factorize(labels, sort=True)
         self.names, build = list(table.cells.columns), plan.build
         self.id = self._role(flag("id"), build.id)
-        self.group, self.time = (
-            self._role(flag("group"), build.group),
-            self._role(flag("time"), build.time),
-        )
+        self.group = self._role(flag("group"), build.group)
+        self.time = self._role(flag("time"), build.time)
         self.models: Sequence[ImportedModel] = getattr(table.own_models, "models", ())
         self.known = set(resolve_names(build.known, [*self.names, *(m.name for m in self.models)]))
         self.wanted = self.known | _named_as_inputs(plan, self.names)

@@ -14,7 +14,10 @@ from dstui.prices import checked_prices
 CURVES = ("smooth", "step")
 GAMMA_WITHOUT_ROWS = 0.99
 EXPECTED_EXAMPLES = Setting.of(
-    *("examples", None, "ranking", number()),
+    "examples",
+    None,
+    "ranking",
+    number(),
     "the discount for about N examples (default: the table's rows)",
     one_of="time preference",
 )

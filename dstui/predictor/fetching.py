@@ -52,10 +52,8 @@ class Fetcher:
     def _entered(
         self, source: str, columns: list[str], intake: Intake, rows: Arrivals, at: Integers
     ) -> Arrivals:
-        asked, faults = (
-            self._frame.iloc[at],
-            {name: why.copy() for name, why in rows.faults.items()},
-        )
+        asked = self._frame.iloc[at]
+        faults = {name: why.copy() for name, why in rows.faults.items()}
         why = faults.setdefault(columns[0], np.full(len(rows), None, dtype=object))
         try:
             got = _as_columns(self._fetch(source, asked.copy()), asked, columns)

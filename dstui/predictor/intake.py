@@ -63,8 +63,7 @@ class Intake:
         return replace(self, read=read, imported=imported)
 
     def completed(self, grid: Grid) -> Grid:
-        """With an empty column for each priced one that is absent, and no earlier round's
-        answers."""
+        """With absent priced columns added empty, and without an earlier round's answers."""
         cells = grid.cells
         if self.priced and set(_EARLIER_ANSWERS) <= set(cells):
             earlier = {

@@ -41,10 +41,8 @@ def _naming(run: Run | Export) -> tuple[Any, Sequence[str]]:
 
 
 def predictions_of(run: Run | Export, rows: Table, answers: Answers) -> list[Document]:
-    records, labels = (
-        answers_of(run, rows, answers).to_dict("records"),
-        list(map(str, _naming(run)[0])),
-    )
+    records = answers_of(run, rows, answers).to_dict("records")
+    labels = list(map(str, _naming(run)[0]))
     return [
         {**record, "probabilities": dict(zip(labels, chances, strict=True))}
         for record, chances in zip(records, answers.chances.tolist(), strict=True)

@@ -21,7 +21,11 @@ def promise_sentence(run: Run, promise: Promise) -> str:
     later = "later rows like the latest" if run.dataset.time else "rows like these"
     return styled(
         "At 95%, {} on {}, if {} go to a person.{} Tested on {} that were kept aside.",
-        *(strong(limits), later, person, cost, counted(promise.rows, "row")),
+        strong(limits),
+        later,
+        person,
+        cost,
+        counted(promise.rows, "row"),
     )
 
 
@@ -35,8 +39,7 @@ def limit_words(limit: Limit, labels: Sequence[str]) -> str:
 
 
 def promise_document(promise: Promise, labels: Sequence[str]) -> Document:
-    """With several classes, `errors` and `interval` are those of the one that is nearest its
-    limit."""
+    """With several classes, `errors` and `interval` are of the one nearest its limit."""
     nearest = max(promise.limits, key=lambda own: own.bound / own.share)
     by_class = {labels[own.among]: own.share for own in promise.limits if own.among is not None}
     return {

@@ -14,9 +14,9 @@ from dstui.runs.run import Run
 from dstui.words import joined, strong, styled
 
 KEY = (
-    "A bar is how much a column tells beside the others. The rates are those of all the table's "
-    "rows. A column may go with the class without causing it; if one surprises you, check that it "
-    "was not filled in afterwards."
+    "Under Why, a bar is how much a column tells beside the others. The rates are those of all the "
+    "table's rows. A column may go with the class without causing it; if one surprises you, check "
+    "that it was not filled in afterwards."
 )
 _WORDS_FOR = {MISSING: "a gap", OTHERS: "rare values"}
 _NAMED = 3
@@ -101,8 +101,12 @@ def gain_finding(run: Run) -> list[Finding]:
     caught = round(total * np.interp(top / n, cuts[:, 0], cuts[:, 1]))
     words = styled(
         "The {} likeliest of {} rows hold {} of the {} {}. {}",
-        *(f"{top:,}", f"{n:,}", strong(f"{caught:,}"), f"{total:,}"),
-        *(rows_of_class(run, sought).removeprefix("rows "), one_column_sentence(run, sought, top)),
+        f"{top:,}",
+        f"{n:,}",
+        strong(f"{caught:,}"),
+        f"{total:,}",
+        rows_of_class(run, sought).removeprefix("rows "),
+        one_column_sentence(run, sought, top),
     )
     return [Finding("Gain", words, "threshold")]
 

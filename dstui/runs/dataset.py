@@ -182,8 +182,7 @@ class Dataset:
         return {name: float(f"{mean:.6g}") for name, mean in means.items()} | stated
 
     def person_price(self, plan: Plan) -> float | None:
-        """What the costs file says of the class column: the price of asking whoever gives
-        labels."""
+        """The class column's price, which is that of asking whoever gives the labels."""
         return next(
             (own.cost for own in priced(plan.rank.costs) if find_name(own.name, [self.target])),
             None,

@@ -135,10 +135,8 @@ def _draw(
     said[rows] = np.where(is_right, y[rows], odds.argmax(axis=1))
     likeness = 2 * (said == y) + 4 * (said == n_classes) + chances[everyone, said]
     donors = like_rows(likeness, np.flatnonzero(asked), rows, rng)
-    answers, shares = (
-        np.where(said[rows] == n_classes, DECLINED, said[rows]),
-        given.chances[donors, j],
-    )
+    answers = np.where(said[rows] == n_classes, DECLINED, said[rows])
+    shares = given.chances[donors, j]
     if model.confidence and model.stated is not None:
         shares = model.confidence.chances(answers, model.stated[donors])
     else:
@@ -170,10 +168,8 @@ def _expected_answers(
     models = [ModelTerms.of(k, known) for k in range(len(others) + 1)]
     found, parts = np.empty((n, n_classes + 1)), rng.permutation(n) % _PARTS
     for part in range(_PARTS):
-        taught, rows = (
-            np.flatnonzero(given.asked[:, j] & (parts != part)),
-            np.flatnonzero(parts == part),
-        )
+        taught = np.flatnonzero(given.asked[:, j] & (parts != part))
+        rows = np.flatnonzero(parts == part)
         taught = taught if len(taught) else np.flatnonzero(given.asked[:, j])
         weights = terms.design(columns, models, taught, n_classes + 1).fitted(
             said[taught], steps=50

@@ -1,5 +1,4 @@
-"""The CSV that holds people's labels. Lines are only ever added, so none is lost. See
-formats.md."""
+"""The CSV that holds people's labels. Lines are only ever added, so none is lost."""
 
 import csv
 import io
@@ -169,8 +168,7 @@ class LabelsFile:
             ) from error
 
     def _make_ours(self) -> None:
-        """A file that was saved in another layout is written again in ours, with all its
-        columns."""
+        """A file in another layout is written again in ours, with all its columns."""
         if self.path.exists() and self.path.stat().st_size:
             with self.path.open("rb") as file:
                 start = file.read(len(header := _as_csv([self._header])))
@@ -196,8 +194,7 @@ class LabelsFile:
         return Grid(self.path.name, pd.DataFrame(columns=self._header, dtype=TEXT))
 
     def _rows(self, cells: pd.DataFrame) -> list[int]:
-        """Each line's row: the one at that line if it is unchanged, or else the one with that
-        ID."""
+        """Each line's row: the one at that line if unchanged, or else the one with that ID."""
         if newer := [
             name for name in cells if re.fullmatch(r"dstui_row_\d+", name) and name != FINGERPRINT
         ]:
@@ -227,7 +224,8 @@ class LabelsFile:
             raise SettingError(
                 "Line {} of {} is about no row of this table, which must have changed. Give the "
                 "table as it was, or name a column that both have with {--id}.",
-                *(cells.index[rows.argmin()], self.path.name),
+                cells.index[rows.argmin()],
+                self.path.name,
             )
         return rows.tolist()
 

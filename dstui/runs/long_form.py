@@ -24,8 +24,7 @@ _OF_A_CALL = {*CONFIDENCE_WORDS, "cost", "tokens", "seconds", "latency", "ms", "
 
 @stored
 class LongForm:
-    """The columns that name the `model` and the `row`, and what --predictions says of the
-    answers."""
+    """The columns that name the `model` and the `row`, and those with the `answers`."""
 
     model: str
     row: str

@@ -55,18 +55,14 @@ def tested_promise(predictor: Predictor, dataset: Dataset, plan: Plan) -> Promis
         if not there.all():
             strata = _strata(source, predictor, training)[reserved]
             shares = (np.bincount(strata, there) / np.bincount(strata).clip(1))[strata]
-            is_waiting, has_it = (
-                answers.next == source.name,
-                [source.name in own for own in answers.asked],
-            )
+            is_waiting = answers.next == source.name
+            has_it = [source.name in own for own in answers.asked]
             weights *= np.where(has_it, 1 / shares.clip(_RARELY), ~is_waiting | (shares < _RARELY))
             # Where next to none had it, nothing is known, and the worst is assumed.
             answers.classes[is_waiting] = (y[is_waiting] + 1) % len(training.classes)
             answers.chances[is_waiting] = np.eye(len(training.classes))[answers.classes[is_waiting]]
-    limits, evidence = (
-        limits_of(plan.build.max_errors, training.labels),
-        Evidence(weights, rows.groups),
-    )
+    limits = limits_of(plan.build.max_errors, training.labels)
+    evidence = Evidence(weights, rows.groups)
     return Promise.tested(limits, dataset.person_price(plan), answers, y, evidence)
 
 

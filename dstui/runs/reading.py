@@ -151,6 +151,9 @@ def _check_not_long(table: Table, plan: Plan) -> None:
                 raise SettingError(
                     "The table seems to have a line for each {} and {}. If those are models, "
                     "use {} and {}; if it is an input, {}.",
-                    *(quoted(row), quoted(model), flag("long", model), flag("id", row)),
+                    quoted(row),
+                    quoted(model),
+                    flag("long", model),
+                    flag("id", row),
                     flag("nominal", model),
                 )

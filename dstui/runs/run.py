@@ -261,8 +261,7 @@ class Run:
         return held_out_answers(trials.splits, rule, self.history.stakes.costs, monitor)
 
     def past_answers(self, rule: str, most: int) -> tuple[Integers, Answers]:
-        """Some rows of the history, with answers from what the models said while they were held
-        out."""
+        """Some rows of the history, with the answers that they got while held out."""
         rng, policy = np.random.default_rng(0), self.decider.policy(rule)
         if isinstance(policy, Rule):
             rows = np.sort(rng.permutation(len(self.history.y))[:most])
@@ -273,8 +272,7 @@ class Run:
 
     @property
     def advised(self) -> str:
-        """Whatever weighs prices, or else a rule if combining clearly pays, or else the one
-        model."""
+        """Whatever weighs prices, or a rule if combining clearly pays, or else one model."""
         if self.policy.sources:
             return self.rule
         rule = self.comparison.clear_leader if self.comparison else None

@@ -220,3 +220,16 @@ def test_a_version_3_file_opens_whole():
     for rule, chances in expected["chances"].items():
         found = model.set_params(rule=rule).predict_proba(new)
         assert found == pytest.approx(np.array(chances), abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:Refitted")
+@pytest.mark.parametrize("name", ["version-4.dstui", "export-1.dstui"])
+def test_a_version_4_file_and_its_export_open_whole(name):
+    """A log with gaps and text, whose route keeps a promise while a source fails."""
+    path = VERSION_3.with_name("version-4.json")
+    opened, expected = open_run(path.with_name(name)), json.loads(path.read_text())
+    routed = opened.classifier.route(pd.read_csv(path.with_suffix(".csv")))
+    assert_holds(expected["route"], json.loads(routed.to_json(orient="records")), 1e-3)
+    if opened.insight:
+        found = json.loads(json.dumps(run_document(opened, "held-out")))
+        assert_holds(expected["report"], found, 1e-6)

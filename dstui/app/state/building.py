@@ -60,10 +60,8 @@ class Builder(ResultsService):
                 results = results_of(run, source, view)
                 jobs.meanwhile(monitor, lambda: self._arrived(results))
 
-            dataset, context = (
-                engine.dataset_of(source.table, settled.build),
-                jobs.context(monitor),
-            )
+            dataset = engine.dataset_of(source.table, settled.build)
+            context = jobs.context(monitor)
             # The subsets' replay and exact search can wait until the run is on screen.
             run = engine.build(
                 dataset,

@@ -51,10 +51,8 @@ def execute(args: Namespace, workers: Workers) -> Result:
         run = open_run(args.run, trust=args.trust)
     scorer = Scorer(*as_asked(run, args))
     given = new_answers(scorer.run, scorer.predictor, args)
-    reader, threshold = (
-        NewRows(given.intake.schema, given.intake.priced),
-        scorer.predictor.threshold,
-    )
+    reader = NewRows(given.intake.schema, given.intake.priced)
+    threshold = scorer.predictor.threshold
     blocks = map(reader.of_cells, map(given.joined, given.blocks(reading_of(args))))
 
     def noticed() -> list[str]:

@@ -295,7 +295,11 @@ class Design:
             prior
             + most_likely(
                 lambda weights: self.scores((prior + weights).astype(np.float32)),
-                *(self.slope, truth, penalty, options, scale),
+                self.slope,
+                truth,
+                penalty,
+                options,
+                scale,
             )[0]
         )
 

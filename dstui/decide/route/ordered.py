@@ -58,8 +58,7 @@ def with_every_test(
 def like_rows(
     keys: Floats, pool: Integers, rows: Integers, rng: np.random.Generator, nearby: int = 0
 ) -> Integers:
-    """For each row, one of the few in the pool whose keys are nearest, without crossing a gap of
-    1."""
+    """For each row, one of the few in the pool whose keys are nearest, and less than 1 away."""
     pool = rng.permutation(pool)
     pool = pool[np.argsort(keys[pool], kind="stable")]
     first, last = (np.searchsorted(keys[pool], keys[rows], side) for side in ("left", "right"))

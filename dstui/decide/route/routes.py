@@ -74,8 +74,7 @@ class Route:
 
 @stored
 class Detour:
-    """The best plans `without` one source, by their `spends`, and the position of the advised
-    one."""
+    """The best plans `without` one source, with their `spends`. The `default` is advised."""
 
     without: int
     plans: tuple[Moves, ...]
@@ -157,8 +156,7 @@ class Routes:
         faults: Any = None,
         spend: float | None = None,
     ) -> Answers:
-        """`have` and `faults` are rows × sources. A row goes as far as the sources that it has
-        allow.
+        """`have` and `faults` are rows × sources. A row goes as far as its sources allow.
 
         Where the next has failed, it starts again on the best plan without, within `spend`. What a
         row does not have, or has but does not need, is never read and may hold anything.
@@ -206,10 +204,8 @@ class Routes:
             return None
         ends = trail.ends[self.frontier.index(route)]
         walk = _Walk(self, len(ends))
-        walk.chances, walk.way_of_row = (
-            trail.chances[ends, np.arange(len(ends))].astype(float),
-            ends,
-        )
+        walk.chances = trail.chances[ends, np.arange(len(ends))].astype(float)
+        walk.way_of_row = ends
         walk.ways = [in_order(held, self.sources) for held in trail.sets]
         return trail.rows, walk.answers(None)
 
@@ -242,10 +238,8 @@ class _Walk:
                 arriving += [(move.end, going)] * bool(len(going))
 
     def note_failure(self, rows: Integers, source: int, faults: Any) -> None:
-        name, pairs = (
-            self._routes.sources[source].name,
-            zip(self._errors[rows], faults[rows, source], strict=True),
-        )
+        name = self._routes.sources[source].name
+        pairs = zip(self._errors[rows], faults[rows, source], strict=True)
         self._errors[rows] = [
             f"{f'{before} ' if before else ''}{name} could not be had: {why}."
             for before, why in pairs

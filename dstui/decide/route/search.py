@@ -270,10 +270,8 @@ class RouteSearch:
             if gains[level] > most:
                 mended = (stop.real - endings[end].real) * (rows & (levels >= level))
                 if self._is_clear(mended, TO_MOVE):
-                    best, most = (
-                        [Move(held, end, float(self._bars[level]), conditions)],
-                        gains[level],
-                    )
+                    best = [Move(held, end, float(self._bars[level]), conditions)]
+                    most = gains[level]
         return best
 
     def _branches(
@@ -294,10 +292,8 @@ class RouteSearch:
             if fork:
                 sides = []
                 for side in (fork, replace(fork, holds=False)):
-                    own, met = (
-                        (*conditions, side),
-                        rows & side.met(self.values, self.opinions[held]),
-                    )
+                    own = (*conditions, side)
+                    met = rows & side.met(self.values, self.opinions[held])
                     sides.append((own, met, self._best_move(held, own, met, stop, endings)))
                 before = self._after(whole, stop, endings)
                 after = self._after([*sides[0][2], *sides[1][2]], stop, endings)

@@ -57,10 +57,8 @@ class RealModel:
         slopes, offsets, _ = fit_logistic(
             known, y, len(present), 1.0, _QUICK_STEPS if quick else 100
         )
-        chances[0][:, present], chances[1][:, present] = (
-            trees,
-            softmax(new @ slopes.T + offsets, axis=1),
-        )
+        chances[0][:, present] = trees
+        chances[1][:, present] = softmax(new @ slopes.T + offsets, axis=1)
         return chances
 
     def importances(self, columns: Columns, taught: Integers) -> Floats:
@@ -91,7 +89,10 @@ class RealModel:
         least_rows = int(np.clip(len(y) // (20 * classes), 3, 20))
         return Trees.grown(
             self.wide.values[np.ix_(taught, used)],
-            *(y, classes, np.flatnonzero(self.wide.schema.nominal[used]).tolist(), rounds),
+            y,
+            classes,
+            np.flatnonzero(self.wide.schema.nominal[used]).tolist(),
+            rounds,
             learning_rate=(6 if many and not quick else 4.5) / rounds,
             num_leaves=10 if many else 8,
             min_data_in_leaf=least_rows,

@@ -206,11 +206,9 @@ def calibration_sentence(comparison: Comparison, method: Method, labels: list[st
 
 
 def referral_sentence(comparison: Comparison, referral: Referral) -> str:
-    rule, everything, measure = (
-        short_name(comparison.rule),
-        comparison.referrals[0],
-        Measure(comparison),
-    )
+    rule = short_name(comparison.rule)
+    everything = comparison.referrals[0]
+    measure = Measure(comparison)
     if measure.costed:
         which = f"whose expected cost is over {referral.expected_cost:.3g}"
         result, before = (measure.cost(r.cost or 0) for r in (referral, everything))

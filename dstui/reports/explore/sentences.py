@@ -181,8 +181,13 @@ def _preference(run: Run, rows: Integers, standing: LocalAccuracy, better: int, 
         caught = rare.caught(rows)
         return styled(
             "{} is right more often ({}) than {} ({}), but catches {} of the {}, against {}.",
-            *(names[better], pair[1], names[worse], pair[3]),
-            *(bad(percent(caught[better])), rare.rows, percent(caught[worse])),
+            names[better],
+            pair[1],
+            names[worse],
+            pair[3],
+            bad(percent(caught[better])),
+            rare.rows,
+            percent(caught[worse]),
         )
     if standing.intervals[better, 0] <= 1 / run.history.n_classes:
         template = "{} ({} right{}) beats {} ({}), but could be as low as {}."
@@ -201,10 +206,8 @@ def _class_rate(run: Run, segment: Segment) -> list[str]:
     c = rarer_class(history.y) if history.n_classes == 2 else int((here - elsewhere).argmax())
     if abs(here[c] - elsewhere[c]) < _TELLING_SHARE * max(here[c], elsewhere[c]):
         return []
-    label, words = (
-        f"{run.dataset.target} = {run.dataset.labels[c]}",
-        "{} have {}, against {} elsewhere.",
-    )
+    label = f"{run.dataset.target} = {run.dataset.labels[c]}"
+    words = "{} have {}, against {} elsewhere."
     return [styled(words, strong(percent(here[c])), label, percent(elsewhere[c]))]
 
 
