@@ -119,7 +119,7 @@ def test_only_the_cells_that_changed_are_sent_again():
     [
         (styled("Use fewer {--folds}."), "Use fewer folds (s in step 2)."),
         (styled("Use {}.", flag("nominal", "lot")), "Use n (nominal) in step 1 on lot."),
-        (styled("Use {--miss-cost balanced}."), "Use $ (miss cost) with balanced."),
+        (styled("Use {--miss-cost balanced}."), "Use B."),
         (styled("Give {--positive}."), "Give positive (Ctrl+P)."),
         (styled("Column {} is odd.", "--time"), "Column --time is odd."),
     ],
