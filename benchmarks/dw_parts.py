@@ -36,8 +36,8 @@ def variants(lessons: Lessons) -> dict[str, Weighting]:
     only_pool = replace(whole, local_blend=None, pool_share=1.0)
     return {
         "all": whole,
-        "no pool": replace(whole, local_pool=None, local_blend=blend, pool_share=0.0),
-        "no blend": replace(only_pool, local_pool=pool_of(lessons, entries)),
+        "no product": replace(whole, local_pool=None, local_blend=blend, pool_share=0.0),
+        "no mean": replace(only_pool, local_pool=pool_of(lessons, entries)),
         "no correction": replace(whole, correction=None),
     }
 

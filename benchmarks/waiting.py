@@ -2,7 +2,7 @@
 
     python benchmarks/waiting.py TABLE... [--against REVISION] [--fronts command python app]
 
-Figures are seconds on the clock, with two workers and nothing cached. A table's last input gets a
+Figures are seconds on the clock, with two workers and a new cache. A table's last input gets a
 price for the route. Python and the app have done their imports. An earlier dstui is a folder or a
 git revision.
 """
