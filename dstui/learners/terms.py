@@ -49,7 +49,10 @@ def term_counts(texts: Sequence[str]) -> Any:
         np.r_[rows.repeat(counts), rows[1:][together]].astype(np.int32),
         np.r_[flat[entries], pairs].astype(np.int32),
     )
-    return sparse.csr_array((np.ones(len(at[0]), np.float32), at), (len(split), 2 * FIRST_RUN))
+    # SciPy 1.13.0 adds up repeated entries only on this way to CSR.
+    return sparse.coo_array(
+        (np.ones(len(at[0]), np.float32), at), (len(split), 2 * FIRST_RUN)
+    ).tocsr()
 
 
 @lru_cache(maxsize=100_000)

@@ -119,7 +119,7 @@ class LabelsFile:
                 self.path.name,
                 quoted(self._target),
             )
-        labels = cells[target].str.strip().str.replace(r"^'(?=[=+@-])", "", regex=True)
+        labels = cells[target].str.strip().str.replace(r"^'([=+@-])", r"\1", regex=True)
         notes = cells.get(self._note, pd.Series("", cells.index)).str.strip().str.casefold()
         allowed = [*classes, *labels[(notes == NEW_CLASS) | (len(classes) < 2)]]
         allowed = (
