@@ -46,8 +46,10 @@ def seems_fitted(witness: Witness, answers: Integers, chances: Floats) -> bool:
     if not _is_far_better(witness, chances, witness.usual):
         return False
     if (answers != y)[given].mean() > _NEARLY_PERFECT * (1 - truth.mean(axis=0).max()):
-        own, cheap = (pd.Series((side * truth).sum(axis=1)) for side in (chances, witness.usual))
-        own, cheap = (side - side.groupby(y).transform("mean") for side in (own, cheap))
+        own, cheap = (
+            pd.Series((side * truth).sum(axis=1)[given]) for side in (chances, witness.usual)
+        )
+        own, cheap = (side - side.groupby(y[given]).transform("mean") for side in (own, cheap))
         if not own @ cheap > _FOLLOWS * np.sqrt((own @ own) * (cheap @ cheap)):
             return False
     return _is_far_better(witness, chances, witness.by_trees)

@@ -48,6 +48,17 @@ def test_a_model_that_was_not_asked_was_not_wrong(route):
     assert right[1] > right[0] - 0.01
 
 
+def test_the_rows_that_a_model_was_not_asked_do_not_make_it_seem_fitted():
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"label": rng.integers(2, size=1_500)})
+    log["size"] = (log["label"] + rng.normal(size=len(log))).round(2)
+    answers = log["label"].mask(rng.random(len(log)) < 0.06, 1 - log["label"])
+    log["new"] = answers.astype(str).where(rng.random(len(log)) < 0.65)
+    log["old"] = (log["size"] > 0.5).astype(int)
+    run = build_run(log, target="label", predictions=["new", "old"])
+    assert run.history.accuracy[0] == pytest.approx(0.94, abs=0.02)
+
+
 def test_silence_on_the_hard_rows_does_not_flatter():
     hard = WHOLE["small"] != WHOLE["middle"]
     log = unasked(WHOLE, "large", hard & (np.random.default_rng(0).random(len(WHOLE)) < 0.8))
