@@ -94,6 +94,8 @@ def gain_finding(run: Run) -> list[Finding]:
         return []
     if (sought := comparison.positive) is None or history.stakes.sizes is not None:
         return []
+    if not run.insight.claimed.all():  # the log lacks the answers that would rank some rows
+        return []
     total, n = int((history.y == sought).sum()), len(history.y)
     unit = 10 ** int(math.log10(max(1, total)))
     top = min(math.ceil(total / unit) * unit, n // 2)

@@ -59,6 +59,17 @@ def test_the_rows_that_a_model_was_not_asked_do_not_make_it_seem_fitted():
     assert run.history.accuracy[0] == pytest.approx(0.94, abs=0.02)
 
 
+def test_no_gain_is_claimed_from_answers_that_the_log_lacks():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"label": rng.integers(2, size=600)})
+    table["size"] = (table["label"] + rng.normal(size=len(table))).round(2)
+    table["new"] = table["label"].mask(rng.random(len(table)) < 0.1, 1 - table["label"]).astype(str)
+    for log, has_gain in (table, True), (table.assign(new=table["new"][:400]), False):
+        run = build_run(log, target="label", predictions="new").compared()
+        findings = run_document(run, "held-out")["findings"]
+        assert any("likeliest" in finding for finding in findings) == has_gain
+
+
 def test_silence_on_the_hard_rows_does_not_flatter():
     hard = WHOLE["small"] != WHOLE["middle"]
     log = unasked(WHOLE, "large", hard & (np.random.default_rng(0).random(len(WHOLE)) < 0.8))
