@@ -262,3 +262,22 @@ def test_classes_that_no_label_has_shown_yet_do_not_count_against_a_model():
     run = build_run(table, predictions=["a", "b"], nominal="label")
     for own in run_document(run, "held-out")["models"]:
         assert own["accuracy"] == pytest.approx(real(table[:100], own["name"]), abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("rows", "too_high"), [(NEW, False), (NEW.nsmallest(300, "small_confidence"), True)]
+)
+def test_neither_a_route_nor_its_spend_alarm_depends_on_the_unit_of_price(
+    rows, too_high, here, capsys
+):
+    rows.to_csv("new.csv", index=False)
+    steps = set()
+    for unit in 1e-5, 100:
+        run = routed(
+            WHOLE[:800], 4 * unit, {name: price * unit for name, price in VENDOR_PRICES.items()}
+        )
+        run.save("run.dstui")
+        steps.add(run.policy.route.sentences)
+        main(["check", "run.dstui", "new.csv", "--json"])
+        assert json.loads(capsys.readouterr().out)["spend"]["too_high"] == too_high
+    assert len(steps) == 1
