@@ -107,9 +107,8 @@ def label_rows(
             if len(table) == len(grid.cells)
             else table.iloc[rows.grid.cells.index - 1]
         )
-    file = labelling.file(plan.build.labels) if plan.build.labels else None
+    file = labelling.resume(plan.build.labels)[0] if plan.build.labels else None
     as_given = dict[str, Any]()
-    labelling.given = file.read(rows.classes)[0] if file else {}
     while True:
         size = (
             max(_LEAST_BATCH, len(labelling.given) // 20)

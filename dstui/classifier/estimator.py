@@ -38,7 +38,6 @@ from dstui.tables.coding import Coded, code
 from dstui.tables.copies import copy_groups
 from dstui.tables.frames import as_frame
 from dstui.tables.inputs import checked_frame, checked_labels, few_rows, one_row_frame
-from dstui.tables.schema import texts_and_others
 from dstui.words import unstyled
 from dstui.workers.choice import start_workers
 
@@ -152,7 +151,7 @@ class DynamicSelectionClassifier(ClassifierMixin, BaseEstimator):
             raise DstuiError(f"A learner is named {listed(taken)}, like a parameter. Rename it.")
         settings = self._settings(pool_repeats)
         if isinstance(self.learners, str | os.PathLike):
-            members = for_text(cast(Any, members), *texts_and_others(coded.schema), embed=False)
+            members = for_text(cast(Any, members), *coded.schema.texts_and_others(), embed=False)
         learners = [Learner.made(member, len(frame)) for member in members]
         with closing(start_workers(None if self.n_jobs == 1 else self.n_jobs)) as workers:
             built = build_history(training, learners, settings, BuildContext(workers))

@@ -29,8 +29,7 @@ if TYPE_CHECKING:  # it imports scikit-learn, which a report has no need of
 
 @dataclass(frozen=True, eq=False)
 class FittedPool:
-    """A history, with the models fitted on all its rows. It makes a predictor for a
-    rule."""
+    """A history, with the models fitted on all its rows. It makes a predictor for a rule."""
 
     insight: Insight
     preparation: Preparation

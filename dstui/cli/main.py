@@ -16,7 +16,7 @@ from dstui.files import made_from
 from dstui.workers.base import InProcess, Workers
 
 BAD_INPUT, CANCELLED = 2, 130
-_FILE_SETTINGS = "pool", "knowledge", "costs", "predictions", "labels"
+_FILE_SETTINGS = "pool", "knowledge", "costs", "predictions"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -55,7 +55,8 @@ def _run_command(name: str, args: Namespace) -> int:
     if takes_stdout and name in ("build", "route", "export") and sys.stdout.isatty():
         raise DstuiError("A saved run is no text for a terminal. Give -o a name, or pipe it on.")
     # Workers start first, and warm up while this process imports and reads.
-    with made_from(*_inputs(args)), prints_diverted(), closing(_workers(name, args)) as workers:
+    inputs = _inputs(name, args)
+    with made_from(*inputs), prints_diverted(), closing(_workers(name, args)) as workers:
         result = import_module(f"dstui.cli.commands.{name}").execute(args, workers)
     from dstui.cli.output import show
 
@@ -65,11 +66,11 @@ def _run_command(name: str, args: Namespace) -> int:
     return int(result.exit_code)
 
 
-def _inputs(args: Namespace) -> list[str]:
+def _inputs(command: str, args: Namespace) -> list[str]:
     """Every word that may name a file to read."""
     words = [getattr(args, name, None) for name in ("table", "run")]
     typed = getattr(args, "typed", {}).items()
-    read = _FILE_SETTINGS[: -1 if hasattr(args, "batch") else None]  # dstui label writes its labels
+    read = _FILE_SETTINGS if command == "label" else (*_FILE_SETTINGS, "labels")  # it writes those
     words += [word for setting, own in typed if setting.name in read for word in own]
     return [part for word in words if isinstance(word, str) for part in (word, *word.split(","))]
 

@@ -162,7 +162,7 @@ class _Scorer:
         self._trials, self._costs, self._baseline = trials, costs, baseline
         self._truth = trials.truth
         self._at_stake = Stakes(costs).weights(self._truth)
-        self._n_rows = len(np.unique(np.concatenate([split.rows for split in trials.splits])))
+        self._n_rows = len(trials.scored_rows[0])
 
     def paid(self, said: Answers) -> Floats:
         return np.asarray(self._at_stake * (said.classes != self._truth))
@@ -222,7 +222,7 @@ def against_baseline(insight: Insight, trials: Trials | None) -> tuple[Challenge
     found = model_challenges(insight)
     if trials:
         splits = [split.under(history.stakes.costs) for split in trials.splits]
-        rows, of_entry = np.unique(np.concatenate([s.rows for s in splits]), return_inverse=True)
+        rows, of_entry = trials.scored_rows
         said = (np.concatenate([s.answers(rule).classes for s in splits]) for rule in RULES)
         right = [np.bincount(of_entry, classes == trials.truth) for classes in said]
         shares = np.column_stack(right) / np.bincount(of_entry)[:, None]

@@ -92,14 +92,15 @@ class Trials(ABC):
 
     def interval(self, differences: Floats) -> list[float]:
         """A 95% interval for the mean of differences between -1 and 1, paired by row."""
-        rows, of_entry = self._rows
+        rows, of_entry = self.scored_rows
         by_row = np.bincount(of_entry, differences) / np.bincount(of_entry)
         estimate = self.stakes.rows(rows).counted(len(rows)).estimate(by_row)
         ends = estimate.mean + WIDENING * (np.array(estimate.interval()) - estimate.mean)
         return [float(end) for end in ends.clip(-1, 1)]
 
     @cached_property
-    def _rows(self) -> tuple[Integers, Integers]:
+    def scored_rows(self) -> tuple[Integers, Integers]:
+        """The table's rows that were held out, and each entry's place among them."""
         return np.unique(np.concatenate([s.rows for s in self.splits]), return_inverse=True)
 
     @abstractmethod
@@ -128,7 +129,7 @@ class QuickTrials(Trials):
 
     def confusion(self, classes: Integers, n_classes: int) -> Integers:
         """The mean over the repeats, rounded so that each class keeps its number of rows."""
-        n_repeats = len(classes) // len(self._rows[0])
+        n_repeats = len(classes) // len(self.scored_rows[0])
         running = (
             confusion(self.truth[self.drawn], classes[self.drawn], n_classes).cumsum(axis=1)
             / n_repeats

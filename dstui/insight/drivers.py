@@ -17,7 +17,7 @@ from dstui.tables.coding import Coded
 MOST_DRIVERS = 5
 _FALSE_ALARMS = 0.02
 _MOST_ROWS, _MOST_CELLS, _MOST_CLASSES = 10_000, 1_500_000, 4
-_MOST_VALUES, _FINALISTS = 12, 16
+_MOST_VALUES, _FINALISTS = 12, 64
 _LEAST_ROWS, _LEAST_EXPECTED = 10, 3
 _SLIGHT = 0.02
 
@@ -138,7 +138,7 @@ def _stepwise(
         first, *columns = sorted(columns, key=lambda own: (tests[own][0] > bar, -tests[own][1]))
         if tests[first][0] > bar:
             break
-        chosen, columns = [*chosen, first], columns[: _FINALISTS * 4 // (len(chosen) + 1)]
+        chosen, columns = [*chosen, first], columns[: _FINALISTS // (len(chosen) + 1)]
     # One that stood in for later ones has nothing left to say.
     while chosen:
         others = {own: [other for other in chosen if other is not own] for own in chosen}
@@ -162,10 +162,10 @@ def _stepwise(
 
 def caught_by_one_column(table: Coded, hits: Floats, top: int) -> tuple[str, float]:
     """The column whose order puts most of the `hits` in the `top` rows, and how many."""
-    found, orders = [("", 0.0)], list[Floats]()
+    found = [("", 0.0)]
     for i in (i for i in range(table.values.shape[1]) if i not in table.texts):
         if (binned := _Binned.of(table, i, max(_LEAST_ROWS, top / 20))).trend is None:
-            orders = [
+            orders: list[Floats] = [
                 (np.bincount(binned.of_row, hits) / np.bincount(binned.of_row))[binned.of_row]
             ]
         else:

@@ -109,8 +109,7 @@ def asked_segment(history: History, table: Coded, where: Where) -> Segment | Non
 def find_segments(
     sample: SearchSpace, best: int, expectation: Expectation, kinds: Collection[Kind], seed: int
 ) -> list[Segment]:
-    """In the order of MOST_OF_A_KIND, and then of the models. `expectation` is that of the
-    `best`."""
+    """In the order of MOST_OF_A_KIND, and then of the models. `expectation` is the `best`'s."""
     history, found = expectation.history, []
     if not (can_search(history.evidence) and len(sample.candidates)):
         return []

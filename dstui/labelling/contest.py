@@ -4,6 +4,8 @@ Each of a dozen bettors stakes a fixed share on one of two models. If the two ar
 that their mean wealth ever reaches 20 is at most 5% (Ville's inequality), however often one looks.
 """
 
+from typing import Any
+
 import numpy as np
 
 from dstui.arrays import Floats, Integers
@@ -59,7 +61,7 @@ class Contest:
                 lead, position = right[:, None] - right, at + 1
                 wealth += np.log1p(lead[..., None] * _STAKES)
                 wins, seen = wins + lead.clip(0), seen + (said[:, None] != said)
-                is_clear = np.exp(wealth.clip(max=50)).mean(axis=2) >= _WEALTH_A_MODEL * n
+                is_clear = _mean_wealth(wealth) >= _WEALTH_A_MODEL * n
                 beaten = (is_clear & (wins > wins.T))[list(left)].any(axis=0)
                 if beaten[list(left)].any() and not beaten[list(left)].all():
                     duel = self._duel(left, wins, seen, wealth)[0]
@@ -86,7 +88,7 @@ class Contest:
         """Of the two leaders, with a guess at the labels that would part them."""
         leads = (wins - wins.T)[:, list(left)].sum(axis=1)
         j, i = sorted(sorted(left, key=lambda own: -leads[own])[:2])
-        pool, rows = self._pool((min(i, j), max(i, j)))
+        pool, rows = self._pool((j, i))
         share, n, lead = len(pool) / max(1, rows), max(1, seen[i, j]), wins[i, j] - wins[j, i]
         decided = wins[i, j] + wins[j, i] + _PRIOR_ROWS
         low, high = share * _gaps_left(wins[i, j], wins[j, i], seen[i, j], len(wins))
@@ -100,11 +102,15 @@ class Contest:
             share * lead / n,
             (low, high),
         )
-        lacking = np.log(_WEALTH_A_MODEL * len(wins) / np.exp(wealth[i, j].clip(max=50)).mean())
+        lacking = np.log(_WEALTH_A_MODEL * len(wins) / _mean_wealth(wealth[i, j]))
         growth = lead**2 / decided / n / 2
-        return duel, max(1, round(lacking / growth)) if n >= _PRIOR_ROWS and growth * len(
-            pool
-        ) > lacking else None
+        can_guess = n >= _PRIOR_ROWS and growth * len(pool) > lacking
+        return duel, max(1, round(lacking / growth)) if can_guess else None
+
+
+def _mean_wealth(logs: Floats) -> Any:
+    """The last axis is the bettors."""
+    return np.exp(logs.clip(max=50)).mean(axis=-1)
 
 
 def _gaps_left(wins: float, losses: float, rows: int, n_models: int) -> Floats:
@@ -112,5 +118,5 @@ def _gaps_left(wins: float, losses: float, rows: int, n_models: int) -> Floats:
     means = np.linspace(-1, 1, 801)[:, None, None]
     leads = (np.array([1, -1, 0]) - means) / (1 + abs(means))
     wealth = np.log1p(_STAKES[:, None] * leads) @ [wins, losses, rows - wins - losses]
-    is_left = np.exp(wealth.clip(max=50)).mean(axis=1) < _WEALTH_A_MODEL * n_models
+    is_left = _mean_wealth(wealth) < _WEALTH_A_MODEL * n_models
     return np.asarray(means.ravel()[is_left][[0, -1]])

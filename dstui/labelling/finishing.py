@@ -7,7 +7,7 @@ asked about.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,6 @@ from dstui.tables.answers import NO_CLASS, class_named
 from dstui.workers.threads import one_thread
 
 FIRST_ROWS = 30
-ENOUGH = 1.0
-"""Learning ends once the judge expects so many times the errors allowed."""
 CHANCE = 0.3
 """How much luck is mixed into the choice of rows, so that the judge meets more than one kind."""
 _ROUNDS = 40
@@ -46,13 +44,21 @@ class _Round:
     more: int
 
 
+class _Judged(NamedTuple):
+    """What the judge of the round with this `key` answers for all rows."""
+
+    key: int
+    classes: list[str]
+    answers: Answers
+
+
 class Finishing:
     """Each step depends only on the labels of the steps before it, so it can be replayed."""
 
     def __init__(self, rows: Rows, monitor: Monitor) -> None:
         self._rows, self._members = rows, Members(rows, monitor)
         self._rounds: dict[int, _Round] = {}
-        self._latest: tuple[int, list[str], Answers] | None = None
+        self._latest: _Judged | None = None
         self._check_order = rows.order(2)
 
     def standing(self, known: Known, most: int, monitor: Monitor) -> Standing:
@@ -68,13 +74,9 @@ class Finishing:
         answers = (
             None
             if self._latest is None
-            else np.array(self._latest[1], object)[self._latest[2].classes]
+            else np.array(self._latest.classes, object)[self._latest.answers.classes]
         )
-        more = (
-            max(len(wanted), self._more + len(wanted))
-            if wanted and self._more is not None
-            else None
-        )
+        more = self._more + len(wanted) if wanted and self._more is not None else None
         return Standing(wanted[:most], settled, more, answers=answers, spare=spare)
 
     def _learned(self, known: Known, monitor: Monitor) -> Integers:
@@ -93,15 +95,15 @@ class Finishing:
             labels = [cast(str, known[row]) for row in asked]
             key, taught = hash((*asked, *labels, len(passed))), np.array(list(asked))
             step = self._rounds.get(key)
-            if step is None or not (len(step.chosen) or (self._latest and self._latest[0] == key)):
+            if step is None or not (len(step.chosen) or (self._latest and self._latest.key == key)):
                 classes = list(dict.fromkeys([*rows.classes, *labels]))
                 classes += [""] * (len(classes) == 1)
                 y = pd.Index(classes).get_indexer(labels)
                 scores = self._members.scores(taught, y, len(classes))
                 chances = blended(scores, tried, y[len(y) - len(after) :])
                 chances[:, -1] *= classes[-1] != ""
-                self._latest = key, classes, Answers(chances.argmax(axis=1), chances)
-                step = self._rounds[key] = self._next_round(scores, taught, passed, known)
+                self._latest = _Judged(key, classes, Answers(chances.argmax(axis=1), chances))
+                step = self._rounds[key] = self._next_round(scores, taught, passed)
             self._more = step.more
             if not len(step.chosen):
                 return taught
@@ -111,22 +113,19 @@ class Finishing:
             after = after + new
             passed = passed + step.chosen.tolist()
 
-    def _next_round(
-        self, scores: Floats, taught: Integers, passed: list[int], known: Known
-    ) -> _Round:
-        rest, risks, allowed = self._risks(taught, known)
+    def _next_round(self, scores: Floats, taught: Integers, passed: list[int]) -> _Round:
+        rest, risks, allowed = self._risks(taught)
         is_open = ~np.isin(rest, passed)
         size = int(np.clip(len(taught) // 2, 10, max(10, len(self._rows) // _ROUNDS)))
-        size = min(size, max(10, len(rest) - int(risks.cumsum().searchsorted(ENOUGH * allowed))))
+        size = min(size, max(10, len(rest) - int(risks.cumsum().searchsorted(allowed))))
         luck = np.random.default_rng([self._rows.plan.build.seed, len(passed)]).gumbel(
             size=len(rest)
         )
         order = np.argsort(-np.log(risks + 1e-9) - CHANCE * luck)
         chosen = rest[order[is_open[order]][:size]]
         # A judge is believed only once it has been tried on rows that it chose.
-        if (risks.sum() <= ENOUGH * allowed and len(passed) >= 2 * FIRST_ROWS) or len(
-            rest
-        ) <= allowed:
+        is_good_enough = risks.sum() <= allowed and len(passed) >= 2 * FIRST_ROWS
+        if is_good_enough or len(rest) <= allowed:
             chosen = chosen[:0]
         return _Round(
             chosen, scores[:, chosen], max(0, sample_size(risks, allowed, DELTA)[1] - len(chosen))
@@ -134,7 +133,7 @@ class Finishing:
 
     def _limits(self) -> list[Limit]:
         assert self._latest is not None
-        stated, classes = self._rows.plan.build.max_errors, self._latest[1]
+        stated, classes = self._rows.plan.build.max_errors, self._latest.classes
         unmet = (
             [str(c) for c in stated if class_named(str(c), classes) == NO_CLASS]
             if isinstance(stated, Mapping)
@@ -142,10 +141,10 @@ class Finishing:
         )
         return limits_of(stated, classes + unmet * (len(self._rows.classes) < 2))
 
-    def _risks(self, taught: Integers, known: Known) -> tuple[Integers, Floats, int]:
+    def _risks(self, taught: Integers) -> tuple[Integers, Floats, int]:
         """The other rows from the safest on, with their risks, and the errors that seem allowed."""
         assert self._latest is not None
-        answers, limits = self._latest[2], self._limits()
+        answers, limits = self._latest.answers, self._limits()
         answers = replace(
             answers,
             chances=np.pad(answers.chances, [(0, 0), (0, len(limits))], constant_values=0.5),
@@ -169,14 +168,14 @@ class Finishing:
     def _checked(self, known: Known, taught: Integers) -> bool:
         """Whether the bound holds. It cannot, if too many rows were passed over."""
         assert self._latest is not None
-        (rest, risks, allowed), limits = self._risks(taught, known), self._limits()
+        (rest, risks, allowed), limits = self._risks(taught), self._limits()
         delta = DELTA if limits[0].among is None else DELTA / 2 / len(limits)
         size, self._more = sample_size(risks, allowed, delta)
         sample = self._check_order[np.isin(self._check_order, rest)][:size].tolist()
         self._more -= size
         _labelled(sample, known)
-        self._more, names = 0, [*self._latest[1], *[""] * len(limits)]
-        said = np.array(names, object)[self._latest[2].classes]
+        self._more, names = 0, [*self._latest.classes, *[""] * len(limits)]
+        said = np.array(names, object)[self._latest.answers.classes]
         places = np.empty(len(self._rows), int)
         places[rest], passed, cut = np.arange(len(rest)), 0, len(rest)
         while True:

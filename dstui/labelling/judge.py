@@ -6,7 +6,6 @@ weighed by how they did on each round's rows before those were labelled.
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -38,12 +37,11 @@ class Members:
         self._rows, coded, encoder = rows, rows.inputs, None
         if rows.plan.build.embed and coded.texts:
             encoder = Encoder.found(rows.plan.build.embed)
-            coded = replace(
-                coded,
-                vectors={i: encoder.encode_once(own, monitor) for i, own in coded.texts.items()},
-            )
-        self._columns = [i for i in range(len(coded.schema.names)) if i not in coded.texts][
-            :_MOST_COLUMNS
+            coded = encoder.with_vectors(coded, monitor)
+        plain = [i for i in range(len(coded.schema.names)) if i not in coded.texts]
+        self._columns = plain[:_MOST_COLUMNS]
+        self._column_terms = [
+            ColumnTerms.of(i, coded.values[:, i], coded.schema.nominal[i]) for i in self._columns
         ]
         self._learners: list[tuple[Any, Any]] = []
         if coded.texts:
@@ -66,13 +64,8 @@ class Members:
             found.append(self._by_regression(taught, y, n_classes))
         if self._columns:
             values, nominal = coded.values[:, self._columns], coded.schema.nominal[self._columns]
-            found.append(
-                widened(
-                    Trees.small(values[taught], numbered, max(2, len(present)), nominal).scores(
-                        values
-                    )
-                )
-            )
+            trees = Trees.small(values[taught], numbered, max(2, len(present)), nominal)
+            found.append(widened(trees.scores(values)))
         for learner, X in self._learners:
             chances = np.ones((len(X), 1))
             if len(present) > 1:
@@ -93,10 +86,7 @@ class Members:
         for j, said in enumerate(self._rows.said):
             chances[:, j, : said.shares.shape[1]] = _rough_chances(said)
         inputs = RouteInputs(coded.values, answers, chances)
-        columns = [
-            ColumnTerms.of(i, coded.values[:, i], coded.schema.nominal[i]) for i in self._columns
-        ]
-        terms = RowTerms(inputs)
+        terms, columns = RowTerms(inputs), self._column_terms
         models = [ModelTerms.of(j, inputs) for j in range(answers.shape[1])]
         weights = terms.design(columns, models, taught, n_classes).fitted(y, steps=30)
         return terms.design(columns, models, np.arange(n), n_classes).scores(weights)

@@ -41,9 +41,10 @@ class Labelling:
     def count(self) -> int:
         return sum(label is not None for label in self.given.values())
 
-    def file(self, path: str) -> LabelsFile:
-        rows = self.rows
-        return LabelsFile(path, rows.grid, rows.target, rows.plan.build.id, rows.shown)
+    @property
+    def count_with_own(self) -> int:
+        """With the labels that the table came with."""
+        return sum(label is not None for label in self.known.values())
 
     def take(self, row: int, text: str | None, file: LabelsFile | None) -> str | None:
         """A label as it is spelled among the classes, or a new class. None passes the row over."""
@@ -88,3 +89,10 @@ class Labelling:
         cells = with_labels(self.rows.grid, self.rows.target, dict(enumerate(labels))).cells
         name = "labelled_by" if "labelled_by" not in cells else "dstui_labelled_by"
         return dict(cells.assign(**{name: by}).reset_index(drop=True).items())
+
+    def resume(self, path: str) -> tuple[LabelsFile, list[int]]:
+        """Takes up the labels in this file. It comes with the rows that wait there for one."""
+        rows = self.rows
+        file = LabelsFile(path, rows.grid, rows.target, rows.plan.build.id, rows.shown)
+        self.given, waiting = file.read(rows.classes)
+        return file, waiting

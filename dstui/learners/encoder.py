@@ -1,10 +1,9 @@
 """A pretrained sentence encoder, run by ONNX Runtime. It is downloaded only on request."""
 
 import os
-import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from hashlib import sha256
 from importlib import import_module
@@ -12,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from dstui.arrays import Floats
 from dstui.errors import DstuiError, SettingError
+from dstui.learners.vector_cache import VectorCache
 from dstui.progress import Monitor, Progress
 from dstui.settings import DEFAULT_ENCODER
+from dstui.tables.coding import Coded
 from dstui.tables.wording import quoted
 from dstui.words import styled
 
@@ -74,7 +74,7 @@ class Encoder:
             len(texts), len(vectors[""])
         )
 
-    def encode_once(self, texts: Any, monitor: Monitor) -> Floats:
+    def _encode_once(self, texts: Any, monitor: Monitor) -> Floats:
         """The same, through the user's private cache, which holds digests and no text."""
         distinct, kept = list(dict.fromkeys(texts)), VectorCache(self.revision)
         with closing(kept):
@@ -88,6 +88,10 @@ class Encoder:
                 kept.put(new)
                 found |= new
         return np.array([found[text] for text in texts], np.float32)
+
+    def with_vectors(self, table: Coded, monitor: Monitor) -> Coded:
+        vectors = {i: self._encode_once(texts, monitor) for i, texts in table.texts.items()}
+        return replace(table, vectors=vectors)
 
     def warnings(self, column: str, texts: Any) -> list[str]:
         tokenizer, some = _loaded(self)[0], texts[:: len(texts) // 500 + 1].tolist()
@@ -125,10 +129,8 @@ def _vector(encoder: Encoder, text: str) -> Any:
 
 @cache
 def _loaded(encoder: Encoder) -> tuple[Any, Any]:
-    runtime, model, vocabulary = (
-        _library("onnxruntime"),
-        *(_path(encoder, f) for f in (encoder.file, _TOKENIZER)),
-    )
+    runtime = _library("onnxruntime")
+    model, vocabulary = _path(encoder, encoder.file), _path(encoder, _TOKENIZER)
     tokenizer = _library("tokenizers").Tokenizer.from_file(vocabulary)
     tokenizer.padding = tokenizer.truncation = None
     options = runtime.SessionOptions()
@@ -167,38 +169,3 @@ def _library(name: str) -> Any:
         return import_module(name)
     except ImportError as error:
         raise DstuiError(_INSTALL) from error
-
-
-class VectorCache:
-    """It never fails a build: what cannot be kept or read back is encoded again."""
-
-    def __init__(self, revision: str) -> None:
-        self._store = sqlite3.connect(":memory:")
-        with suppress(OSError, sqlite3.Error):
-            (folder := user_cache_path("dstui")).mkdir(mode=0o700, parents=True, exist_ok=True)
-            (path := folder / f"vectors-{revision[:40]}.sqlite").touch(0o600)
-            self._store.close()
-            self._store = sqlite3.connect(path)
-            self._store.execute("create table if not exists vectors (text primary key, vector)")
-
-    def get(self, texts: Iterable[str]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        with suppress(sqlite3.Error):
-            for text in texts:
-                rows = self._store.execute(
-                    "select vector from vectors where text = ?", [_digest(text)]
-                )
-                found.update((text, np.frombuffer(vector, np.float16)) for (vector,) in rows)
-        return found
-
-    def put(self, vectors: dict[str, Any]) -> None:
-        rows = ((_digest(text), vector.tobytes()) for text, vector in vectors.items())
-        with suppress(sqlite3.Error), self._store:
-            self._store.executemany("insert or ignore into vectors values (?, ?)", rows)
-
-    def close(self) -> None:
-        self._store.close()
-
-
-def _digest(text: str) -> bytes:
-    return sha256(text.encode(errors="replace")).digest()[:16]

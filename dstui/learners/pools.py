@@ -126,22 +126,20 @@ def for_text(
     Its linear learners read the words. In a named pool that has some, the rest get only the other
     columns. Any other learner reads a text by its topics.
     """
+    if not texts:
+        return tuple(learners)
     is_named = any(tuple(learners) == POOLS[name].learners for name in ("default", "quick"))
     found = []
     for spec in learners:
-        if texts and spec.kind in _ON_WORDS and not spec.params:
+        if spec.kind in _ON_WORDS and not spec.params:
             found.append(replace(spec, kind=_ON_WORDS[spec.kind]))
-        elif not (texts and is_named):
+        elif not is_named:
             found.append(spec)
         elif others:
             found.append(replace(spec, columns=tuple(others)))
-    added = ["word_svm"] * is_named + ["encoder_logistic", "encoder_lda"] * embed if texts else []
+    added = ["word_svm"] * is_named + ["encoder_logistic", "encoder_lda"] * embed
     kinds = {spec.kind for spec in found}
-    return (
-        distinct_names([*found, *from_catalogue(*(k for k in added if k not in kinds))])
-        if texts
-        else tuple(found)
-    )
+    return distinct_names([*found, *from_catalogue(*(k for k in added if k not in kinds))])
 
 
 def find_pool(source: str | Path) -> Pool:

@@ -28,7 +28,7 @@ def standing_sentence(labelling: Labelling, standing: Standing) -> str:
         more = f": about {int(float(f'{standing.more:.1g}')):,} more" if standing.more else ""
         return f"Not settled, after {labels}{more}."
     if duel is None:
-        rest = len(labelling.rows) - sum(label is not None for label in labelling.known.values())
+        rest = len(labelling.rows) - labelling.count_with_own
         words = "Finished, with {}. dstui answers the other {}, within the limit at 95%."
         return styled(words, strong(labels), counted(rest, "row"))
     if standing.winner:
@@ -52,7 +52,7 @@ def standing_lines(labelling: Labelling, standing: Standing, width: int) -> list
     """The same as a picture."""
     total, duel = len(labelling.rows), standing.duel
     if duel is None:
-        done = sum(label is not None for label in labelling.known.values())
+        done = labelling.count_with_own
         asked = done + (standing.more or 0)
         shares = {"you have labelled": done}
         shares |= {"still to ask, roughly": asked - done} if standing.more else {}

@@ -24,9 +24,8 @@ _CAVEAT_WORDS = 45
 def write_report(run: Run, path: str | Path, view: str = "held-out") -> None:
     run = run.compared()
     caveats, later = _caveats(run)
-    cards = [
-        (finding.card, finding.under_title) for finding in findings(run) if finding.card != "Why"
-    ]
+    said = findings(run)
+    cards = [(finding.card, finding.under_title) for finding in said if finding.card != "Why"]
     made = (
         f"Written on {date.today()} by dstui {version('dstui')}, with seed {run.plan.build.seed}."
     )
@@ -42,7 +41,7 @@ def write_report(run: Run, path: str | Path, view: str = "held-out") -> None:
         "The exact patterns of answers (Merz)": list(run_page.patterns_page(run, view)),
     }
     shown = {title: blocks for title, blocks in folded.items() if blocks}
-    evidence = [*run_page.evidence(run), *run_page.regions_page(run)]
+    evidence = [*run_page.evidence(run), *run_page.regions_page(run, said)]
     with made_from(*run.sources):
         write_html(f"What to use on {run.dataset.name}", lead, evidence, shown, path)
 

@@ -13,7 +13,7 @@ from dstui.insight.records import (
     segment_records,
 )
 from dstui.reports import by_group, route_page, shipping, why
-from dstui.reports.cards import cards_sheet
+from dstui.reports.cards import Finding, cards_sheet
 from dstui.reports.comparison_page import comparison_page
 from dstui.reports.explore import heat_maps, patterns, slices
 from dstui.reports.explore.sentences import by_cost
@@ -92,11 +92,11 @@ def evidence(run: Run) -> Iterator[Block]:
         yield from (by_group.asked_sheet(run, asked), one.sentence)
 
 
-def regions_page(run: Run) -> Iterator[Block]:
+def regions_page(run: Run, said: list[Finding]) -> Iterator[Block]:
     """Where the models differ. It is about models that have every source, so a route has none."""
     if routing_of(run):
         return
-    on_cards, shippable = [finding.text for finding in findings(run)], run.insight.shippable
+    on_cards, shippable = [finding.text for finding in said], run.insight.shippable
     pairs = zip(run.insight.segments, slices.segment_slices(run), strict=True)
     found = [one.sentence for s, one in pairs if s.kind != "blind_spot" or shippable[s.model]]
     if found := [sentence for sentence in found if sentence not in on_cards]:
@@ -126,7 +126,8 @@ def patterns_page(run: Run, view: str) -> Iterator[Block]:
 
 def run_page(run: Run, view: str, *, whole: bool) -> Iterator[Block]:
     """For a terminal: the findings and their evidence and, if `whole`, regions and subsets."""
-    cards = cards_sheet([finding for finding in findings(run) if finding.card != "Why"])
+    said = findings(run)
+    cards = cards_sheet([finding for finding in said if finding.card != "Why"])
     yield from (about(run), cards, leading_picture(run), *evidence(run))
     if view == "paper":
         yield from patterns_page(run, view)
@@ -135,7 +136,7 @@ def run_page(run: Run, view: str, *, whole: bool) -> Iterator[Block]:
     if not whole:
         yield _THE_REST
         return
-    yield from regions_page(run)
+    yield from regions_page(run, said)
     if run.ranking.subsets and not run.challenges:
         yield from ranking_page(run.ranking, plots=False)
     if run.comparison and not run.comparison.quick:

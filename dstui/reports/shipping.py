@@ -85,8 +85,8 @@ def ranked(run: Run) -> list[Challenge]:
     return sorted(run.challenges, key=lambda c: (c.name != run.advised, c.is_rule, -c.difference))
 
 
-def challenges_sheet(run: Run, most: int | None = None) -> Sheet:
-    shown = ranked(run)[:most]
+def challenges_sheet(run: Run) -> Sheet:
+    shown = ranked(run)
     gains, spans = [c.difference for c in shown], [c.interval for c in shown]
     reach = max(0.01, *(abs(end) for interval in spans[:4] for end in interval))
     columns = [

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from dstui.arrays import Floats
 from dstui.insight.by_group import MISSING, OTHERS
 from dstui.insight.drivers import Driver, caught_by_one_column
 from dstui.reports.cards import Finding
@@ -29,7 +30,7 @@ def drivers_of(run: Run) -> list[Driver]:
 
 def direction(driver: Driver) -> str | None:
     """Whether the rate rises or falls from end to end, where that is most of what it does."""
-    rates = driver.rates[[value != MISSING for value in driver.values]]
+    rates = _without_gaps(driver)
     if (
         not driver.is_ordered
         or len(rates) < 2
@@ -41,7 +42,7 @@ def direction(driver: Driver) -> str | None:
 
 def how(run: Run, driver: Driver) -> str:
     rates, values = driver.rates, [_WORDS_FOR.get(value, value) for value in driver.values]
-    known = rates[[value != MISSING for value in driver.values]]
+    known = _without_gaps(driver)
     if (way := direction(driver)) and len(known) > 2:
         words = f"{way} from {percent(known[0])} to {percent(known[-1])}"
     elif MISSING in driver.values and np.ptp(known) < np.ptp(rates) / 2:
@@ -116,6 +117,10 @@ def gain_finding(run: Run) -> list[Finding]:
 def one_column_sentence(run: Run, sought: int, top: int) -> str:
     name, caught = caught_by_one_column(run.insight.coded, (run.history.y == sought) * 1.0, top)
     return name and f"Sorting by {name}, the best one column in hindsight, finds {caught:,.0f}."
+
+
+def _without_gaps(driver: Driver) -> Floats:
+    return driver.rates[[value != MISSING for value in driver.values]]
 
 
 def _subject(run: Run) -> str:

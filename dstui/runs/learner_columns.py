@@ -15,7 +15,6 @@ from dstui.plan import Plan
 from dstui.prices import priced
 from dstui.progress import Monitor
 from dstui.runs.dataset import Dataset
-from dstui.tables.schema import texts_and_others
 
 
 def make_learners(
@@ -54,7 +53,7 @@ def chooser_for(dataset: Dataset, plan: Plan) -> SubsetChooser:
 
 def pool_for(dataset: Dataset, plan: Plan) -> Sequence[LearnerSpec]:
     """The plan's learners, for a table with text. With prices, a model of it is a free source."""
-    (texts, others), specs = texts_and_others(dataset.training.coded.schema), plan.learners
+    (texts, others), specs = dataset.training.coded.schema.texts_and_others(), plan.learners
     if plan.build.embed and not texts:
         raise SettingError(
             "{--embed} reads a column of text, and there is none. Name one with {--text}."
@@ -79,11 +78,11 @@ def encoded(dataset: Dataset, plan: Plan, monitor: Monitor) -> Dataset:
     if not plan.build.embed or coded.vectors:
         return dataset
     encoder = Encoder.found(plan.build.embed)
-    vectors = {i: encoder.encode_once(texts, monitor) for i, texts in coded.texts.items()}
+    coded = encoder.with_vectors(coded, monitor)
     notes = [
         n
         for i, texts in coded.texts.items()
         for n in encoder.warnings(coded.schema.names[i], texts)
     ]
-    training = replace(training, coded=replace(coded, vectors=vectors), encoder=encoder)
+    training = replace(training, coded=coded, encoder=encoder)
     return replace(dataset, warnings=dataset.warnings + notes).with_training(training)

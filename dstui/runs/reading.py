@@ -28,7 +28,6 @@ from dstui.tables.kinds.spellings import TRUTHS
 from dstui.tables.kinds.target import guess_target
 from dstui.tables.kinds.typed_table import type_table
 from dstui.tables.read import frame_dates
-from dstui.tables.schema import texts_and_others
 from dstui.tables.settings import ReadSettings
 from dstui.tables.table import Table
 from dstui.tables.wording import quoted
@@ -60,7 +59,7 @@ def read_for(grid: Grid, plan: Plan) -> Looked:
         grid, reading, plan.build
     )
     texts = [
-        name for name in texts_and_others(table.schema)[0] if not find_name(name, reading.text)
+        name for name in table.schema.texts_and_others()[0] if not find_name(name, reading.text)
     ]
     plan = (
         plan.given(text=(*reading.text, *texts))

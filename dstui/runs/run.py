@@ -228,9 +228,7 @@ class Run:
         columns = resolve_names(subset, self.dataset.training.coded.schema.names)
         routing = self.pool.learn_routing(spend, columns, monitor)
         if build.max_errors is not None and spend is None:
-            return self._following(
-                replace(routing, spend=cheapest_spend(routing, self.dataset, self.plan)), None
-            )
+            routing = replace(routing, spend=cheapest_spend(routing, self.dataset, self.plan))
         return self._following(routing, spend)
 
     def spending(self, spend: float | None) -> Run:

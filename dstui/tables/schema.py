@@ -81,7 +81,6 @@ class Schema:
             tuple(saved.get("missing", ())),
         )
 
-
-def texts_and_others(schema: Schema) -> tuple[list[str], list[str]]:
-    texts = [name for name, kind in zip(schema.names, schema.kinds, strict=True) if kind == "text"]
-    return texts, [name for name in schema.names if name not in texts]
+    def texts_and_others(self) -> tuple[list[str], list[str]]:
+        texts = [name for name, kind in zip(self.names, self.kinds, strict=True) if kind == "text"]
+        return texts, [name for name in self.names if name not in texts]

@@ -30,4 +30,4 @@ def execute(args: Namespace, workers: Workers, **implied: Any) -> Result:
         except DstuiError as error:
             raise DstuiError(f"{error} Building again resumes from the finished fits.") from error
         say(f"Saved the run as {output}." if output != "-" else "Wrote the run to standard output.")
-    return run_result(run, args)
+    return run_result(run, args, whole=False)

@@ -26,8 +26,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     path = plan.build.labels or labels_path(args.table)
     with watching() as monitor:
         labelling = Labelling(Rows.of(grid, plan), monitor)
-        file = labelling.file(path)
-        labelling.given, listed_ = file.read(labelling.rows.classes)
+        file, listed_ = labelling.resume(path)
         standing = labelling.standing(args.batch, monitor)
     file.add([row for row in standing.wanted if row not in listed_])
     said, waiting = [standing_sentence(labelling, standing)], len(standing.wanted)

@@ -21,7 +21,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     check_output(args.output)
     run = open_whole(args.run, args.trust, "report on").asking(*args.where)
     run = run.grouped_by(*given_settings(args, run.by_choices).get("by", ()))
-    result = run_result(run, args)
+    result = run_result(run, args, whole=True)
     if not args.output:
         return result
     write_report(run, args.output, args.view)
@@ -29,7 +29,7 @@ def execute(args: Namespace, workers: Workers) -> Result:
     return replace(result, blocks=[])
 
 
-def run_result(run: Run, args: Namespace) -> Result:
+def run_result(run: Run, args: Namespace, *, whole: bool) -> Result:
     if args.json:
         return Result(run_document(run, args.view), [], run.warnings)
-    return Result({}, run_page(run, args.view, whole="run" in args), run.warnings)
+    return Result({}, run_page(run, args.view, whole=whole), run.warnings)

@@ -101,12 +101,13 @@ class RouteSearch:
         self._stops: dict[Held, _Ending] = {}
         self._levels: dict[Held, Integers] = {}
         self._forks: dict[Held, _Forks] = {}
+        unknown = None if problem.inputs.unknown is None else problem.inputs.unknown[study.rows]
         for held in self._sets:
             own = self.held_out[held] = Opinion.of(study.trials[held].chances, stakes)
             real = weights * (own.answers != study.y)
             loss = REAL_SHARE * real + (1 - REAL_SHARE) * own.doubts * sizes
-            if (unknown := problem.inputs.unknown) is not None:
-                loss += UNKNOWN_LOSS * weights * unknown[study.rows][:, list(held)].any(axis=1)
+            if unknown is not None:
+                loss += UNKNOWN_LOSS * weights * unknown[:, list(held)].any(axis=1)
             self._stops[held] = _Ending(loss, real)
             # Rows take the moves that the final judge would send them on. The folds' judges would
             # spread like rows across a bar, and so misjudge the spend. Losses are held out.

@@ -39,8 +39,8 @@ IDENTIFIER, PROSE = "identifier", "prose"
 """The topics of reasons to set a column aside that names each row, or holds sentences."""
 ID_WORDS = {"id", "uid", "key", "serial", "row"}
 SERIAL_WORDS = {"number", "no", "nr", "num", "seq", "sequence", "ref"}
-# In fewer rows, values are all different by chance.
 _SENTENCE = 6
+# In fewer rows, values are all different by chance.
 FEW_ROWS, FEW_VALUES, MANY_VALUES = 10, 10, 1_000
 
 

@@ -93,13 +93,9 @@ class BuildStep(Step):
 
     def panes_in_view(self, offered: list[str]) -> list[str]:
         """On a small screen, the models take the place of Why while they are current."""
-        hidden = (
-            ""
-            if self.roomy or "why" not in offered
-            else "why"
-            if self.pane_id == "fits"
-            else "fits"
-        )
+        if self.roomy or "why" not in offered:
+            return offered
+        hidden = "why" if self.pane_id == "fits" else "fits"
         return [pane for pane in offered if pane != hidden]
 
     @property

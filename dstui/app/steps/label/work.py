@@ -27,8 +27,7 @@ class Desk:
         rows = Rows.of(grid, plan)
         rows = replace(rows, classes=list(dict.fromkeys([*rows.classes, *classes])))
         self.loop = Labelling(rows, monitor)
-        self.file = self.loop.file(plan.build.labels or labels_path(plan.reading.source))
-        self.loop.given = self.file.read(rows.classes)[0]
+        self.file, _ = self.loop.resume(plan.build.labels or labels_path(plan.reading.source))
         self._judged = self.loop.known
         self.standing = self.loop.standing(_AHEAD, monitor)
         self.row: int | None = None

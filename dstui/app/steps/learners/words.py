@@ -37,8 +37,8 @@ def parameters(spec: LearnerSpec, rows: int) -> str:
 
 def work_sentence(plan: Plan, loaded: Loaded | None, n_jobs: int) -> str:
     build, table = replace(plan.build, repeats=plan.repeats), loaded.table if loaded else None
-    if loaded and table and (texts := [n for n in text_columns(loaded) if n in table.X]):
-        others = [name for name in table.X if name not in texts]
+    if table:
+        texts, others = table.schema.texts_and_others()
         plan = replace(
             plan, learners=for_text(plan.learners, texts, others, embed=bool(build.embed))
         )
@@ -91,8 +91,7 @@ def text_columns(loaded: Loaded | None) -> list[str]:
     """Those that are inputs, and those that could be."""
     if not (loaded and (table := loaded.table)):
         return []
-    kinds = zip(table.schema.names, table.schema.kinds, strict=True)
-    return [name for name, kind in kinds if kind == "text"] + loaded.prose
+    return table.schema.texts_and_others()[0] + loaded.prose
 
 
 def text_sentence(plan: Plan, loaded: Loaded | None) -> str:
